@@ -1,0 +1,1 @@
+"""Exact chances, dice, tables and procedures. Standard library only."""

@@ -1,0 +1,148 @@
+"""Exact distributions that remember how they were rolled.
+
+A rule builds a `Chance` from rolls with `then`, `map` and `combine`. The same object gives the
+distribution, the chance of reaching each roll, and a single dice-by-dice resolution.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from itertools import product
+from math import lcm, prod
+from typing import Any, Generic, Protocol, TypeVar
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class Player(Protocol):
+    """Decides each roll or reading in a single resolution."""
+
+    def __call__(self, roll: Chance[T], /) -> T: ...
+
+
+class Chance(Generic[T]):
+    """Hashable outcomes with whole, positive weights that add up to `total`."""
+
+    __slots__ = ("total", "weights")
+
+    def __init__(self, weights: dict[T, int], total: int) -> None:
+        self.weights = weights
+        self.total = total
+
+    def then(self, follow: Callable[[T], Chance[U]]) -> Chance[U]:
+        """Make the roll that each result of this one calls for."""
+        return _Then(self, {value: follow(value) for value in self.weights})
+
+    def map(self, rule: Callable[[T], U]) -> Chance[U]:
+        """Turn each result into another, with no further roll."""
+        return _Combined(rule, (self,))
+
+    def fractions(self) -> dict[T, Fraction]:
+        return {value: Fraction(weight, self.total) for value, weight in self.weights.items()}
+
+    def mean(self, score: Callable[[T], int | Fraction]) -> Fraction:
+        """The mean of a score; of a yes-or-no score, its chance."""
+        return Fraction(sum(score(value) * weight for value, weight in self.weights.items()), self.total)
+
+    def parts(self) -> Iterable[tuple[Chance[Any], int]]:
+        """What this is built from, each with its weight out of `self.total` of being rolled."""
+        return ()
+
+    def play(self, player: Player) -> T:
+        """Resolve once, asking `player` for each roll in the order that the rule makes them."""
+        return player(self)
+
+    def __repr__(self) -> str:
+        return f"Chance({', '.join(f'{value!r}: {share}' for value, share in self.fractions().items())})"
+
+
+class _Then(Chance[U]):
+    __slots__ = ("branches", "first")
+
+    def __init__(self, first: Chance[T], branches: dict[T, Chance[U]]) -> None:
+        self.first: Chance[Any] = first
+        self.branches: dict[Any, Chance[U]] = branches
+        common = lcm(*[branch.total for branch in branches.values()])
+        weights: dict[U, int] = {}
+        so_far = weights.get
+        for value, branch in branches.items():
+            scale = first.weights[value] * (common // branch.total)
+            for outcome, weight in branch.weights.items():
+                weights[outcome] = so_far(outcome, 0) + weight * scale
+        self.weights, self.total = weights, first.total * common
+
+    def parts(self) -> Iterable[tuple[Chance[Any], int]]:
+        yield self.first, self.total
+        common = self.total // self.first.total
+        for value, branch in self.branches.items():
+            yield branch, self.first.weights[value] * common
+
+    def play(self, player: Player) -> U:
+        return self.branches[self.first.play(player)].play(player)
+
+
+class _Combined(Chance[U]):
+    __slots__ = ("rolls", "rule")
+
+    def __init__(self, rule: Callable[..., U], rolls: tuple[Chance[Any], ...]) -> None:
+        self.rule, self.rolls = rule, rolls
+        weights: dict[U, int] = {}
+        so_far = weights.get
+        if len(rolls) == 2:  # A roll for each side is the hot path of every sweep.
+            seconds = rolls[1].weights.items()
+            for first, weight in rolls[0].weights.items():
+                for second, other in seconds:
+                    outcome = rule(first, second)
+                    weights[outcome] = so_far(outcome, 0) + weight * other
+        else:
+            shares = map(prod, product(*[roll.weights.values() for roll in rolls]))
+            for values, weight in zip(product(*[roll.weights for roll in rolls]), shares, strict=True):
+                outcome = rule(*values)
+                weights[outcome] = so_far(outcome, 0) + weight
+        self.weights, self.total = weights, prod([roll.total for roll in rolls])
+
+    def parts(self) -> Iterable[tuple[Chance[Any], int]]:
+        return [(roll, self.total) for roll in self.rolls]
+
+    def play(self, player: Player) -> U:
+        return self.rule(*[roll.play(player) for roll in self.rolls])
+
+
+def certain(value: T) -> Chance[T]:
+    """A result that needs no roll."""
+    return Chance({value: 1}, 1)
+
+
+def combine(rule: Callable[..., U], *rolls: Chance[Any]) -> Chance[U]:
+    """Make independent rolls and pass their results, in order, to `rule`."""
+    return _Combined(rule, rolls)
+
+
+def reach(chance: Chance[Any]) -> dict[Chance[Any], Fraction]:
+    """How often each single roll inside `chance` is made: its chance, if it is made at most once."""
+    # A rule may share one part between branches, so each part waits for all that lead to it.
+    waiting: dict[Chance[Any], int] = {}
+    stack = [chance]
+    while stack:
+        for part, _ in stack.pop().parts():
+            if part not in waiting:
+                stack.append(part)
+            waiting[part] = waiting.get(part, 0) + 1
+    reached = {chance: Fraction(1)}
+    rolls: dict[Chance[Any], Fraction] = {}
+    stack = [chance]
+    while stack:
+        whole = stack.pop()
+        share = reached.pop(whole)
+        parts = list(whole.parts())
+        if not parts:
+            rolls[whole] = share
+        for part, weight in reversed(parts):
+            onward = share if weight == whole.total else share * Fraction(weight, whole.total)
+            reached[part] = reached[part] + onward if part in reached else onward
+            waiting[part] -= 1
+            if not waiting[part]:
+                stack.append(part)
+    return rolls

@@ -1,0 +1,61 @@
+"""A game: its procedures, and the tables and rulings that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from explorer.core.errors import InputError, unknown
+from explorer.core.procedure import AnyProcedure, Procedure
+from explorer.core.rulings import Ruling
+from explorer.core.table import Cell, Tables
+
+Edits = Mapping[str, Mapping[Cell, str]]  # Rewritten cells, by table.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game:
+    key: str
+    title: str
+    summary: str
+    procedures: tuple[AnyProcedure, ...]
+    reference: Tables = field(default_factory=dict)  # Tables on show that no procedure reads.
+
+    @cached_property
+    def tables(self) -> Tables:
+        live = {key: table for procedure in self.procedures for key, table in procedure.tables.items()}
+        return {**live, **self.reference}
+
+    @cached_property
+    def rulings(self) -> tuple[Ruling, ...]:
+        return tuple(dict.fromkeys(ruling for procedure in self.procedures for ruling in procedure.rulings))
+
+    def procedure(self, key: str) -> AnyProcedure:
+        for procedure in self.procedures:
+            if procedure.key == key:
+                return procedure
+        raise unknown(f"{self.title} procedure", key, (procedure.key for procedure in self.procedures))
+
+    def edited(self, edits: Edits) -> Game:
+        """The same rules over tables with some cells rewritten."""
+        for key in edits:
+            if key not in self.tables:
+                raise unknown("table", key, self.tables)
+        tables = {key: self.tables[key].edited(cells) for key, cells in edits.items() if cells}
+        return replace(self, procedures=tuple(each.with_tables(tables) for each in self.procedures))
+
+    def __repr__(self) -> str:
+        return f"<{self.title}: {', '.join(procedure.key for procedure in self.procedures)}>"
+
+
+def as_game(subject: object) -> Game:
+    """A game, given as itself, as its module, or as one procedure standing alone."""
+    if isinstance(subject, Procedure):
+        return Game(subject.key, subject.title, "", (subject,))
+    game = getattr(subject, "GAME", subject)
+    if not isinstance(game, Game):
+        raise InputError(
+            f"Expected a game or a procedure, such as galicia or galicia.combat, not {subject!r}."
+        )
+    return game

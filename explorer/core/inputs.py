@@ -1,0 +1,295 @@
+"""Declared inputs. A declaration checks values, reads them from text and describes its control.
+
+A procedure's situation is a NamedTuple whose fields are annotated with these:
+
+    attack: Annotated[int, Number("Strength", 1, 40, group=ATTACKER_GROUP)] = 6
+"""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from numbers import Real
+from typing import Any, NamedTuple, get_type_hints
+
+from explorer.core.errors import InputError, LimitError, nearest, unknown
+from explorer.core.rulings import Ruling
+from explorer.core.sides import ATTACKER, DEFENDER, Side
+from explorer.core.table import Tables
+
+MOST_STRENGTH = 1_000_000
+MOST_PATH_STEPS = 60
+AUTO = "auto"
+
+
+class Group(NamedTuple):
+    title: str
+    side: Side | None = None
+
+
+ATTACKER_GROUP = Group("Attacker", ATTACKER)
+DEFENDER_GROUP = Group("Defender", DEFENDER)
+GROUND = Group("Ground")
+UNGROUPED = Group("")
+
+
+class Needs(NamedTuple):
+    """When an input makes sense. Otherwise it is greyed, and the rule sees its default."""
+
+    holds: Callable[[Any], object]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Input(ABC):
+    label: str
+    _: KW_ONLY
+    group: Group = UNGROUPED
+    help: str = ""
+    rare: bool = False  # Folded away until it is wanted.
+    needs: Needs | None = None
+    ruling: Ruling | None = None  # The input switches this ruling.
+    name: str = ""
+    default: Any = None
+
+    @property
+    def title(self) -> str:
+        """The label as it reads away from its group."""
+        if not self.group.side:
+            return self.label
+        label = self.label[0].lower() + self.label[1:] if self.label[1:2].islower() else self.label
+        return f"{self.group.title}: {label}"
+
+    @abstractmethod
+    def takes(self) -> str:
+        """What values are accepted, in words."""
+
+    @abstractmethod
+    def accept(self, value: object) -> Any:
+        """The value as the rule will see it, or an InputError."""
+
+    @abstractmethod
+    def parse(self, text: str) -> Any:
+        """Read a value typed on the command line or held in a link."""
+
+    def values(self) -> Sequence[Any]:
+        """Every value that the control offers."""
+        return ()
+
+    def write(self, value: Any) -> str:
+        """The text that `parse` reads back."""
+        return str(value)
+
+    def show(self, value: Any) -> str:
+        """The value in the user's words."""
+        return str(value)
+
+    def bound(self, name: str, default: object, tables: Tables) -> Input:
+        named = replace(self, name=name)
+        return replace(named, default=named.accept(default))
+
+    def refusal(self, value: object, advice: str = "") -> InputError:
+        return InputError(f"{self.name or self.label} takes {self.takes()}, not {value!r:.60}.{advice}")
+
+
+@dataclass(frozen=True)
+class Number(Input):
+    low: int
+    high: int
+    _: KW_ONLY
+    capped: bool = False  # Otherwise `high` is only where the slider ends.
+
+    @property
+    def most(self) -> int:
+        return self.high if self.capped else max(self.high, MOST_STRENGTH)
+
+    def takes(self) -> str:
+        return f"a whole number from {self.low} to {self.most:,}"
+
+    def accept(self, value: object) -> int:
+        # pandas turns whole numbers into floats when a row also holds a fraction.
+        if isinstance(value, Real) and not isinstance(value, bool):
+            number: Any = value
+            if self.low <= number <= self.most and number == int(number):
+                return int(number)
+        raise self.refusal(value)
+
+    def parse(self, text: str) -> int:
+        if not re.fullmatch(r"[+-]?\d{1,20}", text.strip()):
+            raise self.refusal(text)
+        return self.accept(int(text))
+
+    def values(self) -> range:
+        return range(self.low, self.high + 1)
+
+    def show(self, value: int) -> str:
+        return f"{value:+}" if self.low < 0 and value else str(value)
+
+
+@dataclass(frozen=True)
+class Flag(Input):
+    def takes(self) -> str:
+        return "true or false"
+
+    def accept(self, value: object) -> bool:
+        if isinstance(value, bool) or str(getattr(value, "dtype", "")) == "bool":
+            return bool(value)
+        raise self.refusal(value)
+
+    def parse(self, text: str) -> bool:
+        word = text.strip().lower()
+        if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+            raise self.refusal(text)
+        return word in ("true", "yes", "on", "1")
+
+    def values(self) -> tuple[bool, bool]:
+        return (False, True)
+
+    def write(self, value: bool) -> str:
+        return str(value).lower()
+
+    def show(self, value: bool) -> str:
+        return "Yes" if value else "No"
+
+
+@dataclass(frozen=True)
+class Choice(Input):
+    options: Mapping[str, str] = field(default_factory=dict)  # Each value, and what it does in words.
+    _: KW_ONLY
+    slider: bool = False  # The options are rungs of a ladder.
+
+    def takes(self) -> str:
+        return f"one of {', '.join(self.options)}"
+
+    def accept(self, value: object) -> str:
+        if isinstance(value, str) and value in self.options:
+            return str(value)
+        raise self.refusal(value, nearest(value, self.options))
+
+    def parse(self, text: str) -> str:
+        folded = {option.casefold(): option for option in self.options}
+        return self.accept(text if text in self.options else folded.get(text.strip().casefold(), text))
+
+    def values(self) -> tuple[str, ...]:
+        return tuple(self.options)
+
+    def show(self, value: str) -> str:
+        return self.options[value]
+
+
+@dataclass(frozen=True)
+class Column(Choice):
+    """Picks a table's final column outright; at `AUTO` the rule works it out."""
+
+    _: KW_ONLY
+    table: str
+    strength: str = ""  # The input that, raised, reaches the next column.
+    replaces: tuple[str, ...] = ()  # Inputs that matter only to working the column out.
+    auto_label: str = "From the strengths"
+    slider: bool = True
+
+    def bound(self, name: str, default: object, tables: Tables) -> Input:
+        options = {AUTO: self.auto_label} | {label: label for label in tables[self.table].lines}
+        return Choice.bound(replace(self, options=options), name, default, tables)
+
+
+@dataclass(frozen=True)
+class Path(Input):
+    """A list of steps, each a NamedTuple with declared inputs of its own."""
+
+    step: type[Any]
+    _: KW_ONLY
+    noun: str = "Step"
+
+    @property
+    def form(self) -> Form:
+        return Form(self.step, {})
+
+    def takes(self) -> str:
+        return f"a list of steps, each a dictionary with any of {', '.join(self.step._fields)}"
+
+    def accept(self, value: object) -> tuple[Any, ...]:
+        if not isinstance(value, list | tuple):
+            raise self.refusal(value)
+        if len(value) > MOST_PATH_STEPS:
+            raise LimitError(f"{self.name} takes at most {MOST_PATH_STEPS} steps, not {len(value)}.")
+        steps = [step._asdict() if isinstance(step, self.step) else step for step in value]
+        if not all(isinstance(step, Mapping) for step in steps):
+            raise self.refusal(value)
+        return tuple(map(self.form.fill, steps))
+
+    def parse(self, text: str) -> tuple[Any, ...]:
+        """Steps are parted by semicolons: `terrain:woods,hexside:river;terrain:clear`."""
+        form = self.form
+        steps = [
+            [pair.partition(":") for pair in step.split(",") if pair.strip()]
+            for step in (text.split(";") if text.strip() else ())
+        ]
+        return self.accept([form.parse({name.strip(): word for name, _, word in step}) for step in steps])
+
+    def write(self, value: tuple[Any, ...]) -> str:
+        form = self.form
+        first = self.step._fields[0]
+        return ";".join(
+            ",".join(
+                f"{name}:{form[name].write(setting)}"
+                for name, setting in (form.changes(step) or {first: step[0]}).items()
+            )
+            for step in value
+        )
+
+    def show(self, value: tuple[Any, ...]) -> str:
+        return f"{len(value)} in all"
+
+
+def annotated(record: type[Any], kind: type[Any]) -> dict[str, Any]:
+    """The annotation of the given kind on each field of a NamedTuple that has one."""
+    return {
+        name: extra
+        for name, hint in get_type_hints(record, include_extras=True).items()
+        for extra in getattr(hint, "__metadata__", ())
+        if isinstance(extra, kind)
+    }
+
+
+class Form(dict[str, Input]):
+    """The declared inputs of one NamedTuple, by name."""
+
+    def __init__(self, record: type[Any], tables: Tables) -> None:
+        declared = annotated(record, Input)
+        super().__init__(
+            {
+                name: declared[name].bound(name, record._field_defaults[name], tables)
+                for name in record._fields
+            }
+        )
+        self.defaults = record(*(each.default for each in self.values()))
+        self._conditional = [
+            (index, each, each.needs.holds) for index, each in enumerate(self.values()) if each.needs
+        ]
+
+    def __missing__(self, name: str) -> Input:
+        raise unknown("input", name, self)
+
+    def fill(self, values: Mapping[str, object], base: Any = None) -> Any:
+        """A checked situation: `values` over `base`, or over the defaults."""
+        checked = {name: self[name].accept(value) for name, value in values.items()}
+        return (self.defaults if base is None else base)._replace(**checked)
+
+    def parse(self, texts: Mapping[str, str]) -> dict[str, Any]:
+        return {name: self[name].parse(text) for name, text in texts.items()}
+
+    def changes(self, situation: Any) -> dict[str, Any]:
+        """The inputs that are not at their defaults."""
+        return {name: value for name, value in situation._asdict().items() if value != self[name].default}
+
+    def settle(self, situation: Any) -> tuple[Any, list[Input]]:
+        """The situation with senseless inputs put back to their defaults, and which those were."""
+        ignored = []
+        for index, each, holds in self._conditional:
+            if situation[index] != each.default and not holds(situation):
+                ignored.append(each)
+                situation = situation._replace(**{each.name: each.default})
+        return situation, ignored

@@ -1,0 +1,74 @@
+"""Outcomes as the user reads them, and the single figures drawn from a distribution."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple
+
+from explorer.core.chance import Chance
+from explorer.core.notation import amount
+from explorer.core.sides import Side
+
+
+class Outcome(NamedTuple):
+    """Annotates a field of a procedure's outcome. Fields that are not numbers name their values, in order."""
+
+    label: str
+    side: Side | None = None
+    names: Mapping[Any, str] | None = None
+
+    def show(self, value: object) -> str:
+        if self.names:
+            return self.names[value]
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        return amount(value) if isinstance(value, Fraction) else str(value)
+
+
+class Measure(NamedTuple):
+    label: str
+    of: Callable[[Chance[Any]], Fraction]
+    style: Literal["chance", "mean", "amount"]
+    side: Side | None = None
+
+    def show(self, value: Fraction) -> str:
+        if self.style == "amount":
+            return amount(value)
+        return percent(value) if self.style == "chance" else f"{float(value):.2f}"
+
+
+class Favour(NamedTuple):
+    """Ranks outcomes for one side, to say how lucky a roll was."""
+
+    who: str
+    by: str
+    score: Callable[[Any], int | Fraction]
+
+
+def mean_of(outcome: str, label: str, side: Side | None = None) -> Measure:
+    return Measure(label, lambda chance: chance.mean(attrgetter(outcome)), "mean", side)
+
+
+def amount_of(outcome: str, label: str, side: Side | None = None) -> Measure:
+    """For an outcome that no roll changes, printed exactly."""
+    return mean_of(outcome, label, side)._replace(style="amount")
+
+
+def chance_of(event: Callable[[Any], object], label: str, side: Side | None = None) -> Measure:
+    return Measure(label, lambda chance: chance.mean(lambda outcome: bool(event(outcome))), "chance", side)
+
+
+def percent(share: Fraction, places: int = 1) -> str:
+    """A chance that is not 0 or 1 never prints as 0% or 100%."""
+    scale = 10**places
+    units = int(share * 100 * scale + Fraction(1, 2))
+    if units == 0 and share > 0:
+        return f"<{1 / scale:.{places}f}%"
+    if units == 100 * scale and share < 1:
+        return f">{100 - 1 / scale:.{places}f}%"
+    return f"{units / scale:.{places}f}%"
+
+
+def exact(value: Fraction) -> str:
+    """A fraction, or a decimal where the fraction is too long to read."""
+    return str(value) if value.denominator < 10**7 else f"{float(value):.9g}"

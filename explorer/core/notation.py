@@ -1,0 +1,62 @@
+"""Cells that many charts write alike: modifiers, counts, column shifts and movement costs."""
+
+import re
+from fractions import Fraction
+
+from explorer.core.errors import TableError
+
+_MINUS = str.maketrans("–—−", "---")
+_NOTHING = ("-", "ne", "none")
+
+
+def plain(text: str) -> str:
+    """Lower case, single spaces and one kind of dash."""
+    return " ".join(text.translate(_MINUS).lower().split())
+
+
+def modifier(text: str) -> int:
+    if plain(text) in _NOTHING:
+        return 0
+    if not re.fullmatch(r"[+-]?\d{1,3}", plain(text)):
+        raise TableError("Write a whole number such as +1, 0 or -2.")
+    return int(plain(text))
+
+
+def count(text: str) -> int:
+    if not re.fullmatch(r"\d{1,3}", plain(text)):
+        raise TableError("Write a whole number, 0 or more.")
+    return int(text)
+
+
+def shift(text: str) -> int:
+    """Columns to the right."""
+    if plain(text) in _NOTHING:
+        return 0
+    found = re.fullmatch(r"(\d{1,2}) ?(left|right)", plain(text))
+    if not found:
+        raise TableError("Write a shift such as 2 right, 1 left or None.")
+    return int(found[1]) * (1 if found[2] == "right" else -1)
+
+
+def shift_words(columns: int) -> str:
+    return f"{abs(columns)} {'right' if columns > 0 else 'left'}" if columns else "no shift"
+
+
+def cost(text: str) -> Fraction | None:
+    """Movement points, or None where no unit may go."""
+    if plain(text) in ("prohibited", "impassable", "p"):
+        return None
+    if not re.fullmatch(r"\+?\d{1,3}(\.\d{1,2}|/[1-9]\d?)?", plain(text)):
+        raise TableError("Write a cost such as 2, +1, 1.5 or 1/3, or Prohibited.")
+    return Fraction(plain(text))
+
+
+def amount(value: int | Fraction) -> str:
+    """An exact amount as a player writes it: 3, 1/2 or 2 1/3."""
+    whole, part = divmod(abs(Fraction(value)), 1)
+    words = " ".join(str(piece) for piece in (whole, part) if piece) or "0"
+    return f"-{words}" if value < 0 else words
+
+
+def plural(number: int, one: str, many: str = "") -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"

@@ -1,0 +1,101 @@
+"""A procedure: a rule written once, from which the controls, chances and working all follow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any, Generic, TypeVar
+
+from explorer.core.chance import Chance
+from explorer.core.inputs import Column, Form, annotated
+from explorer.core.measures import Favour, Measure, Outcome
+from explorer.core.plots import Plot
+from explorer.core.result import Result
+from explorer.core.rulings import Ruling
+from explorer.core.table import Tables
+from explorer.core.working import UNWRITTEN, Working
+
+S = TypeVar("S")
+A = TypeVar("A")
+R = TypeVar("R")
+
+MOST_REMEMBERED_ASSESSMENTS = 2048
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Procedure(Generic[S, A, R]):
+    """Call it with any of its inputs to get a `Result`.
+
+    `assess` boils a situation down to the little that the dice depend on, and writes the working.
+    `roll` turns that assessment into outcomes, and is remembered, so it must be hashable.
+    """
+
+    key: str
+    title: str
+    situation: type[S]  # A NamedTuple annotated with inputs.
+    outcome: type[R]  # A NamedTuple annotated with `Outcome`s.
+    assess: Callable[[S, Tables, Working], A]
+    roll: Callable[[A, Tables], Chance[R]]
+    tables: Tables = field(default_factory=dict)  # In the order that they are shown.
+    headlines: tuple[Measure, ...] = ()
+    plots: tuple[Plot, ...] = ()
+    examples: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # The first opens the page.
+    rulings: tuple[Ruling, ...] = ()
+    favour: Favour | None = None  # None for a procedure that never rolls.
+
+    def __call__(self, /, **inputs: object) -> Result:
+        return self.resolve(self.inputs.fill(inputs))
+
+    @cached_property
+    def inputs(self) -> Form:
+        return Form(self.situation, self.tables)
+
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        return annotated(self.outcome, Outcome)
+
+    @cached_property
+    def column(self) -> Column | None:
+        """The input that picks the main table's column, if there is one."""
+        return next((each for each in self.inputs.values() if isinstance(each, Column)), None)
+
+    def resolve(self, situation: S) -> Result:
+        """The result of a checked situation, with its working."""
+        working = Working()
+        settled, ignored = self.inputs.settle(situation)
+        assessment = self.assess(settled, self.tables, working)
+        if ignored:
+            line = working.line("Ignored")
+            for each in ignored:
+                line.add(f"{each.title} ({each.needs.reason if each.needs else ''})")
+        return Result(self, situation, self.rolled(assessment), working)
+
+    def assessment(self, situation: S) -> A:
+        """The assessment of a checked situation, without the working."""
+        return self.assess(self.inputs.settle(situation)[0], self.tables, UNWRITTEN)
+
+    def chance(self, situation: S) -> Chance[R]:
+        """The outcomes of a checked situation, without the working."""
+        return self.rolled(self.assessment(situation))
+
+    @cached_property
+    def rolled(self) -> Callable[[A], Chance[R]]:
+        return lru_cache(MOST_REMEMBERED_ASSESSMENTS)(lambda assessment: self.roll(assessment, self.tables))
+
+    def with_tables(self, tables: Tables) -> Procedure[S, A, R]:
+        """The same rule over other tables with the same keys."""
+        ours = {key: tables.get(key, table) for key, table in self.tables.items()}
+        return self if ours == self.tables else replace(self, tables=ours)
+
+    def forget(self) -> None:
+        """Clear every remembered roll."""
+        vars(self).pop("rolled", None)
+        for table in self.tables.values():
+            table.forget()
+
+    def __repr__(self) -> str:
+        return f"<{self.title}: takes {', '.join(self.inputs)}>"
+
+
+AnyProcedure = Procedure[Any, Any, Any]

@@ -1,0 +1,121 @@
+"""One situation resolved: its exact outcomes, its working and the chance of every table cell."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from explorer.core.chance import Chance, reach
+from explorer.core.errors import InputError, Prohibited, unknown
+from explorer.core.inputs import AUTO, Number
+from explorer.core.sides import Side
+from explorer.core.table import Cell, Lookup, TableThrow
+from explorer.core.working import Working
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from explorer.core.procedure import AnyProcedure
+
+
+class Light(NamedTuple):
+    """Where one named roll lands on one table. The chances add up to that of the roll being made."""
+
+    table: str
+    name: str
+    side: Side | None
+    cells: dict[Cell, Fraction]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    procedure: AnyProcedure
+    situation: Any
+    chance: Chance[Any]
+    working: Working
+
+    def distribution(self, *outcomes: str) -> dict[Any, Fraction]:
+        """The chance of each value of one outcome, or of each tuple of several; of all, if none is named."""
+        names = self._known(outcomes or tuple(self.procedure.outcomes))
+        shares = self.chance.map(attrgetter(*names)).fractions()
+        orders = [list(self.procedure.outcomes[name].names or ()) for name in names]
+
+        def rank(key: Any) -> list[tuple[int, Any]]:
+            return [_rank(*pair) for pair in zip(key if len(names) > 1 else [key], orders, strict=True)]
+
+        return {key: shares[key] for key in sorted(shares, key=rank)}
+
+    def mean(self, outcome: str) -> Fraction:
+        values = self.distribution(outcome)
+        if not all(isinstance(value, int | Fraction) for value in values):
+            raise InputError(f"{outcome} is not a number, so it has no mean. Try distribution({outcome!r}).")
+        return self.chance.mean(attrgetter(outcome))
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each outcome, with its `probability` as a float and its `exact` fraction."""
+        import pandas as pd
+
+        names = list(self.procedure.outcomes)
+        rows = [
+            (*(key if len(names) > 1 else [key]), float(share), share)
+            for key, share in self.distribution().items()
+        ]
+        return pd.DataFrame(rows, columns=[*names, "probability", "exact"])
+
+    @cached_property
+    def lights(self) -> list[Light]:
+        lights: dict[tuple[str, str], Light] = {}
+        for roll, share in reach(self.chance).items():
+            if isinstance(roll, TableThrow | Lookup):
+                key = roll.table.key, roll.name
+                cells = lights.setdefault(key, Light(*key, roll.side, {})).cells
+                for cell, ways in roll.landings.items():
+                    cells[cell] = cells.get(cell, 0) + share * Fraction(ways, roll.total)
+        return list(lights.values())
+
+    def next_column(self) -> int | None:
+        """How much more strength reaches the next column; None where no amount does."""
+        column = self.procedure.column
+        if not column or not column.strength or getattr(self.situation, column.name) != AUTO:
+            return None
+        strength, now = self.procedure.inputs[column.strength], getattr(self.situation, column.strength)
+        here = self.working.selected.get(column.table)
+        if here is None or not isinstance(strength, Number):
+            return None
+
+        def moves_up(more: int) -> bool:
+            try:
+                stronger = self.situation._replace(**{column.strength: now + more})
+                return self.procedure.resolve(stronger).working.selected[column.table].line > here.line
+            except Prohibited:
+                return False
+
+        amounts = range(strength.most - now + 1)
+        more = bisect_left(amounts, True, key=moves_up)
+        return more if more in amounts else None
+
+    def _known(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in names:
+            if name not in self.procedure.outcomes:
+                raise unknown("outcome", name, self.procedure.outcomes)
+        return names
+
+    def __repr__(self) -> str:
+        figures = [f"{each.label}: {each.show(each.of(self.chance))}" for each in self.procedure.headlines]
+        return "\n".join(filter(None, [self.procedure.title, str(self.working), *figures]))
+
+    def _repr_html_(self) -> str:
+        from explorer.ui.printout import printout
+
+        return printout(self)
+
+
+def _rank(value: object, order: list[Any]) -> tuple[int, Any]:
+    """Declared order, else numbers by size and then anything else: outcomes need not be sortable."""
+    if order:
+        return 0, order.index(value)
+    return (0, value) if isinstance(value, int | Fraction) else (1, str(value))

@@ -1,0 +1,196 @@
+"""A printed table: its text as data, the notation that reads its cells, and rolls on it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from explorer.core.bands import Bands
+from explorer.core.chance import Chance
+from explorer.core.dice import Dice, Throw
+from explorer.core.errors import TableError, unknown
+from explorer.core.odds import Ladder
+from explorer.core.sides import Side
+
+T = TypeVar("T")
+Cell = tuple[int, int]  # Row and column, from 0.
+Notation = Callable[[str], T]
+
+MOST_REMEMBERED_ROLLS = 4096
+
+
+class Badge(NamedTuple):
+    """A mark on a cell, explained in the table's legend."""
+
+    label: str
+    symbol: str
+    tone: Literal["attacker", "defender", "neutral", "doubt"] = "neutral"
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Generic[T]):
+    key: str
+    title: str
+    corner: str
+    columns: tuple[str, ...]
+    rows: tuple[str, ...]
+    cells: tuple[tuple[str, ...], ...]
+    # One notation for all cells, or one for each named column. Cells with none are for reference.
+    notation: Notation[T] | Mapping[str, Notation[T]] | None = None
+    explain: Callable[[T], str] | None = None
+    dice: Dice | None = None
+    dice_across: bool = False  # The roll picks the column, not the row.
+    notes: tuple[str, ...] = ()
+    badges: Mapping[Cell, Badge] = field(default_factory=dict)
+
+    values: tuple[tuple[T, ...], ...] = field(init=False, repr=False)
+    _rolls: dict[tuple[Any, ...], TableThrow[T]] = field(init=False, repr=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for label, row in zip(self.rows, self.cells, strict=True):
+            if len(row) != len(self.columns):
+                raise TableError(
+                    f"{self.title}: row {label!r} has {len(row)} cells for {len(self.columns)} columns."
+                )
+        across = range(len(self.columns))
+        values = tuple(tuple(self._read(row, column) for column in across) for row in range(len(self.rows)))
+        object.__setattr__(self, "values", values)
+
+    def notation_of(self, column: int) -> Notation[T] | None:
+        if isinstance(self.notation, Mapping):
+            return self.notation.get(self.columns[column])
+        return self.notation
+
+    def _read(self, row: int, column: int) -> Any:
+        text, notation = self.cells[row][column], self.notation_of(column)
+        try:
+            return notation(text) if notation else text
+        except TableError as error:
+            raise TableError(f"{self.place((row, column))}: cannot read {text!r}. {error}") from None
+
+    def place(self, cell: Cell) -> str:
+        return f"{self.title}, row {self.rows[cell[0]]}, column {self.columns[cell[1]]}"
+
+    def meaning(self, cell: Cell) -> str:
+        """What a cell says, in words."""
+        row, column = cell
+        if self.explain and self.notation_of(column):
+            return self.explain(self.values[row][column])
+        return f"{self.rows[row]}, {self.columns[column]}: {self.cells[row][column]}"
+
+    @cached_property
+    def row_bands(self) -> Bands:
+        return Bands(self.rows)
+
+    @cached_property
+    def column_bands(self) -> Bands:
+        return Bands(self.columns)
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        """The labels of the axis that is chosen before the dice are rolled: as a rule, the columns."""
+        return self.rows if self.dice_across else self.columns
+
+    @cached_property
+    def ladder(self) -> Ladder:
+        return Ladder(self.lines)
+
+    def find(self, row: str | int, column: str | int = 0) -> Cell:
+        """A cell, by its labels or its indices."""
+        if isinstance(row, str) and row not in self.rows:
+            raise unknown(f"{self.title} row", row, self.rows)
+        if isinstance(column, str) and column not in self.columns:
+            raise unknown(f"{self.title} column", column, self.columns)
+        return (
+            self.rows.index(row) if isinstance(row, str) else row,
+            self.columns.index(column) if isinstance(column, str) else column,
+        )
+
+    def value(self, row: str | int, column: str | int = 0) -> T:
+        down, across = self.find(row, column)
+        return self.values[down][across]
+
+    def edited(self, changes: Mapping[Cell, str]) -> Table[T]:
+        """A copy with some cells rewritten. Text that the notation cannot read is refused."""
+        cells = [list(row) for row in self.cells]
+        for (row, column), text in changes.items():
+            if not (0 <= row < len(self.rows) and 0 <= column < len(self.columns)):
+                raise TableError(f"{self.title} has no cell in row {row + 1}, column {column + 1}.")
+            if not self.notation_of(column):
+                raise TableError(f"{self.place((row, column))} is for reference: no rule reads it.")
+            cells[row][column] = text
+        return replace(self, cells=tuple(map(tuple, cells)))
+
+    def landing(self, total: int, line: int, drm: int) -> Cell:
+        """The cell that a natural total reaches. Modified rolls stop at the table's ends."""
+        bands = self.column_bands if self.dice_across else self.row_bands
+        index = bands.index(total, drm) if self.dice and self.dice.by_rows else bands.index(total + drm)
+        return (line, index) if self.dice_across else (index, line)
+
+    def roll(self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None) -> Chance[T]:
+        """Roll the table's dice in one column (in one row, if the dice run across)."""
+        key = (line, drm, name, side)
+        known = self._rolls.get(key)
+        if known is None:
+            if len(self._rolls) >= MOST_REMEMBERED_ROLLS:
+                self.forget()
+            known = self._rolls[key] = TableThrow(self, line, drm, name or self.title, side)
+        return known
+
+    def at(
+        self, row: str | int, column: str | int = 0, *, name: str = "", side: Side | None = None
+    ) -> Chance[T]:
+        """Read a cell that earlier rolls lead to, so that it lights up with their chance."""
+        return Lookup(self, self.find(row, column), name or self.title, side)
+
+    def forget(self) -> None:
+        self._rolls.clear()
+
+
+class TableThrow(Throw[T]):
+    __slots__ = ("landings", "line", "table")
+
+    def __init__(self, table: Table[T], line: int, drm: int, name: str, side: Side | None) -> None:
+        if table.dice is None:
+            raise TableError(f"{table.title} has no dice to roll.")
+        self.table, self.line = table, line
+        self.landings: dict[Cell, int] = {}
+        weights: dict[T, int] = {}
+        for total, ways in table.dice.totals.items():
+            row, column = cell = table.landing(total, line, drm)
+            value = table.values[row][column]
+            self.landings[cell] = self.landings.get(cell, 0) + ways
+            weights[value] = weights.get(value, 0) + ways
+        super().__init__(weights, table.dice, self._value, drm, name, side)
+
+    def cell(self, faces: Sequence[int]) -> Cell:
+        return self.table.landing(self.dice.total(faces), self.line, self.drm)
+
+    def _value(self, faces: Sequence[int]) -> T:
+        return self.table.value(*self.cell(faces))
+
+
+class Lookup(Chance[T]):
+    __slots__ = ("cell", "landings", "name", "side", "table")
+
+    def __init__(self, table: Table[T], cell: Cell, name: str, side: Side | None) -> None:
+        super().__init__({table.value(*cell): 1}, 1)
+        self.table, self.cell, self.name, self.side = table, cell, name, side
+        self.landings = {cell: 1}
+
+
+Tables = Mapping[str, Table[Any]]
+
+
+def load_table(path: Path, title: str, **reading: Any) -> Table[Any]:
+    """A built-in table: a tab-separated file, keyed by its name. `reading` sets the other fields."""
+    header, *body = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
+    rows, cells = tuple(row[0] for row in body), tuple(tuple(row[1:]) for row in body)
+    return Table(path.stem, title, header[0], tuple(header[1:]), rows, cells, **reading)
+
+
+def by_key(*tables: Table[Any]) -> Tables:
+    return {table.key: table for table in tables}

@@ -1,0 +1,119 @@
+"""The working: each step of an assessment, with its side, its source and any ruling it rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeVar
+
+from explorer.core.rulings import Ruling
+from explorer.core.sides import Side
+from explorer.core.table import Badge, Cell, Table
+
+T = TypeVar("T")
+
+
+class Step(NamedTuple):
+    text: str
+    source: str
+    ruling: Ruling | None
+    final: bool
+
+
+class Entry(NamedTuple):
+    """An amount in a ledger: points spent on a step of a path, or earned by a side."""
+
+    account: str
+    label: str
+    amount: int | Fraction
+    side: Side | None
+
+
+class Selection(NamedTuple):
+    line: int
+    before: int | None  # The column before shifts.
+
+
+class Line:
+    """One line of working, such as the odds column or one side's modifiers."""
+
+    def __init__(self, title: str, side: Side | None, chain: bool) -> None:
+        self.title, self.side, self.chain = title, side, chain
+        self.steps: list[Step] = []
+
+    def add(
+        self, text: str, source: Table[Any] | str = "", ruling: Ruling | None = None, *, final: bool = False
+    ) -> None:
+        self.steps.append(Step(text, source if isinstance(source, str) else source.title, ruling, final))
+
+
+class Working:
+    def __init__(self) -> None:
+        self.lines: list[Line] = []
+        self.used: dict[str, set[Cell]] = {}
+        self.selected: dict[str, Selection] = {}
+        self.badges: dict[str, Mapping[Cell, Badge]] = {}
+        self.entries: list[Entry] = []
+
+    def line(self, title: str, side: Side | None = None, *, chain: bool = False) -> Line:
+        """Start a line. In a chain each step leads to the next; otherwise the steps add up."""
+        self.lines.append(Line(title, side, chain))
+        return self.lines[-1]
+
+    def read(self, table: Table[T], row: str | int, column: str | int = 0) -> T:
+        """A cell's value. The cell lights up."""
+        cell = table.find(row, column)
+        self.used.setdefault(table.key, set()).add(cell)
+        return table.values[cell[0]][cell[1]]
+
+    def select(self, table: Table[Any], line: int, before: int | None = None) -> None:
+        """Record the column that the assessment reached, and where it stood before shifts."""
+        self.selected[table.key] = Selection(line, before)
+
+    def badge(self, table: Table[Any], badges: Mapping[Cell, Badge]) -> None:
+        """Mark cells whose meaning depends on the situation."""
+        self.badges[table.key] = badges
+
+    def enter(self, account: str, label: str, amount: int | Fraction, side: Side | None = None) -> None:
+        self.entries.append(Entry(account, label, amount, side))
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{line.title}: "
+            + (" → " if line.chain else "; ").join(
+                step.text + (f" [{step.ruling.kind}]" if step.ruling else "") for step in line.steps
+            )
+            for line in self.lines
+            if line.steps
+        )
+
+
+class _UnwrittenLine(Line):
+    def add(
+        self, text: str, source: Table[Any] | str = "", ruling: Ruling | None = None, *, final: bool = False
+    ) -> None:
+        pass
+
+
+class _Unwritten(Working):
+    """Keeps nothing, for sweeps and fights that want only the figures."""
+
+    _line = _UnwrittenLine("", None, False)
+
+    def line(self, title: str, side: Side | None = None, *, chain: bool = False) -> Line:
+        return self._line
+
+    def read(self, table: Table[T], row: str | int, column: str | int = 0) -> T:
+        return table.value(row, column)
+
+    def select(self, table: Table[Any], line: int, before: int | None = None) -> None:
+        pass
+
+    def badge(self, table: Table[Any], badges: Mapping[Cell, Badge]) -> None:
+        pass
+
+    def enter(self, account: str, label: str, amount: int | Fraction, side: Side | None = None) -> None:
+        pass
+
+
+UNWRITTEN: Working = _Unwritten()

@@ -1,0 +1,281 @@
+"""Combat: 2d6 on the Combat Results Table, then 1d6 a side on the Loss Results Table."""
+
+from typing import NamedTuple
+
+from explorer.core.chance import Chance, combine
+from explorer.core.errors import Prohibited
+from explorer.core.inputs import AUTO
+from explorer.core.measures import Favour, chance_of, mean_of
+from explorer.core.notation import shift_words
+from explorer.core.plots import Bars, Curve, Joint
+from explorer.core.procedure import Procedure
+from explorer.core.sides import ATTACKER, DEFENDER, Side
+from explorer.core.table import Tables, by_key
+from explorer.core.working import Line, Working
+from explorer.games.galicia import charts, rulings
+from explorer.games.galicia.charts import CombatResult, Fate
+from explorer.games.galicia.combat_inputs import Aftermath, Attack
+
+LARGE_BATTLE_STEPS = 7
+PRZEMYSL_ROWS = {
+    "austro_hungarian": "Austro-Hungarians defend next to Przemysl",
+    "russian": "Russians defend next to Przemysl",
+}
+LOSS_ROLLS = {ATTACKER: "Attacker loss roll", DEFENDER: "Defender loss roll"}
+
+
+class LossRoll(NamedTuple):
+    """One side's modifiers, before the CRT adds its own."""
+
+    drm: int
+    each_hex: int
+    if_ordered_back: int
+
+
+class Battle(NamedTuple):
+    column: int
+    loss_table: str
+    attacker: LossRoll
+    defender: LossRoll
+
+
+def assess(attack: Attack, tables: Tables, working: Working) -> Battle:
+    halvings = _halvings(attack, tables, working)
+    column, excess = _column(attack, halvings, tables, working)
+
+    line = working.line(LOSS_ROLLS[ATTACKER], ATTACKER)
+    attacker = _retreat_modifiers(attack.attacker_cannot_retreat, line, tables, working)
+    attacker_drm = _artillery(attack.defender_artillery, attack.defender_artillery, line, tables, working)
+
+    line = working.line(LOSS_ROLLS[DEFENDER], DEFENDER)
+    defender = _retreat_modifiers(attack.defender_cannot_retreat, line, tables, working)
+    guns = _across(attack.attacker_artillery, attack.artillery_not_crossing, len(halvings))
+    defender_drm = _artillery(attack.attacker_artillery, guns, line, tables, working)
+    modifiers = tables["loss_modifiers"]
+    if attack.flank:
+        drm = working.read(modifiers, "Defender flanked")
+        line.add(f"flanked: {drm:+}", modifiers)
+        defender_drm += drm
+    if excess:
+        drm = excess * working.read(modifiers, "Each odds step above 4:1")
+        line.add(f"{excess} above 4:1: {drm:+}", modifiers, rulings.HIGH_ODDS)
+        defender_drm += drm
+
+    large = attack.attacker_steps + attack.defender_steps >= LARGE_BATTLE_STEPS
+    return Battle(
+        column,
+        "lrt_large" if large else "lrt_small",
+        LossRoll(attacker_drm, *attacker),
+        LossRoll(defender_drm, *defender),
+    )
+
+
+def roll(battle: Battle, tables: Tables) -> Chance[Aftermath]:
+    loss_table = tables[battle.loss_table]
+
+    def loss(side: Side, modifiers: LossRoll, fate: Fate) -> Chance[int]:
+        drm = modifiers.drm + fate.drm
+        if fate.retreat:
+            drm += fate.retreat * modifiers.each_hex + modifiers.if_ordered_back
+        return loss_table.roll(drm=drm, name=LOSS_ROLLS[side], side=side)
+
+    def losses(result: CombatResult) -> Chance[Aftermath]:
+        ours, theirs = result
+        return combine(
+            lambda lost, inflicted: Aftermath(lost, inflicted, ours.retreat, theirs.retreat),
+            loss(ATTACKER, battle.attacker, ours),
+            loss(DEFENDER, battle.defender, theirs),
+        )
+
+    return tables["crt"].roll(battle.column, name="Combat roll").then(losses)
+
+
+def _halvings(attack: Attack, tables: Tables, working: Working) -> list[str]:
+    """The ground that halves the attack, once for each time that it does."""
+    halvings = []
+    for row in (attack.terrain.title(), *charts.HEXSIDE_ROWS[attack.hexside]):
+        effect = working.read(tables["terrain"], row, "Attack and guns")
+        if effect == "as_river":
+            effect = working.read(tables["terrain"], "River", "Attack and guns")
+        if effect == "prohibited":
+            raise Prohibited(f"No attack can be made here: the terrain chart rules out {row.lower()}.")
+        if effect == "halved":
+            halvings.append(row.lower())
+    return [" and ".join(halvings)] if halvings and attack.ridge_and_river == "once" else halvings
+
+
+def _across(strength: int, not_crossing: int, halvings: int) -> int:
+    """What is left of a strength when the part that crosses is halved, rounding up."""
+    spared = min(not_crossing, strength)
+    return spared - (spared - strength) // (1 << halvings)
+
+
+def _column(attack: Attack, halvings: list[str], tables: Tables, working: Working) -> tuple[int, int]:
+    """The final column, and how many whole ratios the odds stand above the table."""
+    crt = tables["crt"]
+    ladder = crt.ladder
+    line = working.line("Column", chain=True)
+    if attack.column != AUTO:
+        column = crt.columns.index(attack.column)
+        line.add("picked directly: strengths and shifts ignored")
+        line.add(attack.column, crt, final=True)
+        working.select(crt, column)
+        return column, 0
+
+    line.add(f"Attack {attack.attack}")
+    strength = _across(attack.attack, attack.attack_not_crossing, len(halvings))
+    if halvings:
+        text, ruling = f"{' and '.join(halvings)}, halved up", rulings.HALVING
+        if attack.hexside == "ridge_and_river":
+            text, ruling = f"{text} {attack.ridge_and_river}", rulings.RIDGE_AND_RIVER
+        if attack.attack_not_crossing:
+            spared = min(attack.attack_not_crossing, attack.attack)
+            text, ruling = (
+                f"{attack.attack - spared} over the {text}, {spared} in full",
+                rulings.PART_CROSSING,
+            )
+        line.add(f"{text}: {strength}", tables["terrain"], ruling)
+    if not attack.defense:
+        line.add("defense 0 counts as 1", ruling=rulings.NO_DEFENSE)
+    defense = attack.defense or 1
+    rung = odds = ladder.rung(strength, defense)
+    line.add(f"{strength} against {defense}: {ladder.label(rung)}", crt, rulings.ROUND_DOWN)
+
+    hold_first = attack.shift_order == "hold_first"
+    if hold_first and rung != ladder.hold(rung):
+        rung = ladder.hold(rung)
+        line.add(f"stops at {ladder.label(rung)}", crt, rulings.SHIFT_ORDER)
+    shifted = _shifts(attack, line, tables, working)
+    rung += shifted
+    column = ladder.hold(rung)
+    if rung < 0 and attack.low_odds == "prohibited":
+        raise Prohibited(
+            f"Odds of {ladder.label(rung)} are below {ladder.label(0)}, which your ruling forbids."
+        )
+    if rung != column:
+        ruling = rulings.LOW_ODDS if rung < 0 else rulings.SHIFT_ORDER
+        line.add(f"{ladder.label(rung)} is off the table", crt, ruling)
+    rests_on_order = shifted and odds != ladder.hold(odds)
+    line.add(ladder.label(column), crt, rulings.SHIFT_ORDER if rests_on_order else None, final=True)
+    working.select(crt, column, before=ladder.hold(odds))
+    return column, max((odds if hold_first else rung) - ladder.top, 0)
+
+
+def _shifts(attack: Attack, line: Line, tables: Tables, working: Working) -> int:
+    total = 0
+    for name, row in (
+        ("flank", attack.flank and "Flank attack"),
+        ("Przemysl", PRZEMYSL_ROWS.get(attack.przemysl)),
+    ):
+        if row:
+            columns = working.read(tables["shifts"], row)
+            line.add(f"{name}: {shift_words(columns)}", tables["shifts"])
+            total += columns
+    return total
+
+
+def _retreat_modifiers(trapped: bool, line: Line, tables: Tables, working: Working) -> tuple[int, int]:
+    modifiers = tables["loss_modifiers"]
+    line.add("CRT result", tables["crt"])
+    each_hex = working.read(modifiers, "Each hex of retreat")
+    line.add(f"{each_hex:+} a hex retreated", modifiers, rulings.RETREAT_MODIFIER)
+    if not trapped:
+        return each_hex, 0
+    penalty = working.read(modifiers, "Unable to retreat")
+    line.add(f"cannot retreat: {penalty:+} if told to", modifiers, rulings.TRAPPED)
+    return each_hex, penalty
+
+
+def _artillery(printed: int, guns: int, line: Line, tables: Tables, working: Working) -> int:
+    artillery = tables["artillery"]
+    drm: int = working.read(artillery, 0, artillery.column_bands.index(guns))
+    if guns != printed:
+        line.add(f"enemy artillery {printed}, halved to {guns}: {drm:+}", artillery, rulings.HALVING)
+    elif guns or drm:
+        line.add(f"enemy artillery {guns}: {drm:+}", artillery)
+    return drm
+
+
+_RETREATS = (
+    chance_of(lambda result: result.defender_retreat, "Defender retreats", DEFENDER),
+    chance_of(lambda result: result.attacker_retreat, "Attacker retreats", ATTACKER),
+)
+_LOSSES = (
+    mean_of("attacker_loss", "Attacker CE lost, mean", ATTACKER),
+    mean_of("defender_loss", "Defender CE lost, mean", DEFENDER),
+)
+
+combat = Procedure(
+    key="combat",
+    title="Combat",
+    situation=Attack,
+    outcome=Aftermath,
+    assess=assess,
+    roll=roll,
+    tables=by_key(
+        charts.CRT,
+        charts.LRT_SMALL,
+        charts.LRT_LARGE,
+        charts.SHIFTS,
+        charts.LOSS_MODIFIERS,
+        charts.ARTILLERY,
+        charts.TERRAIN,
+    ),
+    headlines=(*_RETREATS, *_LOSSES),
+    plots=(
+        Bars("Losses", "CE levels lost", ("attacker_loss", "defender_loss")),
+        Curve("Mean CE lost as attack strength grows", "attack", _LOSSES),
+        Bars("Retreats", "Hexes ordered", ("attacker_retreat", "defender_retreat")),
+        Joint("Both sides' losses together", "attacker_loss", "defender_loss"),
+        Curve("Mean CE lost in each column", "column", _LOSSES),
+        Curve("Chance of a retreat in each column", "column", _RETREATS[::-1]),
+    ),
+    examples={
+        "Flanking across a river": {
+            "attack": 17,
+            "attacker_steps": 6,
+            "attacker_artillery": 7,
+            "defender_steps": 3,
+            "defender_artillery": 3,
+            "terrain": "woods",
+            "hexside": "river",
+            "flank": True,
+        },
+        "An even fight": {},
+        "A skirmish": {"attack": 4, "defense": 2, "attacker_steps": 2, "defender_steps": 1},
+        "Half the army is over the ridge": {
+            "attack": 20,
+            "attacker_steps": 8,
+            "hexside": "ridge",
+            "attack_not_crossing": 10,
+        },
+        "Under the guns of Przemysl": {
+            "attack": 18,
+            "defender_artillery": 10,
+            "przemysl": "austro_hungarian",
+        },
+        "Surrounded": {"attack": 24, "defense": 5, "flank": True, "defender_cannot_retreat": True},
+    },
+    rulings=(
+        rulings.THREE_QUARTERS,
+        rulings.CELL_NOTATION,
+        rulings.LAST_LOSS_ROW,
+        rulings.HALVING,
+        rulings.NO_DEFENSE,
+        rulings.RIDGE_AND_RIVER,
+        rulings.PART_CROSSING,
+        rulings.ROUND_DOWN,
+        rulings.SHIFT_ORDER,
+        rulings.LOW_ODDS,
+        rulings.HIGH_ODDS,
+        rulings.RETREAT_MODIFIER,
+        rulings.TRAPPED,
+    ),
+    favour=Favour(
+        "the attacker",
+        "CE levels and hexes lost, the defender's less the attacker's",
+        lambda result: (
+            result.defender_loss + result.defender_retreat - result.attacker_loss - result.attacker_retreat
+        ),
+    ),
+)

@@ -1,0 +1,1 @@
+"""The explorer on screen. Names no game."""
