@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
 
+from explorer.core.carry import CarryOver
 from explorer.core.chance import Chance
 from explorer.core.inputs import Column, Form, annotated
 from explorer.core.measures import Favour, Measure, Outcome
@@ -43,6 +44,7 @@ class Procedure(Generic[S, A, R]):
     examples: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # The first opens the page.
     rulings: tuple[Ruling, ...] = ()
     favour: Favour | None = None  # None for a procedure that never rolls.
+    carry_over: CarryOver | None = None  # None for a procedure that cannot be fought on.
 
     def __call__(self, /, **inputs: object) -> Result:
         return self.resolve(self.inputs.fill(inputs))
@@ -86,7 +88,10 @@ class Procedure(Generic[S, A, R]):
     def with_tables(self, tables: Tables) -> Procedure[S, A, R]:
         """The same rule over other tables with the same keys."""
         ours = {key: tables.get(key, table) for key, table in self.tables.items()}
-        return self if ours == self.tables else replace(self, tables=ours)
+        carry_over = self.carry_over and self.carry_over.with_tables(tables)
+        if ours == self.tables and carry_over is self.carry_over:
+            return self
+        return replace(self, tables=ours, carry_over=carry_over)
 
     def forget(self) -> None:
         """Clear every remembered roll."""

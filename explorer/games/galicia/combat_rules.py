@@ -12,7 +12,7 @@ from explorer.core.procedure import Procedure
 from explorer.core.sides import ATTACKER, DEFENDER, Side
 from explorer.core.table import Tables, by_key
 from explorer.core.working import Line, Working
-from explorer.games.galicia import charts, rulings
+from explorer.games.galicia import charts, fight_rules, rulings
 from explorer.games.galicia.charts import CombatResult, Fate
 from explorer.games.galicia.combat_inputs import Aftermath, Attack
 
@@ -270,7 +270,9 @@ combat = Procedure(
         rulings.HIGH_ODDS,
         rulings.RETREAT_MODIFIER,
         rulings.TRAPPED,
+        fight_rules.WEARING_DOWN,
     ),
+    carry_over=fight_rules.CARRY_OVER,
     favour=Favour(
         "the attacker",
         "CE levels and hexes lost, the defender's less the attacker's",
