@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 from explorer.core.errors import TableError
 
-_DASHES = str.maketrans("–—−‑", "----")
+_SIGNS = str.maketrans("–—−‑‐‒⩽⩾≦≧", "------≤≥≤≥")
 _N = r"([+-]?\d{1,9})"
-_UP_TO = re.compile(rf"(?:≤|<=|=<|up to) ?{_N}|{_N} ?(?:-|(?:or|and|&) ?(?:-|less|lower|below|under|fewer))")
-_FROM = re.compile(rf"(?:≥|>=|=>) ?{_N}|{_N} ?(?:\+|(?:or|and|&) ?(?:\+|more|higher|above|over|up|greater))")
+_LESS, _MORE = r"-|<|less|lower|below|under|fewer|worse", r"\+|>|more|higher|above|over|up|greater|better"
+_UP_TO = re.compile(rf"(?:≤|<=|=<|up to) ?{_N}|{_N} ?(?:-|(?:or|and|&) ?(?:{_LESS}))")
+_FROM = re.compile(rf"(?:≥|>=|=>) ?{_N}|{_N} ?(?:\+|(?:or|and|&) ?(?:{_MORE}))")
 _BEYOND = re.compile(rf"(<|>|less than|more than|under|over) ?{_N}")
-_RUN = re.compile(rf"{_N} ?(?:-+|to|\.\.) ?{_N}(\+?)")
-_LIST = re.compile(rf"{_N}(?:(?: ?, ?| or | ){_N})*")
+# Plain text writes a dash as `--`, but in `-3--1` the second stroke is a sign.
+_RUN = re.compile(rf"(?:(-\d{{1,9}}) ?-|{_N} ?(?:-+|to|thru|through|\.\.\.?|…)) ?{_N}(\+?)")
+_LIST = re.compile(rf"{_N}(?:(?: ?[,/&] ?| or | ){_N})*")
 
 
 class Band(NamedTuple):
@@ -29,7 +31,7 @@ def _number(text: str) -> int:
 
 
 def band(label: str) -> Band:
-    text = " ".join(label.translate(_DASHES).lower().split()).rstrip("*†‡ ")
+    text = " ".join(label.translate(_SIGNS).lower().split()).rstrip("*†‡¹²³ ")
     if found := _UP_TO.fullmatch(text):
         return Band(-inf, _number(found[1] or found[2]))
     if found := _FROM.fullmatch(text):
@@ -37,14 +39,14 @@ def band(label: str) -> Band:
     if found := _BEYOND.fullmatch(text):
         edge = _number(found[2])
         return Band(-inf, edge - 1) if found[1] in ("<", "less than", "under") else Band(edge + 1, inf)
-    if _LIST.fullmatch(text):
-        numbers = sorted(map(_number, re.findall(_N, text)))
-        if numbers != list(range(numbers[0], numbers[0] + len(numbers))):
-            raise TableError(f"The numbers in {label!r} do not follow one another.")
-        return Band(numbers[0], numbers[-1])
+    listed = sorted(map(_number, re.findall(_N, text))) if _LIST.fullmatch(text) else []
+    if listed and listed == list(range(listed[0], listed[0] + len(listed))):
+        return Band(listed[0], listed[-1])
     if found := _RUN.fullmatch(text):
-        low, high = sorted((_number(found[1]), _number(found[2])))
-        return Band(low, inf if found[3] else high)
+        low, high = sorted((int(found[1] or found[2]), _number(found[3])))  # 00-09 starts at 0.
+        return Band(low, inf if found[4] else high)
+    if listed:
+        raise TableError(f"The numbers in {label!r} do not follow one another.")
     raise TableError(f"Cannot read {label!r} as a number or a run of numbers such as 2-3, ≤0 or 7+.")
 
 

@@ -11,12 +11,14 @@ from explorer.core.errors import TableError
 Rounding = Literal["down", "nearest", "toward_even"]
 Strength = int | Fraction
 
-_RATIO = re.compile(r"(\d{1,6}(?:[.,]\d{1,3})?)\s*(?::|[-–—−]+|to|/)\s*(\d{1,6}(?:[.,]\d{1,3})?)")
+_PART = r"(\d{0,6}[.,]\d{1,3}|\d{1,6})"
+_RATIO = re.compile(rf"{_PART}\s*(?::|[-–—−‑]+|to|/)\s*{_PART}")
+_HALF = re.compile(r" ?½|(?<=\d) 1/2(?=\s*[-–:t])")
 
 
 def ratio(label: str) -> Fraction:
     """The odds in a label such as `3:1`, `1.5 to 1` or `1-4 or less`."""
-    found = _RATIO.search(label.lower())
+    found = _RATIO.search(_HALF.sub(".5", label.lower()))
     attack, defense = (Fraction(part.replace(",", ".")) for part in (found.groups() if found else "00"))
     if not attack or not defense:
         raise TableError(f"Cannot read {label!r} as odds such as 3:1, 3-1 or 1.5 to 1.")

@@ -1,0 +1,1 @@
+"""Reading pasted and saved tables, game files, and exports."""

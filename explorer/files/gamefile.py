@@ -1,0 +1,191 @@
+"""Game files: TOML that holds a whole game or a variant of a built-in one. Nothing in one is ever run."""
+
+import os
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from secrets import token_hex
+from shutil import copymode
+from typing import Annotated, Any
+
+import tomlkit
+from pydantic import Field, StrictBool, StrictInt
+
+from explorer.core.errors import ExplorerError, InputError, unknown
+from explorer.core.game import Game, as_game
+from explorer.core.procedure import AnyProcedure
+from explorer.core.table import Cell
+from explorer.files.source import as_text, file_bytes, within_limit
+from explorer.files.variants import Values, with_rulings, with_situations
+from explorer.games import BUILT_IN, built_in
+from explorer.games.custom.description import Description, Name, Record, Text
+from explorer.games.custom.game import CustomGame, build
+
+FORMAT = 1
+MOST_SITUATIONS = 200
+EXAMPLES = Path(__file__).parent / "examples"
+
+Settings = dict[str, StrictBool | StrictInt | str]
+Situations = dict[str, Annotated[dict[Name, Settings], Field(max_length=MOST_SITUATIONS)]]
+
+
+class _Edit(Record):
+    table: str
+    row: str
+    column: str
+    text: Text
+
+
+class _Variant(Record):
+    variant_of: str
+    title: Text = ""
+    edits: tuple[_Edit, ...] = ()
+    rulings: dict[str, Settings] = Field(default_factory=dict)
+
+
+class _Named(Record):
+    situations: Situations = Field(default_factory=dict)
+
+
+def open_game(source: str | os.PathLike[str]) -> Game:
+    """A built-in game by its key, such as "galicia", or the game in a game file."""
+    if isinstance(source, str) and source in BUILT_IN:
+        return built_in(source)
+    if isinstance(source, str) and source.isidentifier() and not Path(source).is_file():
+        raise unknown("game", source, [*BUILT_IN, "the path of a game file"])
+    data = file_bytes(source)
+    try:
+        return parse_game(data)
+    except ExplorerError as error:
+        raise type(error)(f"{Path(source).name}: {error}") from None
+
+
+def parse_game(content: bytes | str) -> Game:
+    try:
+        data = tomllib.loads(as_text(content))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This is not a game file, or its TOML is damaged: {error}.") from None
+    version = data.pop("format", None)
+    if type(version) is int and version > FORMAT:
+        raise InputError(
+            f"This game file is in format {version}, and this version of Rule Explorer reads format "
+            f"{FORMAT}. Upgrade Rule Explorer to open it."
+        )
+    if version != FORMAT:
+        raise InputError(f"A game file starts with the line: format = {FORMAT}")
+    named = _Named.checked({"situations": data.pop("situations", {})})
+    game = _variant(_Variant.checked(data)) if "variant_of" in data else build(Description.checked(data))
+    for key, situations in named.situations.items():
+        game = with_situations(game, key, situations)
+    return game
+
+
+def _variant(variant: _Variant) -> Game:
+    game = built_in(variant.variant_of)
+    edits: dict[str, dict[Cell, str]] = {}
+    for edit in variant.edits:
+        if edit.table not in game.tables:
+            raise unknown("table", edit.table, game.tables)
+        edits.setdefault(edit.table, {})[game.tables[edit.table].find(edit.row, edit.column)] = edit.text
+    game = replace(game.edited(edits), title=variant.title or game.title)
+    for key, rulings in variant.rulings.items():
+        game = with_rulings(game, key, rulings)
+    return game
+
+
+def save_game(game: object, path: str | os.PathLike[str]) -> None:
+    """Write a game file. It is replaced whole or not at all."""
+    text = game_text(as_game(game))
+    target = Path(path).expanduser().resolve()
+    draft = target.parent / f".{token_hex(8)}.tmp"
+    try:
+        with draft.open("x", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def game_text(game: Game) -> str:
+    """The game file for a user's own game, or for a built-in one with its changes."""
+    if isinstance(game, CustomGame):
+        data, printed = _whole(game.description), None
+    elif game.key in BUILT_IN:
+        printed = built_in(game.key)
+        data = _differences(game, printed)
+    else:
+        raise InputError(
+            f"{game.title} cannot be kept in a game file, which holds a whole built-in game "
+            "or one made from your own tables."
+        )
+    situations = {
+        each.key: {name: _written(each, values) for name, values in own_situations(each, printed).items()}
+        for each in game.procedures
+    }
+    data["situations"] = _Named.checked({"situations": _filled(situations)}).situations
+    text = tomlkit.dumps({"format": FORMAT, **_filled(data)})
+    within_limit(len(text.encode()), "This game")
+    return text
+
+
+def own_situations(procedure: AnyProcedure, printed: Game | None) -> dict[str, Values]:
+    """The examples that did not come with the built-in game."""
+    given = printed.procedure(procedure.key).examples if printed else {}
+    return {name: values for name, values in procedure.examples.items() if given.get(name) != values}
+
+
+def _filled(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if value}
+
+
+def _written(procedure: AnyProcedure, values: Values) -> dict[str, object]:
+    form = procedure.inputs
+    checked = {name: form[name].accept(value) for name, value in values.items()}
+    return {name: it if isinstance(it, int) else form[name].write(it) for name, it in checked.items()}
+
+
+def _differences(game: Game, printed: Game) -> dict[str, Any]:
+    edits = [
+        {"table": key, "row": table.rows[row], "column": table.columns[column], "text": text}
+        for key, table in game.tables.items()
+        for row, cells in enumerate(table.cells)
+        for column, text in enumerate(cells)
+        if text != printed.tables[key].cells[row][column]
+    ]
+    rulings = {
+        each.key: _written(each, printed.procedure(each.key).inputs.changes(each.inputs.defaults))
+        for each in game.procedures
+    }
+    title = "" if game.title == printed.title else game.title
+    return {"variant_of": game.key, "title": title, "edits": edits, "rulings": _filled(rulings)}
+
+
+def _whole(description: Description) -> dict[str, Any]:
+    data = description.model_dump(mode="json", exclude_defaults=True)
+    for chart, written in zip(description.tables, data["tables"], strict=True):
+        widths = [max(map(len, column)) for column in zip(*chart.headings, *chart.rows, strict=True)]
+        written["headings"], written["rows"] = _grid(chart.headings, widths), _grid(chart.rows, widths)
+        for code, meaning in written["results"].items():
+            written["results"][code] = line = tomlkit.inline_table()
+            line.update(meaning)
+    return {"title": description.title, **data, "rules": _filled(description.rules.model_dump())}
+
+
+def _grid(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> tomlkit.items.Array:
+    """Rows with their columns lined up, so that the file can be proofread against the printed table."""
+    lines = [
+        "".join(
+            f"{tomlkit.string(cell).as_string()},".ljust(min(width, 20) + 4)
+            for cell, width in zip(row, widths, strict=True)
+        ).rstrip(", ")
+        for row in rows
+    ]
+    return tomlkit.array("[\n" + "".join(f"  [{line}],\n" for line in lines) + "]")

@@ -1,0 +1,1 @@
+"""The game that a user's own tables and description make."""

@@ -1,0 +1,141 @@
+"""A user's game as data: its tables, what their results mean, and its modifiers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+
+from explorer.core.errors import InputError, TableError, nearest
+from explorer.core.odds import Rounding
+
+MOST_ROWS = 200
+MOST_COLUMNS = 100
+MOST_TABLES = 6
+MOST_HEADINGS = 20
+MOST_MODIFIERS = 60
+MOST_CELL_LENGTH = 200
+
+Kind = Literal["odds", "percent", "difference", "firepower", "names"]
+Winner = Literal["attacker", "neither", "defender"]
+
+
+def multiplier(text: str) -> Fraction:
+    figure = text.strip().lower().lstrip("x× ").replace("½", "1/2").replace(",", ".")
+    if not re.fullmatch(r"\d{1,2}(\.\d{1,3}|/[1-9]\d{0,3})?", figure):
+        raise TableError("Write a multiplier such as 2, 1.5 or 1/2.")
+    return Fraction(figure)
+
+
+def _multiplier(value: object) -> str:
+    multiplier(str(value))
+    return str(value).strip().lstrip("xX× ")
+
+
+def _loss(value: object) -> int | str:
+    text = str(value).strip().lower() or "0"
+    if re.fullmatch(r"\d{1,3}", text):
+        return int(text)
+    if not re.fullmatch(r"all|match|(100|\d{1,2})%", text):
+        raise TableError("Write a number of steps, a share such as 50%, all or match.")
+    return text
+
+
+Text = Annotated[str, StringConstraints(max_length=MOST_CELL_LENGTH)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=MOST_CELL_LENGTH)]
+Prose = Annotated[str, StringConstraints(max_length=2000)]
+Row = Annotated[tuple[Text, ...], Field(min_length=2, max_length=MOST_COLUMNS + 1)]
+Loss = Annotated[int | str, BeforeValidator(_loss)]
+Multiplier = Annotated[str, BeforeValidator(_multiplier)]
+Hexes = Annotated[int, Field(ge=0, le=99)]
+Places = Annotated[int, Field(ge=-99, le=99)]
+
+
+class Record(BaseModel):
+    """Checked, frozen data. An unknown key is refused, since a misspelt rule would silently not apply."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True, defer_build=True
+    )
+
+    @classmethod
+    def checked(cls, data: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ", ".join(f"no. {at + 1}" if isinstance(at, int) else at for at in fault["loc"])
+            cause = fault["msg"].removeprefix("Value error, ").replace("Tuple", "List").rstrip(".") + "."
+            if fault["type"] == "extra_forbidden":
+                cause = "There is no such setting." + nearest(fault["loc"][-1], _settings(Record))
+            raise InputError(f"{place[:200]}: {cause}") from None
+
+    def but(self, **changes: object) -> Self:
+        return self.checked({**dict(self), **changes})
+
+
+def _settings(record: type[Record]) -> list[str]:
+    return [*record.model_fields, *(name for kind in record.__subclasses__() for name in _settings(kind))]
+
+
+class Meaning(Record):
+    """What a result code does. A loss is steps, a share rounded up, `all`, or `match` (the enemy's loss)."""
+
+    attacker_loss: Loss = 0
+    defender_loss: Loss = 0
+    attacker_retreat: Hexes = 0
+    defender_retreat: Hexes = 0
+    winner: Winner = "neither"
+    then: Text = ""  # The title of a later table to roll on.
+    then_column: Text = ""
+    suggested: bool = False  # Guessed from the code, and not yet confirmed.
+
+
+class Chart(Record):
+    """A table with the rolls down its side. Each heading and each row starts with its own label."""
+
+    title: Name
+    dice: Name
+    headings: Annotated[tuple[Row, ...], Field(min_length=1, max_length=MOST_HEADINGS)]
+    rows: Annotated[tuple[Row, ...], Field(min_length=1, max_length=MOST_ROWS)]
+    notes: Annotated[tuple[Prose, ...], Field(max_length=40)] = ()
+    results: dict[Text, Meaning] = Field(default_factory=dict)
+
+    @property
+    def codes(self) -> list[str]:
+        return list(dict.fromkeys(cell for row in self.rows for cell in row[1:]))
+
+
+class Modifier(Record):
+    """A tick box; or, with a group, one choice in that group's list."""
+
+    name: Name
+    group: Text = ""
+    shift: Places = 0
+    drm: Places = 0
+    attack: Multiplier = "1"
+    defense: Multiplier = "1"
+
+
+class Rules(Record):
+    """How strengths reach a column of the first table."""
+
+    columns: Kind = "odds"
+    rounding: Rounding = "down"
+    fractions: Literal["keep", "up", "down"] = "keep"  # Of a multiplied strength.
+    shift_order: Literal["shift_first", "hold_first"] = "shift_first"
+    below: Literal["stop", "prohibited", "result"] = "stop"
+    below_result: Text = ""
+    above: Literal["stop", "result"] = "stop"
+    above_result: Text = ""
+
+
+class Description(Record):
+    title: Name = "My game"
+    summary: Prose = ""
+    rules: Rules = Field(default_factory=Rules)
+    tables: Annotated[tuple[Chart, ...], Field(min_length=1, max_length=MOST_TABLES)]
+    modifiers: Annotated[tuple[Modifier, ...], Field(max_length=MOST_MODIFIERS)] = ()

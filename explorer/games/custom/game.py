@@ -1,0 +1,76 @@
+"""A description made into a game like any built-in one."""
+
+from dataclasses import dataclass, field
+
+from explorer.core.game import Game
+from explorer.core.measures import Favour, chance_of, mean_of
+from explorer.core.plots import Bars, Curve, Joint, Plot
+from explorer.core.procedure import Procedure
+from explorer.core.sides import ATTACKER, DEFENDER
+from explorer.games.custom.controls import Aftermath, controls
+from explorer.games.custom.description import Description
+from explorer.games.custom.rules import SUGGESTED, Combat
+from explorer.games.custom.tables import completed, live_tables, with_cells
+
+_WINS = (
+    chance_of(lambda result: result.winner == ATTACKER, "Attacker wins", ATTACKER),
+    chance_of(lambda result: result.winner == DEFENDER, "Defender wins", DEFENDER),
+)
+_LOSSES = (
+    mean_of("attacker_loss", "Attacker steps lost, mean", ATTACKER),
+    mean_of("defender_loss", "Defender steps lost, mean", DEFENDER),
+)
+_FAVOUR = Favour(
+    "the attacker",
+    "steps and hexes lost, the defender's less the attacker's, and one for a win",
+    lambda result: (
+        (result.defender_loss + result.defender_retreat + (result.winner == ATTACKER))
+        - (result.attacker_loss + result.attacker_retreat + (result.winner == DEFENDER))
+    ),
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CustomGame(Game):
+    built_from: Description = field(kw_only=True)
+
+    @property
+    def description(self) -> Description:
+        """As the game stands now, edited cells included."""
+        return with_cells(self.built_from, self.tables).but(title=self.title)
+
+
+def build(description: Description) -> CustomGame:
+    description = completed(description)
+    tables = live_tables(description)
+    declared = controls(description)
+    combat = Combat(description, declared)
+    meanings = [meaning for chart in description.tables for meaning in chart.results.values()]
+    # A fire table names no winner, and two headlines stuck at 0% would say nothing.
+    wins = _WINS if any(meaning.winner != "neither" for meaning in meanings) else ()
+    hit = chance_of(lambda result: result.defender_loss, "Defender loses a step or more", DEFENDER)
+    plots: list[Plot] = [
+        Bars("Results", "Result", ("result",)),
+        Curve("Mean steps lost in each column", "column", _LOSSES),
+        Bars("Losses", "Steps lost", ("attacker_loss", "defender_loss")),
+    ]
+    if wins:
+        plots.append(Curve("Chance of winning in each column", "column", wins))
+    if any(meaning.attacker_retreat or meaning.defender_retreat for meaning in meanings):
+        plots.append(Bars("Retreats", "Hexes", ("attacker_retreat", "defender_retreat")))
+    if description.rules.columns != "names":
+        plots.append(Curve("Mean steps lost as attack strength grows", "attack", _LOSSES))
+    procedure = Procedure(
+        key="combat",
+        title="Combat",
+        situation=declared.situation,
+        outcome=Aftermath,
+        assess=combat.assess,
+        roll=combat.roll,
+        tables=tables,
+        headlines=(*(wins or [hit]), *_LOSSES),
+        plots=(*plots, Joint("Both sides' losses together", "attacker_loss", "defender_loss")),
+        rulings=(SUGGESTED,),
+        favour=_FAVOUR,
+    )
+    return CustomGame("custom", description.title, description.summary, (procedure,), built_from=description)
