@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from explorer.core.errors import InputError, unknown
 from explorer.core.procedure import AnyProcedure, Procedure
 from explorer.core.rulings import Ruling
-from explorer.core.table import Cell, Tables
+from explorer.core.table import Cell, Table, Tables
 
 Edits = Mapping[str, Mapping[Cell, str]]  # Rewritten cells, by table.
 
@@ -37,12 +38,14 @@ class Game:
                 return procedure
         raise unknown(f"{self.title} procedure", key, (procedure.key for procedure in self.procedures))
 
+    def table(self, key: str) -> Table[Any]:
+        if key not in self.tables:
+            raise unknown("table", key, self.tables)
+        return self.tables[key]
+
     def edited(self, edits: Edits) -> Game:
         """The same rules over tables with some cells rewritten."""
-        for key in edits:
-            if key not in self.tables:
-                raise unknown("table", key, self.tables)
-        tables = {key: self.tables[key].edited(cells) for key, cells in edits.items() if cells}
+        tables = {key: self.table(key).edited(cells) for key, cells in edits.items() if cells}
         return replace(self, procedures=tuple(each.with_tables(tables) for each in self.procedures))
 
     def __repr__(self) -> str:

@@ -1,0 +1,22 @@
+"""The `rule-explorer` command. Each subcommand imports the heavy libraries only when it runs."""
+
+import sys
+
+import typer
+
+from explorer.cli.odds import odds
+from explorer.cli.serve import gallery, serve
+from explorer.core.errors import ExplorerError, Prohibited
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.callback(invoke_without_command=True)(gallery)
+app.command()(serve)
+app.command()(odds)
+
+
+def main() -> None:
+    try:
+        app(prog_name="rule-explorer")
+    except ExplorerError as error:
+        print(f"{'Prohibited' if isinstance(error, Prohibited) else 'Error'}: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,27 @@
+"""Arguments that several subcommands take."""
+
+from collections.abc import Iterable
+
+from explorer.core.errors import InputError
+from explorer.core.procedure import AnyProcedure
+from explorer.games import built_in
+
+
+def find_procedure(name: str) -> AnyProcedure:
+    """`galicia.combat`; or `galicia` alone, for its first procedure."""
+    key, _, procedure = name.partition(".")
+    game = built_in(key)
+    return game.procedure(procedure) if procedure else game.procedures[0]
+
+
+def settings(words: Iterable[str]) -> dict[str, str]:
+    """`name=value` words, by name."""
+    found: dict[str, str] = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise InputError(f"Write each input as name=value, such as attack=17, not {word!r}.")
+        if name in found:
+            raise InputError(f"{name} is given twice.")
+        found[name] = value
+    return found

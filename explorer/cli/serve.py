@@ -1,0 +1,41 @@
+"""`rule-explorer` and `rule-explorer serve`: dashboards in the browser."""
+
+from typing import Annotated
+
+import typer
+
+from explorer.core.errors import unknown
+from explorer.launch.shipped import shipped
+
+Port = Annotated[int, typer.Option(min=1, max=65535, help="If it is taken, the next free one is used.")]
+Browser = Annotated[bool, typer.Option(help="Open the page in the browser.")]
+
+
+def serve(
+    game: Annotated[
+        str, typer.Argument(help="A built-in game or workbench. Leave out for the gallery.")
+    ] = "",
+    port: Port = 8866,
+    browser: Browser = True,
+    host: Annotated[str, typer.Option(help="Beyond localhost, needs --token or --public.")] = "localhost",
+    token: Annotated[str, typer.Option(envvar="RULE_EXPLORER_TOKEN", help="A password for visitors.")] = "",
+    public: Annotated[bool, typer.Option("--public", help="Let anyone in, under any host name.")] = False,
+    base_url: Annotated[str, typer.Option(help="The path to serve under, behind a proxy.")] = "/",
+    max_visitors: Annotated[int, typer.Option(min=1, help="Each open tab is a visitor.")] = 20,
+) -> None:
+    """Serve one dashboard, or the gallery of them all."""
+    routes = {notebook.stem: notebook for notebook in sorted(shipped("dashboards").glob("*.ipynb"))}
+    if game:
+        if game not in routes:
+            raise unknown("game", game, routes)
+        routes = {"": routes[game]}
+
+    from explorer.launch import server
+
+    server.serve(routes, server.Hosting(host, port, token, public, base_url, max_visitors, browser))
+
+
+def gallery(context: typer.Context, port: Port = 8866, browser: Browser = True) -> None:
+    """Exact chances for board-wargame combat rules. With no command, opens the gallery of dashboards."""
+    if context.invoked_subcommand is None:
+        serve(port=port, browser=browser)

@@ -1,0 +1,66 @@
+"""The look that every chart shares. The page adds its theme's text and grid colours."""
+
+from fractions import Fraction
+from html import escape
+from typing import Any
+
+from explorer.core.measures import Measure
+from explorer.core.sides import ATTACKER, DEFENDER, Side
+
+Figure = dict[str, Any]
+
+# Okabe and Ito's palette, which stays distinct to colour-blind eyes.
+SIDE_COLOURS: dict[Side, str] = {ATTACKER: "#D55E00", DEFENDER: "#0072B2"}
+OTHER_COLOURS = ("#E69F00", "#009E73", "#CC79A7", "#8C8C8C", "#B8A400", "#7B61C4")
+GREY = "#8C8C8C"
+HEAT = [[0, "rgba(240,180,40,0.08)"], [1, "rgba(240,180,40,0.8)"]]
+
+
+def colour(side: Side | None, index: int = 0) -> str:
+    return SIDE_COLOURS[side] if side else OTHER_COLOURS[index % len(OTHER_COLOURS)]
+
+
+def text(words: object) -> str:
+    """Users' words, kept from being read as plotly's tags or templates."""
+    return escape(str(words), quote=False).replace("%{", "%&#123;")
+
+
+def axis(title: str = "", **settings: Any) -> dict[str, Any]:
+    plain = {"fixedrange": True, "automargin": True, "zeroline": False}
+    return {"title": {"text": text(title), "standoff": 6}, **plain, **settings}
+
+
+def measure_axis(measure: Measure, title: str = "") -> dict[str, Any]:
+    return axis(title, rangemode="tozero", tickformat=".0%" if measure.style == "chance" else "")
+
+
+def difference(measure_style: str, change: Fraction) -> str:
+    """A change in a figure, in points for a chance. A real change never prints as nothing."""
+    if not change:
+        return "no change"
+    size, places, unit = (change * 100, 1, " pts") if measure_style == "chance" else (change, 2, "")
+    if not round(size, places):
+        return f"{'+' if size > 0 else '-'}<{10**-places}{unit}"
+    return f"{float(size):+.{places}f}{unit}"
+
+
+def figure(traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Figure:
+    legend = {
+        "orientation": "h",
+        "x": 0,
+        "y": 1,
+        "yanchor": "bottom",
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
+    return {
+        "data": traces,
+        "layout": {
+            "xaxis": x,
+            "yaxis": y,
+            "margin": {"l": 44, "r": 8, "t": 30, "b": 40},
+            "legend": legend,
+            "dragmode": False,
+            **layout,
+        },
+    }

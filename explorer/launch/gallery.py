@@ -1,0 +1,63 @@
+"""The server's own still pages: the gallery of dashboards, and the notice that it is full."""
+
+from collections.abc import Iterable
+
+from markupsafe import Markup
+
+from explorer.core.game import Game
+from explorer.games import BUILT_IN, built_in
+from explorer.ui.assets import stylesheet
+from explorer.ui.html import Child, document, tag
+
+WORKBENCH = "workbench"
+
+
+def _page(title: str, *body: Child) -> str:
+    # These pages have no Jupyter theme, so they follow the browser's.
+    follow = 'document.body.dataset.jpThemeLight = !matchMedia("(prefers-color-scheme: dark)").matches'
+    content = tag("div.rx", tag("main.rx-gallery", tag("h1", title), *body)), tag("script", Markup(follow))
+    return document(title, stylesheet("theme", "gallery"), content)
+
+
+def _card(route: str, title: str, summary: str, tabs: Iterable[str], sample: Child) -> Markup:
+    words = tag("h2", title), tag("p", summary), tag("p.rx-note", " · ".join(tabs))
+    return tag("a.rx-card", sample, words, href=route)
+
+
+def _sample(game: Game) -> Markup:
+    """A corner of the game's first table."""
+    table = next(iter(game.tables.values()))
+    middle = max(len(table.columns) // 2 - 1, 0)
+    shown = slice(middle, middle + 3)
+    rows = (
+        tag("tr", tag("th", label), (tag("td", text) for text in cells[shown]))
+        for label, cells in list(zip(table.rows, table.cells, strict=True))[1:4]
+    )
+    head = tag("tr", tag("th"), (tag("th", label) for label in table.columns[shown]))
+    return tag("table", head, rows, aria_hidden="true")
+
+
+def gallery_page() -> str:
+    cards = [
+        _card(game.key, game.title, game.summary, (each.title for each in game.procedures), _sample(game))
+        for game in map(built_in, BUILT_IN)
+    ]
+    cards.append(
+        _card(
+            WORKBENCH,
+            "Workbench",
+            "Paste a combat table of your own and see its exact chances.",
+            ("Paste", "Describe", "Edit", "Save"),
+            tag("div.rx-blank", "+", aria_hidden="true"),
+        )
+    )
+    lead = (
+        "Exact chances for wargame combat tables. Pick a game, move a slider, and watch its tables light up."
+    )
+    credit = "The games and their tables belong to their publishers."
+    return _page("Rule Explorer", tag("p", lead), tag("div.rx-games", cards), tag("p.rx-note", credit))
+
+
+def full_page() -> str:
+    words = "Every seat at this dashboard is taken just now. Please try again in a minute or two."
+    return _page("The table is full", tag("p", words))

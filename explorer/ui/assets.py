@@ -1,0 +1,25 @@
+"""The scripts and styles that the browser needs."""
+
+import gzip
+from importlib.resources import files
+
+STATIC = files("explorer.ui") / "static"
+
+
+def _joined(names: tuple[str, ...], suffix: str) -> str:
+    return "\n".join((STATIC / f"{name}{suffix}").read_text(encoding="utf-8") for name in names)
+
+
+def stylesheet(*names: str) -> str:
+    return _joined(names or ("theme", "layout", "controls", "results"), ".css")
+
+
+def script(host: str) -> str:
+    """The shared scripts, then one that connects them to a host. anywidget takes a single module."""
+    return _joined(("morph", "charts", "pointing", "view", host), ".js")
+
+
+def packed_plotly() -> bytes:
+    """The plotly.js that the plotly package ships, so that no page needs the network."""
+    source = files("plotly") / "package_data" / "plotly.min.js"
+    return gzip.compress(source.read_bytes(), compresslevel=3, mtime=0)

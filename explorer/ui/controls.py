@@ -1,0 +1,154 @@
+"""Controls, generated from declared inputs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from markupsafe import Markup
+
+from explorer.core.inputs import AUTO, Choice, Flag, Group, Input, Number, Path
+from explorer.core.procedure import AnyProcedure
+from explorer.ui.html import Child, button, join, tag
+from explorer.ui.page import Page
+
+
+def control(declared: Input, value: Any, *, act: str = "set", name: str = "", off: str = "") -> Markup:
+    """One labelled control. `off` greys it, and says why."""
+    name = name or declared.name
+    wiring: dict[str, object] = {"data_act": act, "data_name": name, "disabled": bool(off)}
+    spoken = {"aria_label": declared.title}
+    label = tag("span", declared.label)
+    body: Child
+    if isinstance(declared, Flag):
+        body = tag("label.rx-flag", tag("input", type="checkbox", checked=value, **wiring, **spoken), label)
+    elif isinstance(declared, Number):
+        span = {"min": declared.low, "value": value, **wiring}
+        body = (
+            tag(
+                "div.rx-label",
+                label,
+                tag("input", type="number", max=declared.most, aria_label=f"{declared.title}, typed", **span),
+            ),
+            tag("input", type="range", max=declared.high, **span, **spoken),
+        )
+    elif isinstance(declared, Choice) and declared.slider:
+        rungs = list(declared.options)
+        span = {"min": 0, "max": len(rungs) - 1, "value": rungs.index(value), "data_rungs": "\n".join(rungs)}
+        body = (
+            tag("div.rx-label", label, tag("b", declared.show(value))),
+            tag("input", type="range", aria_valuetext=declared.show(value), **span, **wiring, **spoken),
+        )
+    elif isinstance(declared, Choice):
+        options = (
+            tag("option", words, value=key, selected=key == value) for key, words in declared.options.items()
+        )
+        body = tag("label", label, tag("select", options, **wiring, **spoken))
+    else:
+        raise NotImplementedError(f"No control for a {type(declared).__name__}.")
+    hint = f"Not used: {off}." if off else declared.help or (declared.ruling and declared.ruling.why)
+    return tag("div.rx-control.rx-off" if off else "div.rx-control", body, title=hint or None, data_key=name)
+
+
+def option(page: Page, declared: Input) -> Markup:
+    """The control for a tab's own setting."""
+    return control(declared, page.option(declared), act="option")
+
+
+def switch(page: Page, declared: Choice) -> Markup:
+    """A setting with two or three values, as buttons side by side."""
+    chosen = page.option(declared)
+    buttons = (
+        button(words, "option", declared.name, key, aria_pressed=str(key == chosen).lower())
+        for key, words in declared.options.items()
+    )
+    return tag("div.rx-switch", buttons, role="group", aria_label=declared.label)
+
+
+def fold(title: str, *body: Child, key: str) -> Markup:
+    return tag("details.rx-fold", tag("summary", title), body, data_key=key)
+
+
+def _why_off(declared: Input, situation: Any) -> str:
+    return declared.needs.reason if declared.needs and not declared.needs.holds(situation) else ""
+
+
+def _path(declared: Path, steps: tuple[Any, ...]) -> Markup:
+    form, noun = declared.form, declared.noun
+
+    def step_controls(index: int, step: Any) -> Markup:
+        def one(each: Input) -> Markup:
+            name = f"{declared.name}.{index}.{each.name}"
+            return control(each, getattr(step, each.name), act="step", name=name, off=_why_off(each, step))
+
+        rare = [each for each in form.values() if each.rare]
+        remove = button(
+            "Remove", "remove-step", declared.name, index, aria_label=f"Remove {noun} {index + 1}"
+        )
+        return tag(
+            "div.rx-step",
+            tag("div.rx-label", tag("h4", f"{noun} {index + 1}"), remove),
+            (one(each) for each in form.values() if not each.rare),
+            fold(f"More ({_count_set(rare, step)} set)", map(one, rare), key="more") if rare else None,
+        )
+
+    add = button(f"Add a {noun.lower()}", "add-step", declared.name, data_key="add")
+    return tag(
+        "div.rx-path", (step_controls(*each) for each in enumerate(steps)), add, data_key=declared.name
+    )
+
+
+def _count_set(inputs: Iterable[Input], situation: Any) -> int:
+    return sum(getattr(situation, each.name) != each.default for each in inputs)
+
+
+def _examples(procedure: AnyProcedure, situation: Any) -> Markup | None:
+    if not procedure.examples:
+        return None
+    rulings = {name: getattr(situation, name) for name, each in procedure.inputs.items() if each.ruling}
+    matches = (
+        name
+        for name, values in procedure.examples.items()
+        if procedure.inputs.fill({**rulings, **values}) == situation
+    )
+    current = next(matches, "")
+    names = ({} if current else {"": "Your own situation"}) | {name: name for name in procedure.examples}
+    return control(Choice("Example", names), current, act="example", name="example")
+
+
+def situation_controls(procedure: AnyProcedure, situation: Any) -> Markup:
+    """Every input of a procedure, in its groups, with rare ones and rulings folded away."""
+    column = procedure.column
+    overruled = column.replaces if column and getattr(situation, column.name) != AUTO else ()
+
+    def one(declared: Input) -> Markup:
+        value = getattr(situation, declared.name)
+        if isinstance(declared, Path):
+            return _path(declared, value)
+        drawn = control(declared, value, off=_why_off(declared, situation))
+        # Greyed but alive: moving a strength hands the column back to the strengths.
+        return tag("div.rx-overruled" if declared.name in overruled else "div", drawn)
+
+    groups: dict[Group, list[Input]] = {}
+    for declared in procedure.inputs.values():
+        if not declared.ruling:
+            groups.setdefault(declared.group, []).append(declared)
+    sections = []
+    for group, inputs in groups.items():
+        rare = [each for each in inputs if each.rare]
+        sections.append(
+            tag(
+                f"div.rx-group.rx-{group.side or 'neutral'}",
+                tag("h4", group.title) if group.title else None,
+                (one(each) for each in inputs if not each.rare),
+                fold(f"More ({_count_set(rare, situation)} set)", map(one, rare), key="more")
+                if rare
+                else None,
+            )
+        )
+    rulings = [each for each in procedure.inputs.values() if each.ruling]
+    changed = _count_set(rulings, situation)
+    title = f"Rulings ({f'{changed} changed' if changed else 'all at default'})"
+    return join(
+        _examples(procedure, situation),
+        sections,
+        fold(title, map(one, rulings), key="rulings") if rulings else None,
+    )

@@ -1,0 +1,126 @@
+"""Carries out actions on a session and draws it whole, so that no figure can lag behind its inputs."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from explorer.core.errors import ExplorerError, unknown
+from explorer.ui.html import Child, alert, button, join, tag
+from explorer.ui.layout import guarded
+from explorer.ui.link import needs_fragment, read_link, unpacked, write_link
+from explorer.ui.page import Feature, Page
+from explorer.ui.procedure_tab import procedure_tab
+from explorer.ui.session import Action, Session
+
+_log = logging.getLogger(__name__)
+
+
+def _fault(error: Exception) -> str:
+    _log.exception("Unexpected error in the explorer")
+    return f"Something went wrong: {type(error).__name__}: {error}"
+
+
+class Dashboard:
+    def __init__(self, session: Session, features: Sequence[Feature], *, home: str = "") -> None:
+        self.session, self.features, self.home = session, features, home
+        self.awaits_link = False
+        self._from_link = False
+        self.page = Page(session)
+
+    def tabs(self) -> dict[str, Feature]:
+        """Procedures that roll dice, then the features that study them, then the rest."""
+        procedures = self.session.game.procedures
+        own = {each.key: Feature(key=each.key, title=each.title, tab=procedure_tab) for each in procedures}
+        features = {each.key: each for each in self.features if each.tab and each.applies(self.session)}
+        return own | features
+
+    def show(self, tab: str) -> None:
+        if tab not in self.tabs():
+            raise unknown("tab", tab, self.tabs())
+        self.session.show(tab)
+
+    def open(self, query: str, fragment: str | None = None) -> None:
+        """Follow a link. The server never sees a fragment, so one that is needed is asked of the browser."""
+        self.awaits_link = needs_fragment(query) and fragment is None
+        if self.awaits_link:
+            return
+        if needs_fragment(query):
+            keepsake = unpacked(fragment or "")
+            for feature in self.features:
+                if feature.restore:
+                    feature.restore(self.session, keepsake)
+        read_link(self.session, query, self.show)
+        self._from_link = True
+
+    def act(self, action: Action) -> None:
+        """Errors become notices: raised from a widget's callback, they would show nowhere."""
+        if action.act == "continue":
+            return
+        self.session.notices.clear()
+        try:
+            if action.act == "tab":
+                self.show(action.value)
+            elif action.act == "open":
+                query, _, fragment = action.value.removeprefix("?").partition("#")
+                self.open(query, fragment)
+            elif action.act != "dismiss":
+                handlers = {act: handler for each in self.features for act, handler in each.actions.items()}
+                handlers[action.act](self.session, action)
+        except ExplorerError as error:
+            self.session.notices.append(str(error))
+        except Exception as error:
+            self.session.notices.append(_fault(error))
+
+    def view(self) -> dict[str, Any]:
+        if self.awaits_link:
+            return {"html": tag("p.rx-body", "Opening the link…"), "figures": {}, "wants": "link"}
+        session, tabs = self.session, self.tabs()
+        if session.tab not in tabs:
+            session.show(session.focus)
+        page, draw = Page(session), tabs[session.tab].tab or procedure_tab
+        try:
+            body = join(guarded(lambda: draw(page)))
+        except Exception as error:
+            body = alert(_fault(error))
+        # Drawn after the body, since what can be exported depends on it.
+        header = self._header(page, tabs)
+        self._name_unread_options(page)
+        self.page = page
+        notices = [alert((notice, " ", button("Dismiss", "dismiss"))) for notice in session.notices[:20]]
+        return {
+            "html": join(header, tag("div.rx-notices", notices), tag("div.rx-body", body, role="tabpanel")),
+            "figures": page.figures,
+            "link": write_link(session, page.options),
+            "title": session.game.title,
+            "wants": "continue" if page.busy else None,
+        }
+
+    def _name_unread_options(self, page: Page) -> None:
+        if self._from_link and not page.busy:
+            self._from_link = False
+            unread = [name for name in self.session.options if name not in page.options]
+            self.session.notices += [
+                f"The link's setting was left out. {message}" for message in page.misread
+            ]
+            self.session.notices += [
+                f"The link's “{name[:60]}” means nothing on this tab." for name in unread
+            ]
+
+    def _header(self, page: Page, tabs: dict[str, Feature]) -> Markup:
+        session = self.session
+        tools: list[Child] = [
+            each.toolbar(page) for each in self.features if each.toolbar and each.applies(session)
+        ]
+        home = tag("a.rx-home", "‹ All games", href=self.home) if self.home else None
+        buttons = (
+            button(each.title, "tab", "", key, role="tab", aria_selected=str(key == session.tab).lower())
+            for key, each in tabs.items()
+        )
+        return tag(
+            "header.rx-header",
+            tag("div.rx-title", home, tag("h2", session.game.title)),
+            tag("div.rx-tools", tools),
+            tag("div.rx-tabs", buttons, role="tablist"),
+        )

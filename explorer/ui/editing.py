@@ -1,0 +1,124 @@
+"""Editing cells, and pinning a baseline to compare against."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from explorer.core.errors import TableError
+from explorer.core.table import Cell, Table
+from explorer.ui.html import Child, button
+from explorer.ui.page import Feature, Page
+from explorer.ui.session import Action, Session
+from explorer.ui.tables import Lighting
+
+MOST_CELL_CHARACTERS = 200
+
+
+@dataclass
+class _Editor:
+    on: bool = False
+    at: tuple[str, Cell] | None = None
+    refusal: tuple[str, str] | None = None
+
+
+def _editor(session: Session) -> _Editor:
+    editor: _Editor = session.scratch.setdefault("editor", _Editor())
+    return editor
+
+
+def with_edits(session: Session, table: Table[Any], lighting: Lighting) -> Lighting:
+    """Mark the cells that differ from the baseline, or with none pinned, from the print."""
+    editor = _editor(session)
+    other = (session.baseline.game if session.baseline else session.unedited).tables.get(table.key, table)
+    changed = {}
+    if other is not table:
+        for row, label in enumerate(table.rows):
+            for column, heading in enumerate(table.columns):
+                if label in other.rows and heading in other.columns:
+                    same_shape = (other.rows, other.columns) == (table.rows, table.columns)
+                    down, across = (row, column) if same_shape else other.find(label, heading)
+                    if other.cells[down][across] != table.cells[row][column]:
+                        changed[row, column] = other.cells[down][across]
+    at = editor.at[1] if editor.at and editor.at[0] == table.key else None
+    return replace(
+        lighting, changed=changed, editable=editor.on, editing=at, refusal=editor.refusal if at else None
+    )
+
+
+def _place(action: Action) -> tuple[str, Cell]:
+    row, column, key = action.name.split(":", 2)
+    return key, (int(row), int(column))
+
+
+def _toggle(session: Session, action: Action) -> None:
+    session.scratch["editor"] = _Editor(on=not _editor(session).on)
+
+
+def _open_cell(session: Session, action: Action) -> None:
+    session.scratch["editor"] = _Editor(on=True, at=_place(action) if action.name else None)
+
+
+def _edit(session: Session, action: Action) -> None:
+    key, cell = _place(action)
+    editor, text = _editor(session), action.value.strip()
+    cells = {**session.edits.get(key, {}), cell: text}
+    if text == session.unedited.tables[key].cells[cell[0]][cell[1]]:
+        del cells[cell]
+    edits = {table: changed for table, changed in {**session.edits, key: cells}.items() if changed}
+    try:
+        if len(text) > MOST_CELL_CHARACTERS:
+            raise TableError(f"A cell holds at most {MOST_CELL_CHARACTERS} characters.")
+        if edits != session.edits:
+            # The first edit pins what was there, so that its effect shows at once.
+            before = session.baseline
+            if not before and not session.history:
+                session.pin()
+            try:
+                session.edit(edits)
+            except TableError:
+                session.baseline = before
+                raise
+        editor.at = editor.refusal = None
+    except TableError as error:
+        editor.at, editor.refusal = (key, cell), (text, str(error))
+
+
+def _pin(session: Session, action: Action) -> None:
+    if session.baseline:
+        session.baseline = None
+    else:
+        session.pin()
+
+
+def _toolbar(page: Page) -> Child:
+    session = page.session
+    on = _editor(session).on
+    hint = "Keep the present figures, to compare later ones with them."
+    return (
+        button("Pinned ✕", "pin", aria_label="Unpin the baseline", aria_pressed="true")
+        if session.baseline
+        else button("Pin as baseline", "pin", data_says=hint),
+        button(
+            "Edit table",
+            "editor",
+            aria_pressed=str(on).lower(),
+            data_says="Then click any cell to change it.",
+        )
+        if session.game.tables
+        else None,
+        button("Undo", "undo") if session.history else None,
+        button("Reset cells", "reset") if session.edits else None,
+    )
+
+
+EDITING = Feature(
+    key="editing",
+    toolbar=_toolbar,
+    actions={
+        "editor": _toggle,
+        "cell": _open_cell,
+        "edit": _edit,
+        "undo": lambda session, action: session.undo(),
+        "reset": lambda session, action: session.edit({}),
+        "pin": _pin,
+    },
+)

@@ -1,0 +1,141 @@
+"""The session as a link, and back. The format is described in docs/publishing.md and is kept for good."""
+
+import zlib
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from explorer.core.errors import ExplorerError, InputError, LimitError
+from explorer.core.game import Edits, Game
+from explorer.core.table import Cell
+from explorer.ui.session import Baseline, Session, opening
+
+VERSION = "1"
+HOSTS_OWN = ("theme", "template", "token")
+MOST_KEEPSAKE_BYTES = 8_000_000
+_RESERVED = ("v", "game", "tab", "about", "edit", "pin", "own", *HOSTS_OWN)
+
+Pairs = list[tuple[str, str]]
+
+
+def _state(game: Game, situations: Mapping[str, Any], edits: Edits, current: str) -> Pairs:
+    """Inputs off their defaults, for the current procedure and any other that the user has touched."""
+    pairs = []
+    for procedure in game.procedures:
+        form, situation = procedure.inputs, situations[procedure.key]
+        if procedure.key == current:
+            changes = form.changes(situation)
+        elif situation != opening(procedure):
+            changes = form.changes(situation) or {situation._fields[0]: situation[0]}
+        else:
+            continue
+        for name, value in changes.items():
+            bare = procedure.key == current and name not in _RESERVED
+            pairs.append((name if bare else f"{procedure.key}.{name}", form[name].write(value)))
+    for key, cells in edits.items():
+        pairs += [("edit", f"{key}:{row + 1}:{column + 1}:{text}") for (row, column), text in cells.items()]
+    return pairs
+
+
+@lru_cache(maxsize=1)
+def _packed(keepsake: str) -> str:
+    return urlsafe_b64encode(zlib.compress(keepsake.encode())).decode()
+
+
+def unpacked(fragment: str) -> str:
+    inflater = zlib.decompressobj()
+    try:
+        keepsake = inflater.decompress(urlsafe_b64decode(fragment), MOST_KEEPSAKE_BYTES).decode()
+    except (ValueError, zlib.error):
+        keepsake = ""
+    if inflater.unconsumed_tail:
+        raise LimitError(f"The game in this link is past the limit of {MOST_KEEPSAKE_BYTES // 10**6} MB.")
+    if not keepsake or not inflater.eof:
+        raise InputError("This link was cut short, so the game in it cannot be opened. Copy all of it.")
+    return keepsake
+
+
+def write_link(session: Session, options: Mapping[str, str]) -> str:
+    current = session.procedure.key
+    pairs = [("v", VERSION), ("game", session.game.key), ("tab", session.tab)]
+    pairs += [("about", current)] if current != session.tab else []
+    pairs += _state(session.game, session.situations, session.edits, current)
+    if baseline := session.baseline:
+        pinned = _state(baseline.game, baseline.situations, baseline.edits, current)
+        pairs += [("pin", "1"), *((f"pin.{name}", value) for name, value in pinned)]
+    pairs += options.items()
+    if not session.keepsake:
+        return f"?{urlencode(pairs, safe=':,/')}"
+    # A whole game is too long for a request line, so it rides in the fragment, which is never sent.
+    return f"?{urlencode([*pairs, ('own', '1')], safe=':,/')}#{_packed(session.keepsake)}"
+
+
+def needs_fragment(query: str) -> bool:
+    return "own" in dict(parse_qsl(query))
+
+
+@contextmanager
+def _naming(session: Session, parameter: str) -> Iterator[None]:
+    try:
+        yield
+    except ExplorerError as error:
+        session.notices.append(f"The link's “{parameter[:60]}” was left out. {error}")
+
+
+def _read_state(session: Session, pairs: Pairs, prefix: str, afresh: bool) -> Baseline:
+    game, current = session.unedited, session.procedure
+    situations = {procedure.key: opening(procedure) for procedure in game.procedures}
+    started = {current.key: current.inputs.defaults} if afresh else {}
+    edits: dict[str, dict[Cell, str]] = {}
+    for parameter, text in pairs:
+        with _naming(session, prefix + parameter):
+            if parameter == "edit":
+                key, row, column, words = [*text.split(":", 3), "", "", ""][:4]
+                if not (row.isdecimal() and column.isdecimal() and len(row + column) < 9):
+                    raise InputError("An edit is written table:row:column:text.")
+                cell = int(row) - 1, int(column) - 1
+                game.table(key).check_edit(cell, words)
+                edits.setdefault(key, {})[cell] = words
+                continue
+            key, _, name = parameter.rpartition(".")
+            form = (game.procedure(key) if key else current).inputs
+            key = key or current.key
+            started[key] = form.fill(form.parse({name: text}), started.get(key))
+    return Baseline(edits, game.edited(edits), situations | started)
+
+
+def read_link(session: Session, query: str, show: Callable[[str], None]) -> None:
+    """Apply all that can be read, and name the rest in the session's notices."""
+    pairs = [pair for pair in parse_qsl(query, keep_blank_values=True) if pair[0] not in HOSTS_OWN]
+    if not pairs:
+        return
+    heads = dict(pairs)
+    with _naming(session, "v"):
+        if heads.get("v", VERSION) != VERSION:
+            raise InputError(f"This release reads links of version {VERSION}, not {heads['v'][:20]!r}.")
+    with _naming(session, "game"):
+        if heads.get("game", session.game.key) != session.game.key:
+            raise InputError(f"It names {heads['game'][:60]!r}, but this page is {session.game.title}.")
+    for name in ("about", "tab"):
+        with _naming(session, name):
+            if name in heads:
+                show(heads[name])
+    ours: Pairs = []
+    pinned: Pairs = []
+    for name, text in pairs:
+        group, dot, rest = name.partition(".")
+        if group == "pin" and dot:
+            pinned.append((rest, text))
+        elif dot and group not in session.situations:
+            session.options[name] = text
+        elif name == "edit" or name not in _RESERVED:
+            ours.append((name, text))
+    state = _read_state(session, ours, "", afresh="v" in heads)
+    session.situations = dict(state.situations)
+    if "v" in heads or state.edits:
+        session.edits, session.game = state.edits, state.game
+    if "pin" in heads or pinned:
+        session.baseline = _read_state(session, pinned, "pin.", afresh=True)

@@ -1,0 +1,110 @@
+"""What a feature is, and the page that it draws on."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Generator, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from markupsafe import Markup
+
+from explorer.core.errors import InputError
+from explorer.core.inputs import Input
+from explorer.figures.style import Figure
+from explorer.ui.html import Child, card, tag
+from explorer.ui.session import Action, Session
+
+T = TypeVar("T")
+
+SLICE_SECONDS = 0.25
+MOST_KEPT_JOBS = 4
+
+
+class Unfinished(Exception):
+    """A job needs more time. The page shows its progress and comes back for more."""
+
+    def __init__(self, progress: float) -> None:
+        self.progress = progress
+
+
+@dataclass
+class _Job:
+    steps: Generator[float, None, Any]
+    finished: bool = False
+    result: Any = None
+
+
+class Page:
+    """One drawing of the session: collects the figures that go with the HTML."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.figures: dict[str, str] = {}  # As JSON, so that the browser can tell cheaply which changed.
+        self.chart_titles: dict[str, str] = {}
+        self.options: dict[str, str] = {}  # Those read in this drawing, which the link carries.
+        self.misread: list[str] = []
+        self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
+        self.busy = False
+
+    def option(self, declared: Input) -> Any:
+        """The value of a tab's own setting, named like `sweep.across`. `controls.option` draws it."""
+        text = self.session.options.get(declared.name)
+        if text is None:
+            return declared.default
+        try:
+            value = declared.parse(text)
+        except InputError as error:
+            self.misread.append(str(error))
+            del self.session.options[declared.name]
+            return declared.default
+        self.options[declared.name] = text
+        return value
+
+    def chart(
+        self, key: str, title: str, figure: Figure, *, aside: Child = None, act: str = "", height: int = 0
+    ) -> Markup:
+        """A chart's card. With `act`, a click sends the point's `customdata`, else [x, y], as JSON."""
+        self.figures[key] = json.dumps(figure)
+        self.chart_titles[key] = title
+        style = f"height:{height}px" if height else None
+        canvas = tag(
+            "div.rx-chart", data_figure=key, data_click=act or None, style=style, role="img", aria_label=title
+        )
+        return card(title, canvas, key=f"chart-{key}", aside=aside)
+
+    def run(self, key: Hashable, start: Callable[[], Generator[float, None, T]]) -> T:
+        """The result of long work, done a slice at a time. `key` must hold all that the work depends on."""
+        jobs: dict[Hashable, _Job] = self.session.scratch.setdefault("jobs", {})
+        job = jobs.pop(key, None) or _Job(start())
+        if not job.finished:
+            kept = [(other, each) for other, each in jobs.items() if each.finished][1 - MOST_KEPT_JOBS :]
+            jobs.clear()
+            jobs.update(kept)
+            deadline = time.monotonic() + SLICE_SECONDS
+            try:
+                progress = next(job.steps)
+                while time.monotonic() < deadline:
+                    progress = next(job.steps)
+            except StopIteration as stop:
+                job.finished, job.result = True, stop.value
+            else:
+                jobs[key], self.busy = job, True
+                raise Unfinished(progress)
+        jobs[key] = job
+        result: T = job.result
+        return result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    """A tab, a toolbar item, or both, with the actions that its controls send."""
+
+    key: str
+    title: str = ""
+    tab: Callable[[Page], Markup] | None = None
+    toolbar: Callable[[Page], Child] | None = None
+    actions: Mapping[str, Callable[[Session, Action], None]] = field(default_factory=dict)
+    applies: Callable[[Session], bool] = lambda session: True
+    restore: Callable[[Session, str], None] | None = None  # Reopens the `keepsake` of a link.

@@ -1,0 +1,106 @@
+"""All that one user has set: tab, situations, edited cells, baseline and options. Knows no widget."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from explorer.core.errors import Prohibited
+from explorer.core.game import Edits, Game
+from explorer.core.procedure import AnyProcedure
+from explorer.core.result import Result
+
+
+class Action(NamedTuple):
+    """Something done on the page. `name` and `value` come from the control, and are not to be trusted."""
+
+    act: str
+    name: str = ""
+    value: str = ""
+    data: bytes = b""  # An uploaded file, whose name is in `value`.
+
+
+class Download(NamedTuple):
+    filename: str
+    content: bytes
+
+
+class Baseline(NamedTuple):
+    edits: Edits
+    game: Game
+    situations: Mapping[str, Any]
+
+
+def opening(procedure: AnyProcedure) -> Any:
+    """The situation that a page opens on: the first example."""
+    return procedure.inputs.fill(next(iter(procedure.examples.values()), {}))
+
+
+class Session:
+    def __init__(self, game: Game) -> None:
+        self.options: dict[str, str] = {}  # Settings of tabs and charts, as text. See `Page.option`.
+        self.scratch: dict[str, Any] = {}  # Features' own state, under their keys.
+        self.keepsake = ""  # A user's own game as text, for the link to carry.
+        self.notices: list[str] = []  # Shown until the next action.
+        self.downloads: list[Download] = []
+        self.load(game)
+
+    def load(self, game: Game, edits: Edits | None = None) -> None:
+        """Start afresh on a game."""
+        self.game = game.edited(edits or {})
+        self.unedited = game
+        self.edits: Edits = edits or {}
+        self.history: list[Edits] = []
+        self.baseline: Baseline | None = None
+        self.situations = {procedure.key: opening(procedure) for procedure in game.procedures}
+        self.tab = self.focus = game.procedures[0].key
+
+    @property
+    def procedure(self) -> AnyProcedure:
+        """The visible tab's procedure; on any other tab, the last one shown that rolls dice."""
+        return self.game.procedure(self.tab if self.tab in self.situations else self.focus)
+
+    @property
+    def situation(self) -> Any:
+        return self.situations[self.procedure.key]
+
+    def show(self, tab: str) -> None:
+        self.tab = tab
+        if tab in self.situations and self.procedure.favour:
+            self.focus = tab
+
+    def change(self, values: Mapping[str, object], *, afresh: bool = False) -> None:
+        """Set inputs of the current procedure; `afresh` puts all others back to their defaults."""
+        procedure = self.procedure
+        self.situations[procedure.key] = procedure.inputs.fill(values, None if afresh else self.situation)
+
+    def result(self) -> Result:
+        return self.procedure.resolve(self.situation)
+
+    def pin(self) -> None:
+        self.baseline = Baseline(self.edits, self.game, dict(self.situations))
+
+    def pinned(self) -> tuple[AnyProcedure, Any] | None:
+        """The current procedure and its situation, as they were when pinned."""
+        key = self.procedure.key
+        if self.baseline is None or key not in self.baseline.situations:
+            return None
+        return self.baseline.game.procedure(key), self.baseline.situations[key]
+
+    def pinned_result(self) -> Result | None:
+        pinned = self.pinned()
+        try:
+            return pinned[0].resolve(pinned[1]) if pinned else None
+        except Prohibited:
+            return None
+
+    def edit(self, edits: Edits) -> None:
+        """Replace the edited cells. An edit that cannot be read changes nothing."""
+        self.game = self.unedited.edited(edits)
+        self.history.append(self.edits)
+        self.edits = edits
+
+    def undo(self) -> None:
+        if self.history:
+            self.edits = self.history.pop()
+            self.game = self.unedited.edited(self.edits)

@@ -1,0 +1,69 @@
+"""The actions of the generated controls."""
+
+from typing import Any
+
+from explorer.core.errors import InputError, unknown
+from explorer.core.inputs import AUTO, Path
+from explorer.ui.page import Feature
+from explorer.ui.session import Action, Session
+
+
+def _set(session: Session, action: Action) -> None:
+    values = session.procedure.inputs.parse({action.name: action.value})
+    column = session.procedure.column
+    if column and action.name in column.replaces:
+        values[column.name] = AUTO
+    session.change(values)
+
+
+def _example(session: Session, action: Action) -> None:
+    procedure = session.procedure
+    if not action.value:
+        return
+    if action.value not in procedure.examples:
+        raise unknown("example", action.value, procedure.examples)
+    # Rulings are how this user reads the game, so they outlast the example.
+    rulings = {
+        name: getattr(session.situation, name) for name, each in procedure.inputs.items() if each.ruling
+    }
+    session.change({**rulings, **procedure.examples[action.value]}, afresh=True)
+
+
+def _steps(session: Session, name: str) -> tuple[Path, list[Any]]:
+    declared = session.procedure.inputs[name]
+    if not isinstance(declared, Path):
+        raise InputError(f"{declared.title} is not a path.")
+    return declared, list(getattr(session.situation, name))
+
+
+def _step(session: Session, action: Action) -> None:
+    name, index, part = action.name.split(".")
+    path, steps = _steps(session, name)
+    steps[int(index)] = path.form.fill(path.form.parse({part: action.value}), steps[int(index)])
+    session.change({name: steps})
+
+
+def _add_step(session: Session, action: Action) -> None:
+    session.change({action.name: [*_steps(session, action.name)[1], {}]})
+
+
+def _remove_step(session: Session, action: Action) -> None:
+    steps = _steps(session, action.name)[1]
+    session.change({action.name: [step for index, step in enumerate(steps) if str(index) != action.value]})
+
+
+def _option(session: Session, action: Action) -> None:
+    session.options[action.name] = action.value
+
+
+SITUATION = Feature(
+    key="situation",
+    actions={
+        "set": _set,
+        "example": _example,
+        "step": _step,
+        "add-step": _add_step,
+        "remove-step": _remove_step,
+        "option": _option,
+    },
+)

@@ -1,0 +1,99 @@
+// Draws figures with plotly.js. Drawing is the slow part of a repaint, so it waits for the
+// tables to show, and touches only charts that are in view and out of date.
+
+async function runPackedScript(gzipped) {
+  const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const source = new Blob([await new Response(stream).arrayBuffer()], { type: "text/javascript" });
+  const script = Object.assign(document.createElement("script"), { src: URL.createObjectURL(source) });
+  await new Promise((resolve, reject) => {
+    Object.assign(script, { onload: resolve, onerror: reject });
+    document.head.append(script);
+  });
+  URL.revokeObjectURL(script.src);
+  return window.Plotly;
+}
+
+function themed(figure, ink, grid, paper) {
+  const axis = { gridcolor: grid, linecolor: grid };
+  const font = { color: ink, size: 12, family: "system-ui, Helvetica, Arial, sans-serif" };
+  const layout = { font, paper_bgcolor: paper, plot_bgcolor: paper, xaxis: axis, yaxis: axis };
+  const template = { layout, data: { heatmap: [{ textfont: { color: ink } }] } };
+  return { data: figure.data, layout: { ...figure.layout, template } };
+}
+
+function chartPainter(root, loadPlotly, onClick) {
+  const drawn = new Map(); // Each chart's element, and what it last showed.
+  let figures = {};
+  let due = false;
+
+  function inView(element) {
+    const box = element.getBoundingClientRect();
+    return box.width > 0 && box.bottom > 0 && box.top < window.innerHeight;
+  }
+
+  async function paint() {
+    const Plotly = drawn.size && (await loadPlotly());
+    due = false;
+    const style = getComputedStyle(root);
+    const colours = ["--rx-ink", "--rx-rule", "--rx-paper"].map((name) => style.getPropertyValue(name));
+    const stale = [];
+    for (const [element, last] of drawn) {
+      const json = figures[element.dataset.figure];
+      const size = { width: element.clientWidth, height: element.clientHeight };
+      const state = `${colours}${size.width}x${size.height}${json}`;
+      if (state === last) continue;
+      if (inView(element)) stale.push({ element, json, size, state });
+      else element.classList.add("rx-stale");
+    }
+    for (const { element, json, size, state } of stale) {
+      const first = !drawn.get(element);
+      drawn.set(element, state);
+      const { data, layout } = themed(JSON.parse(json), ...colours);
+      Plotly.react(element, data, { ...layout, ...size }, { displayModeBar: false });
+      element.classList.remove("rx-stale");
+      if (first) element.on("plotly_click", ({ points }) => onClick(element, points[0]));
+    }
+  }
+
+  function schedule() {
+    if (due) return;
+    due = true;
+    requestAnimationFrame(() => setTimeout(paint));
+  }
+
+  const watchers = [new IntersectionObserver(schedule), new ResizeObserver(schedule)];
+  const theme = new MutationObserver(schedule);
+  theme.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
+
+  function forget(element) {
+    if (drawn.get(element)) window.Plotly.purge(element);
+    drawn.delete(element);
+    for (const watcher of watchers) watcher.unobserve(element);
+  }
+
+  return {
+    show(fresh) {
+      const previous = figures;
+      figures = fresh;
+      for (const element of [...drawn.keys()]) if (!root.contains(element)) forget(element);
+      for (const element of root.querySelectorAll("[data-figure]")) {
+        const key = element.dataset.figure;
+        if (!drawn.has(element)) {
+          drawn.set(element, null);
+          for (const watcher of watchers) watcher.observe(element);
+        } else if (previous[key] !== fresh[key]) drawn.set(element, drawn.get(element) && "outdated");
+      }
+      schedule();
+    },
+    async save(key, title, format) {
+      const figure = themed(JSON.parse(figures[key]), "#1c2330", "#e3e6ea", "#ffffff");
+      const text = title.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+      Object.assign(figure.layout, { title: { text }, margin: { l: 70, r: 30, t: 90, b: 60 } });
+      await (await loadPlotly()).downloadImage(figure, { format, filename: title, width: 900, height: 560 });
+    },
+    close() {
+      [...drawn.keys()].forEach(forget);
+      for (const watcher of [...watchers, theme]) watcher.disconnect();
+    },
+  };
+}

@@ -1,0 +1,123 @@
+// Shows views and turns what the user does into actions. The host carries both.
+
+function fieldValue(field) {
+  if (field.type === "checkbox") return String(field.checked);
+  return field.dataset.rungs ? field.dataset.rungs.split("\n")[field.value] : field.value;
+}
+
+function writeAddress(link) {
+  const kept = [...new URLSearchParams(location.search)].filter(([name]) => ["theme", "template"].includes(name));
+  const [query, fragment] = link.split("#");
+  const own = kept.length ? `&${new URLSearchParams(kept)}` : "";
+  history.replaceState(null, "", `${location.pathname}${query}${own}${fragment ? `#${fragment}` : ""}`);
+}
+
+function mountView(element, { send, loadPlotly }) {
+  const make = (className) => Object.assign(document.createElement("div"), { className });
+  const [root, banner, page, tip] = ["rx", "rx-alert rx-banner", "rx-page", "rx-tip"].map(make);
+  banner.role = "alert";
+  banner.hidden = tip.hidden = true;
+  root.append(banner, page, tip);
+  // Keeps JupyterLab's single-key shortcuts away from our controls.
+  root.dataset.lmSuppressShortcuts = "true";
+  element.append(root);
+
+  const refreshTip = explainOnPointing(root, tip);
+  const charts = chartPainter(root, loadPlotly, ({ dataset }, point) => {
+    if (dataset.click) send({ act: dataset.click, value: JSON.stringify(point.customdata ?? [point.x, point.y]) });
+  });
+  let link = "";
+  let addressTimer = 0;
+  let morphing = false;
+
+  function warn(message) {
+    banner.textContent = message;
+    banner.hidden = !message;
+  }
+
+  function sendField(field) {
+    delete field.dataset.typed;
+    send({ act: field.dataset.act, name: field.dataset.name, value: fieldValue(field), replaces: true });
+  }
+
+  async function upload(field) {
+    const [file] = field.files;
+    const most = Number(field.dataset.most);
+    field.value = "";
+    if (!file) return;
+    // A message too large for the socket would vanish without a word, so it is refused here.
+    if (file.size > most) {
+      warn(`${file.name} is ${(file.size / 1e6).toFixed(1)} MB, past the limit of ${(most / 1e6).toFixed(0)} MB. Nothing was changed.`);
+    } else {
+      send({ act: field.dataset.act, name: field.dataset.name, value: file.name }, [await file.arrayBuffer()]);
+    }
+  }
+
+  async function copyLink(button) {
+    writeAddress(link);
+    // The clipboard is closed to pages served over plain http from another machine.
+    const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
+    if (copied) button.textContent = "Copied";
+    else window.prompt("Copy this link:", location.href);
+  }
+
+  root.addEventListener("input", ({ target }) => {
+    if (!target.dataset.act || target.type === "file") return;
+    if (target.type === "range" || "live" in target.dataset) sendField(target);
+    else if (target.matches("[type=text], [type=number], textarea")) target.dataset.typed = "true";
+  });
+  root.addEventListener("change", ({ target }) => {
+    if (morphing || !target.dataset.act || target.type === "range" || "live" in target.dataset) return;
+    if (target.type === "file") upload(target);
+    else if (!target.dataset.cancelled) sendField(target);
+  });
+  root.addEventListener("click", ({ target }) => {
+    const button = target.closest("button, td[data-act]");
+    for (const menu of root.querySelectorAll(".rx-menu[open]")) if (button || !menu.contains(target)) menu.open = false;
+    if (!button) return;
+    const { act, name, saveChart } = button.dataset;
+    if (saveChart) charts.save(saveChart, name, button.value);
+    else if ("copyLink" in button.dataset) copyLink(button);
+    else if (act) send({ act, name, value: button.value ?? "" });
+  });
+  root.addEventListener("keydown", ({ target, key }) => {
+    if (key === "Enter" && target.matches("td[data-act]")) target.click();
+    if (key === "Enter" && target.dataset.escape && !target.dataset.typed) sendField(target);
+    if (key === "Escape" && target.dataset.escape) {
+      target.dataset.cancelled = "true";
+      send({ act: target.dataset.escape });
+    }
+    if (key === "Escape") target.closest(".rx-menu")?.removeAttribute("open");
+  });
+
+  return {
+    root,
+    warn,
+    show(view, holdValues = false) {
+      const editedCell = document.activeElement?.closest("td");
+      morphing = true;
+      morph(page, view.html, holdValues);
+      morphing = false;
+      const wantsFocus = page.querySelector("[data-focus]");
+      if (wantsFocus && !wantsFocus.hadFocus) {
+        wantsFocus.hadFocus = true;
+        wantsFocus.focus();
+        wantsFocus.select();
+      } else if (editedCell && document.activeElement === document.body) editedCell.focus();
+      root.classList.toggle("rx-linked", !!view.linked);
+      charts.show(view.figures);
+      requestAnimationFrame(() => {
+        refreshTip();
+        revealLiveColumns(root);
+      });
+      if (view.linked && view.link) {
+        link = view.link;
+        document.title = view.title;
+        // Browsers ration history changes, and a drag makes dozens a second.
+        clearTimeout(addressTimer);
+        addressTimer = setTimeout(() => writeAddress(link), 100);
+      }
+    },
+    close: charts.close,
+  };
+}

@@ -1,0 +1,101 @@
+// Connects the view to the kernel.
+
+const PATIENCE_MS = 12000;
+const PING_MS = 5000;
+const LOST =
+  "This page has lost its connection, so its figures no longer follow the controls. Reload it: your situation is kept in the address.";
+
+function download(filename, content) {
+  const href = URL.createObjectURL(new Blob([content]));
+  Object.assign(document.createElement("a"), { href, download: filename }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+function render({ model, el }) {
+  const queue = []; // One action is in flight at a time, so a drag builds no backlog.
+  let inFlight = null;
+  let lastAnswered = null;
+  let unansweredPings = 0;
+  let linked = false;
+  let receivePlotly = null;
+
+  // One copy serves every explorer on the page.
+  function loadPlotly() {
+    window.ruleExplorerPlotly ??= new Promise((resolve) => {
+      receivePlotly = (packed) => resolve(runPackedScript(packed));
+      model.send({ act: "plotly" });
+    });
+    return window.ruleExplorerPlotly;
+  }
+
+  function pump() {
+    if (!inFlight && queue.length) {
+      const [action, buffers] = queue.shift();
+      inFlight = { ...action, id: Math.random().toString(36).slice(2) };
+      model.send(inFlight, undefined, buffers);
+    }
+    view.root.classList.toggle("rx-waiting", !!inFlight && inFlight.act !== "continue");
+  }
+
+  function send(action, buffers = []) {
+    const [last] = queue.at(-1) ?? [];
+    if (action.replaces && last?.act === action.act && last.name === action.name) queue.pop();
+    queue.push([action, buffers]);
+    if (!view.root.classList.contains("rx-lost")) view.warn("");
+    pump();
+  }
+
+  function heard() {
+    unansweredPings = 0;
+    if (view.root.classList.contains("rx-lost")) view.warn("");
+    view.root.classList.remove("rx-lost");
+  }
+
+  function show() {
+    const fresh = JSON.parse(model.get("_view"));
+    linked = fresh.linked;
+    heard();
+    if (fresh.answers === inFlight?.id) [lastAnswered, inFlight] = [inFlight.id, null];
+    view.show(fresh, !!inFlight || queue.length > 0);
+    if (!inFlight && !queue.length) {
+      if (fresh.wants === "continue") queue.push([{ act: "continue" }, []]);
+      if (fresh.wants === "link") queue.push([{ act: "open", value: location.search + location.hash }, []]);
+    }
+    pump();
+  }
+
+  function receive(message, buffers) {
+    heard();
+    if (message.kind === "plotly") {
+      receivePlotly?.(buffers[0]);
+      receivePlotly = null;
+    }
+    // The view that answers an action may be applied just before or just after its download arrives.
+    if (message.kind === "download" && [lastAnswered, inFlight?.id].includes(message.answers)) {
+      download(message.filename, buffers[0]);
+    }
+  }
+
+  // In a notebook, silence only means that a cell is running, and JupyterLab reports a dead kernel itself.
+  const pulse = setInterval(() => {
+    if (!linked) return;
+    if (unansweredPings * PING_MS >= PATIENCE_MS) {
+      view.root.classList.add("rx-lost");
+      view.warn(LOST);
+    }
+    unansweredPings += 1;
+    model.send({ act: "ping" });
+  }, PING_MS);
+
+  const view = mountView(el, { send, loadPlotly });
+  model.on("change:_view", show);
+  model.on("msg:custom", receive);
+  show();
+  return () => {
+    clearInterval(pulse);
+    view.close();
+    if (receivePlotly) window.ruleExplorerPlotly = null;
+  };
+}
+
+export default { render };

@@ -1,0 +1,70 @@
+"""The headline figures and the working."""
+
+from markupsafe import Markup
+
+from explorer.core.inputs import AUTO
+from explorer.core.measures import Measure, exact
+from explorer.core.notation import amount
+from explorer.core.result import Result
+from explorer.core.working import Line, Step
+from explorer.figures.style import difference
+from explorer.ui.html import Child, card, tag
+
+
+def headlines(result: Result, pinned: Result | None = None) -> Markup:
+    def tile(measure: Measure) -> Markup:
+        value = measure.of(result.chance)
+        below = None
+        if pinned:
+            before = measure.of(pinned.chance)
+            change = difference(measure.style, value - before)
+            if measure.style == "amount" and value != before:
+                change = ("+" if value > before else "") + amount(value - before)
+            below = f"{change} against pinned {measure.show(before)}"
+        elif measure.style != "amount":
+            below = f"exactly {exact(value)}" if value.denominator < 10**7 else exact(value)
+        return tag(
+            f"div.rx-card.rx-headline.rx-{measure.side or 'neutral'}",
+            tag("span", measure.label),
+            tag("b", measure.show(value)),
+            tag("small", below),
+        )
+
+    return tag("div.rx-headlines", map(tile, result.procedure.headlines), data_key="headlines", role="status")
+
+
+def _chip(step: Step) -> Markup:
+    says = [f"Source: {step.source}."] if step.source else []
+    if step.ruling:
+        says.append(f"{step.ruling.kind.title()}: {step.ruling.says} {step.ruling.why}")
+    selector = "span.rx-chip" + (".rx-ruled" if step.ruling else "") + (".rx-final" if step.final else "")
+    return tag(selector, step.text, data_says=" ".join(says) or None, tabindex=0 if says else None)
+
+
+def _next_column(result: Result) -> str | None:
+    column = result.procedure.column
+    if not column or not column.strength or getattr(result.situation, column.name) != AUTO:
+        return None
+    more = result.next_column()
+    if more is None:
+        return "More strength reaches no better column"
+    return f"{more} more strength reaches the next column"
+
+
+def working(result: Result) -> Markup:
+    lines = [line for line in result.working.lines if line.steps]
+    first_chain = next((line for line in lines if line.chain), None)
+
+    def row(line: Line) -> Child:
+        chips: list[Child] = []
+        for step in line.steps:
+            arrow = bool(chips) and (line.chain or step.final)
+            chips += [tag("i", "→", aria_hidden="true") if arrow else None, _chip(step)]
+        if line is first_chain and (hint := _next_column(result)):
+            chips.append(tag("span.rx-hint", hint))
+        if line is lines[-1] and any(step.ruling for each in lines for step in each.steps):
+            chips.append(tag("span.rx-note", "dashed: rests on a ruling"))
+        return tag(f"dt.rx-{line.side or 'neutral'}", line.title), tag("dd", chips)
+
+    body = tag("dl.rx-working", map(row, lines), aria_label="The working")
+    return card("", body, key="working") if lines else Markup()

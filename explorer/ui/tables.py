@@ -1,0 +1,179 @@
+"""A table as printed, lit by the chance of each cell."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from markupsafe import Markup
+
+from explorer.core.inputs import AUTO
+from explorer.core.measures import exact, percent
+from explorer.core.result import Light, Result
+from explorer.core.table import Badge, Cell, Table
+from explorer.ui.html import Child, alert, button, card, join, tag
+
+
+@dataclass(frozen=True)
+class Lighting:
+    """All that a result, a roll or an edit marks on one table."""
+
+    lights: Sequence[Light] = ()
+    used: Collection[Cell] = ()
+    before: int | None = None  # The column before shifts.
+    badges: Mapping[Cell, Badge] = field(default_factory=dict)
+    picker: str = ""  # The input that a click on a heading sets.
+    picked: str = AUTO
+    rolled: Collection[tuple[str, Cell]] = ()  # Where each named roll of a single resolution fell.
+    changed: Mapping[Cell, str] = field(default_factory=dict)  # What each cell used to say.
+    editable: bool = False
+    editing: Cell | None = None
+    refusal: tuple[str, str] | None = None  # The text refused, and why.
+
+
+def lit_by(result: Result, table: Table[Any]) -> Lighting:
+    column, selected = result.procedure.column, result.working.selected.get(table.key)
+    picker = column.name if column and column.table == table.key else ""
+    return Lighting(
+        lights=[light for light in result.lights if light.table == table.key],
+        used=result.working.used.get(table.key, ()),
+        before=selected.before if selected else None,
+        badges=result.working.badges.get(table.key, {}),
+        picker=picker,
+        picked=getattr(result.situation, picker) if picker else AUTO,
+    )
+
+
+class _Grid:
+    def __init__(self, table: Table[Any], lighting: Lighting) -> None:
+        self.table, self.lighting = table, lighting
+        self.badges = {**lighting.badges, **table.badges}
+        # A table of one row gets a strip of chances for each roll, in place of figures in its cells.
+        self.strips = lighting.lights if table.dice_across and len(table.rows) == 1 else ()
+        self.lights = () if self.strips else lighting.lights
+        lit = {cell for light in self.lights for cell in light.cells}
+        self.live = {cell[0 if table.dice_across else 1] for cell in lit} if table.dice else set()
+        self.brightest = max(
+            (share for light in lighting.lights for share in light.cells.values()), default=1
+        )
+        self.tab_stop = min(lit or lighting.used or [(0, 0)])
+        self.rolled = {cell for _, cell in lighting.rolled} if not self.strips else set()
+
+    def heading(self, index: int, label: str, *, of_row: bool) -> Markup:
+        lighting, selector, content, says = self.lighting, "th", join(label), None
+        if of_row == self.table.dice_across:
+            if index in self.live:
+                selector += ".rx-live"
+            elif index == lighting.before:
+                selector, says = "th.rx-before", "Where the odds stood before shifts."
+            if lighting.picker:
+                picked = label == lighting.picked
+                hint = "Go back to working the column out" if picked else f"Use the {label} column"
+                content = button(label, "set", lighting.picker, AUTO if picked else label, aria_label=hint)
+                says = f"{says or ''} {hint}: click.".strip()
+        if of_row and any(row == index for row, _ in lighting.used) and len(self.table.rows) > 1:
+            selector += ".rx-used-row"
+        return tag(selector, content, scope="row" if of_row else "col", data_says=says)
+
+    def heat(self, share: Fraction) -> str:
+        return f"--heat:{12 + 68 * float(share / self.brightest):.0f}%"
+
+    def cell(self, cell: Cell) -> Markup:
+        table, lighting = self.table, self.lighting
+        text, says, selector, style = table.cells[cell[0]][cell[1]], table.meaning(cell), "td", None
+        content: list[Child] = [tag("span", text)]
+        if badge := self.badges.get(cell):
+            selector += f".rx-badged.rx-tone-{badge.tone}"
+            content.append(tag("sup", badge.symbol))
+            says += f" {badge.label}."
+        here = [light for light in self.lights if cell in light.cells]
+        for light in here:
+            share = light.cells[cell]
+            who = f"{(light.side or light.name)[0].upper()} " if len(self.lights) > 1 else ""
+            content.append(tag("small", who, percent(share)))
+            says += f" {light.name}: {percent(share)} ({exact(share)})."
+        if here:
+            selector += ".rx-lit"
+            style = self.heat(max(light.cells[cell] for light in here))
+        for marked, kind in (
+            (cell[0 if table.dice_across else 1] in self.live, ".rx-live"),
+            (cell in lighting.used, ".rx-used"),
+            (cell in self.rolled, ".rx-rolled"),
+            (cell in lighting.changed, ".rx-changed"),
+        ):
+            selector += kind if marked else ""
+        if cell in lighting.changed:
+            says += f" Changed from {lighting.changed[cell]}."
+        wiring: dict[str, object] = {}
+        if lighting.editable and table.notation_of(cell[1]):
+            name = f"{cell[0]}:{cell[1]}:{table.key}"
+            if cell == lighting.editing:
+                typed = lighting.refusal[0] if lighting.refusal else text
+                box = {"data_act": "edit", "data_name": name, "data_escape": "cell", "data_focus": True}
+                content = [tag("input", type="text", value=typed, aria_label=table.place(cell), **box)]
+            else:
+                wiring = {"data_act": "cell", "data_name": name}
+        stop = 0 if cell == self.tab_stop else -1
+        return tag(selector, content, style=style, data_says=says, tabindex=stop, **wiring)
+
+    def strip(self, light: Light) -> Markup:
+        def one(cell: Cell) -> Markup:
+            if cell not in light.cells:
+                return tag("td", "·")
+            share = light.cells[cell]
+            says = f"{self.table.meaning(cell)} {light.name}: {percent(share)} ({exact(share)})."
+            rolled = ".rx-rolled" if (light.name, cell) in self.lighting.rolled else ""
+            return tag(
+                f"td.rx-lit{rolled}", percent(share), style=self.heat(share), data_says=says, tabindex=-1
+            )
+
+        cells = (one((0, column)) for column in range(len(self.table.columns)))
+        name = light.side.title() if light.side else "Chance"
+        return tag(f"tr.rx-strip.rx-{light.side or 'neutral'}", tag("th", name, scope="row"), cells)
+
+    def html(self) -> Markup:
+        table = self.table
+        across = range(len(table.columns))
+        headings = (self.heading(*each, of_row=False) for each in enumerate(table.columns))
+        rows = (
+            tag("tr", self.heading(row, label, of_row=True), (self.cell((row, column)) for column in across))
+            for row, label in enumerate(table.rows)
+        )
+        kind = ".rx-across" if table.dice_across else ".rx-down" if table.dice else ".rx-list"
+        return tag(
+            f"table.rx-table{kind}",
+            tag("thead", tag("tr", tag("th", table.corner, scope="col"), headings)),
+            tag("tbody", rows, map(self.strip, self.strips)),
+            aria_label=table.title,
+            data_table=table.key,
+        )
+
+    def legend(self) -> Markup | None:
+        """Each badge, with the chance of landing on a cell that bears it."""
+        entries = []
+        for badge in dict.fromkeys(self.badges.values()):
+            shares = (
+                share
+                for light in self.lighting.lights
+                for cell, share in light.cells.items()
+                if self.badges.get(cell) == badge
+            )
+            chance = f": {percent(sum(shares, Fraction(0)))}" if self.lighting.lights else ""
+            entries.append(tag(f"li.rx-tone-{badge.tone}", tag("b", badge.symbol), " ", badge.label, chance))
+        return tag("ul.rx-legend", entries) if entries else None
+
+
+def table_card(table: Table[Any], lighting: Lighting | None = None) -> Markup:
+    lighting = lighting or Lighting()
+    grid = _Grid(table, lighting)
+    return card(
+        table.title,
+        alert(lighting.refusal[1]) if lighting.refusal else None,
+        tag("div.rx-scroll", grid.html(), data_key="grid"),
+        grid.legend(),
+        (tag("p.rx-note", note) for note in table.notes),
+        key=f"table-{table.key}",
+        kind="rx-wide"
+        if len(table.columns) > 5 or max(sum(map(len, row)) for row in table.cells) > 36
+        else "",
+    )
