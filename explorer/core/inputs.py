@@ -42,6 +42,13 @@ class Needs(NamedTuple):
     reason: str
 
 
+class Fallback(NamedTuple):
+    """When one option of a choice makes sense. Otherwise it is greyed, and the rule sees `instead`."""
+
+    needs: Needs
+    instead: str
+
+
 @dataclass(frozen=True)
 class Input(ABC):
     label: str
@@ -159,6 +166,7 @@ class Choice(Input):
     options: Mapping[str, str] = field(default_factory=dict)  # Each value, and what it does in words.
     _: KW_ONLY
     slider: bool = False  # The options are rungs of a ladder.
+    fallbacks: Mapping[str, Fallback] = field(default_factory=dict)
 
     def takes(self) -> str:
         return f"one of {', '.join(self.options)}"
@@ -269,6 +277,12 @@ class Form(dict[str, Input]):
         self._conditional = [
             (index, each, each.needs.holds) for index, each in enumerate(self.values()) if each.needs
         ]
+        self._fallbacks = [
+            (index, option, instead, replace(each, label=each.show(option), needs=needs))
+            for index, each in enumerate(self.values())
+            if isinstance(each, Choice)
+            for option, (needs, instead) in each.fallbacks.items()
+        ]
 
     def __missing__(self, name: str) -> Input:
         raise unknown("input", name, self)
@@ -292,4 +306,8 @@ class Form(dict[str, Input]):
             if situation[index] != each.default and not holds(situation):
                 ignored.append(each)
                 situation = situation._replace(**{each.name: each.default})
+        for index, option, instead, each in self._fallbacks:
+            if situation[index] == option and each.needs and not each.needs.holds(situation):
+                ignored.append(each)
+                situation = situation._replace(**{each.name: instead})
         return situation, ignored

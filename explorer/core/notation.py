@@ -1,9 +1,13 @@
 """Cells that many charts write alike: modifiers, counts, column shifts and movement costs."""
 
 import re
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from typing import TypeVar
 
 from explorer.core.errors import TableError
+
+T = TypeVar("T")
 
 _MINUS = str.maketrans("–—−", "---")
 _NOTHING = ("-", "ne", "none")
@@ -49,6 +53,25 @@ def cost(text: str) -> Fraction | None:
     if not re.fullmatch(r"\+?\d{1,3}(\.\d{1,2}|/[1-9]\d?)?", plain(text)):
         raise TableError("Write a cost such as 2, +1, 1.5 or 1/3, or Prohibited.")
     return Fraction(plain(text))
+
+
+def multiplier(text: str) -> Fraction:
+    found = re.fullmatch(r"[x×] ?(\d{1,2}(\.\d{1,2}|/[1-9]\d?)?)", plain(text))
+    if not found and plain(text) not in _NOTHING:
+        raise TableError("Write a multiplier such as ×2, x1/2 or None.")
+    return Fraction(found[1] if found else 1)
+
+
+def one_of(meanings: Mapping[str, T]) -> Callable[[str], T]:
+    """A notation of a few fixed words."""
+    by_plain = {plain(words): meaning for words, meaning in meanings.items()}
+
+    def read(text: str) -> T:
+        if plain(text) not in by_plain:
+            raise TableError(f"Write {' or '.join(meanings)}.")
+        return by_plain[plain(text)]
+
+    return read
 
 
 def amount(value: int | Fraction) -> str:

@@ -1,8 +1,13 @@
 """The charts that a procedure asks for. The user interface draws them."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from explorer.core.measures import Measure
+from explorer.core.sides import Side
+from explorer.core.table import Tables
 
 
 @dataclass(frozen=True)
@@ -40,3 +45,34 @@ class Ledger(Plot):
 
     axis: str
     limit: str = ""
+
+
+class Track(NamedTuple):
+    start: str  # An input.
+    end: str  # An outcome whose named values are the rungs, best first.
+    gone: str = ""  # A yes-or-no outcome that takes the side off the ladder.
+
+
+@dataclass(frozen=True)
+class Rungs(Plot):
+    """Where each side starts on a ladder of states, and its chance of ending on each rung."""
+
+    tracks: tuple[Track, ...]
+
+
+class Square(NamedTuple):
+    across: int
+    up: int
+    chance: Fraction
+    text: str
+    meaning: str
+    side: Side | None  # Whom it favours.
+
+
+@dataclass(frozen=True)
+class Grid(Plot):
+    """One roll against another, and what comes of each pair, given the assessment."""
+
+    across: str
+    up: str
+    squares: Callable[[Any, Tables], Iterable[Square]]

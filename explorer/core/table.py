@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -55,8 +57,10 @@ class Table(Generic[T]):
                 raise TableError(
                     f"{self.title}: row {label!r} has {len(row)} cells for {len(self.columns)} columns."
                 )
-        across = range(len(self.columns))
-        values = tuple(tuple(self._read(row, column) for column in across) for row in range(len(self.rows)))
+        values = tuple(
+            tuple(self._read(row, column, text) for column, text in enumerate(texts))
+            for row, texts in enumerate(self.cells)
+        )
         object.__setattr__(self, "values", values)
 
     def notation_of(self, column: int) -> Notation[T] | None:
@@ -64,8 +68,8 @@ class Table(Generic[T]):
             return self.notation.get(self.columns[column])
         return self.notation
 
-    def _read(self, row: int, column: int) -> Any:
-        text, notation = self.cells[row][column], self.notation_of(column)
+    def _read(self, row: int, column: int, text: str) -> Any:
+        notation = self.notation_of(column)
         try:
             return notation(text) if notation else text
         except TableError as error:
@@ -113,22 +117,38 @@ class Table(Generic[T]):
         down, across = self.find(row, column)
         return self.values[down][across]
 
+    def check_edit(self, cell: Cell, text: str) -> None:
+        """Refuse text that the notation cannot read, and cells that no rule reads."""
+        row, column = cell
+        if not (0 <= row < len(self.rows) and 0 <= column < len(self.columns)):
+            raise TableError(f"{self.title} has no cell in row {row + 1}, column {column + 1}.")
+        if not self.notation_of(column):
+            raise TableError(f"{self.place(cell)} is for reference: no rule reads it.")
+        self._read(row, column, text)
+
     def edited(self, changes: Mapping[Cell, str]) -> Table[T]:
-        """A copy with some cells rewritten. Text that the notation cannot read is refused."""
+        """A copy with some cells rewritten."""
         cells = [list(row) for row in self.cells]
         for (row, column), text in changes.items():
-            if not (0 <= row < len(self.rows) and 0 <= column < len(self.columns)):
-                raise TableError(f"{self.title} has no cell in row {row + 1}, column {column + 1}.")
-            if not self.notation_of(column):
-                raise TableError(f"{self.place((row, column))} is for reference: no rule reads it.")
+            self.check_edit((row, column), text)
             cells[row][column] = text
         return replace(self, cells=tuple(map(tuple, cells)))
 
-    def landing(self, total: int, line: int, drm: int) -> Cell:
-        """The cell that a natural total reaches. Modified rolls stop at the table's ends."""
-        bands = self.column_bands if self.dice_across else self.row_bands
-        index = bands.index(total, drm) if self.dice and self.dice.by_rows else bands.index(total + drm)
-        return (line, index) if self.dice_across else (index, line)
+    @property
+    def bands(self) -> Bands:
+        """The bands of the axis that the dice run along."""
+        return self.column_bands if self.dice_across else self.row_bands
+
+    def cell(self, line: int, place: int) -> Cell:
+        """The cell in one of `lines`, at a place along the dice."""
+        return (line, place) if self.dice_across else (place, line)
+
+    def places(self, totals: Iterable[int], drm: int) -> list[int]:
+        """Where along the dice each natural total lands. Modified rolls stop at the table's ends."""
+        index = self.bands.index
+        if self.dice and self.dice.by_rows:
+            return [index(total, drm) for total in totals]
+        return [index(total + drm) for total in totals]
 
     def roll(self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None) -> Chance[T]:
         """Roll the table's dice in one column (in one row, if the dice run across)."""
@@ -140,37 +160,69 @@ class Table(Generic[T]):
             known = self._rolls[key] = TableThrow(self, line, drm, name or self.title, side)
         return known
 
+    def roll_for_cell(
+        self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None
+    ) -> Chance[Cell]:
+        """The same roll, giving the cell reached, for a rule that depends on where a result stands."""
+        return _CellThrow(self, line, drm, name or self.title, side)
+
     def at(
         self, row: str | int, column: str | int = 0, *, name: str = "", side: Side | None = None
     ) -> Chance[T]:
         """Read a cell that earlier rolls lead to, so that it lights up with their chance."""
         return Lookup(self, self.find(row, column), name or self.title, side)
 
+    def loaded(self, places: Callable[[Iterable[int], int], list[int]]) -> Table[T]:
+        """A copy whose rolls land where `places` says, to ask what a cell or a modifier is worth."""
+        twin = copy(self)
+        vars(twin).update(places=places, _rolls={})
+        return twin
+
     def forget(self) -> None:
         self._rolls.clear()
 
 
 class TableThrow(Throw[T]):
-    __slots__ = ("landings", "line", "table")
+    __slots__ = ("_places", "line", "table")
 
     def __init__(self, table: Table[T], line: int, drm: int, name: str, side: Side | None) -> None:
         if table.dice is None:
             raise TableError(f"{table.title} has no dice to roll.")
         self.table, self.line = table, line
-        self.landings: dict[Cell, int] = {}
+        self._places = table.places(table.dice.totals, drm)
         weights: dict[T, int] = {}
-        for total, ways in table.dice.totals.items():
-            row, column = cell = table.landing(total, line, drm)
-            value = table.values[row][column]
-            self.landings[cell] = self.landings.get(cell, 0) + ways
+        for value, ways in zip(self._results(self._places), table.dice.totals.values(), strict=True):
             weights[value] = weights.get(value, 0) + ways
         super().__init__(weights, table.dice, self._value, drm, name, side)
 
+    @property
+    def landings(self) -> dict[Cell, int]:
+        landings: Counter[Cell] = Counter()
+        for place, ways in zip(self._places, self.dice.totals.values(), strict=True):
+            landings[self.table.cell(self.line, place)] += ways
+        return landings
+
+    def _place(self, faces: Sequence[int]) -> int:
+        return self.table.places([self.dice.total(faces)], self.drm)[0]
+
     def cell(self, faces: Sequence[int]) -> Cell:
-        return self.table.landing(self.dice.total(faces), self.line, self.drm)
+        return self.table.cell(self.line, self._place(faces))
 
     def _value(self, faces: Sequence[int]) -> T:
-        return self.table.value(*self.cell(faces))
+        return self._results([self._place(faces)])[0]
+
+    def _results(self, places: list[int]) -> list[T]:
+        values, line = self.table.values, self.line
+        if self.table.dice_across:
+            return [values[line][place] for place in places]
+        return [values[place][line] for place in places]
+
+
+class _CellThrow(TableThrow[Any]):
+    __slots__ = ()
+
+    def _results(self, places: list[int]) -> list[Cell]:
+        return [self.table.cell(self.line, place) for place in places]
 
 
 class Lookup(Chance[T]):

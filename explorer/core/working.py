@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from explorer.core.rulings import Ruling
 from explorer.core.sides import Side
-from explorer.core.table import Badge, Cell, Table
+from explorer.core.table import Badge, Cell, Table, Tables
 
 T = TypeVar("T")
+
+MOST_REMEMBERED_STEPS = 8192
 
 
 class Step(NamedTuple):
@@ -48,7 +51,8 @@ class Line:
 
 
 class Working:
-    def __init__(self) -> None:
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
         self.lines: list[Line] = []
         self.used: dict[str, set[Cell]] = {}
         self.selected: dict[str, Selection] = {}
@@ -65,6 +69,27 @@ class Working:
         cell = table.find(row, column)
         self.used.setdefault(table.key, set()).add(cell)
         return table.values[cell[0]][cell[1]]
+
+    def add_up(
+        self,
+        line: Line,
+        table: Table[int],
+        conditions: Mapping[str, object],
+        column: str | int = 0,
+        ruling: Ruling | None = None,
+    ) -> int:
+        """The sum of a modifier chart's rows whose conditions hold. Each lights up and joins the line."""
+        total = 0
+        for row, holds in conditions.items():
+            if holds:
+                drm = self.read(table, row, column)
+                line.add(f"{row[0].lower()}{row[1:]}: {drm:+}", table, ruling)
+                total += drm
+        return total
+
+    def step(self, rule: Callable[..., T], *facts: Hashable) -> T:
+        """`rule(*facts, tables, working)`. A sweep or a fight works each step out once for the same facts."""
+        return rule(*facts, self._tables, self)
 
     def select(self, table: Table[Any], line: int, before: int | None = None) -> None:
         """Record the column that the assessment reached, and where it stood before shifts."""
@@ -95,10 +120,14 @@ class _UnwrittenLine(Line):
         pass
 
 
-class _Unwritten(Working):
-    """Keeps nothing, for sweeps and fights that want only the figures."""
+class Unwritten(Working):
+    """Keeps no working, for sweeps and fights that want only the figures."""
 
     _line = _UnwrittenLine("", None, False)
+
+    def __init__(self, tables: Tables) -> None:
+        super().__init__(tables)
+        vars(self)["step"] = lru_cache(MOST_REMEMBERED_STEPS)(super().step)
 
     def line(self, title: str, side: Side | None = None, *, chain: bool = False) -> Line:
         return self._line
@@ -114,6 +143,3 @@ class _Unwritten(Working):
 
     def enter(self, account: str, label: str, amount: int | Fraction, side: Side | None = None) -> None:
         pass
-
-
-UNWRITTEN: Working = _Unwritten()
