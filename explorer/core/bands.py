@@ -56,15 +56,17 @@ class Bands:
     def __init__(self, labels: Sequence[str]) -> None:
         self.each = tuple(map(band, labels))
         self.rising = sorted(range(len(labels)), key=self.each.__getitem__)
-        self._lows = [self.each[index].low for index in self.rising]
+        self._edges = [self.each[index].low for index in self.rising[1:]]
         for lower, upper in pairwise(self.rising):
             if self.each[lower].high >= self.each[upper].low:
                 raise TableError(f"{labels[lower]!r} and {labels[upper]!r} overlap.")
 
     def rank(self, number: int | Fraction) -> int:
         """The band's place counted from the lowest. A number in a gap takes the band below it."""
-        return max(bisect_right(self._lows, number) - 1, 0)
+        return bisect_right(self._edges, number)
 
     def index(self, number: int | Fraction, shift: int = 0) -> int:
         """The band's place as printed, after moving `shift` bands up."""
+        if not shift:
+            return self.rising[bisect_right(self._edges, number)]
         return self.rising[min(max(self.rank(number) + shift, 0), len(self.rising) - 1)]

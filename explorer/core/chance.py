@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import product
 from math import lcm, prod
+from operator import mul
 from typing import Any, Generic, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -44,7 +45,7 @@ class Chance(Generic[T]):
 
     def mean(self, score: Callable[[T], int | Fraction]) -> Fraction:
         """The mean of a score; of a yes-or-no score, its chance."""
-        return Fraction(sum(score(value) * weight for value, weight in self.weights.items()), self.total)
+        return Fraction(sum(map(mul, map(score, self.weights), self.weights.values())), self.total)
 
     def parts(self) -> Iterable[tuple[Chance[Any], int]]:
         """What this is built from, each with its weight out of `self.total` of being rolled."""
@@ -91,17 +92,24 @@ class _Combined(Chance[U]):
         weights: dict[U, int] = {}
         so_far = weights.get
         if len(rolls) == 2:  # A roll for each side is the hot path of every sweep.
-            seconds = rolls[1].weights.items()
-            for first, weight in rolls[0].weights.items():
+            ours, theirs = rolls
+            self.total, seconds = ours.total * theirs.total, theirs.weights.items()
+            for first, weight in ours.weights.items():
                 for second, other in seconds:
                     outcome = rule(first, second)
                     weights[outcome] = so_far(outcome, 0) + weight * other
+        elif len(rolls) == 1:
+            self.total = rolls[0].total
+            for first, weight in rolls[0].weights.items():
+                outcome = rule(first)
+                weights[outcome] = so_far(outcome, 0) + weight
         else:
+            self.total = prod([roll.total for roll in rolls])
             shares = map(prod, product(*[roll.weights.values() for roll in rolls]))
             for values, weight in zip(product(*[roll.weights for roll in rolls]), shares, strict=True):
                 outcome = rule(*values)
                 weights[outcome] = so_far(outcome, 0) + weight
-        self.weights, self.total = weights, prod([roll.total for roll in rolls])
+        self.weights = weights
 
     def parts(self) -> Iterable[tuple[Chance[Any], int]]:
         return [(roll, self.total) for roll in self.rolls]

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 
 from explorer.core.chance import Chance
+from explorer.core.inputs import annotated
 from explorer.core.notation import amount
 from explorer.core.sides import Side
 
@@ -56,6 +57,18 @@ def amount_of(outcome: str, label: str, side: Side | None = None) -> Measure:
 
 def chance_of(event: Callable[[Any], object], label: str, side: Side | None = None) -> Measure:
     return Measure(label, lambda chance: chance.mean(lambda outcome: bool(event(outcome))), "chance", side)
+
+
+def means(record: type[Any]) -> dict[str, Measure]:
+    """The mean of each numeric field of an outcome; of a yes-or-no field, its chance."""
+    hints = get_type_hints(record)
+    found = {}
+    for name, outcome in annotated(record, Outcome).items():
+        if hints[name] is bool:
+            found[name] = mean_of(name, outcome.label, outcome.side)._replace(style="chance")
+        elif set(get_args(hints[name]) or [hints[name]]) <= {int, Fraction}:
+            found[name] = mean_of(name, f"{outcome.label}, mean", outcome.side)
+    return found
 
 
 def percent(share: Fraction, places: int = 1) -> str:

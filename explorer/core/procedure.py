@@ -15,7 +15,7 @@ from explorer.core.plots import Plot
 from explorer.core.result import Result
 from explorer.core.rulings import Ruling
 from explorer.core.table import Tables
-from explorer.core.working import UNWRITTEN, Working
+from explorer.core.working import Unwritten, Working
 
 S = TypeVar("S")
 A = TypeVar("A")
@@ -64,7 +64,7 @@ class Procedure(Generic[S, A, R]):
 
     def resolve(self, situation: S) -> Result:
         """The result of a checked situation, with its working."""
-        working = Working()
+        working = Working(self.tables)
         settled, ignored = self.inputs.settle(situation)
         assessment = self.assess(settled, self.tables, working)
         if ignored:
@@ -75,7 +75,11 @@ class Procedure(Generic[S, A, R]):
 
     def assessment(self, situation: S) -> A:
         """The assessment of a checked situation, without the working."""
-        return self.assess(self.inputs.settle(situation)[0], self.tables, UNWRITTEN)
+        return self.assess(self.inputs.settle(situation)[0], self.tables, self._unwritten)
+
+    @cached_property
+    def _unwritten(self) -> Working:
+        return Unwritten(self.tables)
 
     def chance(self, situation: S) -> Chance[R]:
         """The outcomes of a checked situation, without the working."""
@@ -94,7 +98,8 @@ class Procedure(Generic[S, A, R]):
         return replace(self, tables=ours, carry_over=carry_over)
 
     def forget(self) -> None:
-        """Clear every remembered roll."""
+        """Clear every remembered step and roll."""
+        vars(self).pop("_unwritten", None)
         vars(self).pop("rolled", None)
         for table in self.tables.values():
             table.forget()

@@ -40,60 +40,44 @@ class Battle(NamedTuple):
 
 
 def assess(attack: Attack, tables: Tables, working: Working) -> Battle:
-    halvings = _halvings(attack, tables, working)
+    step = working.step
+    halvings = step(_halvings, attack.terrain, attack.hexside, attack.ridge_and_river)
     column, excess = _column(attack, halvings, tables, working)
-
-    line = working.line(LOSS_ROLLS[ATTACKER], ATTACKER)
-    attacker = _retreat_modifiers(attack.attacker_cannot_retreat, line, tables, working)
-    attacker_drm = _artillery(attack.defender_artillery, attack.defender_artillery, line, tables, working)
-
-    line = working.line(LOSS_ROLLS[DEFENDER], DEFENDER)
-    defender = _retreat_modifiers(attack.defender_cannot_retreat, line, tables, working)
-    guns = _across(attack.attacker_artillery, attack.artillery_not_crossing, len(halvings))
-    defender_drm = _artillery(attack.attacker_artillery, guns, line, tables, working)
-    modifiers = tables["loss_modifiers"]
-    if attack.flank:
-        drm = working.read(modifiers, "Defender flanked")
-        line.add(f"flanked: {drm:+}", modifiers)
-        defender_drm += drm
-    if excess:
-        drm = excess * working.read(modifiers, "Each odds step above 4:1")
-        line.add(f"{excess} above 4:1: {drm:+}", modifiers, rulings.HIGH_ODDS)
-        defender_drm += drm
-
+    guns = attack.attacker_artillery
+    firing = _across(guns, attack.artillery_not_crossing, len(halvings)) if halvings else guns
     large = attack.attacker_steps + attack.defender_steps >= LARGE_BATTLE_STEPS
     return Battle(
         column,
         "lrt_large" if large else "lrt_small",
-        LossRoll(attacker_drm, *attacker),
-        LossRoll(defender_drm, *defender),
+        step(_attacker_roll, attack.attacker_cannot_retreat, attack.defender_artillery),
+        step(_defender_roll, attack.defender_cannot_retreat, guns, firing, attack.flank, excess),
     )
 
 
 def roll(battle: Battle, tables: Tables) -> Chance[Aftermath]:
     loss_table = tables[battle.loss_table]
 
-    def loss(side: Side, modifiers: LossRoll, fate: Fate) -> Chance[int]:
-        drm = modifiers.drm + fate.drm
+    def loss(side: Side, fate: Fate) -> Chance[int]:
+        drm, each_hex, if_ordered_back = battle.attacker if side == ATTACKER else battle.defender
         if fate.retreat:
-            drm += fate.retreat * modifiers.each_hex + modifiers.if_ordered_back
-        return loss_table.roll(drm=drm, name=LOSS_ROLLS[side], side=side)
+            drm += fate.retreat * each_hex + if_ordered_back
+        return loss_table.roll(drm=drm + fate.drm, name=LOSS_ROLLS[side], side=side)
 
     def losses(result: CombatResult) -> Chance[Aftermath]:
         ours, theirs = result
         return combine(
             lambda lost, inflicted: Aftermath(lost, inflicted, ours.retreat, theirs.retreat),
-            loss(ATTACKER, battle.attacker, ours),
-            loss(DEFENDER, battle.defender, theirs),
+            loss(ATTACKER, ours),
+            loss(DEFENDER, theirs),
         )
 
     return tables["crt"].roll(battle.column, name="Combat roll").then(losses)
 
 
-def _halvings(attack: Attack, tables: Tables, working: Working) -> list[str]:
+def _halvings(terrain: str, hexside: str, together: str, tables: Tables, working: Working) -> tuple[str, ...]:
     """The ground that halves the attack, once for each time that it does."""
     halvings = []
-    for row in (attack.terrain.title(), *charts.HEXSIDE_ROWS[attack.hexside]):
+    for row in (terrain.title(), *charts.HEXSIDE_ROWS[hexside]):
         effect = working.read(tables["terrain"], row, "Attack and guns")
         if effect == "as_river":
             effect = working.read(tables["terrain"], "River", "Attack and guns")
@@ -101,7 +85,7 @@ def _halvings(attack: Attack, tables: Tables, working: Working) -> list[str]:
             raise Prohibited(f"No attack can be made here: the terrain chart rules out {row.lower()}.")
         if effect == "halved":
             halvings.append(row.lower())
-    return [" and ".join(halvings)] if halvings and attack.ridge_and_river == "once" else halvings
+    return (" and ".join(halvings),) if halvings and together == "once" else tuple(halvings)
 
 
 def _across(strength: int, not_crossing: int, halvings: int) -> int:
@@ -110,10 +94,9 @@ def _across(strength: int, not_crossing: int, halvings: int) -> int:
     return spared - (spared - strength) // (1 << halvings)
 
 
-def _column(attack: Attack, halvings: list[str], tables: Tables, working: Working) -> tuple[int, int]:
+def _column(attack: Attack, halvings: tuple[str, ...], tables: Tables, working: Working) -> tuple[int, int]:
     """The final column, and how many whole ratios the odds stand above the table."""
     crt = tables["crt"]
-    ladder = crt.ladder
     line = working.line("Column", chain=True)
     if attack.column != AUTO:
         column = crt.columns.index(attack.column)
@@ -122,9 +105,10 @@ def _column(attack: Attack, halvings: list[str], tables: Tables, working: Workin
         working.select(crt, column)
         return column, 0
 
-    line.add(f"Attack {attack.attack}")
-    strength = _across(attack.attack, attack.attack_not_crossing, len(halvings))
+    strength = attack.attack
+    line.add(f"Attack {strength}")
     if halvings:
+        strength = _across(strength, attack.attack_not_crossing, len(halvings))
         text, ruling = f"{' and '.join(halvings)}, halved up", rulings.HALVING
         if attack.hexside == "ridge_and_river":
             text, ruling = f"{text} {attack.ridge_and_river}", rulings.RIDGE_AND_RIVER
@@ -138,17 +122,32 @@ def _column(attack: Attack, halvings: list[str], tables: Tables, working: Workin
     if not attack.defense:
         line.add("defense 0 counts as 1", ruling=rulings.NO_DEFENSE)
     defense = attack.defense or 1
-    rung = odds = ladder.rung(strength, defense)
-    line.add(f"{strength} against {defense}: {ladder.label(rung)}", crt, rulings.ROUND_DOWN)
+    odds = crt.ladder.rung(strength, defense)
+    line.add(f"{strength} against {defense}: {crt.ladder.label(odds)}", crt, rulings.ROUND_DOWN)
+    return working.step(
+        _shifted, odds, attack.flank, attack.przemysl, attack.shift_order, attack.low_odds, line
+    )
 
-    hold_first = attack.shift_order == "hold_first"
+
+def _shifted(
+    odds: int,
+    flank: bool,
+    przemysl: str,
+    order: str,
+    low_odds: str,
+    line: Line,
+    tables: Tables,
+    working: Working,
+) -> tuple[int, int]:
+    crt = tables["crt"]
+    ladder, rung, hold_first = crt.ladder, odds, order == "hold_first"
     if hold_first and rung != ladder.hold(rung):
         rung = ladder.hold(rung)
         line.add(f"stops at {ladder.label(rung)}", crt, rulings.SHIFT_ORDER)
-    shifted = _shifts(attack, line, tables, working)
+    shifted = _shifts(flank, przemysl, line, tables, working)
     rung += shifted
     column = ladder.hold(rung)
-    if rung < 0 and attack.low_odds == "prohibited":
+    if rung < 0 and low_odds == "prohibited":
         raise Prohibited(
             f"Odds of {ladder.label(rung)} are below {ladder.label(0)}, which your ruling forbids."
         )
@@ -161,17 +160,37 @@ def _column(attack: Attack, halvings: list[str], tables: Tables, working: Workin
     return column, max((odds if hold_first else rung) - ladder.top, 0)
 
 
-def _shifts(attack: Attack, line: Line, tables: Tables, working: Working) -> int:
+def _shifts(flank: bool, przemysl: str, line: Line, tables: Tables, working: Working) -> int:
     total = 0
-    for name, row in (
-        ("flank", attack.flank and "Flank attack"),
-        ("Przemysl", PRZEMYSL_ROWS.get(attack.przemysl)),
-    ):
+    for name, row in (("flank", flank and "Flank attack"), ("Przemysl", PRZEMYSL_ROWS.get(przemysl))):
         if row:
             columns = working.read(tables["shifts"], row)
             line.add(f"{name}: {shift_words(columns)}", tables["shifts"])
             total += columns
     return total
+
+
+def _attacker_roll(trapped: bool, guns: int, tables: Tables, working: Working) -> LossRoll:
+    line = working.line(LOSS_ROLLS[ATTACKER], ATTACKER)
+    retreating = _retreat_modifiers(trapped, line, tables, working)
+    return LossRoll(_artillery(guns, guns, line, tables, working), *retreating)
+
+
+def _defender_roll(
+    trapped: bool, guns: int, firing: int, flank: bool, excess: int, tables: Tables, working: Working
+) -> LossRoll:
+    line, modifiers = working.line(LOSS_ROLLS[DEFENDER], DEFENDER), tables["loss_modifiers"]
+    retreating = _retreat_modifiers(trapped, line, tables, working)
+    total = _artillery(guns, firing, line, tables, working)
+    if flank:
+        drm = working.read(modifiers, "Defender flanked")
+        line.add(f"flanked: {drm:+}", modifiers)
+        total += drm
+    if excess:
+        drm = excess * working.read(modifiers, "Each odds step above 4:1")
+        line.add(f"{excess} above 4:1: {drm:+}", modifiers, rulings.HIGH_ODDS)
+        total += drm
+    return LossRoll(total, *retreating)
 
 
 def _retreat_modifiers(trapped: bool, line: Line, tables: Tables, working: Working) -> tuple[int, int]:
