@@ -6,3 +6,6 @@ Side = Literal["attacker", "defender"]
 
 ATTACKER: Final = "attacker"
 DEFENDER: Final = "defender"
+
+DRAW: Final = "draw"
+WINNERS: Final = {ATTACKER: "Attacker", DRAW: "Draw", DEFENDER: "Defender"}

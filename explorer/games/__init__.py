@@ -5,7 +5,7 @@ from importlib import import_module
 from explorer.core.errors import unknown
 from explorer.core.game import Game, as_game
 
-BUILT_IN = ("galicia",)
+BUILT_IN = ("galicia", "custoza", "close_combat", "korsun")
 
 
 def built_in(key: str) -> Game:

@@ -1,0 +1,390 @@
+"""Combat: 1d6 for armor superiority shifts the odds, then 1d6 on the Combat Results Table."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from explorer.core.chance import Chance, certain
+from explorer.core.errors import Prohibited
+from explorer.core.inputs import AUTO
+from explorer.core.measures import Favour, chance_of, mean_of
+from explorer.core.notation import amount, plural, shift_words
+from explorer.core.plots import Bars, Curve, Joint
+from explorer.core.procedure import Procedure
+from explorer.core.sides import ATTACKER, DEFENDER
+from explorer.core.table import Cell, Tables, by_key
+from explorer.core.working import Line, Working
+from explorer.games.korsun import charts, rulings
+from explorer.games.korsun.charts import ArmorResult, Fate
+from explorer.games.korsun.combat_inputs import Aftermath, Attack
+from explorer.games.korsun.marks import marks
+
+COLUMNS_A_MARKER = 2
+STATUS_DIVISORS = {"normal": 1, "fatigued": 2, "disorganized": 2, "fatigued_and_disorganized": 4}
+
+
+class Force(NamedTuple):
+    steps: int
+    has_armor: bool
+    retreats: bool
+    least_loss: int
+
+
+class ArmorRoll(NamedTuple):
+    row: int
+    drm: int
+
+
+class Terms(NamedTuple):
+    optional: bool
+    advance: str
+    action_points: int
+
+
+class Battle(NamedTuple):
+    rung: int  # Before armor superiority, and perhaps off the table.
+    armor: ArmorRoll | None
+    drm: int
+    attacker: Force
+    defender: Force
+    terms: Terms
+
+
+def assess(attack: Attack, tables: Tables, working: Working) -> Battle:
+    ground = [
+        place.title() for place in (attack.terrain, attack.settlement, attack.hexside) if place != "none"
+    ]
+    kind = "Prepared" if attack.prepared else "Normal"
+    _check_allowed(attack, ground, kind, tables, working)
+    # The river's "infantry only" is a multiplier of 0 on armor.
+    armor_joins = all(tables["terrain_combat"].value(row, "Armor") for row in ground)
+    rating = attack.attacker_armor if armor_joins else 0
+
+    column = working.line("Column", chain=True)
+    armor = _armor_roll(attack, armor_joins, rating, tables, working)
+    shifts, drm = _modifiers(attack, armor_joins, tables, working)
+    rung = _rung(attack, ground, kind, shifts, column, tables, working)
+    _finish_column(rung, armor, column, tables)
+    working.badge(tables["crt"], marks(tables["crt"]).badges)
+
+    least_loss = working.read(tables["attack_types"], kind, "Least loss")
+    return Battle(
+        rung if armor else tables["crt"].ladder.hold(rung),
+        armor,
+        drm,
+        Force(attack.attacker_steps, rating > 0, attack.attacker_policy == "retreat", least_loss),
+        Force(attack.defender_steps, attack.defender_armor > 0, attack.defender_policy == "retreat", 0),
+        _terms(attack, kind, tables, working),
+    )
+
+
+def roll(battle: Battle, tables: Tables) -> Chance[Aftermath]:
+    crt = tables["crt"]
+    uncertain = marks(crt).uncertain
+
+    def fight(armor: ArmorResult) -> Chance[Aftermath]:
+        def aftermath(cell: Cell) -> Aftermath:
+            result = crt.value(*cell)
+            lost, fell_back = _suffer(battle.attacker, result.attacker)
+            inflicted, driven = _suffer(battle.defender, result.defender)
+            vacated = driven or inflicted == battle.defender.steps
+            advances = vacated and not fell_back and lost < battle.attacker.steps
+            return Aftermath(
+                lost,
+                inflicted,
+                fell_back,
+                driven,
+                armor.attacker_loss if battle.attacker.has_armor else 0,
+                armor.defender_loss if battle.defender.has_armor else 0,
+                battle.terms.advance if advances else "none",
+                result.breakthrough,
+                cell in uncertain,
+                battle.terms.optional,
+                battle.terms.action_points,
+            )
+
+        column = crt.ladder.hold(battle.rung + armor.shift)
+        return crt.roll_for_cell(column, battle.drm, name="Combat roll").map(aftermath)
+
+    if battle.armor is None:
+        return certain(ArmorResult(0, 0, 0)).then(fight)
+    return tables["armor"].roll(*battle.armor, name="Armor roll").then(fight)
+
+
+def _suffer(force: Force, fate: Fate) -> tuple[int, int]:
+    """Steps lost and hexes retreated."""
+    if fate.eliminated:
+        return force.steps, 0
+    steps = min(fate.points, max(int(fate.starred), force.least_loss)) if force.retreats else fate.points
+    return (force.steps, 0) if steps >= force.steps else (steps, fate.points - steps)
+
+
+def _check_allowed(attack: Attack, ground: list[str], kind: str, tables: Tables, working: Working) -> None:
+    for row in ground:
+        if tables["terrain_combat"].value(row, "Attack") is None:
+            raise Prohibited(f"The terrain chart allows no attack here: {row}.")
+    if attack.attacker_support:
+        markers = working.read(tables["attack_types"], kind, "Support markers")
+        if attack.attacker_support > markers * COLUMNS_A_MARKER:
+            raise Prohibited(
+                f"A {kind.lower()} attack allows {plural(markers, 'support marker')}, "
+                f"so at most {markers * COLUMNS_A_MARKER} columns of support, not {attack.attacker_support}."
+            )
+
+
+def _armor_roll(
+    attack: Attack, armor_joins: bool, rating: int, tables: Tables, working: Working
+) -> ArmorRoll | None:
+    table, line = tables["armor"], working.line("Armor roll")
+    if not armor_joins and (attack.attacker_armor or attack.attacker_tiger):
+        line.add("the attacker's armor cannot cross", tables["terrain_combat"], rulings.RIVER)
+    ratings = (rating, attack.defender_armor)
+    if not (all(ratings) if attack.armor_roll == "both" else any(ratings)):
+        if any(ratings):
+            line.add("not rolled: only one side has a rating", table, rulings.ARMOR_ROLL)
+        return None
+    row = table.row_bands.index(rating - attack.defender_armor)
+    working.select(table, row)
+    ruling = None if all(ratings) else rulings.ARMOR_ROLL
+    line.add(f"rating {rating} against {attack.defender_armor}: row {table.rows[row]}", table, ruling)
+    tigers = {
+        "Attacker's Tiger": attack.attacker_tiger and armor_joins,
+        "Defender's Tiger or anti-tank": attack.defender_tiger_or_antitank,
+    }
+    drm = working.add_up(line, tables["armor_modifiers"], tigers)
+    line.add(f"1d6 {drm:+}", table, final=True)
+    return ArmorRoll(row, drm)
+
+
+def _modifiers(
+    attack: Attack, armor_joins: bool, tables: Tables, working: Working
+) -> tuple[dict[str, int], int]:
+    """The column shifts of the modifiers chart by name, and its modifier to the combat roll."""
+    table, line = tables["combat_modifiers"], working.line("Combat roll")
+    if attack.combined_arms and not armor_joins:
+        line.add("combined arms ignored: the armor cannot cross", tables["terrain_combat"], rulings.RIVER)
+    shifts, total = {}, 0
+    for row, times in (
+        ("Attacker's support, each column", attack.attacker_support),
+        ("Defender's support, each column", attack.defender_support),
+        ("Improved position", attack.improved_position),
+        ("Combined arms", attack.combined_arms and armor_joins),
+        ("Quality, each point", attack.quality),
+    ):
+        if not times:
+            continue
+        name = row.partition(",")[0].lower()
+        if table.value(row, "Shift") and attack.column == AUTO:
+            shifts[name] = times * working.read(table, row, "Shift")
+        if table.value(row, "Die"):
+            drm = times * working.read(table, row, "Die")
+            line.add(f"{name}: {drm:+}", table)
+            total += drm
+    line.add(f"1d6 {total:+}", tables["crt"], final=True)
+    return shifts, total
+
+
+def _strengths(
+    attack: Attack, ground: list[str], line: Line, tables: Tables, working: Working
+) -> tuple[int | Fraction, int | Fraction]:
+    terrain = tables["terrain_combat"]
+    armor: int | Fraction = attack.armor_attack
+    line.add(
+        f"Infantry {attack.infantry_attack} and armor {armor}"
+        if armor
+        else f"Attack {attack.infantry_attack}"
+    )
+    for row in ground:
+        if armor and terrain.value(row, "Armor") != 1:
+            armor *= working.read(terrain, row, "Armor")
+            line.add(
+                f"{row.lower()}: armor {amount(armor)}", terrain, rulings.CITY if armor else rulings.RIVER
+            )
+    strength = attack.infantry_attack + armor
+    for row in ground:
+        if terrain.value(row, "Attack") != 1:
+            times = working.read(terrain, row, "Attack")
+            strength *= times
+            line.add(f"{row.lower()}, ×{amount(times)}: {amount(strength)}", terrain)
+    if not strength:
+        why = (
+            "the armor cannot cross and there is no infantry" if attack.armor_attack else "it has no strength"
+        )
+        raise Prohibited(f"No attack can be made: {why}.")
+
+    def after(status: str, who: str, strength: int | Fraction) -> int | Fraction:
+        if status == "normal":
+            return strength
+        left = Fraction(strength, STATUS_DIVISORS[status])
+        line.add(f"{who} {status.replace('_', ' ')}: {amount(left)}", ruling=rulings.STATUS)
+        return left
+
+    return after(attack.attacker_status, ATTACKER, strength), after(
+        attack.defender_status, DEFENDER, attack.defense
+    )
+
+
+def _rung(
+    attack: Attack,
+    ground: list[str],
+    kind: str,
+    modifiers: dict[str, int],
+    line: Line,
+    tables: Tables,
+    working: Working,
+) -> int:
+    """Where the odds stand after every shift but that of armor superiority."""
+    crt, terrain, types = tables["crt"], tables["terrain_combat"], tables["attack_types"]
+    ladder = crt.ladder
+    if attack.column != AUTO:
+        line.add("picked directly: strengths, terrain and support ignored")
+        working.select(crt, crt.columns.index(attack.column))
+        return crt.columns.index(attack.column)
+
+    strength, defense = _strengths(attack, ground, line, tables, working)
+    nearest = attack.rounding == "nearest"
+    rung = odds = ladder.rung(strength, defense, "nearest" if nearest else "down")
+    rounded = "to the nearest" if nearest else "rounded down"
+    line.add(
+        f"{amount(strength)} against {amount(defense)}, {rounded}: {ladder.label(odds)}",
+        crt,
+        rulings.NEAREST_ODDS,
+    )
+    if attack.shift_order == "hold_first" and rung != ladder.hold(rung):
+        rung = ladder.hold(rung)
+        line.add(f"stops at {ladder.label(rung)}", crt, rulings.SHIFT_ORDER)
+    for name, columns, source in (
+        *((row.lower(), working.read(terrain, row, "Shift"), terrain) for row in ground),
+        (kind.lower(), working.read(types, kind, "Shift"), types),
+        *((name, columns, tables["combat_modifiers"]) for name, columns in modifiers.items()),
+    ):
+        if columns:
+            line.add(f"{name}: {shift_words(columns)}", source)
+            rung += columns
+    working.select(crt, ladder.hold(rung), before=ladder.hold(odds))
+    return rung
+
+
+def _finish_column(rung: int, armor: ArmorRoll | None, line: Line, tables: Tables) -> None:
+    crt = tables["crt"]
+    ladder = crt.ladder
+    shifts = [result.shift for result in tables["armor"].roll(*armor).weights] if armor else [0]
+    low, high = ladder.hold(rung + min(shifts)), ladder.hold(rung + max(shifts))
+    if rung != ladder.hold(rung):
+        line.add(f"{ladder.label(rung)} is off the table", crt, rulings.SHIFT_ORDER)
+    elif armor:
+        line.add(ladder.label(rung), crt)
+    reached = ladder.label(low) if low == high else f"{ladder.label(low)} to {ladder.label(high)}"
+    line.add(f"after the armor roll: {reached}" if armor else reached, crt, final=True)
+
+
+def _terms(attack: Attack, kind: str, tables: Tables, working: Working) -> Terms:
+    terrain, types, line = tables["terrain_combat"], tables["attack_types"], working.line("Terms")
+    cost = working.read(tables["actions"], f"{kind} attack")
+    line.add(f"{kind.lower()} attack: {cost} AP", tables["actions"])
+    excuses = [
+        place
+        for place in (attack.attacker_terrain, attack.hexside)
+        if place != "none" and working.read(terrain, place.title(), "Attack optional")
+    ]
+    duty = f"attack optional ({', '.join(excuses)})" if excuses else "attack required"
+    line.add(duty, terrain, rulings.OPTIONAL_ATTACK)
+    advance = working.read(types, kind, "Advance")
+    line.add(f"advance {advance}", types)
+    line.add(
+        f"attacker {attack.attacker_policy}s, defender {attack.defender_policy}s", ruling=rulings.RESULTS
+    )
+    return Terms(bool(excuses), advance, cost)
+
+
+_LOSSES = (
+    mean_of("attacker_loss", "Attacker steps lost, mean", ATTACKER),
+    mean_of("defender_loss", "Defender steps lost, mean", DEFENDER),
+)
+_ADVANCES = chance_of(lambda result: result.advance != "none", "Attacker can advance", ATTACKER)
+
+combat = Procedure(
+    key="combat",
+    title="Combat",
+    situation=Attack,
+    outcome=Aftermath,
+    assess=assess,
+    roll=roll,
+    tables=by_key(
+        charts.CRT,
+        charts.ARMOR,
+        charts.ARMOR_MODIFIERS,
+        charts.COMBAT_MODIFIERS,
+        charts.ATTACK_TYPES,
+        charts.TERRAIN_COMBAT,
+        charts.ACTIONS,
+    ),
+    headlines=(
+        _ADVANCES,
+        *_LOSSES,
+        chance_of(lambda result: result.uncertain, "Rests on uncertain cells"),
+    ),
+    plots=(
+        Bars("Losses", "Steps lost", ("attacker_loss", "defender_loss")),
+        Curve("Mean steps lost as infantry strength grows", "infantry_attack", _LOSSES),
+        Bars("Retreats", "Hexes", ("attacker_retreat", "defender_retreat")),
+        Bars("Armor losses", "Armor lost", ("attacker_armor_loss", "defender_armor_loss")),
+        Joint("Both sides' losses together", "attacker_loss", "defender_loss"),
+        Curve("Chance to advance from each column", "column", (_ADVANCES,)),
+    ),
+    examples={
+        "Panzers against a village": {
+            "infantry_attack": 8,
+            "armor_attack": 10,
+            "attacker_armor": 4,
+            "attacker_steps": 6,
+            "combined_arms": True,
+            "defense": 8,
+            "defender_armor": 2,
+            "defender_policy": "retreat",
+            "settlement": "village",
+        },
+        "An even fight": {},
+        "10 against 14 is 1:1": {"infantry_attack": 10, "defense": 14},
+        "A prepared blow, on uncertain cells": {
+            "infantry_attack": 14,
+            "armor_attack": 8,
+            "attacker_armor": 3,
+            "attacker_support": 1,
+            "prepared": True,
+            "defender_armor": 3,
+        },
+        "Infantry over the river": {
+            "infantry_attack": 24,
+            "armor_attack": 8,
+            "attacker_armor": 3,
+            "attacker_policy": "retreat",
+            "defender_policy": "retreat",
+            "hexside": "river",
+        },
+    },
+    rulings=(
+        rulings.NEAREST_ODDS,
+        rulings.CRT_TEXT,
+        rulings.LOST_CELLS,
+        rulings.BREAKTHROUGH,
+        rulings.STATUS,
+        rulings.SHIFT_ORDER,
+        rulings.ARMOR_ROLL,
+        rulings.ARMOR_LOSS,
+        rulings.ODD_ARMOR_ROWS,
+        rulings.CITY,
+        rulings.RIVER,
+        rulings.SUPPORT,
+        rulings.RESULTS,
+        rulings.ADVANCE,
+        rulings.OPTIONAL_ATTACK,
+    ),
+    favour=Favour(
+        "the attacker",
+        "steps, hexes and armor lost, the defender's less the attacker's",
+        lambda result: (
+            (result.defender_loss + result.defender_retreat + result.defender_armor_loss)
+            - (result.attacker_loss + result.attacker_retreat + result.attacker_armor_loss)
+        ),
+    ),
+)
