@@ -10,8 +10,10 @@ from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO, Column, Number
 from explorer.core.measures import Measure, percent
 from explorer.core.notation import amount
-from explorer.core.plots import Bars, Curve, Joint, Ledger, Plot
+from explorer.core.plots import Bars, Curve, Grid, Joint, Ledger, Plot, Rungs
 from explorer.core.result import Result
+from explorer.figures.grids import grid
+from explorer.figures.ladders import ladder
 from explorer.figures.style import GREY, HEAT, Figure, axis, colour, difference, figure, measure_axis, text
 
 MOST_BARS = 40
@@ -20,6 +22,10 @@ MOST_BARS = 40
 @singledispatch
 def draw(plot: Plot, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
     raise NotImplementedError(f"Nothing draws a {type(plot).__name__}.")
+
+
+draw.register(Rungs, ladder)
+draw.register(Grid, grid)
 
 
 def _values(outcomes: Sequence[str], results: Sequence[Result]) -> list[Any]:

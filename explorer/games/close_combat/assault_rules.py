@@ -70,8 +70,9 @@ def roll(melee: Melee, tables: Tables) -> Chance[Aftermath]:
                 onward = fight(*left, number + 1)
             else:
                 onward = certain(_aftermath(melee, margin, result, *left, number))
-            name = "First round" if number == 1 else "After a tie"
-            return results.at(*_cell(margin, results), name=name).then(lambda _: onward)
+            if number > 1 and not margin:
+                return onward  # Lit once only, so that the tie's cell shows a chance and not a count.
+            return results.at(*_cell(margin, results), name="Result").then(lambda _: onward)
 
         again = f", round {number}" if number > 1 else ""
         return combine(

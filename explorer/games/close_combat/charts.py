@@ -80,7 +80,8 @@ RESULTS = load_table(
         "A attacker, D defender; L steps lost, R hexes retreated, then S suppressed or D disrupted. "
         "A1 advances one hex and AP further (12.15).",
         "A starred loss grows by one for each 3 points of margin over 4. "
-        "A tie reads the first column, and only a tie is repeated.",
+        "A tie reads the first column, and is the only result repeated. Its chance comes on top of the "
+        "others, which say how the combat ends.",
     ),
 )
 ATTACKER_MODIFIERS = load_table(
