@@ -3,15 +3,43 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from explorer.core.chance import Chance, certain, combine
+from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError, Prohibited
+from explorer.core.written import procedure
 
 if TYPE_CHECKING:
+    from explorer.analysis import fight, sweep
+    from explorer.files.gamefile import open_game, save_game
+    from explorer.files.reading import read_table
     from explorer.ui.widget import explore
+    from explorer.ui.workbench.opening import workbench
 
-__all__ = ["ExplorerError", "Prohibited", "explore"]
+__all__ = [
+    "Chance",
+    "ExplorerError",
+    "Prohibited",
+    "certain",
+    "combine",
+    "dice",
+    "explore",
+    "fight",
+    "open_game",
+    "procedure",
+    "read_table",
+    "save_game",
+    "sweep",
+    "workbench",
+]
 
 # Loaded on first use, so that `import explorer` does not wait for pandas or ipywidgets.
 _LAZY = {
+    "fight": "explorer.analysis",
+    "sweep": "explorer.analysis",
+    "open_game": "explorer.files.gamefile",
+    "save_game": "explorer.files.gamefile",
+    "read_table": "explorer.files.reading",
+    "workbench": "explorer.ui.workbench.opening",
     "explore": "explorer.ui.widget",
 }
 

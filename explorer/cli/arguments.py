@@ -4,13 +4,19 @@ from collections.abc import Iterable
 
 from explorer.core.errors import InputError
 from explorer.core.procedure import AnyProcedure
-from explorer.games import built_in
+from explorer.games import BUILT_IN, built_in
 
 
 def find_procedure(name: str) -> AnyProcedure:
-    """`galicia.combat`; or `galicia` alone, for its first procedure."""
-    key, _, procedure = name.partition(".")
-    game = built_in(key)
+    """`galicia.combat`; or `galicia` alone, for its first procedure. A game file can stand for `galicia`."""
+    stem, dot, last = name.rpartition(".")
+    source, procedure = (stem, last) if dot and last.lower() != "toml" else (name, "")
+    if source in BUILT_IN:
+        game = built_in(source)
+    else:
+        from explorer.files.gamefile import open_game
+
+        game = open_game(source)
     return game.procedure(procedure) if procedure else game.procedures[0]
 
 

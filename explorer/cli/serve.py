@@ -1,5 +1,7 @@
 """`rule-explorer` and `rule-explorer serve`: dashboards in the browser."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,7 +15,7 @@ Browser = Annotated[bool, typer.Option(help="Open the page in the browser.")]
 
 def serve(
     game: Annotated[
-        str, typer.Argument(help="A built-in game or workbench. Leave out for the gallery.")
+        str, typer.Argument(help="A built-in game, a game file or workbench. Leave out for the gallery.")
     ] = "",
     port: Port = 8866,
     browser: Browser = True,
@@ -27,7 +29,14 @@ def serve(
     routes = {notebook.stem: notebook for notebook in sorted(shipped("dashboards").glob("*.ipynb"))}
     if game:
         if game not in routes:
-            raise unknown("game", game, routes)
+            from explorer.files.gamefile import examples, open_game
+            from explorer.ui.workbench.opening import GAME_VARIABLE
+
+            if game.isidentifier() and not Path(game).is_file():
+                raise unknown("game", game, [*routes, *examples()])
+            open_game(game)  # A fault is reported here, not on the page.
+            os.environ[GAME_VARIABLE] = game if game in examples() else str(Path(game).expanduser().resolve())
+            game = "workbench"
         routes = {"": routes[game]}
 
     from explorer.launch import server

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from fractions import Fraction
@@ -94,9 +95,12 @@ class Result:
             except Prohibited:
                 return False
 
-        amounts = range(strength.most - now + 1)
-        more = bisect_left(amounts, True, key=moves_up)
-        return more if more in amounts else None
+        most, enough = strength.most - now, 4
+        while not moves_up(min(enough, most)):
+            if enough >= most:
+                return None
+            enough *= 4 if enough < 64 else most
+        return bisect_left(range(min(enough, most)), True, lo=1, key=moves_up)
 
     def _known(self, names: tuple[str, ...]) -> tuple[str, ...]:
         for name in names:
@@ -118,4 +122,6 @@ def _rank(value: object, order: list[Any]) -> tuple[int, Any]:
     """Declared order, else numbers by size and then anything else: outcomes need not be sortable."""
     if order:
         return 0, order.index(value)
-    return (0, value) if isinstance(value, int | Fraction) else (1, str(value))
+    if isinstance(value, int | Fraction):
+        return 0, value
+    return 1, re.sub(r"\d+", lambda digits: digits[0].zfill(9), str(value))  # So that D2 comes before D10.

@@ -17,14 +17,13 @@ from explorer.core.game import Game, as_game
 from explorer.core.procedure import AnyProcedure
 from explorer.core.table import Cell
 from explorer.files.source import as_text, file_bytes, within_limit
-from explorer.files.variants import Values, with_rulings, with_situations
+from explorer.files.variants import Values, apart_from_edits, printed_game, with_rulings, with_situations
 from explorer.games import BUILT_IN, built_in
 from explorer.games.custom.description import Description, Name, Record, Text
 from explorer.games.custom.game import CustomGame, build
 
 FORMAT = 1
 MOST_SITUATIONS = 200
-EXAMPLES = Path(__file__).parent / "examples"
 
 Settings = dict[str, StrictBool | StrictInt | str]
 Situations = dict[str, Annotated[dict[Name, Settings], Field(max_length=MOST_SITUATIONS)]]
@@ -48,13 +47,18 @@ class _Named(Record):
     situations: Situations = Field(default_factory=dict)
 
 
+def examples() -> dict[str, Path]:
+    """The game files that come with the package, by name."""
+    return {path.stem: path for path in sorted((Path(__file__).parent / "examples").glob("*.toml"))}
+
+
 def open_game(source: str | os.PathLike[str]) -> Game:
-    """A built-in game by its key, such as "galicia", or the game in a game file."""
+    """A built-in game or an example by its name, or the game in a game file."""
     if isinstance(source, str) and source in BUILT_IN:
         return built_in(source)
     if isinstance(source, str) and source.isidentifier() and not Path(source).is_file():
-        raise unknown("game", source, [*BUILT_IN, "the path of a game file"])
-    data = file_bytes(source)
+        raise unknown("game", source, [*BUILT_IN, *examples(), "the path of a game file"])
+    data = file_bytes(examples().get(source, source) if isinstance(source, str) else source)
     try:
         return parse_game(data)
     except ExplorerError as error:
@@ -116,10 +120,10 @@ def save_game(game: object, path: str | os.PathLike[str]) -> None:
 
 def game_text(game: Game) -> str:
     """The game file for a user's own game, or for a built-in one with its changes."""
+    printed = printed_game(game)
     if isinstance(game, CustomGame):
-        data, printed = _whole(game.description), None
-    elif game.key in BUILT_IN:
-        printed = built_in(game.key)
+        data = _whole(game.description)
+    elif printed:
         data = _differences(game, printed)
     else:
         raise InputError(
@@ -155,10 +159,9 @@ def _written(procedure: AnyProcedure, values: Values) -> dict[str, object]:
 def _differences(game: Game, printed: Game) -> dict[str, Any]:
     edits = [
         {"table": key, "row": table.rows[row], "column": table.columns[column], "text": text}
-        for key, table in game.tables.items()
-        for row, cells in enumerate(table.cells)
-        for column, text in enumerate(cells)
-        if text != printed.tables[key].cells[row][column]
+        for key, cells in apart_from_edits(game)[1].items()
+        for table in [game.tables[key]]
+        for (row, column), text in cells.items()
     ]
     rulings = {
         each.key: _written(each, printed.procedure(each.key).inputs.changes(each.inputs.defaults))

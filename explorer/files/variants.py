@@ -5,14 +5,32 @@ from dataclasses import replace
 from typing import TypeVar
 
 from explorer.core.errors import unknown
-from explorer.core.game import Game
+from explorer.core.game import Edits, Game
 from explorer.core.procedure import AnyProcedure
+from explorer.games import BUILT_IN, built_in
 
 G = TypeVar("G", bound=Game)
 Values = Mapping[str, object]
 
 
-def _swapped(game: G, procedure: AnyProcedure) -> G:
+def printed_game(game: Game) -> Game | None:
+    """The built-in game that this is, or is a variant of."""
+    return built_in(game.key) if game.key in BUILT_IN else None
+
+
+def apart_from_edits(game: Game) -> tuple[Game, Edits]:
+    """A variant with its cells as printed, and the edits that make it what it is."""
+    printed = printed_game(game)
+    if not printed:
+        return game, {}
+    was = {
+        key: cells for key, table in game.tables.items() if (cells := table.changes_from(printed.tables[key]))
+    }
+    edits = {key: {at: game.tables[key].cells[at[0]][at[1]] for at in cells} for key, cells in was.items()}
+    return game.edited(was) if was else game, edits
+
+
+def with_procedure(game: G, procedure: AnyProcedure) -> G:
     procedures = tuple(procedure if each.key == procedure.key else each for each in game.procedures)
     return replace(game, procedures=procedures)
 
@@ -36,7 +54,7 @@ def with_rulings(game: G, key: str, rulings: Values) -> G:
     if defaults == record._field_defaults:
         return game
     ruled = type(record.__name__, (record,), {"__slots__": (), "_field_defaults": defaults})
-    return _swapped(game, replace(procedure, situation=ruled))
+    return with_procedure(game, replace(procedure, situation=ruled))
 
 
 def with_situations(game: G, key: str, situations: Mapping[str, Values]) -> G:
@@ -44,4 +62,4 @@ def with_situations(game: G, key: str, situations: Mapping[str, Values]) -> G:
     procedure = game.procedure(key)
     named = {name: _read(procedure, values) for name, values in situations.items()}
     others = {name: values for name, values in procedure.examples.items() if name not in named}
-    return _swapped(game, replace(procedure, examples=named | others))
+    return with_procedure(game, replace(procedure, examples=named | others))

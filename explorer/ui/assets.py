@@ -11,7 +11,7 @@ def _joined(names: tuple[str, ...], suffix: str) -> str:
 
 
 def stylesheet(*names: str) -> str:
-    return _joined(names or ("theme", "layout", "controls", "results"), ".css")
+    return _joined(names or ("theme", "layout", "controls", "results", "analyses", "workbench"), ".css")
 
 
 def script(host: str) -> str:

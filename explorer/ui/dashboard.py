@@ -31,6 +31,8 @@ class Dashboard:
 
     def tabs(self) -> dict[str, Feature]:
         """Procedures that roll dice, then the features that study them, then the rest."""
+        if alone := {each.key: each for each in self.features if each.alone(self.session)}:
+            return alone
         procedures = self.session.game.procedures
         own = {each.key: Feature(key=each.key, title=each.title, tab=procedure_tab) for each in procedures}
         features = {each.key: each for each in self.features if each.tab and each.applies(self.session)}
@@ -78,7 +80,7 @@ class Dashboard:
             return {"html": tag("p.rx-body", "Opening the link…"), "figures": {}, "wants": "link"}
         session, tabs = self.session, self.tabs()
         if session.tab not in tabs:
-            session.show(session.focus)
+            session.show(session.focus if session.focus in tabs else next(iter(tabs)))
         page, draw = Page(session), tabs[session.tab].tab or procedure_tab
         try:
             body = join(guarded(lambda: draw(page)))
@@ -88,6 +90,7 @@ class Dashboard:
         header = self._header(page, tabs)
         self._name_unread_options(page)
         self.page = page
+        session.keepsake = "".join(each.keep(session) for each in self.features if each.keep)
         notices = [alert((notice, " ", button("Dismiss", "dismiss"))) for notice in session.notices[:20]]
         return {
             "html": join(header, tag("div.rx-notices", notices), tag("div.rx-body", body, role="tabpanel")),
@@ -117,10 +120,11 @@ class Dashboard:
         buttons = (
             button(each.title, "tab", "", key, role="tab", aria_selected=str(key == session.tab).lower())
             for key, each in tabs.items()
+            if each.listed or key == session.tab
         )
         return tag(
             "header.rx-header",
             tag("div.rx-title", home, tag("h2", session.game.title)),
-            tag("div.rx-tools", tools),
+            tag("div.rx-tools", tools if session.focus in tabs else None),
             tag("div.rx-tabs", buttons, role="tablist"),
         )

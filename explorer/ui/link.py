@@ -86,7 +86,9 @@ def _naming(session: Session, parameter: str) -> Iterator[None]:
 
 
 def _read_state(session: Session, pairs: Pairs, prefix: str, afresh: bool) -> Baseline:
-    game, current = session.unedited, session.procedure
+    # A baseline that came with the keepsake may have other rows, columns and rules than the game has now.
+    game = session.baseline.game if prefix and session.baseline else session.unedited
+    current = game.procedure(session.procedure.key)
     situations = {procedure.key: opening(procedure) for procedure in game.procedures}
     started = {current.key: current.inputs.defaults} if afresh else {}
     edits: dict[str, dict[Cell, str]] = {}

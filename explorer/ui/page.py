@@ -66,13 +66,25 @@ class Page:
         self, key: str, title: str, figure: Figure, *, aside: Child = None, act: str = "", height: int = 0
     ) -> Markup:
         """A chart's card. With `act`, a click sends the point's `customdata`, else [x, y], as JSON."""
-        self.figures[key] = json.dumps(figure)
         self.chart_titles[key] = title
         style = f"height:{height}px" if height else None
         canvas = tag(
             "div.rx-chart", data_figure=key, data_click=act or None, style=style, role="img", aria_label=title
         )
-        return card(title, canvas, key=f"chart-{key}", aside=aside)
+        return card(title, canvas, self.keep_figure(key, figure), key=f"chart-{key}", aside=aside)
+
+    # A page with no server overrides the next three, to draw many situations and store them compactly.
+
+    def keep_figure(self, key: str, figure: Figure) -> Child:
+        self.figures[key] = json.dumps(figure)
+        return None
+
+    def piece(self, key: Hashable | None, make: Callable[[], Markup]) -> Markup:
+        """A part of the page that depends only on `key`; with None, on anything."""
+        return make()
+
+    def can_set(self, name: str) -> bool:
+        return True
 
     def run(self, key: Hashable, start: Callable[[], Generator[float, None, T]]) -> T:
         """The result of long work, done a slice at a time. `key` must hold all that the work depends on."""
@@ -107,4 +119,7 @@ class Feature:
     toolbar: Callable[[Page], Child] | None = None
     actions: Mapping[str, Callable[[Session, Action], None]] = field(default_factory=dict)
     applies: Callable[[Session], bool] = lambda session: True
+    alone: Callable[[Session], bool] = lambda session: False  # While it holds, no other tab or tool shows.
+    keep: Callable[[Session], str] | None = None  # Writes the `keepsake` of a link.
+    listed: bool = True  # Otherwise the tab has a heading only while it is open.
     restore: Callable[[Session, str], None] | None = None  # Reopens the `keepsake` of a link.

@@ -25,31 +25,33 @@ CHARTS_BESIDE_TABLES = 2
 _COUNTING = {"exactly": "Exactly", "at_least": "At least"}
 
 
+def _counts(result: Result, outcome: str) -> bool:
+    value = getattr(next(iter(result.chance.weights)), outcome)
+    return not (result.procedure.outcomes[outcome].names or isinstance(value, str))
+
+
 def _chart(page: Page, index: int, plot: Plot, result: Result, pinned: Result | None) -> Markup:
-    key, aside, at_least = f"{result.procedure.key}-{index}", None, False
-    if isinstance(plot, Bars) and not result.procedure.outcomes[plot.outcomes[0]].names:
-        counting = Choice("Counting", _COUNTING, name=f"chart.{key}", default="exactly")
-        aside, at_least = switch(page, counting), page.option(counting) == "at_least"
-    return page.chart(key, plot.title, draw(plot, result, pinned, at_least), aside=aside)
+    def make() -> Markup:
+        key, aside, at_least = f"{result.procedure.key}-{index}", None, False
+        if isinstance(plot, Bars) and not result.procedure.outcomes[plot.outcomes[0]].names:
+            counting = Choice("Counting", _COUNTING, name=f"chart.{key}", default="exactly")
+            aside, at_least = switch(page, counting), page.option(counting) == "at_least"
+        return page.chart(key, plot.title, draw(plot, result, pinned, at_least), aside=aside)
+
+    return page.piece((index, result.chance) if plot.outcomes_only else None, make)
 
 
-def _tables(page: Page, result: Result, events: Sequence[Event]) -> Child:
-    def one(table: Table[Any]) -> Markup:
+def _table(page: Page, table: Table[Any], result: Result, events: Sequence[Event]) -> Markup:
+    lighting = lit_by(result, table)
+
+    def make() -> Markup:
         rolled = {(event.name, event.cell) for event in events if event.table is table and event.cell}
+        picker = lighting.picker if page.can_set(lighting.picker) else ""
         return table_card(
-            table, with_edits(page.session, table, replace(lit_by(result, table), rolled=rolled))
+            table, with_edits(page.session, table, replace(lighting, rolled=rolled, picker=picker))
         )
 
-    lit = {light.table for light in result.lights}
-    tables = result.procedure.tables.values()
-    idle = [one(table) for table in tables if table.dice and table.key not in lit]
-    return (
-        [one(table) for table in tables if table.key in lit],
-        tag(
-            "div.rx-cards", [one(t) for t in tables if not t.dice and t.key not in lit], data_key="modifiers"
-        ),
-        fold("Tables not rolled in this situation", tag("div.rx-stack", idle), key="idle") if idle else None,
-    )
+    return page.piece((table, lighting.fingerprint()), make)
 
 
 def results(page: Page) -> Markup:
@@ -58,19 +60,30 @@ def results(page: Page) -> Markup:
     page.exports["Results"] = result.frame
     roll, events = roll_card(page, result)
     charts = [_chart(page, *each, result, pinned) for each in enumerate(result.procedure.plots)]
-    tables = tag("div.rx-stack", _tables(page, result, events)) if result.procedure.tables else None
-    beside = CHARTS_BESIDE_TABLES if tables else 0
+    lit = {light.table for light in result.lights}
+    rolled: list[Markup] = []
+    idle: list[Markup] = []
+    modifiers: list[Markup] = []
+    for table in result.procedure.tables.values():
+        shelf = rolled if table.key in lit else idle if table.dice else modifiers
+        shelf.append(_table(page, table, result, events))
+    others = (
+        tag("div.rx-cards", modifiers, data_key="modifiers"),
+        fold("Tables not rolled in this situation", tag("div.rx-stack", idle), key="idle") if idle else None,
+    )
+    if rolled:
+        beside = tag("div.rx-stack.rx-beside", charts[:CHARTS_BESIDE_TABLES])
+        main = tag("div.rx-main", tag("div.rx-stack", rolled, others), beside, data_key="main")
+        body: Child = main, tag("div.rx-charts", charts[CHARTS_BESIDE_TABLES:], data_key="charts")
+    else:
+        body = tag("div.rx-charts", charts, data_key="charts"), others
+    no_baseline = "The pinned situation is prohibited, so there is nothing to compare with."
     return join(
-        headlines(result, pinned),
-        alert("The pinned situation is prohibited, so there is nothing to compare with.")
-        if session.pinned() and not pinned
-        else None,
+        page.piece(result.chance, lambda: headlines(result, pinned)),
+        alert(no_baseline) if session.pinned() and not pinned else None,
         working(result),
         roll,
-        tag("div.rx-main", tables, tag("div.rx-stack.rx-beside", charts[:beside]), data_key="main")
-        if tables
-        else None,
-        tag("div.rx-charts", charts[beside:], data_key="charts"),
+        body,
     )
 
 

@@ -12,6 +12,8 @@ import traitlets
 from explorer.core.game import as_game
 from explorer.core.procedure import Procedure
 from explorer.core.result import Result
+from explorer.files.gamefile import open_game
+from explorer.files.variants import apart_from_edits
 from explorer.ui.assets import packed_plotly, script, stylesheet
 from explorer.ui.dashboard import Dashboard
 from explorer.ui.features import FEATURES
@@ -108,11 +110,13 @@ class Explorer(anywidget.AnyWidget):
 
 
 def explore(subject: object, /, **inputs: object) -> Explorer:
-    """The live explorer for a game, such as `galicia`, or one procedure, such as `galicia.combat`.
+    """The live explorer for a game such as `galicia`, a game file, or a procedure such as `galicia.combat`.
 
     With inputs it opens on that situation; without, on the first example.
     """
-    session = Session(as_game(subject))
+    game = open_game(subject) if isinstance(subject, str | os.PathLike) else as_game(subject)
+    session = Session(game)
+    session.load(*apart_from_edits(game))
     if inputs:
         session.change(inputs, afresh=True)
     return Explorer(session, linked=not isinstance(subject, Procedure))

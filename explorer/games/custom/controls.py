@@ -108,8 +108,8 @@ def controls(description: Description) -> Controls:
         if effects_in_words(each.shift, each.drm, each.attack, each.defense):
             options = {_identifier("none", values): "None", **options}
         fields[name] = Choice(each.group, options, group=_MODIFIERS), next(iter(options))
-    fields["shift"] = Number("Other column shifts", -6, 6, group=_MODIFIERS), 0
-    fields["drm"] = Number("Other die modifiers", -10, 10, group=_MODIFIERS), 0
+    fields["shift"] = Number("Other column shifts", -6, 6, group=_MODIFIERS, ad_hoc=True), 0
+    fields["drm"] = Number("Other die modifiers", -10, 10, group=_MODIFIERS, ad_hoc=True), 0
 
     column = Column(
         "Final column",

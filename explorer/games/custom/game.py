@@ -2,16 +2,24 @@
 
 from dataclasses import dataclass, field
 
+from explorer.core.carry import Wear, attrition
 from explorer.core.game import Game
 from explorer.core.measures import Favour, chance_of, mean_of
 from explorer.core.plots import Bars, Curve, Joint, Plot
 from explorer.core.procedure import Procedure
+from explorer.core.rulings import Ruling
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.games.custom.controls import Aftermath, controls
 from explorer.games.custom.description import Description
 from explorer.games.custom.rules import SUGGESTED, Combat
 from explorer.games.custom.tables import completed, live_tables, with_cells
 
+WEAR = Ruling(
+    "Losses between rounds",
+    "In a fight of several rounds, lost steps stay lost, and a side's strength falls in proportion to its "
+    "steps, rounding up.",
+    "A table does not say what a loss does to the next round.",
+)
 _WINS = (
     chance_of(lambda result: result.winner == ATTACKER, "Attacker wins", ATTACKER),
     chance_of(lambda result: result.winner == DEFENDER, "Defender wins", DEFENDER),
@@ -60,6 +68,10 @@ def build(description: Description) -> CustomGame:
         plots.append(Bars("Retreats", "Hexes", ("attacker_retreat", "defender_retreat")))
     if description.rules.columns != "names":
         plots.append(Curve("Mean steps lost as attack strength grows", "attack", _LOSSES))
+    sides = [
+        Wear(f"{side}_steps", (strength,) if strength in declared.situation._fields else ())
+        for side, strength in ((ATTACKER, "attack"), (DEFENDER, "defense"))
+    ]
     procedure = Procedure(
         key="combat",
         title="Combat",
@@ -72,5 +84,6 @@ def build(description: Description) -> CustomGame:
         plots=(*plots, Joint("Both sides' losses together", "attacker_loss", "defender_loss")),
         rulings=(SUGGESTED,),
         favour=_FAVOUR,
+        carry_over=attrition(WEAR, "steps", *sides),
     )
     return CustomGame("custom", description.title, description.summary, (procedure,), built_from=description)

@@ -58,6 +58,14 @@ def check_rolls(labels: Sequence[str], thrown: Dice) -> list[str]:
     ]
 
 
+def fits_exactly(labels: Sequence[str], thrown: Dice) -> bool:
+    """Whether unmodified rolls reach every one of these rows, and need no other."""
+    with suppress(TableError):
+        reached = set(map(Bands(labels).index, thrown.totals))
+        return not check_rolls(labels, thrown) and len(reached) == len(labels)
+    return False
+
+
 def likely_dice(labels: Sequence[str]) -> list[str]:
     """The common dice that these rows could be for, the closest fit first."""
     spare: dict[str, int] = {}

@@ -64,6 +64,8 @@ class Combat:
         line = working.line("Column", chain=True)
         if attack.column == AUTO:
             column, automatic = self._column(attack, effects, line, tables, working)
+        elif attack.column not in crt.columns:  # Asked of a pinned baseline from before the column was added.
+            raise Prohibited(f"This table has no column {attack.column}.")
         else:
             column, automatic = crt.columns.index(attack.column), None
             line.add("picked directly: strengths and shifts ignored")
@@ -153,7 +155,7 @@ class Combat:
             ours = _steps_lost(meaning.attacker_loss, steps[0], _steps_lost(meaning.defender_loss, steps[1]))
             theirs = _steps_lost(meaning.defender_loss, steps[1], ours)
             retreats = meaning.attacker_retreat, meaning.defender_retreat
-            first = Aftermath(code.text, ours, theirs, *retreats, meaning.winner)
+            first = Aftermath(code.text or "(blank)", ours, theirs, *retreats, meaning.winner)
             if not meaning.then:
                 return certain(first)
             key = self.keys[meaning.then]

@@ -41,7 +41,8 @@ def table_key(index: int) -> str:
 
 def completed(description: Description) -> Description:
     """With a meaning for every code in use: the user's, or else a suggestion, marked as one."""
-    rules, charts = description.rules, []
+    rules = description.rules
+    charts: list[Chart] = []
     automatic = [rules.below_result] * (rules.below == "result")
     automatic += [rules.above_result] * (rules.above == "result")
     for chart in description.tables:
@@ -123,6 +124,7 @@ def _chart_table(description: Description, index: int) -> Table[Code]:
         tuple(row[1:] for row in chart.rows),
         notation=_notation(chart),
         explain=lambda code: in_words(code.meaning),
+        meaningless=lambda code: code.meaning.suggested and not suggest(code.text),
         dice=thrown,
         notes=(*warnings, *chart.notes),
     )

@@ -1,0 +1,117 @@
+"""`rule-explorer table`: the chances in one column of a pasted table or a game file."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from explorer.core.bands import band
+from explorer.core.dice import dice as read_dice
+from explorer.core.errors import InputError, TableError, unknown
+from explorer.core.measures import exact, percent
+from explorer.core.notation import plain
+from explorer.core.odds import ratio
+from explorer.core.table import Table
+
+if TYPE_CHECKING:
+    from explorer.games.custom.description import Chart
+
+
+def _position(wanted: str, labels: Sequence[str], what: str) -> int:
+    """A label as printed; failing that, the one label that says the same, as 3-1 does for 3:1."""
+    from explorer.games.custom.labels import likely_kind
+
+    for meaning in (str, plain, ratio if likely_kind(labels) == "odds" else band):
+        with suppress(TableError):
+            found = [at for at, label in enumerate(labels) if meaning(label) == meaning(wanted)]
+            if len(found) > 1:
+                raise TableError(f"More than one {what} is labelled {wanted!r}.")
+            if found:
+                return found[0]
+    if labels.count(wanted) > 1:
+        raise TableError(f"More than one {what} is labelled {wanted!r}.")
+    raise unknown(what, wanted, labels)
+
+
+def _as_printed(chart: Chart, header_row: str, warnings: list[str]) -> Table[Any]:
+    from explorer.games.custom.labels import Scale, check_rolls, likely_kind
+
+    names = [row[0] for row in chart.headings]
+    if len(names) > 1 and not header_row:
+        raise InputError(f"This table has several rows of headings. Pick a --header-row: {', '.join(names)}.")
+    if header_row.isdecimal() and header_row not in names and 0 < int(header_row[:9]) <= len(names):
+        corner, *labels = chart.headings[int(header_row[:9]) - 1]
+    else:
+        corner, *labels = chart.headings[_position(header_row, names, "header row") if header_row else 0]
+    try:
+        Scale(likely_kind(labels), labels)
+    except TableError as error:
+        warnings.append(str(error))  # The column is picked by its label, so its figures still stand.
+    rolls, thrown = tuple(row[0] for row in chart.rows), read_dice(chart.dice)
+    warnings += check_rolls(rolls, thrown)
+    cells = tuple(row[1:] for row in chart.rows)
+    return Table("table", chart.title, corner, tuple(labels), rolls, cells, dice=thrown)
+
+
+def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list[str]) -> Table[Any]:
+    from dataclasses import replace
+
+    from explorer.files.gamefile import open_game
+    from explorer.games.custom.game import CustomGame
+
+    game = open_game(file)
+    rolled = [each for each in game.tables.values() if each.dice]
+    if number > len(rolled):
+        raise InputError(f"There is no table {number}: {game.title} rolls on {len(rolled)}.")
+    if isinstance(game, CustomGame):
+        chart = game.description.tables[number - 1]
+        return _as_printed(chart.but(dice=dice or chart.dice), header_row, warnings)
+    chosen = rolled[number - 1]
+    return replace(chosen, notation=None, dice=read_dice(dice) if dice else chosen.dice)
+
+
+def table(
+    file: Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, Markdown, HTML, text, or a game file.")],
+    dice: Annotated[str, typer.Option(help="Such as 1d6, 2d6, d0-9, d66 or d100.")] = "",
+    column: Annotated[str, typer.Option(help="Its heading. Leave out to see how the table is read.")] = "",
+    drm: Annotated[int, typer.Option(min=-1000, max=1000, help="A modifier to the roll.")] = 0,
+    header_row: Annotated[str, typer.Option(help="The name of one row of headings among several.")] = "",
+    number: Annotated[int | None, typer.Option("--table", min=1, help="One table among several.")] = None,
+    across: Annotated[bool | None, typer.Option("--across/--down", help="The way the rolls run.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with exact fractions.")] = False,
+) -> None:
+    """Print the exact chance of each result in one column of your own table."""
+    from explorer.files.reading import read_table
+
+    warnings: list[str] = []
+    if file.suffix.lower() == ".toml":
+        chosen = _of_game(file, number or 1, dice, header_row, warnings)
+    else:
+        reading = read_table(file, table=number, across=across, dice=dice)
+        if not (dice or column or as_json):
+            print(f"{reading!r}\nGive --dice and --column for the chances.")
+            return
+        if not dice:
+            fitting = f" They would fit {' or '.join(reading.dice[:3])}." if reading.dice else ""
+            raise InputError(f"Give the --dice, since a table's rows do not say which are rolled.{fitting}")
+        warnings += reading.warnings
+        chosen = _as_printed(reading.chart(dice), header_row, warnings)
+    if not column and len(chosen.lines) > 1:
+        raise InputError(f"Give a --column: {', '.join(chosen.lines)}.")
+    line = _position(column, chosen.lines, "column") if column else 0
+    shares = chosen.roll(line, drm).fractions()
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    if as_json:
+        print(json.dumps({"probabilities": shares}, default=str))
+        return
+    print(f"Column {chosen.lines[line]}, {chosen.dice}{f' {drm:+}' if drm else ''}")
+    width = max(len(code or "(blank)") for code in shares)
+    for code, share in shares.items():
+        print(f"  {code or '(blank)':<{width}}  {percent(share):>6}  {exact(share)}")

@@ -1,0 +1,176 @@
+"""The work in hand: changing a session's game with undo, and keeping it across a reload."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from explorer.core.errors import ExplorerError, InputError
+from explorer.core.game import Edits, Game
+from explorer.core.procedure import AnyProcedure
+from explorer.files.gamefile import game_text, parse_game
+from explorer.files.variants import apart_from_edits, with_situations
+from explorer.games.custom.description import Description
+from explorer.games.custom.game import CustomGame, build
+from explorer.games.custom.tables import completed
+from explorer.ui.session import Baseline, Session
+
+MOST_UNDOS = 50
+MOST_KEPT_PASTE = 100_000
+
+
+class Draft(NamedTuple):
+    """A description that does not yet make a game, such as one with a row half relabelled."""
+
+    description: Description
+    problem: str
+
+
+class _Before(NamedTuple):
+    game: Game
+    edits: Edits
+    situations: dict[str, Any]
+    baseline: Baseline | None
+    draft: Draft | None
+
+
+@dataclass
+class Bench:
+    stand_in: Game | None = None  # What the session holds until the user has a game of their own.
+    changed: bool = False  # The game is no longer the one that the page opens with.
+    draft: Draft | None = None
+    history: list[_Before] = field(default_factory=list)
+    source: str | bytes = ""  # A table that is pasted or uploaded, and not yet confirmed.
+    answers: dict[str, str] = field(default_factory=dict)  # The user's corrections to its reading.
+    texts: dict[Game, str] = field(default_factory=dict)
+
+
+def bench_of(session: Session) -> Bench:
+    bench: Bench = session.scratch.setdefault("workbench", Bench())
+    return bench
+
+
+def is_empty(session: Session) -> bool:
+    bench = bench_of(session)
+    return session.unedited is bench.stand_in and not bench.draft
+
+
+def is_own(session: Session) -> bool:
+    return bool(bench_of(session).draft) or (isinstance(session.game, CustomGame) and not is_empty(session))
+
+
+def described(session: Session) -> Description:
+    if draft := bench_of(session).draft:
+        return draft.description
+    if not isinstance(session.game, CustomGame):
+        raise InputError("Only a game made from your own tables can be described.")
+    return session.game.description
+
+
+def remember(session: Session) -> None:
+    bench = bench_of(session)
+    before = _Before(session.unedited, session.edits, dict(session.situations), session.baseline, bench.draft)
+    bench.history = [*bench.history[-MOST_UNDOS:], before]
+    bench.changed = True
+
+
+def _load(session: Session, game: Game, edits: Edits) -> None:
+    session.load(game, edits)
+    # What other features hold, such as a roll or an open cell, belongs to the game that has gone.
+    session.scratch = {"workbench": bench_of(session)}
+
+
+def undo(session: Session) -> None:
+    bench, tab = bench_of(session), session.tab
+    if session.history and not bench.draft:
+        session.undo()
+    elif bench.history:
+        before = bench.history.pop()
+        _load(session, before.game, before.edits)
+        session.situations, session.baseline, bench.draft = before.situations, before.baseline, before.draft
+        session.show(tab)
+
+
+def start_on(session: Session, game: Game) -> None:
+    """Put another game in place of the session's. Undo brings the old one back."""
+    remember(session)
+    bench_of(session).draft = None
+    session.options.clear()
+    _load(session, *apart_from_edits(game))
+
+
+def _accepted(procedure: AnyProcedure, values: Mapping[str, object]) -> dict[str, object]:
+    kept = {}
+    for name, value in values.items():
+        with suppress(InputError):
+            kept[name] = procedure.inputs[name].accept(value)
+    return kept
+
+
+def describe(session: Session, description: Description, *, afresh: bool = False) -> None:
+    """Rebuild the game, keeping the situation, named situations and baseline so far as they still apply."""
+    bench, old, tab = bench_of(session), session.game, session.tab
+    afresh = afresh or session.unedited is bench.stand_in
+    description = completed(description)
+    try:
+        game = build(description)
+    except ExplorerError as error:
+        remember(session)
+        if afresh and bench.stand_in:
+            _load(session, bench.stand_in, {})
+        bench.draft = Draft(description, str(error))
+        return
+    if afresh or not isinstance(old, CustomGame):
+        start_on(session, game)
+        return
+    was, now = old.procedures[0], game.procedures[0]
+    named = {name: _accepted(now, values) for name, values in was.examples.items()}
+    session.notices += [
+        f"The situation “{name}” used a setting that is gone, and goes on without it."
+        for name, values in was.examples.items()
+        if len(named[name]) < len(values)
+    ]
+    values, baseline = _accepted(now, session.situations[was.key]._asdict()), session.baseline
+    remember(session)
+    bench.draft = None
+    _load(session, with_situations(game, now.key, named), {})
+    session.change(values, afresh=True)
+    session.baseline = baseline if description.rules.columns == old.built_from.rules.columns else None
+    session.show(tab)
+
+
+def keep(session: Session) -> str:
+    """All that the link's own parameters cannot say."""
+    bench, game = bench_of(session), session.unedited
+    games = {"game": game} if bench.changed and game is not bench.stand_in else {}
+    pinned = session.baseline.game if session.baseline else game
+    if getattr(pinned, "built_from", None) != getattr(game, "built_from", None):
+        games["pinned"] = pinned
+    with suppress(ExplorerError):  # A game written in Python has no file.
+        bench.texts = {each: bench.texts.get(each) or game_text(each) for each in games.values()}
+    kept = {name: bench.texts[each] for name, each in games.items() if each in bench.texts}
+    if bench.draft:
+        kept["draft"] = bench.draft.description.model_dump_json()
+    if isinstance(bench.source, str) and 0 < len(bench.source) <= MOST_KEPT_PASTE:
+        kept["pasted"] = bench.source
+    return json.dumps(kept) if kept else ""
+
+
+def restore(session: Session, keepsake: str) -> None:
+    try:
+        kept = {name: str(text) for name, text in json.loads(keepsake).items()}
+        draft = dict(json.loads(kept.get("draft", "{}")))
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        raise InputError("The game in this link is damaged, and cannot be opened.") from None
+    bench = bench_of(session)
+    if "game" in kept:
+        start_on(session, parse_game(kept["game"]))
+    if draft:
+        describe(session, Description.checked(draft))
+    if "pinned" in kept:
+        pinned = parse_game(kept["pinned"])
+        session.baseline = Baseline(
+            {}, pinned, {each.key: each.inputs.defaults for each in pinned.procedures}
+        )
+    bench.source, bench.history = kept.get("pasted", ""), []

@@ -1,0 +1,220 @@
+"""The tab where a table is pasted, and its reading checked before any chance is shown."""
+
+from contextlib import suppress
+
+from markupsafe import Markup
+
+from explorer.core.dice import dice
+from explorer.core.errors import ExplorerError, InputError
+from explorer.core.notation import plural
+from explorer.files.gamefile import examples, open_game
+from explorer.files.reading import Reading, read_table
+from explorer.files.source import MOST_BYTES, as_text, within_limit
+from explorer.games.custom.description import MOST_COLUMNS, MOST_ROWS, Description
+from explorer.games.custom.labels import check_rolls, fits_exactly
+from explorer.games.custom.tables import completed, live_tables
+from explorer.ui.html import Child, alert, button, card, tag
+from explorer.ui.layout import guarded
+from explorer.ui.page import Feature, Page
+from explorer.ui.session import Action, Session
+from explorer.ui.workbench.bench import Bench, bench_of, describe, described, is_empty, is_own, start_on
+from explorer.ui.workbench.fields import KINDS, caution, labelled, picked, typed, upload
+
+_SAMPLE = "Die\t1:2\t1:1\t2:1\t3:1\n1-2\tAE\tAR\tEX\tDR\n3-4\tAR\tEX\tDR\tDR\n5-6\tEX\tDR\tDE\tDE"
+_WAYS = {"down": "Down the side", "across": "Along the top (turned here)"}
+
+
+def _reading(bench: Bench) -> Reading:
+    # Text with no line break would be taken for a path, and a visitor may not name the server's files.
+    source = bench.source if isinstance(bench.source, bytes) else f"{bench.source}\n"
+    way, number = bench.answers.get("way"), bench.answers.get("table")
+    return read_table(source, table=int(number) if number else None, across=way == "across" if way else None)
+
+
+def _dice(bench: Bench, reading: Reading) -> str:
+    """Filled in only where some dice reach every row and no more."""
+    rolls = [row[0] for row in reading.rows]
+    return bench.answers.get("dice") or next((it for it in reading.dice if fits_exactly(rolls, dice(it))), "")
+
+
+def _description(bench: Bench, reading: Reading) -> Description:
+    if not _dice(bench, reading):
+        raise InputError("Say which dice are rolled: the rows do not show it.")
+    rules = {"columns": bench.answers.get("columns", reading.columns)}
+    return Description.checked({"rules": rules, "tables": [reading.chart(str(dice(_dice(bench, reading))))]})
+
+
+def _grid(reading: Reading) -> Markup:
+    head = (tag("tr", (tag("th", text, scope="col") for text in row)) for row in reading.headings)
+    body = (
+        tag("tr", tag("th", row[0], scope="row"), (tag("td", text) for text in row[1:]))
+        for row in reading.rows
+    )
+    table = tag("table.rx-table.rx-read", tag("thead", head), tag("tbody", body), data_table="read")
+    return tag("div.rx-scroll", table, tabindex=0)
+
+
+def _verdict(session: Session, reading: Reading) -> Child:
+    bench, problem = bench_of(session), ""
+    try:
+        description = _description(bench, reading)
+    except ExplorerError as error:
+        return caution(str(error))
+    try:
+        live_tables(completed(description))
+    except ExplorerError as error:
+        problem = str(error)
+    warnings = list(reading.warnings)
+    with suppress(ExplorerError):
+        warnings += check_rolls([row[0] for row in reading.rows], dice(description.tables[0].dice))
+    go = (
+        "Mend it in the editor"
+        if problem
+        else "Start a new game with it"
+        if is_own(session)
+        else "Show the chances"
+    )
+    more = [
+        button("Replace the first table", "use-table", "first", data_says="Keeps meanings and modifiers."),
+        button("Add as a further table", "use-table", "further", data_says="For a result to call."),
+    ]
+    return (
+        [caution(warning) for warning in warnings],
+        alert(problem) if problem else None,
+        tag("div.rx-row", button(go, "use-table", "new", data_main=True), more if is_own(session) else None),
+    )
+
+
+def _as_read(session: Session) -> Child:
+    bench = bench_of(session)
+    reading = _reading(bench)
+    numbers = {str(number): f"Table {number}" for number in range(1, reading.tables + 1)}
+    way, columns = "across" if reading.across else "down", bench.answers.get("columns", reading.columns)
+    fitting = f"Fit the rows: {', '.join(reading.dice[:4])}" if reading.dice else "Such as 2d6, d0-9 or d66"
+    questions = tag(
+        "div.rx-fields",
+        labelled("Table", picked("reread", "table", bench.answers.get("table"), "Table", numbers))
+        if reading.tables > 1
+        else None,
+        labelled(
+            "Dice", typed("reread", "dice", _dice(bench, reading), "Dice"), tag("small.rx-note", fitting)
+        ),
+        labelled("The columns are", picked("reread", "columns", columns, "The columns are", KINDS)),
+        labelled("The rolls run", picked("reread", "way", way, "The rolls run", _WAYS)),
+    )
+    size = f"{plural(len(reading.rows), 'row')} of rolls, {plural(len(reading.rows[0]) - 1, 'column')}"
+    return (
+        questions,
+        _verdict(session, reading),
+        tag("div.rx-card-head", tag("h3", reading.title), tag("span.rx-note", size)),
+        _grid(reading),
+        [tag("p.rx-note", note) for note in reading.notes],
+    )
+
+
+def _tab(page: Page) -> Markup:
+    bench = bench_of(page.session)
+    box = tag(
+        "textarea",
+        "\n",  # HTML drops the first line break.
+        bench.source if isinstance(bench.source, str) else "",
+        data_act="paste",
+        data_name="paste",
+        data_live=True,
+        # One more than the limit, so that a paste that the browser cuts short is refused and never read.
+        maxlength=MOST_BYTES + 1,
+        placeholder=_SAMPLE,
+        aria_label="Your table",
+        spellcheck="false",
+        wrap="off",
+    )
+    formats = (
+        "Copy it from a spreadsheet, a web page or a rulebook, or upload CSV, xlsx, Markdown, HTML or text: "
+        f"up to {MOST_BYTES // 10**6} MB, {MOST_ROWS} rows and {MOST_COLUMNS} columns."
+    )
+    accept = ".csv,.tsv,.txt,.md,.html,.htm,.xlsx"
+    starts = [button(name.replace("-", " ").title(), "open-example", "", name) for name in examples()]
+    waiting = tag("p.rx-note", "Your table appears here as it was read, for you to check before any figures.")
+    reset = button("Read it afresh", "reread") if bench.answers else None
+    return tag(
+        "div.rx-bench",
+        tag(
+            "div.rx-stack",
+            card(
+                "1. Paste a table",
+                box,
+                tag("p.rx-note", formats),
+                key="paste",
+                aside=upload("Upload…", "upload-table", accept),
+            ),
+            card(
+                "Or open a game",
+                tag("div.rx-row", upload("A game file…", "open-game", ".toml"), starts),
+                key="open",
+            ),
+        ),
+        card(
+            "2. Check how it was read",
+            guarded(lambda: _as_read(page.session)) if bench.source else waiting,
+            key="read",
+            aside=reset,
+        ),
+        data_key="paste",
+    )
+
+
+def _paste(session: Session, action: Action) -> None:
+    within_limit(len(action.value))
+    bench = bench_of(session)
+    bench.source, bench.answers = action.value, {}
+
+
+def _upload(session: Session, action: Action) -> None:
+    bench = bench_of(session)
+    within_limit(len(action.data))
+    is_text = action.value.lower().endswith((".csv", ".tsv", ".txt", ".md")) and action.data[:2] != b"PK"
+    # Text goes into the box, where a ragged line can be put right.
+    bench.source, bench.answers = as_text(action.data) if is_text else action.data, {}
+    if not action.data:
+        raise InputError(f"{action.value} is empty.")
+
+
+def _reread(session: Session, action: Action) -> None:
+    bench = bench_of(session)
+    kept = bench.answers if action.name not in ("", "table") else {}
+    bench.answers = {**kept, action.name: action.value} if action.name else {}
+
+
+def _use(session: Session, action: Action) -> None:
+    bench = bench_of(session)
+    description = _description(bench, _reading(bench))
+    (chart,) = description.tables
+    if action.name != "new":
+        kind, description = description.rules.columns, described(session)
+        first, *others = description.tables
+        if action.name == "first":
+            charts = [chart.but(title=first.title, results=first.results), *others]
+            description = description.but(tables=charts, rules=description.rules.but(columns=kind))
+        else:
+            taken = any(each.title == chart.title for each in description.tables)
+            title = f"Table {len(description.tables) + 1}" if taken else chart.title
+            description = description.but(tables=[first, *others, chart.but(title=title)])
+    describe(session, description, afresh=action.name == "new")
+    bench.source, bench.answers = "", {}
+    session.show("describe" if bench.draft or action.name == "further" else session.focus)
+
+
+PASTING = Feature(
+    key="paste",
+    title="Paste a table",
+    tab=_tab,
+    applies=lambda session: is_own(session) or bench_of(session).stand_in is not None,
+    alone=is_empty,
+    actions={
+        "paste": _paste,
+        "upload-table": _upload,
+        "reread": _reread,
+        "use-table": _use,
+        "open-example": lambda session, action: start_on(session, open_game(examples()[action.value])),
+    },
+)
