@@ -56,6 +56,7 @@ class Input(ABC):
     group: Group = UNGROUPED
     help: str = ""
     rare: bool = False  # Folded away until it is wanted.
+    ad_hoc: bool = False  # No part of the game: it stands in for whatever the game leaves out.
     needs: Needs | None = None
     ruling: Ruling | None = None  # The input switches this ruling.
     name: str = ""
@@ -195,7 +196,7 @@ class Column(Choice):
     table: str
     strength: str = ""  # The input that, raised, reaches the next column.
     replaces: tuple[str, ...] = ()  # Inputs that matter only to working the column out.
-    auto_label: str = "From the strengths"
+    auto_label: str = "By strength"
     slider: bool = True
 
     def bound(self, name: str, default: object, tables: Tables) -> Input:

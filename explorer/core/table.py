@@ -24,6 +24,12 @@ Notation = Callable[[str], T]
 MOST_REMEMBERED_ROLLS = 4096
 
 
+class Load(NamedTuple):
+    line: int | None = None
+    place: int | None = None
+    drm: int = 0
+
+
 class Badge(NamedTuple):
     """A mark on a cell, explained in the table's legend."""
 
@@ -47,7 +53,9 @@ class Table(Generic[T]):
     dice_across: bool = False  # The roll picks the column, not the row.
     notes: tuple[str, ...] = ()
     badges: Mapping[Cell, Badge] = field(default_factory=dict)
+    meaningless: Callable[[T], bool] | None = None  # Tells a result that nobody has given a meaning.
 
+    load: Load = field(init=False, repr=False, default=Load())
     values: tuple[tuple[T, ...], ...] = field(init=False, repr=False)
     _rolls: dict[tuple[Any, ...], TableThrow[T]] = field(init=False, repr=False, default_factory=dict)
 
@@ -126,13 +134,31 @@ class Table(Generic[T]):
             raise TableError(f"{self.place(cell)} is for reference: no rule reads it.")
         self._read(row, column, text)
 
+    def changes_from(self, other: Table[Any]) -> dict[Cell, str]:
+        """The cells that say something else in `other`, under the same labels, and what they say there."""
+        if other is self:
+            return {}
+        columns = _counterparts(self.columns, other.columns)
+        return {
+            (row, column): other.cells[down][across]
+            for row, down in _counterparts(self.rows, other.rows)
+            for column, across in columns
+            if other.cells[down][across] != self.cells[row][column]
+        }
+
     def edited(self, changes: Mapping[Cell, str]) -> Table[T]:
         """A copy with some cells rewritten."""
         cells = [list(row) for row in self.cells]
         for (row, column), text in changes.items():
             self.check_edit((row, column), text)
             cells[row][column] = text
-        return replace(self, cells=tuple(map(tuple, cells)))
+        # A badge speaks of what its cell said.
+        badges = {
+            (row, column): badge
+            for (row, column), badge in self.badges.items()
+            if cells[row][column] == self.cells[row][column]
+        }
+        return replace(self, cells=tuple(map(tuple, cells)), badges=badges)
 
     @property
     def bands(self) -> Bands:
@@ -145,7 +171,9 @@ class Table(Generic[T]):
 
     def places(self, totals: Iterable[int], drm: int) -> list[int]:
         """Where along the dice each natural total lands. Modified rolls stop at the table's ends."""
-        index = self.bands.index
+        if self.load.place is not None:
+            return [self.load.place for _ in totals]
+        index, drm = self.bands.index, drm + self.load.drm
         if self.dice and self.dice.by_rows:
             return [index(total, drm) for total in totals]
         return [index(total + drm) for total in totals]
@@ -172,14 +200,20 @@ class Table(Generic[T]):
         """Read a cell that earlier rolls lead to, so that it lights up with their chance."""
         return Lookup(self, self.find(row, column), name or self.title, side)
 
-    def loaded(self, places: Callable[[Iterable[int], int], list[int]]) -> Table[T]:
-        """A copy whose rolls land where `places` says, to ask what a cell or a modifier is worth."""
+    def loaded(self, *, line: int | None = None, place: int | None = None, drm: int = 0) -> Table[T]:
+        """A copy that fixes where its rolls land, or modifies them: to ask what a cell or a shift is worth."""
         twin = copy(self)
-        vars(twin).update(places=places, _rolls={})
+        vars(twin).update(load=Load(line, place, drm), _rolls={})
         return twin
 
     def forget(self) -> None:
         self._rolls.clear()
+
+
+def _counterparts(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int]]:
+    if ours == theirs:
+        return [(index, index) for index in range(len(ours))]
+    return [(index, theirs.index(label)) for index, label in enumerate(ours) if label in theirs]
 
 
 class TableThrow(Throw[T]):
@@ -188,7 +222,7 @@ class TableThrow(Throw[T]):
     def __init__(self, table: Table[T], line: int, drm: int, name: str, side: Side | None) -> None:
         if table.dice is None:
             raise TableError(f"{table.title} has no dice to roll.")
-        self.table, self.line = table, line
+        self.table, self.line = table, line if table.load.line is None else table.load.line
         self._places = table.places(table.dice.totals, drm)
         weights: dict[T, int] = {}
         for value, ways in zip(self._results(self._places), table.dice.totals.values(), strict=True):

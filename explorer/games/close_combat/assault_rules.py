@@ -15,7 +15,7 @@ from explorer.core.procedure import Procedure
 from explorer.core.sides import ATTACKER, DEFENDER, DRAW, Side
 from explorer.core.table import Cell, Table, Tables, by_key
 from explorer.core.working import Line, Working
-from explorer.games.close_combat import charts, rulings
+from explorer.games.close_combat import charts, fight_rules, rulings
 from explorer.games.close_combat.assault_inputs import Aftermath, Assault
 from explorer.games.close_combat.charts import Fate, MarginResult
 
@@ -95,7 +95,7 @@ def first_round(melee: Melee, tables: Tables) -> Iterator[Square]:
             ours,
             theirs,
             Fraction(our_ways * their_ways, die.ways**2),
-            f"{side[0].upper()}{abs(margin)}" if side else "Tie",
+            f"{side[0].upper()}+{abs(margin)}" if side else "Tie",
             charts.explain(_result(margin, melee, results)),
             side,
         )
@@ -231,6 +231,7 @@ assault = Procedure(
         Curve("Chance to win as the attacker's steps grow", "attacker_steps", _WINS),
         Joint("Both sides' losses together", "attacker_loss", "defender_loss"),
     ),
+    chief_inputs=("attacker_steps", "attacker_morale", "defender_steps", "terrain"),
     examples={
         "Tanks and infantry into a village": {
             "attacker_steps": 5,
@@ -263,7 +264,9 @@ assault = Procedure(
         rulings.FLANK,
         rulings.ALL_ASSAULTS,
         rulings.DOTS,
+        fight_rules.WEARING_DOWN,
     ),
+    carry_over=fight_rules.CARRY_OVER,
     favour=Favour(
         "the attacker",
         "steps and hexes lost, the defender's less the attacker's",

@@ -13,7 +13,7 @@ from explorer.core.procedure import Procedure
 from explorer.core.sides import ATTACKER, DEFENDER, DRAW, Side
 from explorer.core.table import Cell, Tables, by_key
 from explorer.core.working import Line, Working
-from explorer.games.custoza import charts, rulings
+from explorer.games.custoza import charts, fight_rules, rulings
 from explorer.games.custoza.assault_inputs import Aftermath, Assault
 from explorer.games.custoza.charts import Harm
 from explorer.games.custoza.cohesion import (
@@ -275,6 +275,7 @@ assault = Procedure(
         Curve("Chance to win as the attacker's strength grows", "attacker_strength", _WINS),
         Joint("Both sides' statuses together", "attacker_final_status", "defender_final_status"),
     ),
+    chief_inputs=("attacker_cohesion", "attacker_status", "defender_cohesion", "defender_status", "rear"),
     examples={
         "Storming a shaken village": {
             "attacker_strength": 6,
@@ -314,7 +315,9 @@ assault = Procedure(
         rulings.CAVALRY_ON_STEEP,
         rulings.BRIDGE_ASSAULT,
         rulings.TERRAIN_CHECKS,
+        fight_rules.WEARING_DOWN,
     ),
+    carry_over=fight_rules.CARRY_OVER,
     favour=Favour(
         "the attacker",
         "the winner, then SP and status levels lost, the defender's less the attacker's",

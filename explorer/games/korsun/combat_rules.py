@@ -1,25 +1,24 @@
 """Combat: 1d6 for armor superiority shifts the odds, then 1d6 on the Combat Results Table."""
 
-from fractions import Fraction
 from typing import NamedTuple
 
 from explorer.core.chance import Chance, certain
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO
 from explorer.core.measures import Favour, chance_of, mean_of
-from explorer.core.notation import amount, plural, shift_words
+from explorer.core.notation import plural
 from explorer.core.plots import Bars, Curve, Joint
 from explorer.core.procedure import Procedure
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.core.table import Cell, Tables, by_key
-from explorer.core.working import Line, Working
-from explorer.games.korsun import charts, rulings
+from explorer.core.working import Working
+from explorer.games.korsun import charts, fight_rules, rulings
 from explorer.games.korsun.charts import ArmorResult, Fate
 from explorer.games.korsun.combat_inputs import Aftermath, Attack
 from explorer.games.korsun.marks import marks
+from explorer.games.korsun.odds import shifted_odds, write_final_columns
 
 COLUMNS_A_MARKER = 2
-STATUS_DIVISORS = {"normal": 1, "fatigued": 2, "disorganized": 2, "fatigued_and_disorganized": 4}
 
 
 class Force(NamedTuple):
@@ -62,8 +61,8 @@ def assess(attack: Attack, tables: Tables, working: Working) -> Battle:
     column = working.line("Column", chain=True)
     armor = _armor_roll(attack, armor_joins, rating, tables, working)
     shifts, drm = _modifiers(attack, armor_joins, tables, working)
-    rung = _rung(attack, ground, kind, shifts, column, tables, working)
-    _finish_column(rung, armor, column, tables)
+    rung = shifted_odds(attack, ground, kind, shifts, column, tables, working)
+    write_final_columns(rung, armor, column, tables)
     working.badge(tables["crt"], marks(tables["crt"]).badges)
 
     least_loss = working.read(tables["attack_types"], kind, "Least loss")
@@ -183,100 +182,6 @@ def _modifiers(
     return shifts, total
 
 
-def _strengths(
-    attack: Attack, ground: list[str], line: Line, tables: Tables, working: Working
-) -> tuple[int | Fraction, int | Fraction]:
-    terrain = tables["terrain_combat"]
-    armor: int | Fraction = attack.armor_attack
-    line.add(
-        f"Infantry {attack.infantry_attack} and armor {armor}"
-        if armor
-        else f"Attack {attack.infantry_attack}"
-    )
-    for row in ground:
-        if armor and terrain.value(row, "Armor") != 1:
-            armor *= working.read(terrain, row, "Armor")
-            line.add(
-                f"{row.lower()}: armor {amount(armor)}", terrain, rulings.CITY if armor else rulings.RIVER
-            )
-    strength = attack.infantry_attack + armor
-    for row in ground:
-        if terrain.value(row, "Attack") != 1:
-            times = working.read(terrain, row, "Attack")
-            strength *= times
-            line.add(f"{row.lower()}, ×{amount(times)}: {amount(strength)}", terrain)
-    if not strength:
-        why = (
-            "the armor cannot cross and there is no infantry" if attack.armor_attack else "it has no strength"
-        )
-        raise Prohibited(f"No attack can be made: {why}.")
-
-    def after(status: str, who: str, strength: int | Fraction) -> int | Fraction:
-        if status == "normal":
-            return strength
-        left = Fraction(strength, STATUS_DIVISORS[status])
-        line.add(f"{who} {status.replace('_', ' ')}: {amount(left)}", ruling=rulings.STATUS)
-        return left
-
-    return after(attack.attacker_status, ATTACKER, strength), after(
-        attack.defender_status, DEFENDER, attack.defense
-    )
-
-
-def _rung(
-    attack: Attack,
-    ground: list[str],
-    kind: str,
-    modifiers: dict[str, int],
-    line: Line,
-    tables: Tables,
-    working: Working,
-) -> int:
-    """Where the odds stand after every shift but that of armor superiority."""
-    crt, terrain, types = tables["crt"], tables["terrain_combat"], tables["attack_types"]
-    ladder = crt.ladder
-    if attack.column != AUTO:
-        line.add("picked directly: strengths, terrain and support ignored")
-        working.select(crt, crt.columns.index(attack.column))
-        return crt.columns.index(attack.column)
-
-    strength, defense = _strengths(attack, ground, line, tables, working)
-    nearest = attack.rounding == "nearest"
-    rung = odds = ladder.rung(strength, defense, "nearest" if nearest else "down")
-    rounded = "to the nearest" if nearest else "rounded down"
-    line.add(
-        f"{amount(strength)} against {amount(defense)}, {rounded}: {ladder.label(odds)}",
-        crt,
-        rulings.NEAREST_ODDS,
-    )
-    if attack.shift_order == "hold_first" and rung != ladder.hold(rung):
-        rung = ladder.hold(rung)
-        line.add(f"stops at {ladder.label(rung)}", crt, rulings.SHIFT_ORDER)
-    for name, columns, source in (
-        *((row.lower(), working.read(terrain, row, "Shift"), terrain) for row in ground),
-        (kind.lower(), working.read(types, kind, "Shift"), types),
-        *((name, columns, tables["combat_modifiers"]) for name, columns in modifiers.items()),
-    ):
-        if columns:
-            line.add(f"{name}: {shift_words(columns)}", source)
-            rung += columns
-    working.select(crt, ladder.hold(rung), before=ladder.hold(odds))
-    return rung
-
-
-def _finish_column(rung: int, armor: ArmorRoll | None, line: Line, tables: Tables) -> None:
-    crt = tables["crt"]
-    ladder = crt.ladder
-    shifts = [result.shift for result in tables["armor"].roll(*armor).weights] if armor else [0]
-    low, high = ladder.hold(rung + min(shifts)), ladder.hold(rung + max(shifts))
-    if rung != ladder.hold(rung):
-        line.add(f"{ladder.label(rung)} is off the table", crt, rulings.SHIFT_ORDER)
-    elif armor:
-        line.add(ladder.label(rung), crt)
-    reached = ladder.label(low) if low == high else f"{ladder.label(low)} to {ladder.label(high)}"
-    line.add(f"after the armor roll: {reached}" if armor else reached, crt, final=True)
-
-
 def _terms(attack: Attack, kind: str, tables: Tables, working: Working) -> Terms:
     terrain, types, line = tables["terrain_combat"], tables["attack_types"], working.line("Terms")
     cost = working.read(tables["actions"], f"{kind} attack")
@@ -331,12 +236,14 @@ combat = Procedure(
         Joint("Both sides' losses together", "attacker_loss", "defender_loss"),
         Curve("Chance to advance from each column", "column", (_ADVANCES,)),
     ),
+    chief_inputs=("infantry_attack", "defense", "prepared"),
     examples={
         "Panzers against a village": {
             "infantry_attack": 8,
             "armor_attack": 10,
             "attacker_armor": 4,
             "attacker_steps": 6,
+            "attacker_policy": "retreat",
             "combined_arms": True,
             "defense": 8,
             "defender_armor": 2,
@@ -378,7 +285,9 @@ combat = Procedure(
         rulings.RESULTS,
         rulings.ADVANCE,
         rulings.OPTIONAL_ATTACK,
+        fight_rules.WEARING_DOWN,
     ),
+    carry_over=fight_rules.CARRY_OVER,
     favour=Favour(
         "the attacker",
         "steps, hexes and armor lost, the defender's less the attacker's",

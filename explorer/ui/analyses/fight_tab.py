@@ -1,0 +1,164 @@
+"""The fight tab: round after round to the finish, and one attack against two."""
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from markupsafe import Markup
+
+from explorer.analysis.fights import (
+    RESULTS,
+    STOPS,
+    Ending,
+    Field,
+    Finish,
+    Round,
+    carry_over_of,
+    finishing,
+    stepping,
+)
+from explorer.analysis.figures import left_chart, rounds_chart
+from explorer.analysis.frames import endings_frame, rounds_frame
+from explorer.analysis.measures import show, show_change
+from explorer.analysis.splits import SPLIT_MEASURES, splitting
+from explorer.analysis.work import Work, stage
+from explorer.core.inputs import AUTO, Form, Number
+from explorer.core.measures import Measure, exact, percent
+from explorer.core.sides import ATTACKER, DEFENDER
+from explorer.ui.analyses import study
+from explorer.ui.controls import control, fold, option
+from explorer.ui.html import Child, card, join, tag
+from explorer.ui.layout import guarded
+from explorer.ui.page import Feature, Page
+from explorer.ui.procedure_tab import with_situation
+
+_SHARE = Number("Share in the first attack, in percent", 10, 90, capped=True, name="fight.share", default=50)
+
+
+def _settings(page: Page, form: Form) -> tuple[Any, list[Markup]]:
+    """A form's inputs as settings of this tab: their values, and their controls."""
+    declared = {name: replace(each, name=f"fight.{name}") for name, each in form.items()}
+    values = form.fill({name: page.option(each) for name, each in declared.items()})
+
+    def drawn(name: str) -> Markup:
+        needs = form[name].needs
+        off = needs.reason if needs and not needs.holds(values) else ""
+        return control(declared[name], getattr(values, name), act="option", off=off)
+
+    return values, list(map(drawn, form))
+
+
+def _fighting(field: Field) -> Work[tuple[list[Round], Finish]]:
+    if field.stops.rounds:
+        return (yield from stepping(field))
+    finish = yield from stage(finishing(field), 0, 0.5)
+    rounds, _ = yield from stage(stepping(field), 0.5, 1)
+    return rounds, finish
+
+
+def _results_table(finish: Finish, unit: str) -> Markup:
+    def row(result: str, share: Fraction) -> tuple[str, ...]:
+        def left(side: str) -> str:
+            total = finish.endings.mean(lambda end: getattr(end, f"{side}_left") * (end.result == result))
+            return f"{float(total / share):.2f}"
+
+        return RESULTS[result], percent(share), exact(share), left(ATTACKER), left(DEFENDER)
+
+    shares = finish.endings.map(lambda end: end.result).fractions()
+    headings = ["Result", "Chance", "Exactly", f"Attacker {unit} left", f"Defender {unit} left"]
+    table = study.listing(
+        headings, (row(each, shares[each]) for each in RESULTS if each in shares), "endings"
+    )
+    return card(
+        "How it ends", table, tag("p.rx-note", "What is left is the mean, given that result."), key="endings"
+    )
+
+
+def _split(page: Page, terms: Any, retreat_ends: bool, measure: Measure) -> Child:
+    procedure, situation, share = (
+        page.session.procedure,
+        page.session.situation,
+        Fraction(page.option(_SHARE), 100),
+    )
+    key = ("split", procedure, situation, terms, retreat_ends, share)
+    split = page.run(key, lambda: splitting(procedure, situation, terms, share, retreat_ends))
+
+    def row(each: Measure) -> tuple[str, ...]:
+        one, two = each.of(split.together), each.of(split.in_turn)
+        return each.label, show(each, one), show(each, two), show_change(each, two - one)
+
+    measures = {each.label: each for each in (*SPLIT_MEASURES.values(), measure)}.values()
+    first, second = split.waves
+    shares = "; ".join(
+        f"{procedure.inputs[name].label.lower()} {first[name]} then {second[name]}"
+        for name in first
+        if first[name]
+    )
+    return (
+        study.listing(["", "One attack", "Two in turn", "Difference"], map(row, measures), "split"),
+        tag("p.rx-note", f"One round each: {shares}. The second is made only if the defender still stands."),
+    )
+
+
+def _fight_tab(page: Page) -> Markup:
+    about = study.subject(page, lambda each: each.carry_over)
+    procedure, situation = page.session.procedure, page.session.situation
+    carry_over = carry_over_of(procedure)
+    measure, _, picker = study.pick_measure(
+        page, "fight", Ending, first={"defender_loss": SPLIT_MEASURES["defender_loss"]}
+    )
+    terms, term_controls = _settings(page, carry_over.inputs)
+    stops, stop_controls = _settings(page, STOPS)
+
+    def results() -> Child:
+        key = ("fight", procedure, situation, terms, stops)
+        rounds, finish = page.run(key, lambda: _fighting(Field(procedure, situation, terms, stops)))
+        endings = finish.endings
+        page.exports["Endings"] = lambda: endings_frame(endings).astype({"exact": str})
+        page.exports["Round by round"] = lambda: rounds_frame(rounds)
+        wins = {
+            side: endings.map(lambda end: end.result).fractions().get(side, Fraction(0))
+            for side in (ATTACKER, DEFENDER)
+        }
+        tiles = [
+            study.tile(RESULTS[side], percent(share), exact(share), side) for side, share in wins.items()
+        ]
+        tiles.append(
+            study.tile("Rounds, mean", f"{float(finish.mean_rounds):.2f}", exact(finish.mean_rounds))
+        )
+        tiles.append(study.tile(measure.label, show(measure, measure.of(endings)), None, measure.side))
+        ruling = carry_over.ruling
+        fixed = procedure.column and getattr(situation, procedure.column.name) != AUTO
+        says = tag("span", ruling.says, " ", tag("span.rx-why", ruling.why))
+        split = guarded(lambda: _split(page, terms, stops.retreat_ends, measure))
+        return join(
+            tag("div.rx-headlines", tiles, data_key="headlines", role="status"),
+            card(
+                "",
+                tag("p", tag("span.rx-chip.rx-ruled", "Ruling"), " ", says),
+                tag("p.rx-note", "The column is picked, so every round uses it.") if fixed else None,
+                key="carry-over",
+            ),
+            tag(
+                "div.rx-charts",
+                page.chart("rounds", "Round by round", rounds_chart(rounds), height=280),
+                page.chart(
+                    "left", "What each side has left", left_chart(endings, carry_over.unit), height=280
+                ),
+                _results_table(finish, carry_over.unit),
+                card("One big attack, or two in turn?", split, option(page, _SHARE), key="split"),
+                data_key="charts",
+            ),
+        )
+
+    breaking = fold(f"Breaking off ({carry_over.unit} left)", stop_controls[2:], key="breaking")
+    controls = study.question(about, term_controls, stop_controls[:2], breaking, picker)
+    return with_situation(page, controls, results, key="fight")
+
+
+FIGHT = Feature(
+    key="fight",
+    title="Fight on",
+    tab=_fight_tab,
+    applies=lambda session: any(each.carry_over for each in session.game.procedures),
+)

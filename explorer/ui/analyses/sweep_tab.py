@@ -1,0 +1,89 @@
+"""The sweep tab: one measure over one or two inputs."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from explorer.analysis.frames import sweep_frame
+from explorer.analysis.sweep_figures import View, sweep_chart
+from explorer.analysis.sweeps import Sweep, checked_axes, difference, sweeping
+from explorer.core.errors import InputError
+from explorer.core.inputs import Number
+from explorer.core.procedure import AnyProcedure
+from explorer.ui.analyses import study
+from explorer.ui.analyses.study import NONE, choice
+from explorer.ui.controls import option, switch
+from explorer.ui.html import Child, alert, join, tag
+from explorer.ui.page import Feature, Page
+from explorer.ui.procedure_tab import with_situation
+
+
+def _sweep_tab(page: Page) -> Markup:
+    about, picked = study.subject(page), study.studied_measure(page)
+    session = page.session
+    procedure = session.procedure
+    titles = {name: study.plain_title(each) for name, each in study.variables(procedure).items()}
+    if not titles:
+        return with_situation(
+            page, about, lambda: alert(f"{procedure.title} has no input to vary."), key="sweep"
+        )
+    leading = study.strengths(procedure)
+    across = choice("sweep.across", "Across", titles, next(iter(leading), ""))
+    others = {NONE: "Nothing"} | {
+        name: words for name, words in titles.items() if name != page.option(across)
+    }
+    up = choice("sweep.up", "Against", others, next((name for name in leading[:2] if name in others), ""))
+    names = [name for name in (page.option(across), page.option(up)) if name in titles]
+    axes = {
+        name: study.values_through(procedure.inputs[name], getattr(session.situation, name)) for name in names
+    }
+
+    def swept(rule: AnyProcedure, situation: Any) -> Sweep:
+        held = study.varying(rule, situation, names)
+        # Moving to a point of the sweep changes none of its figures.
+        rest = held._replace(**dict.fromkeys(names))
+        key = ("sweep", rule, rest, picked.key, tuple((name, tuple(axes[name])) for name in names))
+        done = page.run(key, lambda: sweeping(rule, held, checked_axes(rule, axes), [picked.measure]))
+        return done._replace(situation=held)
+
+    def results() -> Child:
+        ours, pinned, baseline, notes = swept(procedure, session.situation), session.pinned(), None, []
+        if pinned and set(names) <= pinned[0].inputs.keys():
+            try:
+                baseline = swept(*pinned)
+            except InputError:
+                notes.append(
+                    "The pinned game does not take these values, so there is nothing to compare with."
+                )
+        views = {"difference": "Difference from pinned"} if baseline else {}
+        views["measure"] = "Figure"
+        if isinstance(procedure.inputs[names[0]], Number):
+            views["wasted"] = "Wasted"
+        show = choice("sweep.show", "Show", views)
+        style = choice("sweep.style", "Style", {"heatmap": "Heatmap", "lines": "Lines"})
+        view: View = page.option(show)
+        shown = difference(ours, baseline) if baseline and view == "difference" else ours
+        page.exports["Sweep"] = lambda: sweep_frame(shown, [picked.measure.label])
+        title = {
+            "measure": picked.measure.label,
+            "difference": f"{picked.measure.label}, less the pinned situation's",
+            "wasted": f"{titles[names[0]]} that adds nothing to “{picked.measure.label}”",
+        }[view]
+        switches = [
+            switch(page, show) if len(views) > 1 else None,
+            switch(page, style) if len(names) > 1 else None,
+        ]
+        chart = sweep_chart(ours, baseline, view, lines=page.option(style) == "lines")
+        notes.append("Click a point to go there. Everything else is held as the controls have it.")
+        if baseline:
+            notes.append("The pinned situation is swept over the same values.")
+        return join(
+            page.chart("sweep", title, chart, aside=tag("div.rx-tools", switches), act="go", height=600),
+            tag("p.rx-note", " ".join(notes)),
+        )
+
+    controls = study.question(about, picked.controls, option(page, across), option(page, up))
+    return with_situation(page, controls, results, key="sweep")
+
+
+SWEEP = Feature(key="sweep", title="Sweep", tab=_sweep_tab, actions=study.ACTIONS, applies=study.rolls_dice)

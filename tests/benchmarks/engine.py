@@ -1,0 +1,127 @@
+"""The engine beside icepool and dyce: `python -m tests.benchmarks.engine`.
+
+Every job starts with nothing remembered. The contestants take turns, their answers must be equal as
+fractions, and each figure is the median of the process's CPU time.
+"""
+
+import gc
+import platform
+import sys
+import tracemalloc
+from importlib.metadata import version
+from itertools import product
+from statistics import median
+from time import process_time
+
+import explorer
+from explorer.games import galicia
+from tests.peers import Dyce, Icepool, battle, survivors, winner
+
+TURNS = 9
+ONE = {"attack": 17, "attacker_artillery": 7, "defender_artillery": 3, "hexside": "river", "flank": True}
+AXES = {
+    "attack": range(1, 21),
+    "defense": range(1, 11),
+    "attacker_artillery": (0, 3, 6, 10, 14),
+    "defender_artillery": (0, 3, 6, 10, 14),
+    "flank": (False, True),
+}
+TENFOLD = AXES | {"attacker_steps": range(1, 11)}
+MEANS = ["attacker_loss", "defender_loss", "attacker_retreat", "defender_retreat"]
+
+
+def our_situation():
+    result = galicia.combat(**ONE)
+    assert result.working.lines
+    return result.chance.fractions()
+
+
+def our_sweep(axes=AXES):
+    return explorer.sweep(galicia.combat, exact=True, **axes)
+
+
+def their_sweep(peer):
+    return [peer.means(battle(**dict(zip(AXES, point, strict=True)))) for point in product(*AXES.values())]
+
+
+def fight_job(size, verdict):
+    """Ours always works out what is left. The winner alone is less work for the peers."""
+    outcomes, name = (
+        (("result",), "winner alone")
+        if verdict is winner
+        else (("attacker_left", "defender_left"), "what is left")
+    )
+
+    def ours():
+        sizes = dict.fromkeys(("attack", "defense", "attacker_steps", "defender_steps"), size)
+        return explorer.fight(galicia.combat, retreat_ends=False, **sizes).distribution(*outcomes)
+
+    return (
+        f"Fight, {size} a side: {name}",
+        ours,
+        lambda peer: peer.fractions(peer.fought(size, size, verdict)),
+        10,
+    )
+
+
+JOBS = [
+    ("One situation, with its working", our_situation, lambda peer: peer.distribution(battle(**ONE)), 5),
+    ("Sweep of 10,000 situations", our_sweep, their_sweep, 5),
+    *(fight_job(size, verdict) for verdict in (survivors, winner) for size in (12, 40)),
+]
+
+
+def timed(job, repeats):
+    spent = 0
+    gc.collect()
+    for _ in range(repeats):
+        galicia.combat.forget()
+        start = process_time()
+        answer = job()
+        spent += process_time() - start
+    return spent / repeats, answer
+
+
+def race(jobs, turns=TURNS):
+    """Each job's median seconds, and its answer."""
+    first = [timed(job, 1) for job in jobs]  # Also pays for imports.
+    repeats = max(1, min(100, int(0.05 / max(seconds for seconds, _ in first))))
+    laps = [[timed(job, repeats)[0] for job in jobs] for _ in range(turns)]
+    return [median(each) for each in zip(*laps, strict=True)], [answer for _, answer in first]
+
+
+def peak_memory(job):
+    galicia.combat.forget()
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def main():
+    print(f"Python {platform.python_version()}, icepool {version('icepool')}, dyce {version('dyce')}\n")
+    print("| Job | Rule Explorer | icepool | dyce | Against icepool | Target | Against dyce |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    missed = []
+    for name, ours, theirs, target in JOBS:
+        seconds, answers = race([ours, lambda job=theirs: job(Icepool()), lambda job=theirs: job(Dyce())])
+        if ours is our_sweep:
+            answers[0] = list(answers[0][MEANS].itertuples(index=False, name=None))
+        assert answers[0] == answers[1] == answers[2], f"{name}: the fractions differ"
+        icepool, dyce = seconds[1] / seconds[0], seconds[2] / seconds[0]
+        times = " | ".join(f"{each * 1000:,.{2 if each < 0.01 else 0}f} ms" for each in seconds)
+        print(f"| {name} | {times} | {icepool:.1f}× | {target}× | {dyce:.1f}× |", flush=True)
+        missed += [name] if icepool < target or dyce < 1 else []
+
+    sweeps = [our_sweep, lambda: our_sweep(TENFOLD)]
+    (small, large), (light, heavy) = race(sweeps, 3)[0], map(peak_memory, sweeps)
+    print(f"\nTen times the sweep: {large / small:.1f}× the time, {heavy / light:.1f}× the memory", end="")
+    print(f" ({light:.1f} MB to {heavy:.1f} MB).")
+    missed += ["Ten times the sweep"] if max(large / small, heavy / light) > 11 else []
+    print(f"Missed: {'; '.join(missed)}." if missed else "Every target is met.")
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
