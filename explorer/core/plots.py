@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from explorer.core.measures import Measure
 from explorer.core.sides import Side
@@ -13,6 +13,7 @@ from explorer.core.table import Tables
 @dataclass(frozen=True)
 class Plot:
     title: str
+    outcomes_only: ClassVar[bool] = False  # It is the same for any two situations with one assessment.
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Bars(Plot):
 
     axis: str
     outcomes: tuple[str, ...]
+    outcomes_only = True
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Joint(Plot):
 
     across: str
     up: str
+    outcomes_only = True
 
 
 @dataclass(frozen=True)
@@ -76,3 +79,4 @@ class Grid(Plot):
     across: str
     up: str
     squares: Callable[[Any, Tables], Iterable[Square]]
+    outcomes_only = True

@@ -42,6 +42,7 @@ class Procedure(Generic[S, A, R]):
     headlines: tuple[Measure, ...] = ()
     plots: tuple[Plot, ...] = ()
     examples: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # The first opens the page.
+    chief_inputs: tuple[str, ...] = ()  # Live on a page with no server, unless others are named.
     rulings: tuple[Ruling, ...] = ()
     favour: Favour | None = None  # None for a procedure that never rolls.
     carry_over: CarryOver | None = None  # None for a procedure that cannot be fought on.

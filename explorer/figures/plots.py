@@ -5,16 +5,14 @@ from fractions import Fraction
 from functools import singledispatch
 from typing import Any
 
-from explorer.core.chance import Chance
-from explorer.core.errors import Prohibited
-from explorer.core.inputs import AUTO, Column, Number
-from explorer.core.measures import Measure, percent
-from explorer.core.notation import amount
+from explorer.core.measures import percent
 from explorer.core.plots import Bars, Curve, Grid, Joint, Ledger, Plot, Rungs
 from explorer.core.result import Result
+from explorer.figures.curves import curve
 from explorer.figures.grids import grid
 from explorer.figures.ladders import ladder
-from explorer.figures.style import GREY, HEAT, Figure, axis, colour, difference, figure, measure_axis, text
+from explorer.figures.ledgers import ledger
+from explorer.figures.style import GREY, HEAT, Figure, axis, colour, difference, figure, series_name, text
 
 MOST_BARS = 40
 
@@ -26,6 +24,8 @@ def draw(plot: Plot, result: Result, pinned: Result | None = None, at_least: boo
 
 draw.register(Rungs, ladder)
 draw.register(Grid, grid)
+draw.register(Curve, curve)
+draw.register(Ledger, ledger)
 
 
 def _values(outcomes: Sequence[str], results: Sequence[Result]) -> list[Any]:
@@ -39,14 +39,6 @@ def _values(outcomes: Sequence[str], results: Sequence[Result]) -> list[Any]:
     if all(type(value) is int and 0 <= value <= MOST_BARS for value in seen):
         return list(range(max(*seen, 1) + 1))
     return sorted(seen) if all(isinstance(value, int | Fraction) for value in seen) else seen
-
-
-def _series(labelled: Sequence[Any], index: int) -> str:
-    """A legend entry: just the side, where that tells the series apart."""
-    sides = [each.side for each in labelled]
-    return text(
-        sides[index].title() if all(sides) and len(set(sides)) == len(sides) > 1 else labelled[index].label
-    )
 
 
 @draw.register
@@ -66,40 +58,30 @@ def _bars(plot: Bars, result: Result, pinned: Result | None = None, at_least: bo
         now = shares(result, name)
         before = shares(pinned, name) if pinned else now
         tallest = max(tallest, *now, *before)
-        said = [percent(share, 0) if share else "" for share in now]
+        said = [text(percent(share, 0)) if share else "" for share in now]
         hover = [
-            f"{text(outcome.label)} {label}: {percent(share)}"
+            f"{text(outcome.label)} {label}: {text(percent(share))}"
             for label, share in zip(labels, now, strict=True)
         ]
-        place = {"x": labels, "offsetgroup": name, "hoverinfo": "text"}
+        shared: dict[str, Any] = {"type": "bar", "x": labels, "offsetgroup": name, "textfont": {"size": 10}}
+        shared |= {"textposition": "outside", "cliponaxis": False, "constraintext": "none"}
+        shared |= {"hovertext": hover, "hoverinfo": "text"}
         if pinned:
+            over_pinned = [""] * len(values)
             for at, (ours, theirs) in enumerate(zip(now, before, strict=True)):
-                change = text(difference("chance", ours - theirs))
-                hover[at] += f"<br>pinned {percent(theirs)}, {change}"
-                said[at] += f"<br>{float(ours - theirs) * 100:+.0f}" if round((ours - theirs) * 100) else ""
+                hover[at] += text(f" (pinned {percent(theirs)}, {difference('chance', ours - theirs)})")
+                if points := round((ours - theirs) * 100):
+                    said[at] = f"{said[at] or '0%'}<br>{points:+}"
+                if theirs > ours:  # The figure goes above the taller of the two bars.
+                    over_pinned[at], said[at] = said[at], ""
             outline = {"color": "rgba(0,0,0,0)", "line": {"color": GREY, "width": 2}}
-            traces.append(
-                {
-                    "type": "bar",
-                    "name": "Pinned",
-                    "y": list(map(float, before)),
-                    "marker": outline,
-                    "zorder": 1,
-                }
-                | {**place, "hovertext": hover, "showlegend": not index, "legendrank": 2000}
-            )
-        hatch = {
-            "shape": "/" if index % 2 else "",
-            "fillmode": "overlay",
-            "fgcolor": "#fff",
-            "solidity": 0.12,
-        }
-        traces.append(
-            {"type": "bar", "name": _series(declared, index), "y": list(map(float, now)), **place}
-            | {"text": said, "hovertext": hover, "textposition": "outside", "cliponaxis": False}
-            | {"constraintext": "none", "textfont": {"size": 10}}
-            | {"marker": {"color": colour(outcome.side, index), "pattern": hatch}}
-        )
+            heights = [float(share) or None for share in before]
+            legend = {"name": "Pinned", "showlegend": not index, "legendrank": 2000, "zorder": 1}
+            traces.append({**shared, **legend, "y": heights, "text": over_pinned, "marker": outline})
+        hatch = {"shape": "/" * (index % 2), "fillmode": "overlay", "fgcolor": "#fff", "solidity": 0.12}
+        paint = {"color": colour(outcome.side, index), "pattern": hatch}
+        named = series_name(declared, index)
+        traces.append({**shared, "name": named, "y": list(map(float, now)), "text": said, "marker": paint})
     title = f"{plot.axis}, at least" if at_least else plot.axis
     height = axis(tickformat=".0%", range=[0, float(tallest) * (1.25 if pinned else 1.12)])
     return figure(traces, axis(title, type="category"), height, barmode="group", bargap=0.15)
@@ -137,128 +119,3 @@ def _joint(plot: Joint, result: Result, pinned: Result | None = None, at_least: 
     }
     x, y = (axis(outcome.label, type="category", showgrid=False) for outcome in (of_x, of_y))
     return figure([heatmap], x, y, margin={"l": 44, "r": 8, "t": 8, "b": 40})
-
-
-def _along(result: Result, name: str, values: Sequence[Any]) -> list[Chance[Any] | None]:
-    def chance(value: object) -> Chance[Any] | None:
-        try:
-            return result.procedure.chance(situation._replace(**{name: value}))
-        except Prohibited:
-            return None
-
-    # A picked column would hold the curve flat, so a curve over strength lets it go.
-    column, situation = result.procedure.column, result.situation
-    if column and name in column.replaces:
-        situation = situation._replace(**{column.name: AUTO})
-    return list(map(chance, values))
-
-
-def _measured(measure: Measure, chances: Sequence[Chance[Any] | None]) -> list[Fraction | None]:
-    known = {chance: measure.of(chance) for chance in set(chances) if chance}
-    return [known[chance] if chance else None for chance in chances]
-
-
-@draw.register
-def _curve(plot: Curve, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
-    varied, column = result.procedure.inputs[plot.input], result.procedure.column
-    here = getattr(result.situation, plot.input)
-    values = [value for value in varied.values() if not (isinstance(varied, Column) and value == AUTO)]
-    if isinstance(varied, Column):
-        selected = result.working.selected.get(varied.table)
-        here = values[selected.line] if selected else None
-    elif column and plot.input in column.replaces and getattr(result.situation, column.name) != AUTO:
-        here = None
-    numeric = isinstance(varied, Number)
-    if numeric and here is not None and here not in values:
-        values = sorted({*values, *range(values[-1], here, here // 40 + 1), here})
-    x = values if numeric else [text(varied.show(value).split(" (")[0]) for value in values]
-
-    now = _along(result, plot.input, values)
-    before = _along(pinned, plot.input, values) if pinned else None
-    traces: list[dict[str, Any]] = []
-    for index, measure in enumerate(plot.measures):
-        ours = _measured(measure, now)
-        hover = ["prohibited" if value is None else text(measure.show(value)) for value in ours]
-        line = {"color": colour(measure.side, index), "shape": "hv" if numeric else "linear"}
-        if before:
-            theirs = _measured(measure, before)
-            for at, (new, old) in enumerate(zip(ours, theirs, strict=True)):
-                if new is not None and old is not None:
-                    hover[at] += text(
-                        f" (pinned {measure.show(old)}, {difference(measure.style, new - old)})"
-                    )
-            traces.append(
-                {"type": "scatter", "mode": "lines", "name": "Pinned", "x": x, "y": _floats(theirs)}
-                | {"line": {**line, "dash": "dot", "width": 1.5}, "opacity": 0.7, "hoverinfo": "skip"}
-                | {"showlegend": not index, "legendrank": 2000}
-            )
-        traces.append(
-            {"type": "scatter", "name": _series(plot.measures, index), "x": x, "y": _floats(ours)}
-            | {"mode": "lines" if numeric else "lines+markers", "marker": {"symbol": index, "size": 7}}
-            | {"line": {**line, "dash": "6px,2px" if index % 2 else "solid"}}
-            | {"hovertext": hover, "hovertemplate": "%{hovertext}"}
-        )
-    shapes = []
-    if here in values:
-        at = here if numeric else values.index(here)
-        marker = {"color": GREY, "dash": "dot", "width": 2}
-        shapes.append({"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": marker})
-    across = axis(varied.title, type="linear" if numeric else "category", showgrid=False)
-    return figure(traces, across, measure_axis(plot.measures[0]), shapes=shapes, hovermode="x unified")
-
-
-def _floats(values: Sequence[Fraction | None]) -> list[float | None]:
-    return [None if value is None else float(value) for value in values]
-
-
-def _accounts(result: Result, running: bool) -> dict[str, tuple[Fraction, Fraction]]:
-    """Where each account's bar starts and ends."""
-    spans: dict[str, tuple[Fraction, Fraction]] = {}
-    total = Fraction(0)
-    for entry in result.working.entries:
-        start, end = spans.get(entry.account, (total, total) if running else (Fraction(0), Fraction(0)))
-        spans[entry.account] = start, end + entry.amount
-        total += entry.amount
-    return spans
-
-
-@draw.register
-def _ledger(plot: Ledger, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
-    spans = _accounts(result, running=bool(plot.limit))
-    reached = {account: start for account, (start, _) in spans.items()}
-    labels = list(dict.fromkeys(entry.label for entry in result.working.entries))
-    traces: list[dict[str, Any]] = []
-    for entry in result.working.entries:
-        words = text(f"{entry.label}: {amount(entry.amount)}")
-        paint = {
-            "color": colour(entry.side, labels.index(entry.label)),
-            "line": {"color": "#fff", "width": 1},
-        }
-        traces.append(
-            {"type": "bar", "x": [text(entry.account)], "y": [float(entry.amount)], "marker": paint}
-            | {
-                "base": [float(reached[entry.account])],
-                "text": [words],
-                "hovertext": [words],
-                "hoverinfo": "text",
-            }
-            | {"textposition": "inside", "insidetextanchor": "middle", "textangle": 0, "showlegend": False}
-            | {"textfont": {"color": "#111"}}
-        )
-        reached[entry.account] += entry.amount
-    if pinned:
-        before = _accounts(pinned, running=bool(plot.limit))
-        traces.append(
-            {"type": "scatter", "mode": "markers", "name": "Pinned total", "x": list(map(text, before))}
-            | {"y": [float(end) for _, end in before.values()], "showlegend": True}
-            | {"marker": {"symbol": "diamond-open", "size": 11, "color": GREY, "line": {"width": 2}}}
-        )
-    layout: dict[str, Any] = {"barmode": "overlay"}
-    if plot.limit:
-        limit = getattr(result.situation, plot.limit)
-        label = {"text": f"Allowance {limit}", "textposition": "start", "yanchor": "bottom"}
-        layout["shapes"] = [
-            {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": limit, "label": label}
-            | {"line": {"color": GREY, "dash": "dash"}}
-        ]
-    return figure(traces, axis(type="category"), axis(plot.axis, rangemode="tozero"), **layout)

@@ -1,10 +1,11 @@
 """The look that every chart shares. The page adds its theme's text and grid colours."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from html import escape
 from typing import Any
 
-from explorer.core.measures import Measure
+from explorer.core.measures import Measure, Outcome
 from explorer.core.sides import ATTACKER, DEFENDER, Side
 
 Figure = dict[str, Any]
@@ -23,6 +24,13 @@ def colour(side: Side | None, index: int = 0) -> str:
 def text(words: object) -> str:
     """Users' words, kept from being read as plotly's tags or templates."""
     return escape(str(words), quote=False).replace("%{", "%&#123;")
+
+
+def series_name(labelled: Sequence[Measure | Outcome], index: int) -> str:
+    """A legend entry: just the side, where that tells the series apart."""
+    sides = [each.side for each in labelled]
+    by_side = all(sides) and len(set(sides)) == len(sides) > 1
+    return str(sides[index]).title() if by_side else text(labelled[index].label)
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Controls, generated from declared inputs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from markupsafe import Markup
@@ -11,8 +11,16 @@ from explorer.ui.html import Child, button, join, tag
 from explorer.ui.page import Page
 
 
-def control(declared: Input, value: Any, *, act: str = "set", name: str = "", off: str = "") -> Markup:
-    """One labelled control. `off` greys it, and says why."""
+def control(
+    declared: Input,
+    value: Any,
+    *,
+    act: str = "set",
+    name: str = "",
+    off: str = "",
+    barred: Collection[str] = (),
+) -> Markup:
+    """One labelled control. `off` greys it, and says why; `barred` greys some of its options."""
     name = name or declared.name
     wiring: dict[str, object] = {"data_act": act, "data_name": name, "disabled": bool(off)}
     spoken = {"aria_label": declared.title}
@@ -39,7 +47,8 @@ def control(declared: Input, value: Any, *, act: str = "set", name: str = "", of
         )
     elif isinstance(declared, Choice):
         options = (
-            tag("option", words, value=key, selected=key == value) for key, words in declared.options.items()
+            tag("option", words, value=key, selected=key == value, disabled=key in barred)
+            for key, words in declared.options.items()
         )
         body = tag("label", label, tag("select", options, **wiring, **spoken))
     else:
@@ -79,15 +88,13 @@ def _path(declared: Path, steps: tuple[Any, ...]) -> Markup:
             name = f"{declared.name}.{index}.{each.name}"
             return control(each, getattr(step, each.name), act="step", name=name, off=_why_off(each, step))
 
-        rare = [each for each in form.values() if each.rare]
         remove = button(
             "Remove", "remove-step", declared.name, index, aria_label=f"Remove {noun} {index + 1}"
         )
         return tag(
             "div.rx-step",
             tag("div.rx-label", tag("h4", f"{noun} {index + 1}"), remove),
-            (one(each) for each in form.values() if not each.rare),
-            fold(f"More ({_count_set(rare, step)} set)", map(one, rare), key="more") if rare else None,
+            _with_rare_folded(form.values(), one, step),
         )
 
     add = button(f"Add a {noun.lower()}", "add-step", declared.name, data_key="add")
@@ -114,41 +121,58 @@ def _examples(procedure: AnyProcedure, situation: Any) -> Markup | None:
     return control(Choice("Example", names), current, act="example", name="example")
 
 
+def greying(procedure: AnyProcedure, declared: Input, situation: Any) -> tuple[str, tuple[str, ...], bool]:
+    """Why a control is off, if it is; its senseless options; and whether a picked column overrules it."""
+    column = procedure.column
+    fallbacks = declared.fallbacks if isinstance(declared, Choice) else {}
+    return (
+        _why_off(declared, situation),
+        tuple(option for option, fallback in fallbacks.items() if not fallback.needs.holds(situation)),
+        bool(column and declared.name in column.replaces and getattr(situation, column.name) != AUTO),
+    )
+
+
+def situation_control(procedure: AnyProcedure, declared: Input, situation: Any) -> Markup:
+    value = getattr(situation, declared.name)
+    if isinstance(declared, Path):
+        return _path(declared, value)
+    off, barred, overruled = greying(procedure, declared, situation)
+    # Overruled is greyed but alive: moving a strength hands the column back to the strengths.
+    return tag("div.rx-overruled" if overruled else "div", control(declared, value, off=off, barred=barred))
+
+
+def grouped(inputs: Iterable[Input], draw: Callable[[Input], Markup], situation: Any = None) -> Markup:
+    """Controls under their groups' headings. Given a situation, rare ones fold away with a count."""
+    groups: dict[Group, list[Input]] = {}
+    for declared in inputs:
+        groups.setdefault(declared.group, []).append(declared)
+    return join(
+        tag(
+            f"div.rx-group.rx-{group.side or 'neutral'}",
+            tag("h4", group.title) if group.title else None,
+            map(draw, members) if situation is None else _with_rare_folded(members, draw, situation),
+        )
+        for group, members in groups.items()
+    )
+
+
+def _with_rare_folded(inputs: Collection[Input], draw: Callable[[Input], Markup], situation: Any) -> Child:
+    rare = [each for each in inputs if each.rare]
+    more = fold(f"More ({_count_set(rare, situation)} set)", map(draw, rare), key="more") if rare else None
+    return [draw(each) for each in inputs if not each.rare], more
+
+
 def situation_controls(procedure: AnyProcedure, situation: Any) -> Markup:
     """Every input of a procedure, in its groups, with rare ones and rulings folded away."""
-    column = procedure.column
-    overruled = column.replaces if column and getattr(situation, column.name) != AUTO else ()
 
     def one(declared: Input) -> Markup:
-        value = getattr(situation, declared.name)
-        if isinstance(declared, Path):
-            return _path(declared, value)
-        drawn = control(declared, value, off=_why_off(declared, situation))
-        # Greyed but alive: moving a strength hands the column back to the strengths.
-        return tag("div.rx-overruled" if declared.name in overruled else "div", drawn)
+        return situation_control(procedure, declared, situation)
 
-    groups: dict[Group, list[Input]] = {}
-    for declared in procedure.inputs.values():
-        if not declared.ruling:
-            groups.setdefault(declared.group, []).append(declared)
-    sections = []
-    for group, inputs in groups.items():
-        rare = [each for each in inputs if each.rare]
-        sections.append(
-            tag(
-                f"div.rx-group.rx-{group.side or 'neutral'}",
-                tag("h4", group.title) if group.title else None,
-                (one(each) for each in inputs if not each.rare),
-                fold(f"More ({_count_set(rare, situation)} set)", map(one, rare), key="more")
-                if rare
-                else None,
-            )
-        )
     rulings = [each for each in procedure.inputs.values() if each.ruling]
     changed = _count_set(rulings, situation)
     title = f"Rulings ({f'{changed} changed' if changed else 'all at default'})"
     return join(
         _examples(procedure, situation),
-        sections,
+        grouped((each for each in procedure.inputs.values() if not each.ruling), one, situation),
         fold(title, map(one, rulings), key="rulings") if rulings else None,
     )

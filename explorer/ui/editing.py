@@ -29,15 +29,7 @@ def with_edits(session: Session, table: Table[Any], lighting: Lighting) -> Light
     """Mark the cells that differ from the baseline, or with none pinned, from the print."""
     editor = _editor(session)
     other = (session.baseline.game if session.baseline else session.unedited).tables.get(table.key, table)
-    changed = {}
-    if other is not table:
-        for row, label in enumerate(table.rows):
-            for column, heading in enumerate(table.columns):
-                if label in other.rows and heading in other.columns:
-                    same_shape = (other.rows, other.columns) == (table.rows, table.columns)
-                    down, across = (row, column) if same_shape else other.find(label, heading)
-                    if other.cells[down][across] != table.cells[row][column]:
-                        changed[row, column] = other.cells[down][across]
+    changed = table.changes_from(other)
     at = editor.at[1] if editor.at and editor.at[0] == table.key else None
     return replace(
         lighting, changed=changed, editable=editor.on, editing=at, refusal=editor.refusal if at else None

@@ -57,7 +57,7 @@ def _event(event: Event) -> Child:
         if throw.drm and throw.dice.by_rows:
             steps.append(tag("span", f"{total}, moved {throw.drm:+} rows"))
         elif throw.drm:
-            steps.append(tag("span", f"{total} {throw.drm:+} = {total + throw.drm}"))
+            steps.append(tag("span", f"{throw.drm:+} = {total + throw.drm}"))
         elif len(event.faces) > 1:
             steps.append(tag("span", f"= {total}"))
     if event.table and event.cell:

@@ -45,10 +45,10 @@ def _next_column(result: Result) -> str | None:
     column = result.procedure.column
     if not column or not column.strength or getattr(result.situation, column.name) != AUTO:
         return None
-    more = result.next_column()
+    more, strength = result.next_column(), result.procedure.inputs[column.strength].label.lower()
     if more is None:
-        return "More strength reaches no better column"
-    return f"{more} more strength reaches the next column"
+        return f"More {strength} reaches no better column"
+    return f"{more} more {strength} reaches the next column"
 
 
 def working(result: Result) -> Markup:

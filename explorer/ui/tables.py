@@ -1,6 +1,6 @@
 """A table as printed, lit by the chance of each cell."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -12,6 +12,8 @@ from explorer.core.measures import exact, percent
 from explorer.core.result import Light, Result
 from explorer.core.table import Badge, Cell, Table
 from explorer.ui.html import Child, alert, button, card, join, tag
+
+MOST_ROOMY_ROWS = 14  # A taller table closes up its unlit rows, so that it stays on one screen.
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,14 @@ class Lighting:
     editing: Cell | None = None
     refusal: tuple[str, str] | None = None  # The text refused, and why.
 
+    def fingerprint(self) -> Hashable:
+        """Equal for results that light a table alike."""
+        lights = tuple(
+            (light.name, *((cell, share.as_integer_ratio()) for cell, share in light.cells.items()))
+            for light in self.lights
+        )
+        return lights, frozenset(self.used), self.before, frozenset(self.badges.items()), self.picked
+
 
 def lit_by(result: Result, table: Table[Any]) -> Lighting:
     column, selected = result.procedure.column, result.working.selected.get(table.key)
@@ -47,10 +57,11 @@ def lit_by(result: Result, table: Table[Any]) -> Lighting:
 class _Grid:
     def __init__(self, table: Table[Any], lighting: Lighting) -> None:
         self.table, self.lighting = table, lighting
-        self.badges = {**lighting.badges, **table.badges}
+        self.badges = {**table.badges, **lighting.badges}
         # A table of one row gets a strip of chances for each roll, in place of figures in its cells.
-        self.strips = lighting.lights if table.dice_across and len(table.rows) == 1 else ()
-        self.lights = () if self.strips else lighting.lights
+        lights = sorted(lighting.lights, key=lambda light: light.side or "")
+        self.strips = lights if len(table.rows) == 1 and (table.dice_across or not table.dice) else []
+        self.lights = [] if self.strips else lights
         lit = {cell for light in self.lights for cell in light.cells}
         self.live = {cell[0 if table.dice_across else 1] for cell in lit} if table.dice else set()
         self.brightest = max(
@@ -128,7 +139,7 @@ class _Grid:
             )
 
         cells = (one((0, column)) for column in range(len(self.table.columns)))
-        name = light.side.title() if light.side else "Chance"
+        name = light.side.title() if light.side else light.name if len(self.strips) > 1 else "Chance"
         return tag(f"tr.rx-strip.rx-{light.side or 'neutral'}", tag("th", name, scope="row"), cells)
 
     def html(self) -> Markup:
@@ -140,12 +151,14 @@ class _Grid:
             for row, label in enumerate(table.rows)
         )
         kind = ".rx-across" if table.dice_across else ".rx-down" if table.dice else ".rx-list"
+        kind += ".rx-tall" if len(table.rows) > MOST_ROOMY_ROWS else ""
         return tag(
             f"table.rx-table{kind}",
             tag("thead", tag("tr", tag("th", table.corner, scope="col"), headings)),
             tag("tbody", rows, map(self.strip, self.strips)),
             aria_label=table.title,
             data_table=table.key,
+            style=f"--column:{(80 if table.dice_across else 93) / len(table.columns):.1f}%",
         )
 
     def legend(self) -> Markup | None:

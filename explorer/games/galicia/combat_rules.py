@@ -249,6 +249,7 @@ combat = Procedure(
         Curve("Mean CE lost in each column", "column", _LOSSES),
         Curve("Chance of a retreat in each column", "column", _RETREATS[::-1]),
     ),
+    chief_inputs=("attack", "defense", "flank", "przemysl"),
     examples={
         "Flanking across a river": {
             "attack": 17,

@@ -1,9 +1,14 @@
 // Draws figures with plotly.js. Drawing is the slow part of a repaint, so it waits for the
 // tables to show, and touches only charts that are in view and out of date.
 
+const [DEFENDER_BLUE, PALER_BLUE] = ["#0072B2", "#3D9BD6"]; // The first is too dim on a dark page.
+
+function unzipped(gzipped) {
+  return new Response(new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
+
 async function runPackedScript(gzipped) {
-  const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const source = new Blob([await new Response(stream).arrayBuffer()], { type: "text/javascript" });
+  const source = new Blob([await unzipped(gzipped).arrayBuffer()], { type: "text/javascript" });
   const script = Object.assign(document.createElement("script"), { src: URL.createObjectURL(source) });
   await new Promise((resolve, reject) => {
     Object.assign(script, { onload: resolve, onerror: reject });
@@ -14,8 +19,8 @@ async function runPackedScript(gzipped) {
 }
 
 function themed(figure, ink, grid, paper) {
-  const axis = { gridcolor: grid, linecolor: grid };
-  const font = { color: ink, size: 12, family: "system-ui, Helvetica, Arial, sans-serif" };
+  const axis = { gridcolor: grid, linecolor: grid, ticks: "", title: { font: { size: 12 } } };
+  const font = { color: ink, size: 12, family: "'Segoe UI', 'Helvetica Neue', Arial, sans-serif" };
   const layout = { font, paper_bgcolor: paper, plot_bgcolor: paper, xaxis: axis, yaxis: axis };
   const template = { layout, data: { heatmap: [{ textfont: { color: ink } }] } };
   return { data: figure.data, layout: { ...figure.layout, template } };
@@ -36,6 +41,7 @@ function chartPainter(root, loadPlotly, onClick) {
     due = false;
     const style = getComputedStyle(root);
     const colours = ["--rx-ink", "--rx-rule", "--rx-paper"].map((name) => style.getPropertyValue(name));
+    const dark = style.colorScheme === "dark";
     const stale = [];
     for (const [element, last] of drawn) {
       const json = figures[element.dataset.figure];
@@ -48,7 +54,7 @@ function chartPainter(root, loadPlotly, onClick) {
     for (const { element, json, size, state } of stale) {
       const first = !drawn.get(element);
       drawn.set(element, state);
-      const { data, layout } = themed(JSON.parse(json), ...colours);
+      const { data, layout } = themed(JSON.parse(dark ? json.replaceAll(DEFENDER_BLUE, PALER_BLUE) : json), ...colours);
       Plotly.react(element, data, { ...layout, ...size }, { displayModeBar: false });
       element.classList.remove("rx-stale");
       if (first) element.on("plotly_click", ({ points }) => onClick(element, points[0]));

@@ -1,0 +1,67 @@
+"""`rule-explorer publish`: a folder for Voila, or a page with no server."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from explorer.cli.arguments import settings
+from explorer.core.errors import InputError
+from explorer.core.game import Game
+
+
+def _page(game: Game, key: str, target: Path, vary: str, inputs: list[str]) -> Path:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from explorer.ui.session import opening
+    from explorer.ui.standalone import check_controls, standalone_page, usual_controls
+
+    procedure = game.procedure(key) if key else game.procedures[0]
+    form = procedure.inputs
+    situation = form.fill(form.parse(settings(inputs))) if inputs else opening(procedure)
+    controls = [*dict.fromkeys(filter(None, map(str.strip, vary.split(","))))] or [*usual_controls(procedure)]
+    check_controls(procedure, controls)
+    file = target if target.suffix.lower() == ".html" else target / "index.html"
+    if file.exists():
+        raise InputError(f"{file} already exists. Name another: nothing is overwritten.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    job = standalone_page(game, procedure.key, situation, controls)
+    with Progress(console=Console(stderr=True)) as progress:
+        bar = progress.add_task("Working out every situation", total=1)
+        try:
+            while True:
+                progress.update(bar, completed=next(job))
+        except StopIteration as stop:
+            progress.update(bar, completed=1)
+            file.write_text(stop.value, encoding="utf-8")
+    return file
+
+
+def publish(
+    game: Annotated[str, typer.Argument(help="A built-in game or a game file.")],
+    target: Annotated[Path, typer.Argument(help="A new folder; with --static, a folder or an .html file.")],
+    inputs: Annotated[
+        list[str] | None, typer.Argument(help="With --static: fixed inputs, as name=value.")
+    ] = None,
+    static: Annotated[
+        bool, typer.Option("--static", help="Write one HTML page that needs no server.")
+    ] = False,
+    vary: Annotated[str, typer.Option(help="With --static: the live controls, such as attack,defense.")] = "",
+    procedure: Annotated[str, typer.Option(help="With --static: the tab to publish, such as fire.")] = "",
+) -> None:
+    """Publish a game as a folder that runs under plain voila, or as a single page."""
+    from explorer.files.gamefile import open_game
+
+    if static:
+        file = _page(open_game(game), procedure, target, vary, inputs or [])
+        print(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB). Open it in any browser.")
+    elif vary or inputs or procedure:
+        raise InputError(
+            "--vary, --procedure and inputs go with --static. A Voila folder has every control live."
+        )
+    else:
+        from explorer.launch.folder import publish_folder
+
+        publish_folder(open_game(game), target)
+        print(f"Wrote {target}. In that folder, run: voila")

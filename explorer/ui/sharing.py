@@ -1,0 +1,90 @@
+"""Copy link, and the Export menu."""
+
+import re
+
+from explorer.files.export import as_csv, as_xlsx, frame_rows, table_rows
+from explorer.ui.html import Child, button, tag
+from explorer.ui.page import Feature, Page
+from explorer.ui.player_aid import player_aid
+from explorer.ui.session import Action, Download, Session
+
+PUBLISH_TAB = "publish"
+_SPREADSHEETS = {"csv": "CSV", "xlsx": "xlsx"}
+
+
+def offer(session: Session, subject: str, suffix: str, content: bytes) -> None:
+    stem = re.sub(r"\W+", "-", f"{session.game.key} {subject}".lower()).strip("-")[:80]
+    session.downloads.append(Download(f"{stem}.{suffix}", content))
+
+
+def _export_figures(session: Session, action: Action) -> None:
+    rows = frame_rows(session.scratch["exports"][action.name]())
+    content = as_csv(rows) if action.value == "csv" else as_xlsx({action.name: rows})
+    offer(session, action.name, "csv" if action.value == "csv" else "xlsx", content)
+
+
+def _export_tables(session: Session, action: Action) -> None:
+    if action.name:
+        offer(session, action.name, "csv", as_csv(table_rows(session.game.table(action.name))))
+    else:
+        sheets = {table.title: table_rows(table) for table in session.game.tables.values()}
+        offer(session, "tables", "xlsx", as_xlsx(sheets))
+
+
+def _export_aid(session: Session, action: Action) -> None:
+    offer(session, "player aid", "html", player_aid(session.game, session.unedited).encode())
+
+
+def _row(title: str, *buttons: Child) -> Child:
+    return tag("div.rx-menu-row", tag("span", title), *buttons)
+
+
+def _toolbar(page: Page) -> Child:
+    session = page.session
+    session.scratch["exports"] = page.exports
+    tables = session.game.tables
+
+    def figures(title: str) -> Child:
+        buttons = (
+            button(label, "export-figures", title, kind, aria_label=f"{title} as {label}")
+            for kind, label in _SPREADSHEETS.items()
+        )
+        return _row(title, buttons)
+
+    def chart(key: str, title: str) -> Child:
+        buttons = (
+            button(
+                kind.upper(), "", title, kind, data_save_chart=key, aria_label=f"{title} as {kind.upper()}"
+            )
+            for kind in ("png", "svg")
+        )
+        return _row(title, buttons)
+
+    each_table = (
+        _row(table.title, button("CSV", "export-tables", key, aria_label=f"{table.title} as CSV"))
+        for key, table in tables.items()
+    )
+    menu = tag(
+        "div.rx-card",
+        map(figures, page.exports),
+        (chart(*each) for each in page.chart_titles.items()),
+        _row("A page with no server", button("Build…", "tab", "", PUBLISH_TAB, aria_label="Build a page")),
+        (
+            _row("Printable player aid", button("HTML", "export-aid", aria_label="Player aid as HTML")),
+            _row("All tables", button("xlsx", "export-tables", aria_label="All tables as xlsx")),
+            tag("details.rx-fold", tag("summary", "One table"), each_table, data_key="tables"),
+        )
+        if tables
+        else None,
+    )
+    return (
+        tag("button", "Copy link", type="button", data_copy_link=True, data_key="link"),
+        tag("details.rx-menu", tag("summary", "Export"), menu, data_key="export"),
+    )
+
+
+SHARING = Feature(
+    key="export",
+    toolbar=_toolbar,
+    actions={"export-figures": _export_figures, "export-tables": _export_tables, "export-aid": _export_aid},
+)

@@ -1,0 +1,217 @@
+"""A page with no server: every situation drawn beforehand by the one engine, equal pieces stored once."""
+
+import gzip
+import json
+import re
+from base64 import b64encode
+from collections.abc import Callable, Generator, Hashable, Sequence
+from itertools import product
+from math import prod
+from typing import Any
+
+from markupsafe import Markup
+
+from explorer.core.errors import InputError, LimitError
+from explorer.core.game import Game
+from explorer.core.inputs import Choice, Input
+from explorer.core.plots import Curve
+from explorer.core.procedure import AnyProcedure
+from explorer.figures.style import Figure
+from explorer.ui.assets import packed_plotly, script, stylesheet
+from explorer.ui.controls import fold, greying, grouped, situation_control
+from explorer.ui.html import Child, button, document, join, tag
+from explorer.ui.layout import guarded
+from explorer.ui.page import Page
+from explorer.ui.procedure_tab import results
+from explorer.ui.reference import REFERENCE
+from explorer.ui.session import Session
+
+MOST_SITUATIONS = 40_000
+USUAL_SITUATIONS = 5_000
+
+# Users' text is escaped before it gets here, so it can never hold one of these.
+_REFERENCE = re.compile(r"<!--(\d+)-->")
+_LINE_OF_WORKING = re.compile(r"(?=<dt)")
+
+
+class _Recorder(Page):
+    """A page whose pieces are numbered and kept. A piece is HTML, a figure, or a choice between pieces."""
+
+    def __init__(self, session: Session, varied: Sequence[str]) -> None:
+        super().__init__(session)
+        self.pieces: dict[str, int] = {}  # As JSON.
+        self._varied = varied
+        self._made: dict[Hashable, Markup] = {}
+        self._asked: Choice | None = None
+        self._parts: dict[str, list[int]] = {}
+        self._html: dict[str, int] = {}
+
+    def can_set(self, name: str) -> bool:
+        return name in self._varied
+
+    def _number(self, piece: object) -> int:
+        return self.pieces.setdefault(json.dumps(piece), len(self.pieces))
+
+    def flattened(self, html: str) -> list[int]:
+        """The numbers of the pieces that make up some HTML."""
+        numbers = []
+        for index, part in enumerate(_REFERENCE.split(html)):
+            if index % 2:
+                numbers.append(int(part))
+            elif part:
+                for line in _LINE_OF_WORKING.split(part):
+                    if line not in self._html:
+                        self._html[line] = self._number(line)
+                    numbers.append(self._html[line])
+        return numbers
+
+    def option(self, declared: Input) -> Any:
+        if isinstance(declared, Choice):
+            self._asked = declared
+        return super().option(declared)
+
+    def piece(self, key: Hashable | None, make: Callable[[], Markup]) -> Markup:
+        if key in self._made:
+            return self._made[key]
+        self._asked = None
+        made: object = self.flattened(make())
+        if asked := self._take_asked():
+            variants = {asked.default: made}
+            for value in asked.options.keys() - variants:
+                self.session.options[asked.name] = value
+                variants[value] = self.flattened(make())
+            self.session.options.clear()
+            made = {"option": asked.name, "variants": variants}
+        reference = Markup(f"<!--{self._number(made)}-->")
+        if key is not None:
+            self._made[key] = reference
+        return reference
+
+    def _take_asked(self) -> Choice | None:
+        return self._asked
+
+    def keep_figure(self, key: str, figure: Figure) -> Child:
+        parts = {"figure": key, **{part: self._number({"value": value}) for part, value in figure.items()}}
+        return Markup(f"<!--{self._number(parts)}-->")
+
+
+def count_situations(procedure: AnyProcedure, varied: Sequence[str]) -> int:
+    return prod(len(procedure.inputs[name].values()) for name in varied)
+
+
+def usual_controls(procedure: AnyProcedure) -> tuple[str, ...]:
+    """The procedure's chief inputs; if it names none, as many as make a light page, strengths first."""
+    if procedure.chief_inputs:
+        return procedure.chief_inputs
+    column = procedure.column
+    chosen: list[str] = []
+    for name in dict.fromkeys([*(column.replaces if column else ()), *procedure.inputs]):
+        declared = procedure.inputs[name]
+        plain = not (declared.rare or declared.ruling or declared is column)
+        if plain and 0 < count_situations(procedure, [*chosen, name]) <= USUAL_SITUATIONS:
+            chosen.append(name)
+    return tuple(chosen)
+
+
+def check_controls(procedure: AnyProcedure, varied: Sequence[str]) -> None:
+    sizes = {procedure.inputs[name].title: count_situations(procedure, [name]) for name in varied}
+    for title, size in sizes.items():
+        if not size:
+            raise InputError(f"{title} has no end of values, so it cannot be live on a page with no server.")
+    count = count_situations(procedure, varied)
+    if count > MOST_SITUATIONS:
+        each = ", ".join(
+            f"{title} ({size})" for title, size in sorted(sizes.items(), key=lambda pair: -pair[1])
+        )
+        raise LimitError(
+            f"Those controls make {count:,} situations, past the limit of {MOST_SITUATIONS:,}. "
+            f"Leave some fixed. The number of values of each: {each}."
+        )
+
+
+def _fixed(procedure: AnyProcedure, situation: Any, varied: Sequence[str]) -> Child:
+    def listed(inputs: list[Input]) -> Markup:
+        return tag(
+            "ul.rx-fixed",
+            (
+                tag("li", f"{each.title}: ", tag("b", each.show(getattr(situation, each.name))))
+                for each in inputs
+            ),
+        )
+
+    fixed = [each for name, each in procedure.inputs.items() if name not in varied]
+    rest = [
+        each for each in fixed if (each.rare or each.ruling) and getattr(situation, each.name) == each.default
+    ]
+    chief = [each for each in fixed if each not in rest]
+    more = fold(f"{len(rest)} more, all at default", listed(rest), key="rest") if rest else None
+    return tag("div.rx-group", tag("h4", "Fixed on this page"), listed(chief), more) if fixed else None
+
+
+def _header(game: Game, procedure: AnyProcedure, shown: str) -> Markup:
+    tabs = {procedure.key: procedure.title} | ({REFERENCE.key: REFERENCE.title} if game.tables else {})
+    buttons = (
+        button(title, "tab", "", key, role="tab", aria_selected=str(key == shown).lower())
+        for key, title in tabs.items()
+    )
+    return tag(
+        "header.rx-header",
+        tag("h2", game.title),
+        tag("div.rx-tools", tag("button", "Copy link", type="button", data_copy_link=True)),
+        tag("div.rx-tabs", buttons, role="tablist"),
+    )
+
+
+def standalone_page(
+    game: Game, key: str, situation: Any, controls: Sequence[str]
+) -> Generator[float, None, str]:
+    """One HTML file in which `controls` are live and the other inputs stay as in `situation`."""
+    procedure = game.procedure(key)
+    form = procedure.inputs
+    check_controls(procedure, list(dict.fromkeys(controls)))
+    # A curve's own input turns fastest, so that each curve is worked out once.
+    curved = {plot.input for plot in procedure.plots if isinstance(plot, Curve)}
+    varied = sorted((name for name in form if name in controls), key=lambda name: name in curved)
+    session = Session(game)
+    session.show(key)
+    page = _Recorder(session, varied)
+    fixed = page.piece(None, lambda: join(_fixed(procedure, situation, varied)))
+    live = [each for name, each in form.items() if name in varied]
+
+    def control(declared: Input) -> Markup:
+        now = session.situation
+        state = declared.name, getattr(now, declared.name), greying(procedure, declared, now)
+        return page.piece(state, lambda: situation_control(procedure, declared, now))
+
+    frame = page.piece(None, lambda: grouped(live, lambda each: Markup(f"<!--slot {each.name}-->")))
+    count, views = count_situations(procedure, varied), []
+    for done, values in enumerate(product(*(form[name].values() for name in varied))):
+        session.situations[key] = situation._replace(**dict(zip(varied, values, strict=True)))
+        body = page.flattened(join(guarded(lambda: results(page))))
+        views.append([*page.flattened(join(control(form[name]) for name in varied)), *body])
+        if done % 20 == 0:
+            yield done / count
+
+    def start(name: str) -> int:
+        values, value = form[name].values(), getattr(situation, name)
+        return values.index(value) if value in values else len(values) - 1
+
+    book = {
+        "title": game.title,
+        "tab": key,
+        "headers": {tab: _header(game, procedure, tab) for tab in (key, REFERENCE.key)},
+        "reference": REFERENCE.tab(Page(session)) if REFERENCE.tab else "",
+        "controls": page.flattened(frame + fixed),
+        "inputs": [
+            {"name": name, "values": list(map(form[name].write, form[name].values())), "start": start(name)}
+            for name in varied
+        ],
+        "views": views,
+    }
+    packed = gzip.compress(f"[{json.dumps(book)},[{','.join(page.pieces)}]]".encode(), 6, mtime=0)
+    parcels = (
+        tag("script", Markup(b64encode(content).decode()), type="text/plain", id=name)
+        for name, content in (("book", packed), ("plotly", packed_plotly()))
+    )
+    code = tag("script", Markup(script("standalone")), type="module")
+    return document(game.title, stylesheet(), tag("noscript", "This page needs JavaScript."), parcels, code)
