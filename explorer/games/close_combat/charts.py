@@ -75,7 +75,7 @@ RESULTS = load_table(
     "Close combat results",
     notation=margin_result,
     explain=explain,
-    badges={REPAIRED_CELL: Badge("Repaired: the chart prints DL1*", "!", "doubt")},
+    badges={REPAIRED_CELL: Badge("Repaired from DL1*", "!", "doubt")},
     notes=(
         "A attacker, D defender; L steps lost, R hexes retreated, then S suppressed or D disrupted. "
         "A1 advances one hex and AP further (12.15).",

@@ -55,7 +55,7 @@ _COLUMN = Column(
     "CCV difference",
     table="assault",
     strength="attacker_cohesion",
-    auto_label="From the two CCVs",
+    auto_label="By the CCVs",
     help="Pick the column yourself, here or by clicking its heading. Checks still use each side's CCV.",
 )
 

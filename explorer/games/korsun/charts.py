@@ -22,7 +22,7 @@ from explorer.core.table import Badge, load_table
 
 FOLDER = Path(__file__).parent / "tables"
 DIE = dice("1d6")
-UNCERTAIN = Badge("Uncertain: lost from the chart", "?", "doubt")
+UNCERTAIN = Badge("Uncertain, as the cell was lost", "?", "doubt")
 LOST_CELLS = tuple((row, 10) for row in range(1, 7))
 
 _FATE = re.compile(r"-|e|\*?\d|\d\*")
