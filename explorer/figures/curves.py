@@ -23,6 +23,8 @@ from explorer.figures.style import (
     text,
 )
 
+MOST_MARKED_POINTS = 12  # Over so few values, steps would hide the last one.
+
 
 class _Backdrop(NamedTuple):
     """A situation less all that the curve does not depend on, so that a slider's drag reuses one curve."""
@@ -69,13 +71,14 @@ def _traces(
     varied = ours.procedure.inputs[plot.input]
     numeric = isinstance(varied, Number)
     x = values if numeric else [text(varied.show(value).split(" (")[0]) for value in values]
+    stepped = numeric and len(values) > MOST_MARKED_POINTS
     chances = _along(ours, plot.input, values)
     pinned_chances = _along(pinned, plot.input, values) if pinned else None
     traces: list[dict[str, Any]] = []
     for index, measure in enumerate(plot.measures):
         now = _measured(measure, chances)
         hover = ["prohibited" if value is None else text(measure.show(value)) for value in now]
-        line = {"color": colour(measure.side, index), "shape": "hv" if numeric else "linear"}
+        line = {"color": colour(measure.side, index), "shape": "hv" if stepped else "linear"}
         if pinned_chances:
             before = _measured(measure, pinned_chances)
             for at, (new, old) in enumerate(zip(now, before, strict=True)):
@@ -99,7 +102,7 @@ def _traces(
         traces.append(
             {
                 "type": "scatter",
-                "mode": "lines" if numeric else "lines+markers",
+                "mode": "lines" if stepped else "lines+markers",
                 "name": series_name(plot.measures, index),
                 "x": x,
                 "y": _floats(now),

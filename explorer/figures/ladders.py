@@ -71,7 +71,7 @@ def ladder(plot: Rungs, result: Result, pinned: Result | None = None, at_least: 
             | {"label": {"text": "start ", "textposition": "middle right", "font": {"size": 10}}}
         )
         layout["annotations"].append(
-            {"text": f"<b>{text(declared.label)}</b>", "showarrow": False, "font": {"color": paint}}
+            {"text": f"<b>{text(declared.label)}</b>", "showarrow": False, "visible": len(plot.tracks) > 1}
             | {"xref": f"{x} domain", "x": 0, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "bottom"}
         )
         width = 1 / len(plot.tracks)

@@ -97,7 +97,9 @@ def _path(declared: Path, steps: tuple[Any, ...]) -> Markup:
             _with_rare_folded(form.values(), one, step),
         )
 
-    add = button(f"Add a {noun.lower()}", "add-step", declared.name, data_key="add")
+    add = button(
+        f"Add {'an' if noun[0] in 'AEIOU' else 'a'} {noun.lower()}", "add-step", declared.name, data_key="add"
+    )
     return tag(
         "div.rx-path", (step_controls(*each) for each in enumerate(steps)), add, data_key=declared.name
     )

@@ -176,6 +176,10 @@ class _Grid:
         return tag("ul.rx-legend", entries) if entries else None
 
 
+def _letters_across(table: Table[Any]) -> int:
+    return sum(max(map(len, column)) for column in (table.rows, *zip(*table.cells, strict=True)))
+
+
 def table_card(table: Table[Any], lighting: Lighting | None = None) -> Markup:
     lighting = lighting or Lighting()
     grid = _Grid(table, lighting)
@@ -186,7 +190,5 @@ def table_card(table: Table[Any], lighting: Lighting | None = None) -> Markup:
         grid.legend(),
         (tag("p.rx-note", note) for note in table.notes),
         key=f"table-{table.key}",
-        kind="rx-wide"
-        if len(table.columns) > 5 or max(sum(map(len, row)) for row in table.cells) > 36
-        else "",
+        kind="rx-wide" if len(table.columns) > 4 or _letters_across(table) > 48 else "",
     )

@@ -47,7 +47,7 @@ def worsen(status: str, levels: int) -> str:
 
 def current_cohesion(cohesion: int, status: str, tables: Tables, working: Working) -> int:
     """The CCV: printed cohesion, lowered by status."""
-    change: int = working.read(tables["status"], 0, STATUSES[status])
+    change: int = working.read(tables["status"], STATUSES[status])
     return cohesion + change
 
 

@@ -74,7 +74,6 @@ _COLUMN = Column(
     table="fire",
     strength="strength",
     replaces=("strength", "reaction"),
-    auto_label="From the strength",
     help="Pick the final column yourself, here or by clicking its heading.",
 )
 _RANGE = Number(

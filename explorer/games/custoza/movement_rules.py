@@ -170,7 +170,7 @@ def roll(route: Route, tables: Tables) -> Chance[Arrival]:
         after = worsen(status, hazard.levels)
         if after == ROUTED or not hazard.check:
             return certain(after)
-        ccv = route.cohesion + tables["status"].value(0, STATUSES[after])
+        ccv = route.cohesion + tables["status"].value(STATUSES[after])
         return check(ccv, route.drm, tables, hazard.name).map(lambda checked: worsen(after, checked.levels))
 
     statuses = certain(route.status)

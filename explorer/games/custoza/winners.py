@@ -12,10 +12,10 @@ from explorer.games.custoza.charts import AssaultResult
 
 CONTESTED = "contested"
 _BADGES = {
-    ATTACKER: Badge("Attacker wins", "▲", "attacker"),
-    DEFENDER: Badge("Defender wins", "▼", "defender"),
-    DRAW: Badge("Draw", "=", "neutral"),
-    CONTESTED: Badge("The attacker's check decides", "?", "doubt"),
+    ATTACKER: Badge("Attacker wins outright", "▲", "attacker"),
+    DEFENDER: Badge("Defender wins outright", "▼", "defender"),
+    DRAW: Badge("Drawn", "=", "neutral"),
+    CONTESTED: Badge("Left to a check", "?", "doubt"),
 }
 # The row where each printed column turns from the defender to the attacker.
 _TURNING_ROWS = [

@@ -122,7 +122,7 @@ CRT = load_table(
     badges=dict.fromkeys(LOST_CELLS, UNCERTAIN),
     notes=(
         "Attacker/defender, in steps or hexes. With a star, one must be a step; E eliminates the stack.",
-        "The marks for a breakthrough are lost: edit a cell and add a B to mark one.",
+        "Breakthrough marks are lost: edit a cell and add a B. A lost cell may belong in an earlier column.",
     ),
 )
 ARMOR = load_table(

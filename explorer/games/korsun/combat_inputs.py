@@ -52,7 +52,10 @@ _COLUMN = Column(
     "Odds column",
     table="crt",
     strength="infantry_attack",
-    replaces=("infantry_attack", "armor_attack", "defense", "attacker_status", "defender_status"),
+    replaces=(
+        *("infantry_attack", "armor_attack", "attacker_status", "attacker_support"),
+        *("defense", "defender_status", "defender_support", "improved_position", "terrain", "settlement"),
+    ),
     help="Pick the column yourself, here or by clicking its heading. Only armor superiority still shifts it.",
 )
 _QUALITY = Number("Quality difference", -3, 3, group=_A, rare=True, help="Adds to the combat roll.")

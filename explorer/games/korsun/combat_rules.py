@@ -191,7 +191,11 @@ def _terms(attack: Attack, kind: str, tables: Tables, working: Working) -> Terms
         for place in (attack.attacker_terrain, attack.hexside)
         if place != "none" and working.read(terrain, place.title(), "Attack optional")
     ]
-    duty = f"attack optional ({', '.join(excuses)})" if excuses else "attack required"
+    duty = (
+        f"attack optional ({', '.join(excuses)})"
+        if excuses
+        else f"attack required from a {attack.attacker_terrain} hex"
+    )
     line.add(duty, terrain, rulings.OPTIONAL_ATTACK)
     advance = working.read(types, kind, "Advance")
     line.add(f"advance {advance}", types)

@@ -20,7 +20,7 @@ _SETTLEMENTS = {"none": "None", "village": "Village (infantry 1)", "city": "City
 _HEXSIDES = {
     "none": "None",
     "stream": "Stream (mech +1)",
-    "river": "River (+1; mech +3, or 1 AP in mud)",
+    "river": "River (+1; mech +3 or 1 AP)",
     "bridge": "Bridge (mech +2)",
     "dnepr": "Dnepr (impassable)",
 }

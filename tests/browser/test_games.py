@@ -1,0 +1,80 @@
+"""Each built-in game's dashboard in a real browser. Expected figures are counted from the printed charts."""
+
+import pytest
+from playwright.sync_api import expect
+
+from explorer.games import BUILT_IN, built_in
+
+
+@pytest.mark.parametrize("key", BUILT_IN)
+def test_every_tab_draws(gallery, visit, key):
+    user = visit(gallery.url + key)
+    procedures = {each.title: each for each in built_in(key).procedures}
+    titles = user.page.get_by_role("tab").all_inner_texts()
+    assert set(titles) > procedures.keys()
+    for title in titles:
+        user.tab(title)
+        assert user.page.locator(".rx-alert:visible, .rx-prohibited").all_inner_texts() == [], title
+        assert "_" not in user.page.locator(".rx").inner_text(), title
+        charts = user.charts()
+        assert all(charts.values()), title
+        if procedure := procedures.get(title):
+            result = procedure(**next(iter(procedure.examples.values())))
+            assert user.headlines() == [each.show(each.of(result.chance)) for each in procedure.headlines]
+            assert len(charts) == len(procedure.plots)
+
+
+def legend(user):
+    return user.page.locator(".rx-legend li").all_inner_texts()
+
+
+def test_custoza(gallery, visit):
+    user = visit(gallery.url + "custoza")
+    # The flags are folded away, and the whole table and its legend fit the first screen.
+    expect(user.field("attacker_collapsed")).to_be_hidden()
+    expect(user.page.locator('[data-table="assault"]')).to_be_in_viewport(ratio=1)
+    expect(user.page.locator(".rx-legend")).to_be_in_viewport(ratio=1)
+
+    user.set("example", "An even fight")
+    assert user.headlines()[:2] == ["41.7%", "41.7%"]
+    assert "= Drawn: 16.7%" in legend(user)
+    assert "= Drawn: 63.9%" in legend(user.set("close_results", "draws"))
+
+    user.set("defender_status", "disorganized")
+    assert user.page.locator('[data-table="assault"] th.rx-live').inner_text() == "+3, +4"
+    _, defender = user.chart("assault-0")
+    assert dict(zip(defender["y"], defender["x"], strict=True))["Shaken"] == 0
+    assert sum(defender["x"]) == pytest.approx(1)
+
+    countercharge = user.field("attacker_type").locator('[value="countercharging_cavalry"]')
+    expect(countercharge).to_be_disabled()
+    user.set("defender_type", "cavalry")
+    expect(countercharge).to_be_enabled()
+
+    user.tab("Fire").set("distance", 3).set("intervening", "cornfield")
+    expect(user.page.locator(".rx-prohibited")).to_contain_text("line of sight is blocked")
+    assert user.headlines() == []
+
+
+def test_close_combat(gallery, visit):
+    user = visit(gallery.url + "close_combat").set("example", "The last two men")
+    assert user.lit("results")[0] == "AL1, DL1, repeat 16.7%"
+    expect(user.field("attacker_dots")).to_be_disabled()
+    user.set("dice", "1d10")
+    assert user.headlines()[:2] == ["45.0%", "45.0%"]
+    (grid,) = user.chart("assault-0")
+    assert (len(grid["text"]), grid["text"][0][9], grid["text"][9][9]) == (10, "A+9", "Tie")
+
+
+def test_korsun(gallery, visit):
+    user = visit(gallery.url + "korsun").set("example", "An even fight")
+    user.set("attacker_armor", 2).set("column", "6:1")
+    assert user.page.locator('[data-table="crt"] th.rx-live').all_inner_texts() == ["6:1", "7:1", "8:1"]
+    assert user.headlines()[3] == "33.3%"
+
+    user.click("Edit table")
+    user.cell("crt", 6, 8).click()
+    box = user.cell("crt", 6, 8).locator("input")
+    box.fill("-/3*B")
+    box.press("Enter")
+    expect(user.page.locator(".rx-legend")).to_contain_text("Breakthrough: 5.6%")
