@@ -1,6 +1,7 @@
 """The `rule-explorer` command. Each subcommand imports the heavy libraries only when it runs."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -23,6 +24,8 @@ app.command()(lab)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A Windows pipe has no arrow and no ≤.
     try:
         app(prog_name="rule-explorer")
     except ExplorerError as error:
