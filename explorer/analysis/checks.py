@@ -87,7 +87,7 @@ def _across_lines(profile: Profile) -> Iterator[Finding]:
         for line, turns in profile.stumbles(index):
             before, after = (profile.values[each][index] for each in (line, line + 1))
             if not turns:
-                flat[line].append(f"{measure.label} is {_figure(measure, before)}")
+                flat[line].append(f"{measure.label}: {_figure(measure, before)}")
                 continue
             verb, usual = ("rises", "falls") if after > before else ("falls", "rises")
             says = (
@@ -96,7 +96,7 @@ def _across_lines(profile: Profile) -> Iterator[Finding]:
             )
             yield Finding("column", table, _line_cells(table, line, line + 1), says)
     for line, alike in sorted(flat.items()):
-        says = f"At both {labels[line]} and {labels[line + 1]}: {'; '.join(alike)}."
+        says = f"The same at {labels[line]} and {labels[line + 1]}. {'. '.join(alike)}."
         yield Finding("flat", table, _line_cells(table, line, line + 1), says)
 
 
@@ -112,24 +112,25 @@ def _along_dice(
         steps = [(new - old) * trend for old, new, trend in zip(before, after, trends, strict=True)]
         return [] if any(step > 0 for step in steps) else [at for at, step in enumerate(steps) if step < 0]
 
+    def named(line: int, at: int) -> str:
+        row, column = table.cell(line, places[at])
+        return f"roll {rolls[places[at]]} ({table.cells[row][column]})"
+
     for line, run in zip(lines, runs, strict=True):
         for at, (before, after) in enumerate(pairwise(run)):
             if not (wrong := against(before, after)):
                 continue
             # The odd one out is the first of the two if the run is in order without it.
             odd = at if at and not against(run[at - 1], after) else at + 1
-            pair = [table.cell(line, places[each]) for each in (at, at + 1)]
-            first, second = (
-                f"{rolls[places[at + n]]} gives {table.cells[r][c]}" for n, (r, c) in enumerate(pair)
-            )
-            changes = "; ".join(
-                f"{measures[n].label} {show(measures[n], before[n])} to {show(measures[n], after[n])}"
-                for n in wrong
-                if measures[n].label
+            other = 2 * at + 1 - odd
+            changes = "".join(
+                f" {each.label}: {show(each, run[odd][n])} against {show(each, run[other][n])}."
+                for n, each in enumerate(measures)
+                if n in wrong and each.label
             )
             where = f"{'Row' if table.dice_across else 'Column'} {table.lines[line]}"
-            says = f"{where} breaks its run at roll {rolls[places[odd]]}: {first} and {second}."
-            yield Finding("roll", table, (pair[odd - at],), f"{says} {changes}." if changes else says)
+            says = f"{where} breaks its run at {named(line, odd)}, beside {named(line, other)}.{changes}"
+            yield Finding("roll", table, (table.cell(line, places[odd]),), says)
 
 
 def _ordering(procedure: AnyProcedure, reach: Reach, measures: Sequence[Measure]) -> Work[Report]:

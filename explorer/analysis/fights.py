@@ -300,4 +300,7 @@ def finishing(field: Field) -> Work[Finish]:
         return (yield from stepping(field))[1]
     order = yield from stage(_exploring(field), 0, 0.6)
     states, mean_rounds = yield from stage(absorbing(field.start, field.moves, order), 0.6, 1)
+    for stuck in states.weights.keys() - field.results.keys():  # So that a count by rounds stops there too.
+        field.results[stuck] = "stalemate"
+        del field.moves[stuck]
     return Finish(states.map(lambda state: field.ending(state, "stalemate")), mean_rounds)

@@ -65,6 +65,7 @@ def tornado_chart(tornado: Tornado) -> Figure:
             "type": "bar",
             "orientation": "h",
             "name": name,
+            "width": 0.78,
             "y": [row for row, _, _ in drawn],
             "x": [float(change) for _, _, change in drawn],
             "text": [text(f"{short(e.input, e.setting)}: {show_change(measure, by)}") for _, e, by in drawn],

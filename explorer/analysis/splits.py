@@ -12,7 +12,7 @@ from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER
 
 SPLIT_MEASURES = {
-    "attacker_wins": chance_of(lambda end: end.result == ATTACKER, "Defender gone or gives way", ATTACKER),
+    "attacker_wins": chance_of(lambda end: end.result == ATTACKER, "Attacker takes the ground", ATTACKER),
     "attacker_loss": means(Ending)["attacker_loss"],
     "defender_loss": means(Ending)["defender_loss"],
 }

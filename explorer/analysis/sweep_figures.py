@@ -35,7 +35,7 @@ def _axis(each: Input, values: Sequence[Any]) -> dict[str, Any]:
     return axis(each.title, showgrid=False, tickvals=_places(each, values), ticktext=labels)
 
 
-def _here(sweep: Sweep) -> int | None:
+def current_row(sweep: Sweep) -> int | None:
     """The row of the current situation, if the sweep passes through it."""
     point = []
     for name in sweep.axes:
@@ -178,7 +178,7 @@ def sweep_chart(
         "Prohibited", gaps, {"symbol": "x-thin", "size": 7, "line": {"color": GREY, "width": 1.5}}
     )
     traces += marks("No attacker loss, so no ratio", blanks, {"symbol": "triangle-up-open", "color": GREY})
-    here = _here(sweep) if mark else None
+    here = current_row(sweep) if mark else None
     ring = {"symbol": "circle-open", "size": 17, "color": "#0a9ad6", "line": {"width": 3}}
     traces += marks("This situation", [] if here is None else [here], ring)
     wide = _axis(across, sweep.axes[across.name])

@@ -14,6 +14,7 @@ from explorer.analysis.work import Work
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Number
 from explorer.core.measures import Measure
+from explorer.core.notation import plural
 from explorer.core.procedure import AnyProcedure
 
 
@@ -62,7 +63,8 @@ def searching(procedure: AnyProcedure, situation: Any, target: Target, allowed: 
         counts = [same + fewer * len(values) for same, fewer in zip([*counts, 0], [0, *counts], strict=True)]
     closest, tried = None, 0
     for size, count in enumerate(counts):
-        check_size(tried + count, f"No {size - 1} changes or fewer reach the target. Allow fewer inputs.")
+        needs = f"The target needs more than {plural(size - 1, 'change')}, if it can be reached at all."
+        check_size(tried + count, f"{needs} Allow fewer inputs.")
         ways, start = [], tried
         for names in combinations(others, size):
             best = None

@@ -74,14 +74,19 @@ def means(record: type[Any]) -> dict[str, Measure]:
 def percent(share: Fraction, places: int = 1) -> str:
     """A chance that is not 0 or 1 never prints as 0% or 100%."""
     scale = 10**places
-    units = int(share * 100 * scale + Fraction(1, 2))
-    if units == 0 and share > 0:
+    part, whole = share.as_integer_ratio()
+    units = (200 * scale * part + whole) // (2 * whole)
+    if units == 0 and part > 0:
         return f"<{1 / scale:.{places}f}%"
-    if units == 100 * scale and share < 1:
+    if units == 100 * scale and part < whole:
         return f">{100 - 1 / scale:.{places}f}%"
     return f"{units / scale:.{places}f}%"
 
 
 def exact(value: Fraction) -> str:
     """A fraction, or a decimal where the fraction is too long to read."""
-    return str(value) if value.denominator < 10**7 else f"{float(value):.9g}"
+    if value.denominator < 10**7:
+        return str(value)
+    decimal = f"{float(value):.9g}"
+    # A long fight's chances can lie nearer to 0 or 1 than these digits can tell.
+    return {"0": "<1e-300", "1": ">0.999999999"}.get(decimal, decimal) if 0 < value < 1 else decimal

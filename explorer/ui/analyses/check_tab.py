@@ -88,7 +88,7 @@ def _check_tab(page: Page) -> Markup:
         charts = [
             page.chart(
                 "profile",
-                "Each line of the table; a large mark turns back or stalls",
+                "Across the table: a large mark is where a figure turns back or stalls",
                 profile_chart(each),
                 height=300,
             )

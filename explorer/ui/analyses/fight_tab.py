@@ -1,7 +1,9 @@
 """The fight tab: round after round to the finish, and one attack against two."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any
 
 from markupsafe import Markup
@@ -13,17 +15,19 @@ from explorer.analysis.fights import (
     Field,
     Finish,
     Round,
+    Stops,
     carry_over_of,
     finishing,
     stepping,
 )
 from explorer.analysis.figures import left_chart, rounds_chart
 from explorer.analysis.frames import endings_frame, rounds_frame
-from explorer.analysis.measures import show, show_change
+from explorer.analysis.measures import Value, show, show_change
 from explorer.analysis.splits import SPLIT_MEASURES, splitting
 from explorer.analysis.work import Work, stage
+from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO, Form, Number
-from explorer.core.measures import Measure, exact, percent
+from explorer.core.measures import Measure, chance_of, exact, percent
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.ui.analyses import study
 from explorer.ui.controls import control, fold, option
@@ -33,6 +37,10 @@ from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import with_situation
 
 _SHARE = Number("Share in the first attack, in percent", 10, 90, capped=True, name="fight.share", default=50)
+_WINS = (
+    chance_of(lambda end: end.result == ATTACKER, RESULTS[ATTACKER], ATTACKER),
+    chance_of(lambda end: end.result == DEFENDER, RESULTS[DEFENDER], DEFENDER),
+)
 
 
 def _settings(page: Page, form: Form) -> tuple[Any, list[Markup]]:
@@ -54,6 +62,35 @@ def _fighting(field: Field) -> Work[tuple[list[Round], Finish]]:
     finish = yield from stage(finishing(field), 0, 0.5)
     rounds, _ = yield from stage(stepping(field), 0.5, 1)
     return rounds, finish
+
+
+def _pinned(page: Page, terms: Any, stops: Stops) -> Finish | None:
+    pinned = page.session.pinned()
+    if not pinned or not pinned[0].carry_over or pinned[0].carry_over.terms is not type(terms):
+        return None
+    try:
+        return page.run(
+            ("pinned fight", *pinned, terms, stops), lambda: finishing(Field(*pinned, terms, stops))
+        )
+    except Prohibited:
+        return None
+
+
+def _headlines(finish: Finish, pinned: Finish | None, measure: Measure) -> Markup:
+    def tile(each: Measure, read: Callable[[Finish], Value]) -> Markup:
+        value = read(finish)
+        below = exact(value) if isinstance(value, Fraction) else None
+        if pinned:
+            below = f"{show_change(each, value - read(pinned))} against pinned {show(each, read(pinned))}"
+        return study.tile(each.label, show(each, value), below, each.side)
+
+    def ended(each: Measure) -> Markup:
+        return tile(each, lambda fight: each.of(fight.endings))
+
+    rounds = tile(measure._replace(label="Rounds, mean", style="mean", side=None), attrgetter("mean_rounds"))
+    return tag(
+        "div.rx-headlines", map(ended, _WINS), rounds, ended(measure), data_key="headlines", role="status"
+    )
 
 
 def _results_table(finish: Finish, unit: str) -> Markup:
@@ -116,23 +153,12 @@ def _fight_tab(page: Page) -> Markup:
         endings = finish.endings
         page.exports["Endings"] = lambda: endings_frame(endings).astype({"exact": str})
         page.exports["Round by round"] = lambda: rounds_frame(rounds)
-        wins = {
-            side: endings.map(lambda end: end.result).fractions().get(side, Fraction(0))
-            for side in (ATTACKER, DEFENDER)
-        }
-        tiles = [
-            study.tile(RESULTS[side], percent(share), exact(share), side) for side, share in wins.items()
-        ]
-        tiles.append(
-            study.tile("Rounds, mean", f"{float(finish.mean_rounds):.2f}", exact(finish.mean_rounds))
-        )
-        tiles.append(study.tile(measure.label, show(measure, measure.of(endings)), None, measure.side))
         ruling = carry_over.ruling
         fixed = procedure.column and getattr(situation, procedure.column.name) != AUTO
         says = tag("span", ruling.says, " ", tag("span.rx-why", ruling.why))
         split = guarded(lambda: _split(page, terms, stops.retreat_ends, measure))
         return join(
-            tag("div.rx-headlines", tiles, data_key="headlines", role="status"),
+            _headlines(finish, _pinned(page, terms, stops), measure),
             card(
                 "",
                 tag("p", tag("span.rx-chip.rx-ruled", "Ruling"), " ", says),

@@ -50,7 +50,10 @@ def _shift_table(shifts: Sequence[Shift], measure: Measure) -> Markup:
         ("One shift up", *("" if s.gain is None else show_change(measure, s.gain) for s in shifts)),
         ("As a die modifier", *map(shift_words, shifts)),
     )
-    note = "Between whole modifiers the figure is taken to run in a straight line."
+    note = (
+        "Between whole modifiers the figure is taken to run in a straight line. "
+        "A shift from the last column stays there: any bonus for odds past the table is not counted."
+    )
     table = study.listing(["Column", *(each.column for each in shifts)], rows, "shifts")
     return card("", table, tag("p.rx-note", note), key="shift-table")
 

@@ -5,8 +5,9 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.analysis.frames import sweep_frame
-from explorer.analysis.sweep_figures import View, sweep_chart
-from explorer.analysis.sweeps import Sweep, checked_axes, difference, sweeping
+from explorer.analysis.measures import show
+from explorer.analysis.sweep_figures import View, current_row, sweep_chart
+from explorer.analysis.sweeps import Sweep, checked_axes, difference, sweeping, wasted
 from explorer.core.errors import InputError
 from explorer.core.inputs import Number
 from explorer.core.procedure import AnyProcedure
@@ -16,6 +17,29 @@ from explorer.ui.controls import option, switch
 from explorer.ui.html import Child, alert, join, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import with_situation
+
+
+def _standing(sweep: Sweep) -> Child:
+    """The figure where the user stands, and how far that is from the breakpoints on either side."""
+    here, measure = current_row(sweep), sweep.measures[0]
+    if here is None:
+        return None
+    row, across = sweep.rows[here], sweep.procedure.inputs[next(iter(sweep.axes))]
+    if isinstance(row, str):
+        return alert(row, "Prohibited.")
+    tiles = [study.tile(measure.label, show(measure, row[0]), "in this situation", measure.side)]
+    if isinstance(across, Number):
+        values, now = sweep.axes[across.name], getattr(sweep.situation, across.name)
+        spare, side = wasted(sweep, across.name)[here] or 0, across.group.side
+        onward = zip(
+            values[values.index(now) :], sweep.rows[here :: len(sweep.rows) // len(values)], strict=True
+        )
+        change = next((value for value, other in onward if other != row), None)
+        same = f"{now - spare} gives the same" if spare else "any less changes it"
+        tiles.append(study.tile(f"{across.title}, wasted", str(spare), same, side))
+        more = ("None", f"up to {values[-1]}") if change is None else (f"+{change - now}", f"at {change}")
+        tiles.append(study.tile("To the next breakpoint", *more, side))
+    return tag("div.rx-headlines", tiles, data_key="headlines", role="status")
 
 
 def _sweep_tab(page: Page) -> Markup:
@@ -59,9 +83,9 @@ def _sweep_tab(page: Page) -> Markup:
         views["measure"] = "Figure"
         if isinstance(procedure.inputs[names[0]], Number):
             views["wasted"] = "Wasted"
-        show = choice("sweep.show", "Show", views)
+        showing = choice("sweep.show", "Show", views)
         style = choice("sweep.style", "Style", {"heatmap": "Heatmap", "lines": "Lines"})
-        view: View = page.option(show)
+        view: View = page.option(showing)
         shown = difference(ours, baseline) if baseline and view == "difference" else ours
         page.exports["Sweep"] = lambda: sweep_frame(shown, [picked.measure.label])
         title = {
@@ -70,7 +94,7 @@ def _sweep_tab(page: Page) -> Markup:
             "wasted": f"{titles[names[0]]} that adds nothing to “{picked.measure.label}”",
         }[view]
         switches = [
-            switch(page, show) if len(views) > 1 else None,
+            switch(page, showing) if len(views) > 1 else None,
             switch(page, style) if len(names) > 1 else None,
         ]
         chart = sweep_chart(ours, baseline, view, lines=page.option(style) == "lines")
@@ -78,6 +102,7 @@ def _sweep_tab(page: Page) -> Markup:
         if baseline:
             notes.append("The pinned situation is swept over the same values.")
         return join(
+            _standing(ours),
             page.chart("sweep", title, chart, aside=tag("div.rx-tools", switches), act="go", height=600),
             tag("p.rx-note", " ".join(notes)),
         )

@@ -25,7 +25,7 @@ from explorer.ui.procedure_tab import with_situation
 
 QUICK_SEARCH = 100_000  # Situations among the changes that are allowed at first.
 MOST_WAYS_LISTED = 15
-_CHANCE = Number("Target, in percent", 0, 100, capped=True, name="takes.percent", default=70)
+_CHANCE = Number("Target, in percent", 0, 100, capped=True, name="takes.percent", default=80)
 _MEANS = [f"{tenths / 10:g}" for tenths in (*range(50), *range(50, 100, 5), *range(100, 410, 10))]
 _MEAN = choice("takes.mean", "Target", {each: each for each in _MEANS}, "2", slider=True)
 _AIM = choice("takes.aim", "Aim for", {"at_least": "At least", "at_most": "At most"})
@@ -50,7 +50,7 @@ def _least(page: Page, name: str, target: Target, picked: Picked) -> Child:
             f"No value from {values[0]} to {values[-1]} gives {_aim(target)}.",
         )
     else:
-        figure, below = each.show(runs[0].first), f"gives {show(target.measure, runs[0].value)}."
+        figure, below = each.show(runs[0].first), f"It gives {show(target.measure, runs[0].value)}."
         if runs[0].last != values[-1]:
             stretches = ", ".join(
                 f"{r.first} to {r.last}" if r.last != r.first else str(r.first) for r in runs[:8]
@@ -60,7 +60,7 @@ def _least(page: Page, name: str, target: Target, picked: Picked) -> Child:
             )
     if values[-1] - values[0] >= len(values):
         below += f" Only one value in {values[2] - values[1]} was tried."
-    answer = study.tile(f"{title}: the least for {_aim(target)}", figure, below, each.group.side)
+    answer = study.tile(f"{title}, the least that gives {_aim(target)}", figure, below, each.group.side)
     return join(
         tag("div.rx-headlines", answer, data_key="least", role="status"),
         page.chart("least", target.measure.label, least_chart(swept, target), act="go"),

@@ -1,0 +1,316 @@
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from math import ceil
+from typing import NamedTuple
+
+import pytest
+
+import explorer
+from explorer import Chance, ExplorerError, Prohibited, analysis, certain, dice
+from explorer.analysis import fights, markov
+from explorer.games import close_combat, custoza, galicia, korsun
+from tests.analysis.rules import Losses, risk, ruin
+from tests.shared import SHARED, needs_shared
+
+LEFT = ("attacker_left", "defender_left")
+
+
+def even(size):
+    return dict.fromkeys(("attack", "defense", "attacker_steps", "defender_steps"), size)
+
+
+def brute_force(start, step):
+    """Every ending, by plain recursion on fractions. `step` gives the next states, or None at an end."""
+
+    @cache
+    def endings(state):
+        onward = step(*state)
+        if onward is None:
+            return {state: Fraction(1)}
+        again = sum(share for following, share in onward if following == state)
+        total = Counter()
+        for following, share in onward:
+            for ending, more in endings(following).items() if following != state else ():
+                total[ending] += share * more / (1 - again)
+        return total
+
+    left = Counter()
+    for ending, share in endings(start).items():
+        left[ending[:2]] += share
+    return dict(left)
+
+
+def by_steps(result, ours, theirs, retreat_ends):
+    """Next states, as steps left and whether a retreat has ended the fight."""
+    names = ("attacker_loss", "defender_loss", "attacker_retreat", "defender_retreat")
+    return [
+        ((max(ours - lost, 0), max(theirs - inflicted, 0), retreat_ends and any(hexes)), share)
+        for (lost, inflicted, *hexes), share in result.distribution(*names).items()
+    ]
+
+
+def test_galicia_twelve_a_side():
+    fight = explorer.fight(galicia.combat, retreat_ends=False, **even(12))
+    figures = {result: round(float(share), 9) for result, share in fight.distribution("result").items()}
+    assert figures == {"attacker": 0.028595982, "defender": 0.967551389, "neither": 0.003852628}
+    assert sum(fight.frame()["exact"]) == 1
+
+
+@pytest.mark.parametrize("retreat_ends", [True, False])
+@pytest.mark.parametrize("cost", ["share", "point", "step"])
+def test_galicia_agrees_with_brute_force(retreat_ends, cost):
+    def strength(full, steps, left):
+        if cost == "point":
+            return max(full - (2 * steps - left), 1)
+        return ceil(full * (Fraction(left, 2) if cost == "share" else ceil(left / 2)) / Fraction(steps))
+
+    def step(ours, theirs, over):
+        if over or not (ours and theirs):
+            return None
+        result = galicia.combat(
+            attack=strength(11, 4, ours),
+            defense=strength(5, 3, theirs),
+            attacker_steps=ceil(ours / 2),
+            defender_steps=ceil(theirs / 2),
+            defender_artillery=3,
+        )
+        return by_steps(result, ours, theirs, retreat_ends)
+
+    inputs = {"attack": 11, "defense": 5, "attacker_steps": 4, "defender_steps": 3, "defender_artillery": 3}
+    fight = explorer.fight(
+        galicia.combat, levels_per_step=2, level_cost=cost, retreat_ends=retreat_ends, **inputs
+    )
+    assert fight.distribution(*LEFT) == brute_force((8, 6, False), step)
+
+
+def test_a_side_that_cannot_retreat_stands():
+    trapped = {"attacker_cannot_retreat": True, "defender_cannot_retreat": True}
+    endings = explorer.fight(galicia.combat, attack=18, **trapped).distribution(*LEFT)
+    assert all(0 in left for left in endings)
+
+
+@pytest.mark.parametrize("retreat_ends", [True, False])
+def test_korsun_agrees_with_brute_force(retreat_ends):
+    held = {"attacker_armor": 3, "defender_armor": 1, "defender_policy": "retreat"}
+
+    def situation(ours, theirs):
+        strengths = {"infantry_attack": ceil(9 * ours / 4), "armor_attack": ceil(5 * ours / 4)}
+        return (
+            held
+            | strengths
+            | {"defense": ceil(7 * theirs / 3), "attacker_steps": ours, "defender_steps": theirs}
+        )
+
+    def step(ours, theirs, over):
+        if ours and theirs and not over:
+            return by_steps(korsun.combat(**situation(ours, theirs)), ours, theirs, retreat_ends)
+        return None
+
+    fight = explorer.fight(korsun.combat, retreat_ends=retreat_ends, **situation(4, 3))
+    assert fight.distribution(*LEFT) == brute_force((4, 3, False), step)
+
+
+@pytest.mark.parametrize("retreat_ends", [True, False])
+def test_close_combat_agrees_with_brute_force(retreat_ends):
+    def step(ours, theirs, over):
+        if ours and theirs and not over:
+            result = close_combat.assault(attacker_steps=ours, defender_steps=theirs, terrain="wood")
+            return by_steps(result, ours, theirs, retreat_ends)
+        return None
+
+    inputs = {"attacker_steps": 4, "defender_steps": 3, "terrain": "wood"}
+    fight = explorer.fight(close_combat.assault, retreat_ends=retreat_ends, **inputs)
+    assert fight.distribution(*LEFT) == brute_force((4, 3, False), step)
+
+
+@pytest.mark.parametrize("retreat_ends", [True, False])
+@pytest.mark.parametrize("fire_strength", [0, 12])
+def test_custoza_fire_then_assaults_agree_with_brute_force(retreat_ends, fire_strength):
+    def step(ours, theirs, our_status, their_status, phase):
+        if phase == "over" or not (ours and theirs) or "routed" in (our_status, their_status):
+            return None
+        if phase == "fire":
+            hits = custoza.fire(strength=12, firer_type="artillery", target_strength=theirs, terrain="woods")
+            return [
+                ((ours, theirs - loss, our_status, status, "assault"), share)
+                for (loss, status), share in hits.distribution("target_loss", "target_final_status").items()
+            ]
+        result = custoza.assault(
+            attacker_strength=ours,
+            defender_strength=theirs,
+            attacker_status=our_status,
+            defender_status=their_status,
+            terrain="woods",
+        )
+        names = ("winner", "attacker_loss", "defender_loss", "attacker_final_status", "defender_final_status")
+        return [
+            ((ours - a, theirs - d, *statuses, "over" if retreat_ends and winner != "draw" else phase), share)
+            for (winner, a, d, *statuses), share in result.distribution(*names).items()
+        ]
+
+    inputs = {"attacker_strength": 3, "defender_strength": 2, "terrain": "woods", "firer": "artillery"}
+    fight = explorer.fight(custoza.assault, retreat_ends=retreat_ends, fire_strength=fire_strength, **inputs)
+    start = (3, 2, "good_order", "good_order", "fire" if fire_strength else "assault")
+    assert fight.distribution(*LEFT) == brute_force(start, step)
+
+
+def test_an_edited_fire_table_reaches_the_fire_before_an_assault():
+    table = custoza.GAME.tables["fire"]
+    deadly = {(row, column): "3" for row in range(len(table.rows)) for column in range(len(table.columns))}
+    assault = custoza.GAME.edited({"fire": deadly}).procedure("assault")
+    fight = explorer.fight(assault, fire_strength=5, defender_strength=3)
+    assert (fight.chance("attacker"), fight.mean_rounds) == (1, 0)
+
+
+@needs_shared
+def test_risk_gives_the_published_table():
+    lines = (SHARED / "cases/published.md").read_text().splitlines()
+    rows = [line.strip("| ").split(" | ") for line in lines if line[:3] in {f"| {n}" for n in range(1, 6)}]
+    assert len(rows) == 5
+    for attackers, *figures in rows:
+        fights = (explorer.fight(risk, attackers=int(attackers), defenders=n) for n in range(1, 6))
+        assert [f"{float(each.chance('attacker')):.3f}" for each in fights] == figures
+
+
+def test_risk_by_hand():
+    # Two dice beat one 125 times in 216, and one beats one 15 times in 36.
+    fight = explorer.fight(risk, attackers=2, defenders=1)
+    assert fight.chance("attacker") == Fraction(125, 216) + Fraction(91, 216) * Fraction(15, 36)
+    assert fight.mean_rounds == 1 + Fraction(91, 216)
+    rounds = fight.by_round(exact=True)
+    assert list(rounds["undecided"]) == [1, Fraction(91, 216), 0]
+    assert list(rounds["attacker_left"])[:2] == [2, 2 - Fraction(91, 216)]
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(1, 1), (2, 3), (17, 23)])
+def test_a_fight_that_cycles_is_solved(ours, theirs):
+    fair = explorer.fight(ruin, attackers=ours, defenders=theirs)
+    assert (fair.chance("attacker"), fair.mean_rounds) == (Fraction(ours, ours + theirs), ours * theirs)
+    long_odds = explorer.fight(ruin, attackers=ours, defenders=theirs, wins_on=5)
+    assert long_odds.chance("attacker") == Fraction(2**ours - 1, 2 ** (ours + theirs) - 1)
+
+
+class Tide(NamedTuple):
+    attacker_loss: int
+    defender_loss: int
+    dug_in: bool
+    night: bool
+
+
+@explorer.procedure(forces=("besiegers", "garrison"))
+def siege(besiegers: int = 1, garrison: int = 1, dug_in: bool = False, night: bool = False) -> Chance[Tide]:
+    if dug_in:
+        return certain(Tide(0, 0, True, not night))
+    return dice("1d6").roll().map(lambda roll: Tide(roll in (1, 2), roll in (2, 3), roll == 4, not night))
+
+
+def test_stalemate_and_mutual_destruction_are_outcomes():
+    quarter = Fraction(1, 4)
+    expected = dict.fromkeys(("attacker", "defender", "neither", "stalemate"), quarter)
+    assert explorer.fight(siege).distribution("result") == expected
+    last = explorer.fight(siege).by_round().iloc[-1]
+    assert last["stalemate"] == pytest.approx(0.25, abs=0.001)
+    assert explorer.fight(siege, dug_in=True, rounds=5).chance("undecided") == 1
+
+
+def test_a_round_in_which_nothing_can_happen_is_a_stalemate():
+    @explorer.procedure
+    def glare(attackers: int = 1, defenders: int = 1) -> Chance[Losses]:
+        return certain(Losses(0, 0))
+
+    assert (
+        explorer.fight(glare).chance("stalemate") == explorer.fight(glare, rounds=3).chance("stalemate") == 1
+    )
+
+
+def test_one_round_is_the_procedure_itself():
+    inputs = {"attack": 12, "attacker_steps": 9, "defender_steps": 9}
+    fight, once = explorer.fight(galicia.combat, rounds=1, **inputs), galicia.combat(**inputs)
+    losses = ("attacker_loss", "defender_loss")
+    assert fight.distribution(*losses) == once.distribution(*losses)
+    assert fight.chance("attacker") == 1 - once.distribution("defender_retreat")[0]
+    assert fight.measure("loss_ratio") == once.mean("defender_loss") / once.mean("attacker_loss")
+
+
+def test_enough_rounds_are_a_fight_to_the_finish():
+    long, whole = (explorer.fight(risk, attackers=6, defenders=5, rounds=n) for n in (20, 0))
+    assert long.distribution() == whole.distribution()
+    assert long.mean_rounds == whole.mean_rounds
+
+
+def test_breaking_off():
+    lose = Fraction(441, 1296)  # Three dice against one.
+    for rule in ({"attacker_breaks_at": 3}, {"until": lambda ours, theirs: ours <= 3 * theirs}):
+        fight = explorer.fight(risk, attackers=5, defenders=1, **rule)
+        assert fight.distribution("result") == {"attacker": 1 - lose**2, "broken_off": lose**2}
+    assert explorer.fight(risk, attackers=1, defenders=2, defender_breaks_at=1).chance(
+        "attacker"
+    ) == Fraction(55, 216)
+
+
+def test_a_prohibited_first_round_is_refused_and_a_later_one_breaks_off():
+    with pytest.raises(Prohibited, match="swamp"):
+        explorer.fight(galicia.combat, terrain="swamp")
+    fight = explorer.fight(galicia.combat, attack=4, defense=10, defender_steps=9, low_odds="prohibited")
+    assert 0 < fight.chance("broken_off") < 1
+
+
+def test_long_fractions_print_as_decimals():
+    fight = explorer.fight(galicia.combat, retreat_ends=False, **even(30))
+    assert fight.chance("defender").denominator > 10**50
+    assert len(repr(fight.chance("defender"))) < 15
+    assert max(map(len, fight.frame().to_string().splitlines())) < 140
+
+
+def test_limits(monkeypatch):
+    @explorer.procedure
+    def hydra(attackers: int = 1, defenders: int = 1) -> Chance[Losses]:
+        return dice("1d2").roll().map(lambda roll: Losses(0, 1 if roll == 1 else -1))
+
+    with pytest.raises(ExplorerError, match="200 rounds"):
+        explorer.fight(risk, rounds=201)
+    monkeypatch.setattr(fights, "MOST_STATES", 500)
+    with pytest.raises(ExplorerError, match="limit of 500 states"):
+        explorer.fight(hydra)
+    assert explorer.fight(hydra, rounds=3).chance("attacker") == Fraction(5, 8)
+    monkeypatch.setattr(markov, "MOST_CYCLE_WORK", 10_000)
+    with pytest.raises(ExplorerError, match="return to earlier states"):
+        explorer.fight(ruin, attackers=20, defenders=20)
+    monkeypatch.setattr(markov, "MOST_BITS_EACH", 64)
+    with pytest.raises(ExplorerError, match="too long"):
+        explorer.fight(risk, attackers=15, defenders=15)
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda: explorer.fight(galicia.movement), "does not say how losses carry over"),
+        (lambda: explorer.fight(galicia), "Expected a procedure"),
+        (lambda: explorer.fight(galicia.combat, round=2), "Did you mean 'rounds'"),
+        (lambda: explorer.fight(risk).chance("atacker"), "Did you mean 'attacker'"),
+        (lambda: analysis.split_attack(risk, attackers=1), "too small to be split"),
+        (lambda: analysis.split_attack(risk, first_share=1), "between 0 and 1"),
+    ],
+)
+def test_bad_questions(ask, message):
+    with pytest.raises(ExplorerError, match=message):
+        ask()
+
+
+def test_one_attack_against_two():
+    one, two = analysis.split_attack(risk, attackers=2, defenders=1, exact=True).itertuples()
+    miss = Fraction(21, 36)
+    assert (one.attacker_wins, one.attacker_loss) == (Fraction(125, 216), Fraction(91, 216))
+    assert (two.attacker_wins, two.attacker_loss) == (1 - miss**2, miss + miss**2)
+
+
+def test_the_second_attack_meets_a_weakened_defender():
+    first = galicia.combat(attack=7, attacker_steps=3, defense=8, defender_steps=8)
+    expected = Fraction(0)
+    for (loss, hexes), share in first.distribution("defender_loss", "defender_retreat").items():
+        second = galicia.combat(attack=6, attacker_steps=3, defense=8 - loss, defender_steps=8 - loss)
+        more = sum(min(n, 8 - loss) * p for n, p in second.distribution("defender_loss").items())
+        expected += share * (loss if hexes else loss + more)
+    inputs = {"attack": 13, "attacker_steps": 6, "defense": 8, "defender_steps": 8}
+    assert analysis.split_attack(galicia.combat, exact=True, **inputs)["defender_loss"][1] == expected
