@@ -32,6 +32,7 @@ def _number(text: str) -> int:
 
 def band(label: str) -> Band:
     text = " ".join(label.translate(_SIGNS).lower().split()).rstrip("*†‡¹²³ ")
+    text = text.removesuffix(".0")  # As a program writes a whole number.
     if found := _UP_TO.fullmatch(text):
         return Band(-inf, _number(found[1] or found[2]))
     if found := _FROM.fullmatch(text):

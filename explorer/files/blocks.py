@@ -50,9 +50,16 @@ def _runs(lines: Sequence[Line]) -> list[Block]:
     for line, after in zip(lines, [*lines[1:], None], strict=True):
         last = runs[-1].lines[-1] if runs[-1].lines else None
         goes_on = last and is_label(line.cell(last.start))
+        if last and goes_on and line.after_gap and line.end < last.end:
+            # A key to the results, such as "1, one step", starts its numbers afresh.
+            goes_on = all(
+                line.cell(last.start) != each.cell(last.start) for each in runs[-1].lines[:MOST_ROWS]
+            )
         # The one heading of a one-column table whose corner is blank.
         heads = after and after.filled == [line.start - 1, line.start] and not last
-        if len(set(line.cells) - {""}) == 1 and not (goes_on and not line.after_gap) and not heads:
+        wraps = _WRAPPED.fullmatch(line.text) or (after and _WRAPPED.fullmatch(after.cell(line.start)))
+        belongs = heads or wraps or (goes_on and not line.after_gap)
+        if len(set(line.cells) - {""}) == 1 and not belongs:
             if last:
                 runs.append(Block([]))
             runs[-1].above.append(line.text)
@@ -145,7 +152,7 @@ def _trim(block: Block, left: int, width: int) -> None:
         for line in lines[1:]
         if line.cells[left + 1 :] != lines[0].cells[left + 1 :] or not _repeats(line, lines[0], left)
     ]
-    led = 2 * sum(is_label(line.cell(left)) for line in lines) >= len(lines) - 1
+    led = 2 * sum(is_label(line.cell(left)) for line in lines[1:]) >= len(lines) - 1
     while len(lines) > 2 and not is_label(lines[-1].cell(left)) and (led or sparse(lines[-1])):
         last = lines[-1]
         if len(last.filled) >= width - left - 1 > 1 and last.end == width:
@@ -164,11 +171,7 @@ def _repeats(line: Line, headings: Line, left: int) -> bool:
 def _table_columns(block: Block, left: int) -> list[int]:
     """Less blank columns, notes set off to the right, and a caption merged down the left."""
     lines = block.lines
-    if (
-        len({line.cell(left) for line in lines[1:]}) == 1
-        and len(lines) > 2
-        and not is_label(lines[1].cell(left))
-    ):
+    if all(DIE_WORD.search(line.cell(left)) for line in lines[1:]) and len(lines) > 2:
         left += 1
     columns: list[int] = []
     apart = False
@@ -198,7 +201,7 @@ def rectangle(block: Block) -> list[list[Spot]]:
     if max(line.end for line in lines) - left > 2 * MOST_ROWS or len(lines) > MOST_ROWS + MOST_HEADINGS:
         raise too_large()
     first, width = lines[0], block.width
-    if first.end == width - 1 and is_label(first.cell(left)):
+    if first.end == width - 1 and all(map(is_label, first.cells[left : first.end])):
         lines[0] = first = first._replace(cells=("", *first.cells[: first.end]))  # No cell for the corner.
     columns = _table_columns(block, left)
     if len(columns) < 2:

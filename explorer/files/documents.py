@@ -30,7 +30,9 @@ def _rows(cells: Cells, *, padded: bool) -> Iterator[tuple[int, list[str]]]:
 def html_tables(text: str) -> list[list[Line]]:
     from lxml import html
 
-    page: Any = html.document_fromstring(text.encode(errors="replace"), html.HTMLParser(encoding="utf-8"))
+    page: Any = html.document_fromstring(
+        f"<html>{text}".encode(errors="replace"), html.HTMLParser(encoding="utf-8")
+    )
     for hidden in page.xpath("//script | //style"):
         hidden.drop_tree()
     for parting in page.xpath("//br | //p | //div"):

@@ -70,7 +70,7 @@ def numbered(rows: Iterable[tuple[int, Sequence[str]]]) -> list[Line]:
         cells = tuple(map(tidy, row))
         if any(cells):
             texts = set(filter(None, cells))
-            spread = len(texts) == 1 and cells[0] == cells[-1] and not is_label(cells[0])
+            spread = len(texts) == 1 and cells[0] == cells[-1] != "" and not is_label(cells[0])
             lines.append(Line(number, cells[:1] if spread else cells, gap))
         gap = not any(cells)
     return lines

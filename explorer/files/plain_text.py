@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 
 from explorer.core.errors import TableError
 from explorer.files.lines import MOST_CELLS, MOST_LINES, Line, commonest, is_label, numbered, tidy, too_large
@@ -21,8 +22,10 @@ Rows = Iterator[tuple[int, list[str]]]
 
 def _delimited(lines: list[str], separator: str) -> Rows:
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    number = 1
     for cells in reader:
-        yield reader.line_num, [] if _is_rule("".join(cells)) or cells[:1] == ["sep="] else cells
+        yield number, [] if _is_rule("".join(cells)) or cells[:1] == ["sep="] else cells
+        number = reader.line_num + 1
 
 
 def _is_rule(line: str) -> bool:
@@ -38,37 +41,57 @@ def _barred(lines: list[str]) -> Rows:
 
 
 def _aligned(lines: list[str]) -> Rows:
-    """Two spaces part cells; failing that, one. A line short of cells is placed by where its words stand."""
+    """Two spaces part cells, and a line short of cells is placed by where its words stand."""
     lines = ["" if _is_rule(line) else line.expandtabs().replace("\xa0", " ") for line in lines]
-    for pattern in (_PHRASE, _WORD):
-        split = [list(pattern.finditer(line)) for line in lines]
-        body = [cells for cells in split if len(cells) > 1 and is_label(tidy(cells[0][0]))]
-        if len(body) > 1:
-            break
-    body = body or [cells for cells in split if len(cells) > 1]
-    width = commonest(map(len, body)) if body else 0
-    whole = [cells for cells in body if len(cells) == width]
-    spans = [
-        (min(c.start() for c in cells), max(c.end() for c in cells)) for cells in zip(*whole, strict=True)
-    ]
-    lined_up = all(spans[at][1] <= spans[at + 1][0] for at in range(width - 1))
+    split = [list(_PHRASE.finditer(line)) for line in lines]
+    several = [cells for cells in split if len(cells) > 1]
+    body = [cells for cells in several if is_label(tidy(cells[0][0]))]
+    if len(body) < 2 and len(several) < 3 and len(_rolls_among(lines)) > 1:
+        yield from _single_spaced(lines)
+        return
+    width = commonest(map(len, body or several or [[]]))
     if width * len(lines) > MOST_CELLS:
         raise too_large()
+    columns = zip(*(cells for cells in body or several if len(cells) == width), strict=True)
+    spans = [(min(it.start() for it in cells), max(it.end() for it in cells)) for cells in columns]
+    lined_up = all(left[1] <= right[0] for left, right in pairwise(spans))
     for number, (line, found) in enumerate(zip(lines, split, strict=True), 1):
-        cells, words = [cell[0] for cell in found], _WORD.findall(line)
-        corner = len(words) - width + 1
-        if len(cells) != width and corner >= 0 and all(is_label(tidy(word)) for word in words[corner:]):
-            # Headings set closer than the cells below them, or a corner of several words.
-            fits = corner <= 1 or not any(map(is_label, words[:corner]))
-            cells = [" ".join(words[:corner]), *words[corner:]] if fits and corner and width > 2 else cells
-        if not any(is_label(tidy(cell)) for cell in cells) and (len(cells) != width or "=" in line):
-            cells = cells if pattern is _PHRASE or len(cells) == width - 1 else [line]
-        if lined_up and 1 < len(found) == len(cells) < width:
-            places = [_nearest(cell, spans) for cell in found]
-            if len(set(places)) == len(places):
-                placed = dict(zip(places, cells, strict=True))
-                cells = [placed.get(at, "") for at in range(width)]
+        cells = [cell[0] for cell in found]
+        if len(cells) != width and (headings := _headings(line, width)):
+            cells = headings
+        elif lined_up and 0 < len(cells) < width and (len(cells) > 1 or width == 2 or len(cells[0]) < 12):
+            placed = {_nearest(cell, spans): cell[0] for cell in found}
+            cells = [placed.get(at, "") for at in range(width)] if len(placed) == len(cells) else cells
         yield number, cells
+
+
+def _rolls_among(lines: list[str]) -> dict[int, int]:
+    """The lines that start with a label, and how many words each has."""
+    split = enumerate(map(_WORD.findall, lines))
+    return {at: len(words) for at, words in split if len(words) > 1 and is_label(tidy(words[0]))}
+
+
+def _single_spaced(lines: list[str]) -> Rows:
+    """As copied from a PDF. A line with no label is a sentence, unless it stands just above the rolls."""
+    rolls = _rolls_among(lines)
+    width = commonest(rolls.values())
+    first = next((at for at in rolls if rolls[at] == width), 0)
+    above = max((at for at in range(first) if lines[at].strip()), default=None)
+    for at, line in enumerate(lines):
+        words = _WORD.findall(line)
+        if at in rolls and "=" not in words:
+            yield at + 1, words
+        else:
+            yield at + 1, _headings(line, width) or (words if at == above else [line])
+
+
+def _headings(line: str, width: int) -> list[str]:
+    """Headings that stand only a space apart, after a corner of any number of words."""
+    words = _WORD.findall(line)
+    corner = len(words) - width + 1
+    labels = [is_label(tidy(word)) for word in words]
+    fits = width > 2 and corner >= 0 and all(labels[corner:]) and not any(labels[:corner])
+    return [" ".join(words[:corner]), *words[corner:]] if fits else []
 
 
 def _nearest(cell: re.Match[str], spans: list[tuple[int, int]]) -> int:

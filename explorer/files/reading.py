@@ -33,6 +33,7 @@ from explorer.games.custom.game import build
 from explorer.games.custom.labels import Scale, check_rolls, fits_exactly, likely_dice, likely_kind
 
 Matrix = list[list[Spot]]
+_REMARKS = re.compile(r"(?i)(notes?|remarks?|comments?):?")
 KINDS: dict[Kind, str] = {
     "odds": "odds",
     "percent": "attack as a percentage of defense",
@@ -103,6 +104,8 @@ def read_table(
         source if isinstance(source, bytes) or (isinstance(source, str) and pasted) else file_bytes(source)
     )
     grids = _grids(content)
+    if not any(grids):
+        raise TableError("There is nothing to read: this is empty.")
     _refuse_one_cell_a_line([line for lines in grids for line in lines])
     blocks = [block for lines in grids for block in find_blocks(lines)]
     if not blocks:
@@ -194,23 +197,31 @@ def _runs_across(matrix: Matrix, dice: str, warnings: list[str]) -> bool:
     return across
 
 
-def _without_spare_rolls(matrix: Matrix) -> Matrix:
-    """Less a repeated column of rolls, and a column of row numbers before the rolls."""
-    columns = _turned(matrix)
-    texts = [[text for text, _ in column] for column in columns]
-    if (
-        len(columns) > 2
-        and not DIE_WORD.search(texts[0][0])
-        and DIE_WORD.fullmatch(texts[1][0].split(" ")[0])
-    ):
-        columns, texts = columns[1:], texts[1:]
-    rolls = [at for at, text in enumerate(texts[0]) if at and is_band(text)]
+def _rolls_first(matrix: Matrix) -> Matrix:
+    """Bring a column headed Die to the front, in place of any row numbers there."""
+    first, *others = _turned(matrix)
+    for at, column in enumerate(others if not DIE_WORD.search(first[0][0]) else ()):
+        labels = [text for text, _ in column[1:]]
+        if DIE_WORD.search(column[0][0]) and all(map(is_band, labels)) and len(set(labels)) == len(labels):
+            numbering = not is_label(first[0][0]) and all(text.isdecimal() for text, _ in first[1:])
+            return _turned([column, *([] if numbering else [first]), *others[:at], *others[at + 1 :]])
+    return matrix
 
-    def repeats(column: list[str]) -> bool:
-        named = column[0] in ("", texts[0][0]) or DIE_WORD.search(column[0])
-        return bool(named) and all(column[at] == texts[0][at] for at in rolls)
 
-    return _turned([columns[0], *(columns[at] for at in range(1, len(columns)) if not repeats(texts[at]))])
+def _results_only(matrix: Matrix, block: Block) -> Matrix:
+    """Less a repeated column of rolls, and a column of remarks, which become notes."""
+    rolls, *others = _turned(matrix)
+    kept = [rolls]
+    for column in others:
+        heading = column[0][0]
+        pairs = [(roll, text) for (roll, _), (text, _) in zip(rolls[1:], column[1:], strict=True)]
+        named = heading in ("", rolls[0][0]) or DIE_WORD.search(heading)
+        if _REMARKS.fullmatch(heading) and len(others) > 1:
+            block.below += [f"{roll}: {text}" for roll, text in pairs if text]
+            block.warnings.append(f"The column {heading!r} was read as notes.")
+        elif not (named and all(text == roll for roll, text in pairs if is_band(roll))):
+            kept.append(column)
+    return _turned(kept)
 
 
 def _split(matrix: Matrix) -> tuple[Matrix, Matrix]:
@@ -269,11 +280,11 @@ def _falling(labels: Sequence[str]) -> bool:
 
 
 def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Reading:
-    matrix, warnings = rectangle(block), block.warnings
+    matrix, warnings = _rolls_first(rectangle(block)), block.warnings
     _refuse_rolls_in_cells(matrix)
     if across is None:
         across = _runs_across(matrix, dice, warnings)
-    matrix = _without_spare_rolls(_turned(matrix) if across else matrix)
+    matrix = _results_only(_turned(matrix) if across else matrix, block)
     if len(matrix) < 2 or len(matrix[0]) < 2:
         raise TableError(f"{matrix[0][0][1]}: this table has labels but no results.")
     heading_spots, row_spots = _split(matrix)

@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 from explorer.core.notation import plain, plural
 from explorer.core.sides import ATTACKER, DEFENDER
@@ -10,7 +11,7 @@ from explorer.games.custom.description import Meaning
 _NOTHING = re.compile(r"[-•·.]*|ne|nr|none|no effect|miss|c|contact|eng|engaged")
 _WHOLE: dict[str, dict[str, Any]] = {
     r"ex|exch|exchange": {"attacker_loss": "match", "defender_loss": "all"},
-    r"(h|half |½ ?|1/2 ?)(ex|exchange)": {"attacker_loss": "50%", "defender_loss": "all"},
+    r"(h|half |1[/⁄]2 ?)(ex|exchange)": {"attacker_loss": "50%", "defender_loss": "all"},
     r"br|both retreat": {"attacker_retreat": 1, "defender_retreat": 1},
 }
 _WORDS = {
@@ -27,7 +28,7 @@ _HALVES = re.compile(r"(?:a?(?P<attacker>[^/]+)/)?(?:(?<=/)d(?=r))?(?P<defender>
 
 def suggest(code: str) -> Meaning | None:
     """What a code such as AE, DR2, EX, `D back 2` or `1/2R` usually means; None for an unfamiliar one."""
-    text = plain(code)
+    text = re.sub(r"\.0?$", "", plain(normalize("NFKC", code)))
     if _NOTHING.fullmatch(text):
         return Meaning(suggested=True)
     for pattern, effects in _WHOLE.items():

@@ -49,7 +49,7 @@ def _identifier(words: str, taken: set[str]) -> str:
     plain = normalize("NFKD", words).encode("ascii", "ignore").decode().lower()
     name = "_".join(re.findall(r"[a-z0-9]+", plain))
     if not name[:1].isalpha() or iskeyword(name):
-        name = f"with_{name}".rstrip("_")
+        name = f"with_{name}" if name else "modifier"
     free = next(each for each in (name, *(f"{name}_{n + 2}" for n in range(len(taken)))) if each not in taken)
     taken.add(free)
     return free

@@ -17,7 +17,7 @@ from explorer.core.odds import Ladder, Rounding, Strength, ratio
 from explorer.games.custom.description import Kind
 
 _COMMON_DICE = ("1d6", "2d6", "1d10", "d0-9", "3d6", "1d8", "1d12", "1d20", "2d10", "d66", "d100", "d100-1")
-_FIGURE = re.compile(r"\d{1,6}(\.\d{1,3}|/[1-9]\d?)?")
+_FIGURE = re.compile(r"\d{1,6}(\.\d{1,3}|/[1-9]\d?)?", re.ASCII)
 _STRICT = re.compile(r"[<>](?!=)|than|under|over|below|above", re.IGNORECASE)
 
 
@@ -68,13 +68,15 @@ def fits_exactly(labels: Sequence[str], thrown: Dice) -> bool:
 
 def likely_dice(labels: Sequence[str]) -> list[str]:
     """The common dice that these rows could be for, the closest fit first."""
-    spare: dict[str, int] = {}
+    spare: dict[str, tuple[int, float]] = {}
     for name in _COMMON_DICE:
         thrown = dice(name)
         with suppress(TableError):
             if not check_rolls(labels, thrown):
-                reached = set(map(Bands(labels).index, thrown.totals))
-                spare[name] = len(labels) - len(reached)
+                bands = Bands(labels)
+                ends = [end for each in bands.each for end in each if abs(end) < inf]
+                overhang = abs(min(ends) - min(thrown.totals)) + abs(max(ends) - max(thrown.totals))
+                spare[name] = len(labels) - len(set(map(bands.index, thrown.totals))), overhang
     return sorted(spare, key=spare.__getitem__)
 
 

@@ -49,7 +49,7 @@ _RULES: dict[str, tuple[str, Mapping[str, str]]] = {
 
 
 def _text(name: str, value: object, spoken: str, **attributes: object) -> Markup:
-    return typed("describe", name, value, spoken, **attributes)
+    return typed("describe", name, value, spoken, size=1, **attributes)
 
 
 def _small(sign: str, act: str, name: str, at: int, words: str) -> Markup:

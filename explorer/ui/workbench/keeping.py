@@ -14,7 +14,7 @@ from explorer.games.custom.game import CustomGame
 from explorer.ui.html import Child, button, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Download, Session, opening
-from explorer.ui.workbench.bench import bench_of, keep, restore, start_on, undo
+from explorer.ui.workbench.bench import bench_of, keep, remember, restore, start_on, undo
 from explorer.ui.workbench.fields import labelled, typed, upload
 
 LAST_SAVED = "As last saved"
@@ -53,8 +53,8 @@ def _open(session: Session, action: Action) -> None:
 
 def _put(session: Session, game: Game) -> None:
     """Change the named situations and nothing else."""
+    remember(session)
     session.unedited, session.game = game, game.edited(session.edits)
-    bench_of(session).changed = True
 
 
 def _name(session: Session, action: Action) -> None:
