@@ -42,7 +42,7 @@ def test_custoza(gallery, visit):
 
     user.set("defender_status", "disorganized")
     assert user.page.locator('[data-table="assault"] th.rx-live').inner_text() == "+3, +4"
-    _, defender = user.chart("assault-0")
+    (defender,) = (each for each in user.chart("assault-0") if each.get("name") == "Defender status")
     assert dict(zip(defender["y"], defender["x"], strict=True))["Shaken"] == 0
     assert sum(defender["x"]) == pytest.approx(1)
 

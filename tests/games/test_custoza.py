@@ -5,6 +5,7 @@ from fractions import Fraction as F
 import pytest
 
 from explorer import ExplorerError, Prohibited
+from explorer.figures.plots import draw
 from explorer.games.custoza import GAME, assault, cohesion_check, fire, movement
 
 
@@ -236,3 +237,14 @@ def test_the_longest_path_of_checks_stays_exact():
 def test_unreadable_cells_are_refused(table, text):
     with pytest.raises(ExplorerError, match="Write"):
         GAME.edited({table: {(0, 0): text}})
+
+
+def test_the_ladder_shows_the_start_and_counts_an_eliminated_side_once():
+    # A lone SP is lost on 2, 7 and 8. A 3 or a 4 shakes the attacker; 5 and 6 call for checks.
+    figure = draw(assault.plots[0], assault(attacker_strength=1, defender_strength=1))
+    rungs = dict(zip(figure["data"][0]["y"], figure["data"][0]["x"], strict=True))
+    assert rungs["Eliminated"] == pytest.approx(12 / 36)
+    assert rungs["Good order"] == pytest.approx((10 + 4 * 15 / 36 + 5 * 21 / 36) / 36)
+    assert sum(rungs.values()) == pytest.approx(1)
+    shapes = draw(assault.plots[0], assault(defender_status="disordered"))["layout"]["shapes"]
+    assert [round((shape["y0"] + shape["y1"]) / 2) for shape in shapes] == [0, 2]

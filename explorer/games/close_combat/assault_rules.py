@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from operator import sub
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from explorer.core.measures import Favour, chance_of, mean_of
 from explorer.core.plots import Bars, Curve, Grid, Joint, Square
 from explorer.core.procedure import Procedure
 from explorer.core.sides import ATTACKER, DEFENDER, DRAW, Side
-from explorer.core.table import Cell, Table, Tables, by_key
+from explorer.core.table import Table, Tables, by_key
 from explorer.core.working import Line, Working
 from explorer.games.close_combat import charts, fight_rules, rulings
 from explorer.games.close_combat.assault_inputs import Aftermath, Assault
@@ -56,7 +57,7 @@ def assess(assault: Assault, tables: Tables, working: Working) -> Melee:
 
 
 def roll(melee: Melee, tables: Tables) -> Chance[Aftermath]:
-    results, die = tables["results"], dice(melee.dice)
+    results = tables["results"]
 
     def fight(ours: int, theirs: int, number: int) -> Chance[Aftermath]:
         """One round and all that follow it, given the steps that each side has left."""
@@ -64,7 +65,7 @@ def roll(melee: Melee, tables: Tables) -> Chance[Aftermath]:
             raise LimitError(f"These forces could tie for more than {MOST_ROUNDS} rounds. Use fewer steps.")
 
         def settle(margin: int) -> Chance[Aftermath]:
-            result = _result(margin, melee, results)
+            result, lookup = _read(margin, melee.as_printed, results)
             left = max(ours - result.attacker.loss, 0), max(theirs - result.defender.loss, 0)
             if result.repeat and not margin and all(left):
                 onward = fight(*left, number + 1)
@@ -72,14 +73,10 @@ def roll(melee: Melee, tables: Tables) -> Chance[Aftermath]:
                 onward = certain(_aftermath(melee, margin, result, *left, number))
             if number > 1 and not margin:
                 return onward  # Lit once only, so that the tie's cell shows a chance and not a count.
-            return results.at(*_cell(margin, results), name="Result").then(lambda _: onward)
+            return lookup.then(lambda _: onward)
 
-        again = f", round {number}" if number > 1 else ""
-        return combine(
-            sub,
-            die.roll(_attacker_drm(melee, ours, theirs, tables), name=f"Attacker roll{again}", side=ATTACKER),
-            die.roll(melee.defender_drm, name=f"Defender roll{again}", side=DEFENDER),
-        ).then(settle)
+        drm = _attacker_drm(melee, ours, theirs, tables)
+        return _margin(melee.dice, drm, melee.defender_drm, number).then(settle)
 
     return fight(melee.attacker_steps, melee.defender_steps, 1)
 
@@ -96,7 +93,7 @@ def first_round(melee: Melee, tables: Tables) -> Iterator[Square]:
             theirs,
             Fraction(our_ways * their_ways, die.ways**2),
             f"{side[0].upper()}+{abs(margin)}" if side else "Tie",
-            charts.explain(_result(margin, melee, results)),
+            charts.explain(_read(margin, melee.as_printed, results)[0]),
             side,
         )
 
@@ -105,15 +102,26 @@ def _ahead(margin: int) -> Side | None:
     return ATTACKER if margin > 0 else DEFENDER if margin else None
 
 
-def _cell(margin: int, results: Table[MarginResult]) -> Cell:
-    return results.row_bands.index(abs(margin)), int(margin < 0)
+# Every round of every combat meets the same few rolls and margins, so both are remembered.
+@lru_cache(maxsize=1024)
+def _margin(notation: str, ours: int, theirs: int, number: int) -> Chance[int]:
+    """The attacker's modified roll less the defender's."""
+    die, again = dice(notation), f", round {number}" if number > 1 else ""
+    return combine(
+        sub,
+        die.roll(ours, name=f"Attacker roll{again}", side=ATTACKER),
+        die.roll(theirs, name=f"Defender roll{again}", side=DEFENDER),
+    )
 
 
-def _result(margin: int, melee: Melee, results: Table[MarginResult]) -> MarginResult:
-    """The cell that a margin reaches, with its starred losses worked out."""
-    cell = _cell(margin, results)
+@lru_cache(maxsize=512)
+def _read(
+    margin: int, as_printed: bool, results: Table[MarginResult]
+) -> tuple[MarginResult, Chance[MarginResult]]:
+    """The result of a margin, with its starred losses worked out, and the reading that lights its cell."""
+    cell = results.row_bands.index(abs(margin)), int(margin < 0)
     ours, theirs, advance, repeat = results.value(*cell)
-    if melee.as_printed and cell == charts.REPAIRED_CELL:
+    if as_printed and cell == charts.REPAIRED_CELL:
         ours, theirs = (
             ours._replace(loss=theirs.loss, starred=theirs.starred),
             theirs._replace(loss=ours.loss, starred=ours.starred),
@@ -123,7 +131,7 @@ def _result(margin: int, melee: Melee, results: Table[MarginResult]) -> MarginRe
     def grown(fate: Fate) -> Fate:
         return fate._replace(loss=fate.loss + more, starred=False) if fate.starred else fate
 
-    return MarginResult(grown(ours), grown(theirs), advance, repeat)
+    return MarginResult(grown(ours), grown(theirs), advance, repeat), results.at(*cell, name="Result")
 
 
 def _aftermath(
@@ -231,9 +239,9 @@ assault = Procedure(
         Curve("Chance to win as the attacker's steps grow", "attacker_steps", _WINS),
         Joint("Both sides' losses together", "attacker_loss", "defender_loss"),
     ),
-    chief_inputs=("attacker_steps", "attacker_morale", "defender_steps", "terrain"),
+    chief_inputs=("attacker_steps", "defender_steps", "terrain", "works"),
     examples={
-        "Tanks and infantry into a village": {
+        "Tanks into a village": {
             "attacker_steps": 5,
             "attacker_armour": True,
             "attacker_dots": 1,

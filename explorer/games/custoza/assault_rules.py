@@ -298,7 +298,8 @@ assault = Procedure(
         },
         "The last push": {
             "attacker_status": "disordered",
-            "defender_strength": 1,
+            "attacker_strength": 1,
+            "defender_strength": 2,
             "defender_status": "disorganized",
             "defender_collapsed": True,
         },

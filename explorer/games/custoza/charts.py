@@ -110,6 +110,7 @@ CHECK_EFFECTS = load_table(
     "Cohesion check effects",
     notation=count,
     explain=lambda levels: f"The unit {_harm_words(Harm(levels=levels))}.",
+    notes=("A row of chances adds up to the chance of that check being made at all.",),
 )
 STATUS = load_table(
     FOLDER / "status.tsv",

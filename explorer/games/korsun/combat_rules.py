@@ -150,7 +150,7 @@ def _armor_roll(
         "Defender's Tiger or anti-tank": attack.defender_tiger_or_antitank,
     }
     drm = working.add_up(line, tables["armor_modifiers"], tigers)
-    line.add(f"1d6 {drm:+}", table, final=True)
+    line.add(f"1d6 {drm:+}", table, rulings.ARMOR_LOSS, final=True)
     return ArmorRoll(row, drm)
 
 
@@ -221,10 +221,10 @@ combat = Procedure(
     tables=by_key(
         charts.CRT,
         charts.ARMOR,
-        charts.ARMOR_MODIFIERS,
-        charts.COMBAT_MODIFIERS,
-        charts.ATTACK_TYPES,
         charts.TERRAIN_COMBAT,
+        charts.COMBAT_MODIFIERS,
+        charts.ARMOR_MODIFIERS,
+        charts.ATTACK_TYPES,
         charts.ACTIONS,
     ),
     headlines=(
@@ -256,7 +256,7 @@ combat = Procedure(
         },
         "An even fight": {},
         "10 against 14 is 1:1": {"infantry_attack": 10, "defense": 14},
-        "A prepared blow, on uncertain cells": {
+        "Into the uncertain cells": {
             "infantry_attack": 14,
             "armor_attack": 8,
             "attacker_armor": 3,

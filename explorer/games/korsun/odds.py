@@ -20,9 +20,7 @@ def _strengths(
     terrain = tables["terrain_combat"]
     armor: int | Fraction = attack.armor_attack
     line.add(
-        f"Infantry {attack.infantry_attack} and armor {armor}"
-        if armor
-        else f"Attack {attack.infantry_attack}"
+        f"Infantry {attack.infantry_attack}, armor {armor}" if armor else f"Attack {attack.infantry_attack}"
     )
     for row in ground:
         if armor and terrain.value(row, "Armor") != 1:
@@ -106,4 +104,4 @@ def write_final_columns(rung: int, armor: tuple[int, int] | None, line: Line, ta
     elif armor:
         line.add(ladder.label(rung), crt)
     reached = ladder.label(low) if low == high else f"{ladder.label(low)} to {ladder.label(high)}"
-    line.add(f"after the armor roll: {reached}" if armor else reached, crt, final=True)
+    line.add(f"by armor: {reached}" if armor else reached, crt, final=True)

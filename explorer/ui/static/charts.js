@@ -23,7 +23,9 @@ function themed(figure, ink, grid, paper) {
   const font = { color: ink, size: 12, family: "'Segoe UI', 'Helvetica Neue', Arial, sans-serif" };
   const layout = { font, paper_bgcolor: paper, plot_bgcolor: paper, xaxis: axis, yaxis: axis };
   const template = { layout, data: { heatmap: [{ textfont: { color: ink } }] } };
-  return { data: figure.data, layout: { ...figure.layout, template } };
+  // Plotly picks a bar's text colour as if the bar were solid.
+  const inked = (trace) => (trace.type === "bar" && trace.marker?.opacity < 1 ? { insidetextfont: { color: ink }, ...trace } : trace);
+  return { data: figure.data.map(inked), layout: { ...figure.layout, template } };
 }
 
 function chartPainter(root, loadPlotly, onClick) {
