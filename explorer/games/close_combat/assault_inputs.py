@@ -16,7 +16,7 @@ _WORKS = {
     "trench": "Trench (+1 in front)",
 }
 _DICE = {"1d6": "1d6 a side", "2d6": "2d6 a side", "1d10": "1d10 a side"}
-_HEAVY_DEFEATS = {"repaired": "The attacker loses steps", "as_printed": "The defender does, as printed"}
+_HEAVY_DEFEATS = {"repaired": "Attacker loses steps", "as_printed": "Defender loses steps, as printed"}
 _FLANKS = {"twice": "Attacker +2 and defender -2", "once": "Defender -2 alone"}
 _STATES = {
     "steady": "Steady",

@@ -50,7 +50,7 @@ _HEXSIDES = {
     "bridge": "Bridge (opens the Mincio)",
     "ford": "Ford (no effect)",
 }
-_CLOSE_RESULTS = {"by_position": "Won by their place in the column", "draws": "Drawn"}
+_CLOSE_RESULTS = {"by_position": "Won by their place", "draws": "Harm to both sides is a draw"}
 _COLUMN = Column(
     "CCV difference",
     table="assault",

@@ -30,12 +30,12 @@ _STARTING_HEXES = {
     "hill": "Hill (must attack)",
     **{row: f"{row.title()} (attack optional)" for row in ("forest", "marsh", "village", "city")},
 }
-_ROUNDINGS = {"nearest": "To the nearest ratio", "down": "Down"}
+_ROUNDINGS = {"nearest": "To the nearest ratio", "down": "Round down"}
 _SHIFT_ORDERS = {
     "shift_first": "Shift, then stop at the table",
     "hold_first": "Stop at the table, then shift",
 }
-_ARMOR_ROLLS = {"either": "If either side has a rating", "both": "Only if both do"}
+_ARMOR_ROLLS = {"either": "If either side has a rating", "both": "Only if both have a rating"}
 _ADVANCES = {"none": "None", "optional": "Optional", "mandatory": "Mandatory"}
 
 _BOTH_ARMS = Needs(
