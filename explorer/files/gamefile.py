@@ -2,14 +2,13 @@
 
 import os
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from secrets import token_hex
 from shutil import copymode
 from typing import Annotated, Any
 
-import tomlkit
 from pydantic import Field, StrictBool, StrictInt
 
 from explorer.core.errors import ExplorerError, InputError, unknown
@@ -120,6 +119,8 @@ def save_game(game: object, path: str | os.PathLike[str]) -> None:
 
 def game_text(game: Game) -> str:
     """The game file for a user's own game, or for a built-in one with its changes."""
+    from explorer.files.toml_layout import laid_out  # Spares every dashboard's first paint its import.
+
     printed = printed_game(game)
     if isinstance(game, CustomGame):
         data = _whole(game.description)
@@ -135,7 +136,7 @@ def game_text(game: Game) -> str:
         for each in game.procedures
     }
     data["situations"] = _Named.checked({"situations": _filled(situations)}).situations
-    text = tomlkit.dumps({"format": FORMAT, **_filled(data)})
+    text = laid_out({"format": FORMAT, **_filled(data)})
     within_limit(len(text.encode()), "This game")
     return text
 
@@ -173,22 +174,4 @@ def _differences(game: Game, printed: Game) -> dict[str, Any]:
 
 def _whole(description: Description) -> dict[str, Any]:
     data = description.model_dump(mode="json", exclude_defaults=True)
-    for chart, written in zip(description.tables, data["tables"], strict=True):
-        widths = [max(map(len, column)) for column in zip(*chart.headings, *chart.rows, strict=True)]
-        written["headings"], written["rows"] = _grid(chart.headings, widths), _grid(chart.rows, widths)
-        for code, meaning in written["results"].items():
-            written["results"][code] = line = tomlkit.inline_table()
-            line.update(meaning)
     return {"title": description.title, **data, "rules": _filled(description.rules.model_dump())}
-
-
-def _grid(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> tomlkit.items.Array:
-    """Rows with their columns lined up, so that the file can be proofread against the printed table."""
-    lines = [
-        "".join(
-            f"{tomlkit.string(cell).as_string()},".ljust(min(width, 20) + 4)
-            for cell, width in zip(row, widths, strict=True)
-        ).rstrip(", ")
-        for row in rows
-    ]
-    return tomlkit.array("[\n" + "".join(f"  [{line}],\n" for line in lines) + "]")

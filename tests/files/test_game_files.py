@@ -115,3 +115,9 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
 def test_a_faulty_file_is_refused_with_the_cause(text, message):
     with pytest.raises(ExplorerError, match=message):
         parse_game(text)
+
+
+def test_the_manuals_game_files_open():
+    manual = (HERE.parents[1] / "docs/own-tables.md").read_text(encoding="utf-8")
+    files = [part.partition("```")[0] for part in manual.split("```toml\n")[1:]]
+    assert [parse_game(text).title for text in files] == ["Skirmish", "House rules"]

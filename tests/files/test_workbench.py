@@ -92,7 +92,7 @@ def test_a_half_made_change_hides_the_figures_until_it_is_finished():
 
 def test_a_pasted_table_with_a_gap_can_be_mended():
     user = User().paste(TABLE.replace("3-4", "4"))
-    assert "Say which dice" in user.text
+    assert "No row covers a roll of 3" in user.text
     user.do("reread", "dice", "1d6").do("use-table", "new").do("describe", "tables.0.rows.1.0", "3-4")
     assert user.wins() == 24
 

@@ -21,6 +21,7 @@ from explorer.core.measures import Outcome
 from explorer.core.notation import shift_words
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.games.custom.description import Description, Modifier, multiplier
+from explorer.games.custom.labels import Scale
 from explorer.games.custom.tables import MAIN, columns_of
 
 _MODIFIERS = Group("Modifiers")
@@ -75,9 +76,11 @@ def controls(description: Description) -> Controls:
     fields: dict[str, tuple[Input, object]] = {}
     if kind == "names":
         fields["start"] = Choice("Column before shifts", {label: label for label in columns}), columns[0]
+    elif kind == "firepower":
+        last = Scale(kind, chart.headings[0][1:]).spans[-1].low
+        fields["attack"] = Number("Firepower", 0, int(min(max(40, last + 5), 200)), group=ATTACKER_GROUP), 8
     else:
-        label = "Firepower" if kind == "firepower" else "Strength"
-        fields["attack"] = Number(label, 1, 40, group=ATTACKER_GROUP), 8
+        fields["attack"] = Number("Strength", 1, 40, group=ATTACKER_GROUP), 8
     fields["attacker_steps"] = Number("Steps", 1, 20, group=ATTACKER_GROUP, help=_STEPS_HELP), 4
     if kind not in ("names", "firepower"):
         fields["defense"] = Number("Strength", 1, 40, group=DEFENDER_GROUP), 4

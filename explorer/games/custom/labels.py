@@ -45,7 +45,7 @@ def check_rolls(labels: Sequence[str], thrown: Dice) -> list[str]:
         missed = [total for total in thrown.totals if total in gap] if thrown.by_rows else gap
         if missed:
             raise TableError(
-                f"No row covers a roll of {missed[0]} on {thrown}: "
+                f"No row covers a roll of {missed[0]}: "
                 f"there is a gap between {labels[lower]!r} and {labels[upper]!r}."
             )
     first, last = bands.rising[0], bands.rising[-1]

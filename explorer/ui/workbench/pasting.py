@@ -39,6 +39,9 @@ def _dice(bench: Bench, reading: Reading) -> str:
 
 def _description(bench: Bench, reading: Reading) -> Description:
     if not _dice(bench, reading):
+        rolls = [row[0] for row in reading.rows]
+        if not reading.dice:  # Then the fault is more likely in the rows, so name that first.
+            check_rolls(rolls, dice("d66" if rolls[0].startswith("11") else "1d6"))
         raise InputError("Say which dice are rolled: the rows do not show it.")
     rules = {"columns": bench.answers.get("columns", reading.columns)}
     return Description.checked({"rules": rules, "tables": [reading.chart(str(dice(_dice(bench, reading))))]})
@@ -59,7 +62,7 @@ def _verdict(session: Session, reading: Reading) -> Child:
     try:
         description = _description(bench, reading)
     except ExplorerError as error:
-        return caution(str(error))
+        return [caution(warning) for warning in (*reading.warnings, str(error))]
     try:
         live_tables(completed(description))
     except ExplorerError as error:
