@@ -9,7 +9,7 @@ from markupsafe import Markup
 from explorer.core.errors import ExplorerError, unknown
 from explorer.ui.html import Child, alert, button, join, tag
 from explorer.ui.layout import guarded
-from explorer.ui.link import needs_fragment, read_link, unpacked, write_link
+from explorer.ui.link import naming, needs_fragment, read_link, unpacked, write_link
 from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import procedure_tab
 from explorer.ui.session import Action, Session
@@ -39,7 +39,7 @@ class Dashboard:
         return own | features
 
     def show(self, tab: str) -> None:
-        if tab not in self.tabs():
+        if tab not in self.tabs() and tab not in self.session.situations:
             raise unknown("tab", tab, self.tabs())
         self.session.show(tab)
 
@@ -49,10 +49,11 @@ class Dashboard:
         if self.awaits_link:
             return
         if needs_fragment(query):
-            keepsake = unpacked(fragment or "")
-            for feature in self.features:
-                if feature.restore:
-                    feature.restore(self.session, keepsake)
+            with naming(self.session, "own"):
+                keepsake = unpacked(fragment or "")
+                for feature in self.features:
+                    if feature.restore:
+                        feature.restore(self.session, keepsake)
         read_link(self.session, query, self.show)
         self._from_link = True
 

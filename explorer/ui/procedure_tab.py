@@ -33,7 +33,7 @@ def _counts(result: Result, outcome: str) -> bool:
 def _chart(page: Page, index: int, plot: Plot, result: Result, pinned: Result | None) -> Markup:
     def make() -> Markup:
         key, aside, at_least = f"{result.procedure.key}-{index}", None, False
-        if isinstance(plot, Bars) and not result.procedure.outcomes[plot.outcomes[0]].names:
+        if isinstance(plot, Bars) and _counts(result, plot.outcomes[0]):
             counting = Choice("Counting", _COUNTING, name=f"chart.{key}", default="exactly")
             aside, at_least = switch(page, counting), page.option(counting) == "at_least"
         return page.chart(key, plot.title, draw(plot, result, pinned, at_least), aside=aside)
