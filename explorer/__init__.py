@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from explorer.analysis import fight, sweep
     from explorer.files.gamefile import open_game, save_game
     from explorer.files.reading import read_table
+    from explorer.launch.page import publish_page
     from explorer.ui.widget import explore
     from explorer.ui.workbench.opening import workbench
 
@@ -26,6 +27,7 @@ __all__ = [
     "fight",
     "open_game",
     "procedure",
+    "publish_page",
     "read_table",
     "save_game",
     "sweep",
@@ -40,6 +42,7 @@ _LAZY = {
     "save_game": "explorer.files.gamefile",
     "read_table": "explorer.files.reading",
     "workbench": "explorer.ui.workbench.opening",
+    "publish_page": "explorer.launch.page",
     "explore": "explorer.ui.widget",
 }
 

@@ -3,7 +3,7 @@
 A page runs it in slices and drops it on new input. A script runs it to the end.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,10 +11,10 @@ T = TypeVar("T")
 Work = Generator[float, None, T]
 
 
-def finish(work: Work[T]) -> T:
+def finish(work: Work[T], report: Callable[[float], object] = float) -> T:
     try:
         while True:
-            next(work)
+            report(next(work))
     except StopIteration as done:
         result: T = done.value
         return result

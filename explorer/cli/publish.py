@@ -14,27 +14,17 @@ def _page(game: Game, key: str, target: Path, vary: str, inputs: list[str]) -> P
     from rich.console import Console
     from rich.progress import Progress
 
-    from explorer.ui.session import opening
-    from explorer.ui.standalone import check_controls, standalone_page, usual_controls
+    from explorer.launch.page import write_page
 
     procedure = game.procedure(key) if key else game.procedures[0]
-    form = procedure.inputs
-    situation = form.fill(form.parse(settings(inputs))) if inputs else opening(procedure)
-    controls = [*dict.fromkeys(filter(None, map(str.strip, vary.split(","))))] or [*usual_controls(procedure)]
-    check_controls(procedure, controls)
+    fixed = procedure.inputs.parse(settings(inputs))
     file = target if target.suffix.lower() == ".html" else target / "index.html"
-    if file.exists():
-        raise InputError(f"{file} already exists. Name another: nothing is overwritten.")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    job = standalone_page(game, procedure.key, situation, controls)
-    with Progress(console=Console(stderr=True)) as progress:
+    controls = filter(None, map(str.strip, vary.split(",")))
+    with Progress(console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task("Working out every situation", total=1)
-        try:
-            while True:
-                progress.update(bar, completed=next(job))
-        except StopIteration as stop:
-            progress.update(bar, completed=1)
-            file.write_text(stop.value, encoding="utf-8")
+        write_page(
+            game, procedure.key, file, controls, fixed, lambda done: progress.update(bar, completed=done)
+        )
     return file
 
 

@@ -99,7 +99,8 @@ class Input(ABC):
         return replace(named, default=named.accept(default))
 
     def refusal(self, value: object, advice: str = "") -> InputError:
-        return InputError(f"{self.name or self.label} takes {self.takes()}, not {value!r:.60}.{advice}")
+        given = "a number so long" if isinstance(value, int) and abs(value) > 10**60 else f"{value!r:.60}"
+        return InputError(f"{self.name or self.label} takes {self.takes()}, not {given}.{advice}")
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ class Flag(Input):
         return "true or false"
 
     def accept(self, value: object) -> bool:
-        if isinstance(value, bool) or str(getattr(value, "dtype", "")) == "bool":
+        if isinstance(value, bool) or (type(value).__module__, type(value).__name__[:4]) == ("numpy", "bool"):
             return bool(value)
         raise self.refusal(value)
 

@@ -23,7 +23,7 @@ In this folder, with Python 3.11 or later:
 """
 
 
-def write_dashboard(game: Game, folder: Path) -> Path:
+def _write_dashboard(game: Game, folder: Path) -> None:
     """The game's file, and a notebook that opens it."""
     (folder / "game.toml").write_text(game_text(game), encoding="utf-8")
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -36,16 +36,15 @@ def write_dashboard(game: Game, folder: Path) -> Path:
         "cells": [{**cell, "metadata": {}, "outputs": []}],
     }
     (folder / NOTEBOOK).write_text(json.dumps(notebook, indent=1) + "\n", encoding="utf-8")
-    return folder / NOTEBOOK
 
 
 def publish_folder(game: Game, folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is already in use. Name a new or empty folder: nothing is overwritten.")
     folder.mkdir(parents=True, exist_ok=True)
-    write_dashboard(game, folder)
+    _write_dashboard(game, folder)
     # The library travels with the dashboard, so the figures stay those that its author saw.
-    left_out = shutil.ignore_patterns("__pycache__", "dashboards", "notebooks", "cli", "launch")
+    left_out = shutil.ignore_patterns("__pycache__", "dashboards", "notebooks")
     shutil.copytree(Path(explorer.__file__).parent, folder / "explorer", ignore=left_out)
     settings = {"Voila": {"notebook_path": NOTEBOOK}, **VOILA_SETTINGS}
     for name, text in (

@@ -6,6 +6,7 @@ VOILA_SETTINGS: dict[str, dict[str, object]] = {
         "extension_denylist": ["jupyterlab-plotly"],
         "file_allowlist": [],
     },
-    # Catches a tab that closed without saying goodbye. An open one stays connected, and survives.
-    "MappingKernelManager": {"cull_idle_timeout": 45, "cull_interval": 10},
+    # Catches a tab that closed without saying goodbye, yet leaves a slow page time to connect.
+    # An open tab stays connected, and survives.
+    "MappingKernelManager": {"cull_idle_timeout": 180, "cull_interval": 10},
 }

@@ -78,7 +78,7 @@ def needs_fragment(query: str) -> bool:
 
 
 @contextmanager
-def _naming(session: Session, parameter: str) -> Iterator[None]:
+def naming(session: Session, parameter: str) -> Iterator[None]:
     try:
         yield
     except ExplorerError as error:
@@ -93,7 +93,7 @@ def _read_state(session: Session, pairs: Pairs, prefix: str, afresh: bool) -> Ba
     started = {current.key: current.inputs.defaults} if afresh else {}
     edits: dict[str, dict[Cell, str]] = {}
     for parameter, text in pairs:
-        with _naming(session, prefix + parameter):
+        with naming(session, prefix + parameter):
             if parameter == "edit":
                 key, row, column, words = [*text.split(":", 3), "", "", ""][:4]
                 if not (row.isdecimal() and column.isdecimal() and len(row + column) < 9):
@@ -115,14 +115,14 @@ def read_link(session: Session, query: str, show: Callable[[str], None]) -> None
     if not pairs:
         return
     heads = dict(pairs)
-    with _naming(session, "v"):
+    with naming(session, "v"):
         if heads.get("v", VERSION) != VERSION:
             raise InputError(f"This release reads links of version {VERSION}, not {heads['v'][:20]!r}.")
-    with _naming(session, "game"):
+    with naming(session, "game"):
         if heads.get("game", session.game.key) != session.game.key:
             raise InputError(f"It names {heads['game'][:60]!r}, but this page is {session.game.title}.")
     for name in ("about", "tab"):
-        with _naming(session, name):
+        with naming(session, name):
             if name in heads:
                 show(heads[name])
     ours: Pairs = []

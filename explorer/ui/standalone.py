@@ -28,6 +28,7 @@ from explorer.ui.session import Session
 
 MOST_SITUATIONS = 40_000
 USUAL_SITUATIONS = 5_000
+SIGNATURE = "This Rule Explorer page needs JavaScript."
 
 # Users' text is escaped before it gets here, so it can never hold one of these.
 _REFERENCE = re.compile(r"<!--(\d+)-->")
@@ -214,4 +215,4 @@ def standalone_page(
         for name, content in (("book", packed), ("plotly", packed_plotly()))
     )
     code = tag("script", Markup(script("standalone")), type="module")
-    return document(game.title, stylesheet(), tag("noscript", "This page needs JavaScript."), parcels, code)
+    return document(game.title, stylesheet(), tag("noscript", SIGNATURE), parcels, code)

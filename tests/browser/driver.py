@@ -144,8 +144,9 @@ class Visitor:
         """The traces that plotly has drawn, once the chart is in view."""
         chart = self.page.locator(f'[data-figure="{key}"]')
         chart.scroll_into_view_if_needed()
-        self.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 50)))")
-        self.page.wait_for_function("c => c.data && !c.matches('.rx-stale')", arg=chart.element_handle())
+        self.page.wait_for_function(
+            "c => c.data && !c.matches('.rx-stale, .rx-drawing *')", arg=chart.element_handle()
+        )
         return chart.evaluate("chart => chart.data")
 
     def charts(self):

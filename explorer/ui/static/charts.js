@@ -61,11 +61,13 @@ function chartPainter(root, loadPlotly, onClick) {
       element.classList.remove("rx-stale");
       if (first) element.on("plotly_click", ({ points }) => onClick(element, points[0]));
     }
+    root.classList.remove("rx-drawing");
   }
 
   function schedule() {
     if (due) return;
     due = true;
+    root.classList.add("rx-drawing");
     requestAnimationFrame(() => setTimeout(paint));
   }
 

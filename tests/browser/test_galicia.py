@@ -1,0 +1,119 @@
+import shutil
+from fractions import Fraction
+
+import pytest
+from playwright.sync_api import expect
+
+from explorer.games.galicia import combat
+from explorer.launch.shipped import shipped
+from tests.browser.driver import running
+
+OPENING = combat.examples["Flanking across a river"]
+COLUMNS = combat.tables["crt"].columns
+
+
+def means(outcome, situation, name, values):
+    return pytest.approx([float(combat(**situation | {name: value}).mean(outcome)) for value in values])
+
+
+def check_every_chart(charts, situation):
+    result = combat(**situation)
+    assert len(charts) == 6
+    for index, side in enumerate(("attacker", "defender")):
+        for key, outcome in (("combat-0", f"{side}_loss"), ("combat-2", f"{side}_retreat")):
+            drawn = {value: share for value, share in enumerate(charts[key][index]["y"]) if share}
+            assert drawn == {value: float(share) for value, share in result.distribution(outcome).items()}
+        assert charts["combat-1"][index]["y"] == means(f"{side}_loss", situation, "attack", range(1, 41))
+        assert charts["combat-4"][index]["y"] == means(f"{side}_loss", situation, "column", COLUMNS)
+    joint = {(x, y): z for y, row in enumerate(charts["combat-3"][0]["z"]) for x, z in enumerate(row) if z}
+    assert joint == {
+        pair: float(share) for pair, share in result.distribution("attacker_loss", "defender_loss").items()
+    }
+    # Counted off the CRT: the ways out of 36 that each column makes the defender retreat.
+    ways = [3, 6, 10, 10, 15, 21, 26, 30, 33]
+    assert charts["combat-5"][1]["y"] == [float(Fraction(each, 36)) for each in ways]
+
+
+def move_a_slider_and_a_dropdown(visitor):
+    def marked_columns():
+        return visitor.page.evaluate(
+            "[4, 5].map(n => document.querySelector(`[data-figure=combat-${n}]`).layout.shapes[0].x0)"
+        )
+
+    assert visitor.headlines() == ["72.2%", "0.0%", "1.76", "2.42"]
+    check_every_chart(visitor.charts(), OPENING)
+    assert marked_columns() == [6, 6]
+    visitor.field("attack").focus()
+    for _ in range(14):
+        visitor.page.keyboard.press("ArrowLeft")
+    visitor.settle().set("hexside", "none")
+    # 3 against 6 is 1:2, and the flank moves it to 1:1.
+    assert visitor.lit("crt")[:2] == ["+1 / R2 2.8%", "- / R1 5.6%"]
+    assert visitor.headlines()[:2] == ["27.8%", "8.3%"]
+    check_every_chart(visitor.charts(), OPENING | {"attack": 3, "hexside": "none"})
+    assert marked_columns() == [3, 3]
+
+
+def test_the_dashboard_under_voila(visit):
+    with running("rule-explorer", "serve", "galicia") as server:
+        visitor = visit(server.url)
+        move_a_slider_and_a_dropdown(visitor)
+        visitor.leave()
+
+
+def test_the_explorer_in_jupyterlab(visit, tmp_path):
+    shutil.copy(shipped("dashboards") / "galicia.ipynb", tmp_path)
+    with running("rule-explorer", "lab", tmp_path, env={"JUPYTER_TOKEN": "test"}) as server:
+        visitor = visit()
+        page = visitor.page
+        # JupyterLab's own news and update checks would leave this machine.
+        for check, answer in (("news", {"news": []}), ("update", {"notification": None})):
+            page.route(f"**/lab/api/{check}*", lambda route, _, answer=answer: route.fulfill(json=answer))
+        page.goto(f"{server.url}lab/tree/galicia.ipynb?token=test")
+        page.get_by_text("| Idle").wait_for()
+        page.locator(".jp-Cell .cm-content").first.click()
+        page.keyboard.press("Control+Enter")
+        page.wait_for_selector(".rx-header")
+        move_a_slider_and_a_dropdown(visitor)
+        expect(page.locator(".jp-DirListing-itemName", has_text="01-")).to_be_visible()
+        page.close()
+
+
+def test_picking_a_column_rolling_moving_and_scoring(visit, gallery):
+    visitor = visit()
+    visitor.page.goto(gallery.url)
+    visitor.page.get_by_role("link", name="Battle for Galicia").click()
+    visitor.click("Use the 4:1 column")
+    assert visitor.lit("crt")[0] == "- / R4 2.8%"
+    visitor.set("column", "1:3")
+    assert visitor.lit("crt")[0] == "+1 / R1 2.8%"
+    visitor.set("attack", 23)
+    assert visitor.lit("crt")[0] == "-1 / R3 2.8%"
+
+    visitor.cell("crt", 1, 0).hover()
+    expect(visitor.page.locator(".rx-tip")).to_contain_text(
+        "Defender: -1 on the loss roll and retreats 1 hex"
+    )
+    visitor.click("Roll the dice")
+    expect(visitor.page.locator(".rx-rolled")).to_have_count(3)
+    visitor.set("dice.combat", "6 6 1 1")
+    expect(visitor.page.locator("[data-key=roll]")).to_contain_text("Unlucky for the attacker")
+
+    visitor.tab("Movement").click("Add a step").set("path.3.terrain", "woods")
+    assert visitor.headlines() == ["11", "3", "0", "3"]  # 8 so far, then woods 2 and leaving the zone 1.
+    assert visitor.chart("movement-0")[0]["x"] == [1, 2, 1, 1, 2, 1, 2]
+    visitor.click("Remove Step 1")
+    assert visitor.headlines()[0] == "10"
+    visitor.tab("Victory points").set("lublin_captured", True)
+    assert visitor.headlines() == ["30", "27", "3"]
+    visitor.tab("Charts and rulings")
+    expect(visitor.page.locator("[data-key=repaired]")).to_contain_text("14 or more costs 5 levels")
+    visitor.page.get_by_role("link", name="All games").click()
+    expect(visitor.page.locator(".rx-games a")).to_have_count(5)
+
+
+def test_a_phone_scrolls_only_the_table(visit, gallery):
+    page = visit(gallery.url + "galicia", width=390, height=844).page
+    overflows = "box => box.scrollWidth > box.clientWidth"
+    assert not page.locator("#rendered_cells").evaluate(overflows)
+    assert page.locator(".rx-scroll").first.evaluate(overflows)
