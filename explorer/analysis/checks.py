@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
 
-from explorer.analysis.measures import Value, show
+from explorer.analysis.measures import Value, short, show
 from explorer.analysis.survey import Reach, idling, reaching
 from explorer.analysis.work import Work, stage
 from explorer.core.inputs import Input
@@ -199,7 +199,9 @@ def _shared_part(ours: Sequence[Any], theirs: Sequence[Any]) -> str:
 def _unreachable(table: Table[Any], reach: Reach | None) -> Iterator[Finding]:
     reached = reach.cells() if reach else set()
     down, across = range(len(table.rows)), range(len(table.columns))
-    if missed := [cell for cell in product(down, across) if cell not in reached]:
+    if missed := [
+        cell for cell in product(down, across) if cell not in reached and table.cells[cell[0]][cell[1]]
+    ]:
         rows = [row for row in down if not any((row, column) in reached for column in across)]
         columns = [column for column in across if not any((row, column) in reached for row in down)]
         places = [f"row {table.rows[row]}" for row in rows] + [f"column {table.columns[c]}" for c in columns]
@@ -228,14 +230,10 @@ def _meaningless(table: Table[Any]) -> Iterator[Finding]:
 
 
 def _idle(each: Input, value: Any) -> Finding:
-    says = (
-        "changed no chance"
-        if value is None
-        else f"at “{each.show(value)}” gave the chances of “{each.show(each.default)}”"
-    )
-    return Finding(
-        "idle", None, (), f"{each.title} {says} in {'any' if value is None else 'every'} situation tried."
-    )
+    if value is None:
+        return Finding("idle", None, (), f"{each.title} changed no chance in any situation tried.")
+    pair = f"“{short(each, value)}” and “{short(each, each.default)}”"
+    return Finding("idle", None, (), f"{each.title}: {pair} gave the same chances in every situation tried.")
 
 
 def checking(procedure: AnyProcedure, situation: Any, measures: Sequence[Measure]) -> Work[Report]:

@@ -150,11 +150,13 @@ class Field:
         return self.attacker.standings[ours], self.defender.standings[theirs]
 
     def ending(self, state: int, otherwise: str) -> Ending:
-        ours, theirs = self.standings(state)
-        lost = self.attacker.force.size - ours.left, self.defender.force.size - theirs.left
-        return Ending(self.results.get(state, otherwise), ours.left, theirs.left, *lost)
+        return self.ended(self.results.get(state, otherwise), *self.standings(state))
 
-    def _result(self, ours: Standing, theirs: Standing) -> str | None:
+    def ended(self, result: str, ours: Standing, theirs: Standing) -> Ending:
+        lost = self.attacker.force.size - ours.left, self.defender.force.size - theirs.left
+        return Ending(result, ours.left, theirs.left, *lost)
+
+    def result(self, ours: Standing, theirs: Standing) -> str | None:
         if not (ours.left and theirs.left):
             return ATTACKER if ours.left else DEFENDER if theirs.left else "neither"
         yields = theirs.gave_way or theirs.left <= self.stops.defender_breaks_at
@@ -171,7 +173,7 @@ class Field:
         if state in self.moves or state in self.results:
             return self.moves.get(state)
         ours, theirs = divmod(state, _STRIDE)
-        if result := self._result(self.attacker.standings[ours], self.defender.standings[theirs]):
+        if result := self.result(self.attacker.standings[ours], self.defender.standings[theirs]):
             self.results[state] = result
             return None
         if len(self.moves) >= MOST_STATES or self._size > MOST_MOVES:

@@ -8,8 +8,8 @@ from typing import Any
 from explorer.analysis.checks import Profile
 from explorer.analysis.fights import RESULTS, Ending, Round
 from explorer.analysis.matters import Effect, Shift, Tornado
-from explorer.analysis.measures import Value, show, show_change
-from explorer.analysis.sweep_figures import short, sweep_chart
+from explorer.analysis.measures import Value, plain_title, short, show, show_change
+from explorer.analysis.sweep_figures import sweep_chart
 from explorer.analysis.sweeps import Sweep
 from explorer.analysis.targets import Answer, Target, Way
 from explorer.core.chance import Chance
@@ -42,7 +42,7 @@ def _rule(at: float, upright: bool, words: str = "") -> dict[str, Any]:
     """A dashed line across the whole chart."""
     along, over = ("x", "y") if upright else ("y", "x")
     place = {f"{along}0": at, f"{along}1": at, f"{over}ref": "paper", f"{over}0": 0, f"{over}1": 1}
-    label = {"text": text(words), "textposition": "start", "yanchor": "bottom"}
+    label = {"text": text(words), "textposition": "start", "yanchor": "top"}
     return {"type": "line", "line": {"color": GREY, "dash": "dash", "width": 1.5}, "label": label, **place}
 
 
@@ -90,7 +90,7 @@ def tornado_chart(tornado: Tornado) -> Figure:
     inputs = [swing.effects[0].input for swing in swings]
     reach = 1.35 * max((abs(x) for trace in traces for x in trace["x"]), default=1)
     change = measure_axis(measure, f"Change from {show(measure, tornado.value)}") | {"range": [-reach, reach]}
-    rows = _rows([each.title.split(" (")[0] + (" (ruling)" if each.ruling else "") for each in inputs])
+    rows = _rows(list(map(plain_title, inputs)))
     return figure(traces, change, rows, barmode="overlay", shapes=[_rule(0, upright=True)])
 
 
@@ -133,10 +133,7 @@ def least_chart(sweep: Sweep, target: Target) -> Figure:
 
 def way_words(procedure: AnyProcedure, way: Way) -> str:
     inputs = [(procedure.inputs[name], value) for name, value in way.changes.items()]
-    return (
-        "; ".join(f"{each.title.split(' (')[0]} → {short(each, value)}" for each, value in inputs)
-        or "No change"
-    )
+    return "; ".join(f"{plain_title(each)} → {short(each, value)}" for each, value in inputs) or "No change"
 
 
 def ways_chart(procedure: AnyProcedure, target: Target, answer: Answer, most: int = 15) -> Figure:
@@ -207,11 +204,13 @@ def left_chart(endings: Chance[Ending], unit: str) -> Figure:
 def profile_chart(profile: Profile) -> Figure:
     """Means on the left axis and chances on the right. A step that fails to follow the trend is ringed."""
     labels = list(map(text, profile.table.lines))
-    both = len({measure.style == "chance" for measure in profile.measures}) > 1
+    shown = [at for at, run in enumerate(zip(*profile.values, strict=True)) if len(set(run)) > 1] or [0]
+    both = len({profile.measures[at].style == "chance" for at in shown}) > 1
     traces: list[dict[str, Any]] = []
-    for index, measure in enumerate(profile.measures):
+    for index in shown:
+        measure = profile.measures[index]
         run: list[Value] = [each[index] for each in profile.values]
-        nth = [each.side for each in profile.measures[:index]].count(measure.side)
+        nth = [profile.measures[at].side for at in shown if at < index].count(measure.side)
         odd = {line + 1 for line, _ in profile.stumbles(index)}
         marker = {"size": [13 if at in odd else 4 for at in range(len(run))], "line": {"width": 2}}
         traces.append(
@@ -222,7 +221,7 @@ def profile_chart(profile: Profile) -> Figure:
             | {"hovertext": [show(measure, value) for value in run], "hovertemplate": "%{hovertext}"}
             | {"yaxis": "y2" if both and measure.style == "chance" else "y"}
         )
-    left = axis("Mean", rangemode="tozero") if both else measure_axis(profile.measures[0])
+    left = axis("Mean", rangemode="tozero") if both else measure_axis(profile.measures[shown[0]])
     right = axis("Chance", overlaying="y", side="right", tickformat=".0%", showgrid=False, rangemode="tozero")
     more = {"yaxis2": right | {"tickmode": "auto"}} if both else {}
     return figure(traces, axis(type="category"), left, hovermode="x unified", showlegend=True, **more)

@@ -106,7 +106,12 @@ def sweep_figure(
     **inputs: object,
 ) -> go.Figure:
     """One varied input as a line; two as a heatmap, or as `lines`. With a `baseline`, the difference."""
-    ours, before = _swept(procedure, [_measure(procedure, measure)], inputs, baseline)
+    chosen = _measure(procedure, measure)
+    axes = part(procedure, inputs)[1]
+    rising = {
+        name: sorted(set(each)) for name, each in axes.items() if isinstance(procedure.inputs[name], Number)
+    }
+    ours, before = _swept(procedure, [chosen], {**inputs, **axes, **rising}, baseline)
     return drawn(sweep_chart(ours, before, "difference" if before else "measure", lines, mark=False))
 
 

@@ -12,7 +12,11 @@ from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER
 
 SPLIT_MEASURES = {
-    "attacker_wins": chance_of(lambda end: end.result == ATTACKER, "Attacker takes the ground", ATTACKER),
+    "defender_beaten": chance_of(
+        lambda end: not end.defender_left or end.result in (ATTACKER, "both_give_way"),
+        "Defender gone or gives way",
+        ATTACKER,
+    ),
     "attacker_loss": means(Ending)["attacker_loss"],
     "defender_loss": means(Ending)["defender_loss"],
 }
@@ -40,39 +44,29 @@ def splitting(
         raise InputError("This attack is too small to be split that way.") from None
     field = Field(procedure, situation, terms, Stops(1, retreat_ends))
     together = (yield from finishing(field)).endings
-    size, defender = field.attacker.force.size, field.defender.force
+    defender = field.defender.force
 
-    def attack(wave: Any, before: Standing) -> Chance[tuple[int, Standing]]:
-        """The attacker's loss, and how the defender then stands."""
-        if not before.left or before.gave_way:
-            return certain((0, before))
+    def attack(wave: Any, ours: Standing, theirs: Standing) -> Chance[tuple[Standing, Standing]]:
+        """How the whole attacking force and the defender stand after one wave."""
+        if not theirs.left or theirs.gave_way:
+            return certain((ours, theirs))
         attacker = carry_over.forces(wave, terms)[0]
         try:
-            rolled = procedure.chance(procedure.inputs.fill(defender.inputs(*before[:2]), wave))
+            rolled = procedure.chance(procedure.inputs.fill(defender.inputs(*theirs[:2]), wave))
         except Prohibited as reason:
             raise Prohibited(f"One of the two smaller attacks cannot be made. {reason}") from None
-        return rolled.map(
-            lambda end: (
-                min(attacker.toll(end).loss, attacker.size),
-                before.after(defender.toll(end), retreat_ends),
-            )
-        )
 
-    def ending(lost: int, after: Standing) -> Ending:
-        if not after.left:
-            result = "attacker" if lost < size else "neither"
-        else:
-            result = "attacker" if after.gave_way and lost < size else "defender"
-        return Ending(result, size - lost, after.left, lost, defender.size - after.left)
+        def after(end: Any) -> tuple[Standing, Standing]:
+            toll = attacker.toll(end)
+            held_to_wave = toll._replace(loss=min(toll.loss, attacker.size), condition=None)
+            return ours.after(held_to_wave, retreat_ends), theirs.after(defender.toll(end), retreat_ends)
 
-    def second_attack(so_far: tuple[int, Standing]) -> Chance[Ending]:
-        return attack(waves[1], so_far[1]).map(lambda then: ending(so_far[0] + then[0], then[1]))
+        return rolled.map(after)
 
-    def held(end: Ending) -> Ending:
-        """As with the two attacks, the question is only whether the defender is still there."""
-        gave_way = end.result in ("attacker", "both_give_way")
-        return ending(end.attacker_loss, Standing(end.defender_left, None, gave_way))
-
-    opened = field.start.map(lambda state: field.standings(state)[1])
-    in_turn = opened.then(lambda before: attack(waves[0], before)).then(second_attack)
-    return Split(together.map(held), in_turn, (first, second))
+    in_turn = (
+        field.start.map(field.standings)
+        .then(lambda sides: attack(waves[0], *sides))
+        .then(lambda sides: attack(waves[1], *sides))
+        .map(lambda sides: field.ended(field.result(*sides) or "undecided", *sides))
+    )
+    return Split(together, in_turn, (first, second))

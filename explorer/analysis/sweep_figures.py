@@ -4,24 +4,23 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
-from explorer.analysis.measures import Value, show, show_change
+from explorer.analysis.measures import Value, plain_title, short, show, show_change
 from explorer.analysis.sweeps import Row, Sweep, difference, wasted
 from explorer.core.errors import InputError, LimitError, Prohibited
 from explorer.core.inputs import Column, Input, Number
 from explorer.figures.style import GREY, Figure, axis, colour, figure, measure_axis, text
 
 View = Literal["measure", "difference", "wasted"]
+Trace = dict[str, Any]
 
 MOST_POINTS = 40_000
 MOST_NAMED_LINES = 6
+MOST_LABELLED_COLUMNS = 8
+_INK = "#1c2330"
+_NO_RATIO = {"symbol": "triangle-up-open", "color": GREY}
 _RISING = [[0, "#fff6d8"], [0.5, "#f0a94a"], [1, "#8f2d56"]]
 _DIVERGING = [[0, "#7B61C4"], [0.5, "#f4f4f4"], [1, "#009E73"]]
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-
-
-def short(each: Input, value: Any) -> str:
-    """A value without the explanation in brackets."""
-    return each.show(value).split(" (")[0]
 
 
 def _places(each: Input, values: Sequence[Any]) -> list[Any]:
@@ -74,6 +73,118 @@ def _hover(sweep: Sweep, baseline: Sweep | None, spare: Sequence[int | None]) ->
     return said
 
 
+class _Points:
+    """A sweep laid out for plotly: for each row its place, its height, its words and its inputs."""
+
+    def __init__(self, sweep: Sweep, baseline: Sweep | None, view: View) -> None:
+        self.sweep, self.view, self.measure = sweep, view, sweep.measures[0]
+        self.inputs = [sweep.procedure.inputs[name] for name in sweep.axes]
+        self.across, self.up = self.inputs[0], next(iter(self.inputs[1:]), None)
+        self.xs = _places(self.across, sweep.axes[self.across.name])
+        self.ys = _places(self.up, sweep.axes[self.up.name]) if self.up else [0]
+        counted = isinstance(self.across, Number)
+        self.spare = wasted(sweep, self.across.name) if counted else [None for _ in sweep.rows]
+        self.rows = (difference(sweep, baseline) if baseline and view == "difference" else sweep).rows
+        self.heights = list(self.spare if view == "wasted" else map(_float, self.rows))
+        self.scale = axis("Wasted") if view == "wasted" else measure_axis(self.measure)
+        self.data: dict[str, list[Any]] = {
+            "hovertext": _hover(sweep, baseline, self.spare),
+            "customdata": [
+                {each.name: each.write(value) for each, value in zip(self.inputs, point, strict=True)}
+                for point in sweep.points()
+            ],
+        }
+
+    def series(self, values: Sequence[Any], index: int) -> list[Any]:
+        return list(values[index :: len(self.ys)])
+
+    def marks(self, name: str, rows: Sequence[int], marker: Trace, on_heatmap: bool) -> list[Trace]:
+        trace = {key: [values[at] for at in rows] for key, values in self.data.items()} | {
+            "x": [self.xs[at // len(self.ys)] for at in rows],
+            "y": [self.ys[at % len(self.ys)] if on_heatmap else self.heights[at] or 0 for at in rows],
+        }
+        look = {"type": "scatter", "mode": "markers", "name": name, "marker": marker, "showlegend": True}
+        return (
+            [{**trace, **look, "hoverinfo": "skip" if on_heatmap else "text", "cliponaxis": False}]
+            if rows
+            else []
+        )
+
+    def labels(self, low: float, high: float) -> list[Trace]:
+        """Each cell's figure, in ink that stands out from its colour."""
+        drawn = {at: height for at, height in enumerate(self.heights) if height is not None}
+        words = show_change if self.view == "difference" else show
+        rows: Any = self.rows
+        said = [
+            str(self.spare[at]) if self.view == "wasted" else words(self.measure, rows[at][0]) for at in drawn
+        ]
+        dark = [self.view != "difference" and height > low + 0.7 * (high - low) for height in drawn.values()]
+        look = {"mode": "text", "text": list(map(text, said)), "showlegend": False}
+        font = {"color": ["#fff" if each else _INK for each in dark], "size": 11}
+        return [each | look | {"textfont": font} for each in self.marks("Figures", list(drawn), {}, True)]
+
+    def heatmap(self, labelled: bool) -> list[Trace]:
+        drawn = [each for each in self.heights if each is not None] or [0]
+        low, high, colours = min(drawn), max(drawn), _RISING
+        if self.view == "difference":
+            high, colours = max(high, -low) or 1, _DIVERGING
+            low = -high
+        grids = {"z": self.heights, **self.data}
+        trace: Trace = {
+            key: [self.series(each, y) for y in range(len(self.ys))] for key, each in grids.items()
+        }
+        trace |= {"type": "heatmap", "x": self.xs, "y": self.ys, "hoverinfo": "text"}
+        trace |= {"colorscale": colours, "zmin": low, "zmax": high if high > low else low + 1}
+        trace["colorbar"] = {
+            "thickness": 12,
+            "outlinewidth": 0,
+            "tickformat": self.scale.get("tickformat", ""),
+        }
+        if labelled:
+            return [trace, *self.labels(low, high)]
+        starts = [at for at, each in enumerate(self.spare) if each == 0 and at >= len(self.ys)]
+        if len(starts) > 0.7 * len(self.spare):  # Where nearly every point is a breakpoint, dots say nothing.
+            return [trace]
+        dot = {"size": 4, "color": _INK, "line": {"color": "#fff", "width": 0.7}}
+        return [trace, *self.marks("Breakpoint: the least that gives this figure", starts, dot, True)]
+
+    def lines(self, baseline: Sweep | None) -> list[Trace]:
+        up, count = self.up, len(self.ys)
+        few = count <= MOST_NAMED_LINES
+        shape = "hv" if isinstance(self.across, Number) and self.view != "wasted" else "linear"
+        traces: list[Trace] = []
+        for index in range(count):
+            if few:
+                line = {"color": colour(None if up else self.measure.side, index), "dash": _DASHES[index]}
+            else:
+                line = {"color": f"hsl({(45 - 145 * index // count) % 360},65%,52%)"}
+            name = f"{plain_title(up)}: {short(up, self.sweep.axes[up.name][index])}" if up else "Now"
+            trace: Trace = {
+                key: self.series(each, index) for key, each in {"y": self.heights, **self.data}.items()
+            }
+            trace |= {"type": "scatter", "mode": "lines+markers", "name": text(name), "x": self.xs}
+            trace |= {
+                "line": line | {"shape": shape},
+                "marker": {"size": 5 if few else 2},
+                "hoverinfo": "text",
+            }
+            trace["showlegend"] = bool(up or baseline) and (few or index in (0, count // 2, count - 1))
+            traces.append(trace)
+        if baseline and not up and self.view == "measure":
+            trace = {"type": "scatter", "mode": "lines", "name": "Pinned", "x": self.xs, "hoverinfo": "skip"}
+            trace |= {
+                "y": list(map(_float, baseline.rows)),
+                "line": {"shape": shape, "color": GREY, "dash": "dot"},
+            }
+            traces.append(trace)
+        return traces
+
+
+def _edges(places: Sequence[int]) -> list[float]:
+    half = (max(places) - min(places)) / max(len(places) - 1, 1) / 2 or 0.5
+    return [min(places) - half, max(places) + half]
+
+
 def sweep_chart(
     sweep: Sweep,
     baseline: Sweep | None = None,
@@ -87,103 +198,26 @@ def sweep_chart(
         )
     if len(sweep.rows) > MOST_POINTS:
         raise LimitError(f"A chart shows at most {MOST_POINTS:,} situations. Vary fewer values.")
-    across, up, *_ = *(sweep.procedure.inputs[name] for name in sweep.axes), None
-    assert across
-    spare = wasted(sweep, across.name) if isinstance(across, Number) else [None] * len(sweep.rows)
-    shown = difference(sweep, baseline) if baseline and view == "difference" else sweep
-    heights = list(spare if view == "wasted" else map(_float, shown.rows))
-    xs = _places(across, sweep.axes[across.name])
-    ys = _places(up, sweep.axes[up.name]) if up else [0]
-    points = {
-        "x": [x for x in xs for _ in ys],
-        "y": ys * len(xs),
-        "hovertext": _hover(sweep, baseline, spare),
-        "customdata": [
-            {
-                name: sweep.procedure.inputs[name].write(value)
-                for name, value in zip(sweep.axes, point, strict=True)
-            }
-            for point in sweep.points()
-        ],
-    }
-    measure = sweep.measures[0]
-    scale = axis("Wasted") if view == "wasted" else measure_axis(measure)
-    heatmap = up and not lines
-
-    def marks(name: str, rows: Sequence[int], marker: dict[str, Any]) -> list[dict[str, Any]]:
-        chosen = {key: [values[at] for at in rows] for key, values in points.items()}
-        chosen |= {} if heatmap else {"y": [heights[at] or 0 for at in rows]}
-        trace = {"type": "scatter", "mode": "markers", "name": name, "marker": marker, "showlegend": True}
-        return (
-            [trace | chosen | {"hoverinfo": "skip" if heatmap else "text", "cliponaxis": False}]
-            if rows
-            else []
+    points = _Points(sweep, baseline, view)
+    x, y = _axis(points.across, sweep.axes[points.across.name]), points.scale
+    heatmap = bool(points.up) and not lines
+    labelled = heatmap and len(points.xs) <= MOST_LABELLED_COLUMNS and len(points.ys) <= 12
+    if points.up and heatmap:
+        traces = points.heatmap(labelled)
+        x["range"], y = (
+            _edges(points.xs),
+            _axis(points.up, sweep.axes[points.up.name]) | {"range": _edges(points.ys)},
         )
-
-    def series(values: Sequence[Any], index: int) -> list[Any]:
-        return list(values[index :: len(ys)])
-
-    gaps = [at for at, row in enumerate(shown.rows) if isinstance(row, str)]
-    blanks = [at for at, row in enumerate(shown.rows) if heights[at] is None and not isinstance(row, str)]
-    traces: list[dict[str, Any]] = []
-    if up and heatmap:
-        rows = range(len(ys))
-        grid = {key: [series(points[key], y) for y in rows] for key in ("hovertext", "customdata")}
-        paint: dict[str, Any] = {"colorscale": _RISING}
-        if view == "difference":
-            reach = max((abs(each) for each in heights if each), default=1)
-            paint = {"colorscale": _DIVERGING, "zmin": -reach, "zmax": reach}
-        traces.append(
-            {
-                "type": "heatmap",
-                "x": xs,
-                "y": ys,
-                "z": [series(heights, y) for y in rows],
-                "hoverinfo": "text",
-            }
-            | {"colorbar": {"thickness": 12, "outlinewidth": 0, "tickformat": scale.get("tickformat", "")}}
-            | grid
-            | paint
-        )
-        starts = [at for at, each in enumerate(spare) if each == 0 and at >= len(ys)]
-        if len(starts) < 0.7 * len(spare):  # Where nearly every point is a breakpoint, dots say nothing.
-            dot = {"size": 4, "color": "#1c2330", "line": {"color": "#fff", "width": 0.7}}
-            traces += marks("Breakpoint: the least that gives this figure", starts, dot)
-        scale = _axis(up, sweep.axes[up.name])
     else:
-        shape = "hv" if isinstance(across, Number) and view != "wasted" else "linear"
-        for index in range(len(ys)):
-            line: dict[str, Any] = {"shape": shape, "color": colour(None if up else measure.side, index)}
-            if len(ys) > MOST_NAMED_LINES:
-                line["color"] = f"hsl({(45 - 145 * index // len(ys)) % 360},65%,52%)"
-            else:
-                line["dash"] = _DASHES[index]
-            name = f"{up.title} {short(up, sweep.axes[up.name][index])}" if up else "Now"
-            named = len(ys) <= MOST_NAMED_LINES or index in (0, len(ys) // 2, len(ys) - 1)
-            traces.append(
-                {"type": "scatter", "mode": "lines+markers", "name": text(name), "line": line, "x": xs}
-                | {"y": series(heights, index), "marker": {"size": 5 if len(ys) <= MOST_NAMED_LINES else 2}}
-                | {key: series(points[key], index) for key in ("hovertext", "customdata")}
-                | {"hoverinfo": "text", "showlegend": named and bool(up or baseline)}
-            )
-        if baseline and not up and view == "measure":
-            traces.append(
-                {"type": "scatter", "mode": "lines", "name": "Pinned", "x": xs, "hoverinfo": "skip"}
-                | {
-                    "y": list(map(_float, baseline.rows)),
-                    "line": {"shape": shape, "color": GREY, "dash": "dot"},
-                }
-            )
-    traces += marks(
-        "Prohibited", gaps, {"symbol": "x-thin", "size": 7, "line": {"color": GREY, "width": 1.5}}
-    )
-    traces += marks("No attacker loss, so no ratio", blanks, {"symbol": "triangle-up-open", "color": GREY})
+        traces = points.lines(baseline)
+    empty = [(at, isinstance(row, str)) for at, row in enumerate(points.rows) if points.heights[at] is None]
     here = current_row(sweep) if mark else None
-    ring = {"symbol": "circle-open", "size": 17, "color": "#0a9ad6", "line": {"width": 3}}
-    traces += marks("This situation", [] if here is None else [here], ring)
-    wide = _axis(across, sweep.axes[across.name])
-    if heatmap:
-        for each, places in ((wide, xs), (scale, ys)):
-            half = (max(places) - min(places)) / max(len(places) - 1, 1) / 2 or 0.5
-            each["range"] = [min(places) - half, max(places) + half]
-    return figure(traces, wide, scale, hovermode="closest")
+    cross = {"symbol": "x-thin", "size": 7, "line": {"color": GREY, "width": 1.5}}
+    ring = {"symbol": "circle-open", "size": 44 if labelled else 17, "color": "#0a9ad6", "line": {"width": 3}}
+    for name, rows, marker in (
+        ("Prohibited", [at for at, barred in empty if barred], cross),
+        ("No attacker loss, so no ratio", [at for at, barred in empty if not barred], _NO_RATIO),
+        ("This situation", [] if here is None else [here], ring),
+    ):
+        traces += points.marks(name, rows, marker, heatmap)
+    return figure(traces, x, y, hovermode="closest")

@@ -301,8 +301,8 @@ def test_bad_questions(ask, message):
 def test_one_attack_against_two():
     one, two = analysis.split_attack(risk, attackers=2, defenders=1, exact=True).itertuples()
     miss = Fraction(21, 36)
-    assert (one.attacker_wins, one.attacker_loss) == (Fraction(125, 216), Fraction(91, 216))
-    assert (two.attacker_wins, two.attacker_loss) == (1 - miss**2, miss + miss**2)
+    assert (one.defender_beaten, one.attacker_loss) == (Fraction(125, 216), Fraction(91, 216))
+    assert (two.defender_beaten, two.attacker_loss) == (1 - miss**2, miss + miss**2)
 
 
 def test_the_second_attack_meets_a_weakened_defender():

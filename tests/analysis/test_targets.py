@@ -91,5 +91,5 @@ def test_bad_targets(monkeypatch):
     with pytest.raises(ExplorerError, match="list or a range"):
         analysis.what_it_takes(galicia.combat, "defender_loss", 2, {"attack": 9})
     monkeypatch.setattr(sweeps, "MOST_SITUATIONS", 500)
-    with pytest.raises(ExplorerError, match="limit of 500 situations.*more than 1 change"):
+    with pytest.raises(ExplorerError, match=r"limit of 500 situations.*more than 1 change"):
         analysis.what_it_takes(galicia.combat, "defender_loss", 9, ["attack", "defense"])

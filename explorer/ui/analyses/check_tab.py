@@ -23,6 +23,8 @@ MOST_LISTED = 200
 _ONE_MEASURE = Flag("Judge by one measure only", name="check.one", default=False)
 _CURRENT = Flag("Judge in the current situation", name="check.current", default=False)
 _POINTED = Number("Warning", 0, 0, name="check.warning", default=0)
+_ORDER_KINDS = ("column", "flat", "roll")
+_UNROLLED = "No table is rolled on directly here, so the order of columns and rolls was not checked."
 _BADGES = {
     "roll": Badge("Breaks its run", "!", "doubt"),
     "unreachable": Badge("Cannot be reached", "∅", "neutral"),
@@ -30,7 +32,7 @@ _BADGES = {
 }
 
 
-def _warnings(report: Report, pointed: Finding | None) -> Child:
+def _warnings(report: Report, pointed: Finding | None, rolled: bool) -> Child:
     def item(number: int, finding: Finding) -> Markup:
         if not finding.table:
             return tag("li", finding.says)
@@ -42,7 +44,7 @@ def _warnings(report: Report, pointed: Finding | None) -> Child:
     for kind, title in KINDS.items():
         found = [(number, each) for number, each in enumerate(report.findings) if each.kind == kind]
         if not found:
-            clear.append(title.lower())
+            clear += [title.lower()] if rolled or kind not in _ORDER_KINDS else []
             continue
         items = [item(*each) for each in found[:MOST_LISTED]]
         rest = tag("ul.rx-findings", items[MOST_UNFOLDED:])
@@ -50,9 +52,12 @@ def _warnings(report: Report, pointed: Finding | None) -> Child:
         cards.append(
             card(f"{title} ({len(found)})", tag("ul.rx-findings", items[:MOST_UNFOLDED]), more, key=kind)
         )
-    return cards, card(
-        "Not found", tag("p.rx-why", f"{'; '.join(clear).capitalize()}."), key="clear"
-    ) if clear else None
+    nothing = tag("p.rx-why", f"{'; '.join(clear).capitalize()}.")
+    return (
+        cards,
+        card("Not found", nothing, key="clear") if clear else None,
+        None if rolled else card("Not checked", tag("p.rx-why", _UNROLLED), key="unchecked"),
+    )
 
 
 def _table(page: Page, table: Table[Any], report: Report, pointed: Finding | None) -> Markup:
@@ -80,6 +85,7 @@ def _check_tab(page: Page) -> Markup:
         key = ("check", procedure, situation, picked and picked.key)
         report = page.run(key, lambda: checking(procedure, situation, measures))
         page.exports["Table check"] = lambda: report_frame(report).astype({"cells": str})
+        rolled = any(each.dice for each in procedure.tables.values())
         number = page.option(_POINTED)
         pointed = next(iter(report.findings[number:] or report.findings), None)
         # Only the table pointed at is drawn, so that it stays in sight beside the list.
@@ -102,7 +108,7 @@ def _check_tab(page: Page) -> Markup:
             tag(
                 "div.rx-main" if table else "div",
                 shown,
-                tag("div.rx-stack", _warnings(report, pointed)),
+                tag("div.rx-stack", _warnings(report, pointed, rolled)),
                 data_key="check",
             )
         )

@@ -37,6 +37,7 @@ from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import with_situation
 
 _SHARE = Number("Share in the first attack, in percent", 10, 90, capped=True, name="fight.share", default=50)
+_BRIEF = "It is always over in one round. Untick “A retreat ends the fight” to press on."
 _WINS = (
     chance_of(lambda end: end.result == ATTACKER, RESULTS[ATTACKER], ATTACKER),
     chance_of(lambda end: end.result == DEFENDER, RESULTS[DEFENDER], DEFENDER),
@@ -127,7 +128,7 @@ def _split(page: Page, terms: Any, retreat_ends: bool, measure: Measure) -> Chil
     measures = {each.label: each for each in (*SPLIT_MEASURES.values(), measure)}.values()
     first, second = split.waves
     shares = "; ".join(
-        f"{procedure.inputs[name].label.lower()} {first[name]} then {second[name]}"
+        f"{procedure.inputs[name].label.split(' (')[0].lower()} {first[name]} then {second[name]}"
         for name in first
         if first[name]
     )
@@ -163,6 +164,9 @@ def _fight_tab(page: Page) -> Markup:
                 "",
                 tag("p", tag("span.rx-chip.rx-ruled", "Ruling"), " ", says),
                 tag("p.rx-note", "The column is picked, so every round uses it.") if fixed else None,
+                tag("p.rx-note", _BRIEF)
+                if stops.retreat_ends and finish.mean_rounds == 1 != stops.rounds
+                else None,
                 key="carry-over",
             ),
             tag(

@@ -8,8 +8,7 @@ from markupsafe import Markup
 from explorer.analysis.figures import shift_chart, shift_words, tornado_chart
 from explorer.analysis.frames import shift_frame, tornado_frame
 from explorer.analysis.matters import Shift, Tornado, shifting, weighing
-from explorer.analysis.measures import show, show_change
-from explorer.analysis.sweep_figures import short
+from explorer.analysis.measures import plain_title, short, show, show_change
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Number
 from explorer.core.measures import Measure
@@ -29,9 +28,9 @@ def _uncharted(tornado: Tornado) -> Child:
     barred = [each for each in effects if isinstance(each.value, Prohibited)]
     endless = [each for each in effects if not isinstance(each.value, Prohibited | Fraction)]
     groups = {
-        "No effect here": list(map(study.plain_title, still)),
-        "Prohibited": [f"{study.plain_title(e.input)} → {short(e.input, e.setting)}" for e in barred],
-        "No attacker loss": [f"{study.plain_title(e.input)} → {short(e.input, e.setting)}" for e in endless],
+        "No effect here": list(map(plain_title, still)),
+        "Prohibited": [f"{plain_title(e.input)} → {short(e.input, e.setting)}" for e in barred],
+        "No attacker loss": [f"{plain_title(e.input)} → {short(e.input, e.setting)}" for e in endless],
     }
     rows = [
         (tag("dt", title), tag("dd", (tag("span.rx-chip", each) for each in found)))

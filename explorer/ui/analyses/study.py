@@ -60,10 +60,6 @@ def variables(procedure: AnyProcedure) -> dict[str, Input]:
     return {name: each for name, each in procedure.inputs.items() if len(offered_values(each)) > 1}
 
 
-def plain_title(each: Input) -> str:
-    return each.title.split(" (")[0] + (" (ruling)" if each.ruling else "")
-
-
 def strengths(procedure: AnyProcedure) -> list[str]:
     """The numeric inputs, led by those that weigh most for the attacker and for the defender."""
     numbers = [name for name, each in variables(procedure).items() if isinstance(each, Number)]
@@ -105,7 +101,7 @@ def _condition(page: Page, prefix: str, record: type[Any], name: str) -> tuple[C
     if mean and mean.style == "chance":
         flag = Flag("Happens", name=f"{prefix}.value", default=True)
         return Condition(name, "=", page.option(flag)), option(page, flag)
-    words = _COMPARISON_WORDS if mean else {"=": "is", "!=": "is not"}
+    words = _COMPARISON_WORDS if mean else {key: _COMPARISON_WORDS[key] for key in ("=", "!=")}
     comparison = choice(f"{prefix}.is", "Is", words)
     seen = _seen(page.session, name) if record is page.session.procedure.outcome and not outcome.names else []
     value: Input

@@ -5,7 +5,7 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.analysis.frames import sweep_frame
-from explorer.analysis.measures import show
+from explorer.analysis.measures import plain_title, show
 from explorer.analysis.sweep_figures import View, current_row, sweep_chart
 from explorer.analysis.sweeps import Sweep, checked_axes, difference, sweeping, wasted
 from explorer.core.errors import InputError
@@ -46,7 +46,7 @@ def _sweep_tab(page: Page) -> Markup:
     about, picked = study.subject(page), study.studied_measure(page)
     session = page.session
     procedure = session.procedure
-    titles = {name: study.plain_title(each) for name, each in study.variables(procedure).items()}
+    titles = {name: plain_title(each) for name, each in study.variables(procedure).items()}
     if not titles:
         return with_situation(
             page, about, lambda: alert(f"{procedure.title} has no input to vary."), key="sweep"

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from explorer.analysis.figures import least_chart, way_words, ways_chart
 from explorer.analysis.frames import answer_frame
-from explorer.analysis.measures import show
+from explorer.analysis.measures import plain_title, show
 from explorer.analysis.sweeps import offered_values, sweeping
 from explorer.analysis.targets import Answer, Target, Way, reaching, searching
 from explorer.core.inputs import Column, Flag, Input, Number
@@ -43,7 +43,7 @@ def _least(page: Page, name: str, target: Target, picked: Picked) -> Child:
         ("least", procedure, situation, name, picked.key),
         lambda: sweeping(procedure, situation, {name: values}, [target.measure]),
     )
-    runs, title = reaching(swept, target), study.plain_title(each)
+    runs, title = reaching(swept, target), plain_title(each)
     if not runs:
         figure, below = (
             "Cannot be reached",
@@ -78,7 +78,7 @@ def _allowable(procedure: AnyProcedure) -> list[tuple[Input, Flag]]:
         size = len(offered_values(each))
         usual = own and not (each.rare or each.ruling) and prod(sizes) * size <= QUICK_SEARCH
         sizes += [size] if usual else []
-        boxes.append((each, Flag(study.plain_title(each), name=f"allow.{each.name}", default=usual)))
+        boxes.append((each, Flag(plain_title(each), name=f"allow.{each.name}", default=usual)))
     return boxes
 
 
@@ -132,7 +132,7 @@ def _takes_tab(page: Page) -> Markup:
     level = _CHANCE if picked.measure.style == "chance" else _MEAN
     number = Fraction(page.option(level)) / (100 if level is _CHANCE else 1)
     target = Target(picked.measure, number, page.option(_AIM) == "at_most")
-    numbers = {name: study.plain_title(procedure.inputs[name]) for name in study.strengths(procedure)}
+    numbers = {name: plain_title(procedure.inputs[name]) for name in study.strengths(procedure)}
     strength = choice("takes.least", "Find the least", numbers) if numbers else None
 
     def results() -> Child:
