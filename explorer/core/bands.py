@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from math import inf
@@ -66,8 +66,10 @@ class Bands:
         """The band's place counted from the lowest. A number in a gap takes the band below it."""
         return bisect_right(self._edges, number)
 
+    def indices(self, numbers: Iterable[int], modifier: int) -> list[int]:
+        rising, edges = self.rising, self._edges
+        return [rising[bisect_right(edges, number + modifier)] for number in numbers]
+
     def index(self, number: int | Fraction, shift: int = 0) -> int:
         """The band's place as printed, after moving `shift` bands up."""
-        if not shift:
-            return self.rising[bisect_right(self._edges, number)]
         return self.rising[min(max(self.rank(number) + shift, 0), len(self.rising) - 1)]

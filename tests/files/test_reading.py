@@ -4,8 +4,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from explorer import read_table
+from explorer import open_game, read_table
 from explorer.core.errors import InputError, LimitError, TableError
+from explorer.files.export import as_csv, as_xlsx, table_rows
 from tests.files.formats import delimited, xlsx
 
 HEADINGS = ("1:1", "2:1")
@@ -53,6 +54,13 @@ SAME_TABLE = {
 def test_the_same_table_however_it_was_saved(way):
     reading = read_table(SAME_TABLE[way])
     assert ([row[1:] for row in reading.headings], reading.rows) == ([HEADINGS], ROWS)
+
+
+@pytest.mark.parametrize("export", [as_csv, lambda rows: as_xlsx({"Table": rows})])
+def test_our_own_exports_read_back(export):
+    table = open_game("galicia").tables["crt"]
+    reading = read_table(export(table_rows(table)))
+    assert [*reading.headings, *reading.rows] == table_rows(table)
 
 
 def test_titles_and_notes_are_kept():

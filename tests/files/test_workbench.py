@@ -60,6 +60,12 @@ def test_no_chance_shows_until_the_reading_is_confirmed():
     assert user.do("reread", "dice", "1d8").do("use-table", "new").wins() == 27
 
 
+def test_codes_with_no_suggestion_are_pointed_out():
+    user = User().paste(TABLE.replace("DE", "Boom"))
+    assert "No meaning is known for Boom." in user.text
+    assert "not known" in user.do("tab", value="describe").text
+
+
 def test_the_paste_box_never_opens_a_file():
     assert "No table was found" in User().do("paste", value=HERE / "format-1.toml").text
 
@@ -86,7 +92,9 @@ def test_a_half_made_change_hides_the_figures_until_it_is_finished():
     user = User().paste().do("tab", value="describe").do("describe", "tables.0.rows.0.0", "1")
     assert "No row covers a roll of 2" in user.text
     assert list(user.board.tabs()) == ["describe"]
-    user = user.reloaded().do("describe", "tables.0.rows.1.0", "2-4")
+    user = user.reloaded()
+    assert user.session.notices == []
+    user.do("describe", "tables.0.rows.1.0", "2-4")
     assert user.wins() == 30
 
 

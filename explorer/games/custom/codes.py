@@ -52,6 +52,11 @@ def suggest(code: str) -> Meaning | None:
     return Meaning(suggested=True, **effects)
 
 
+def is_unknown(code: str, meaning: Meaning) -> bool:
+    """Whether a code counts as no effect only because nothing could be suggested for it."""
+    return meaning == Meaning(suggested=True) and suggest(code) is None
+
+
 def _loss_words(loss: int | str) -> str:
     if isinstance(loss, int):
         return f"loses {plural(loss, 'step')}" if loss else ""

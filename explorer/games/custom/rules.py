@@ -22,7 +22,7 @@ SUGGESTED = Ruling(
     "Suggested meanings",
     "A result that nobody has described takes the meaning that its code usually has. "
     "An unfamiliar code counts as no effect.",
-    "A table does not say what its codes mean. Confirm or change them in the Workbench, under Results.",
+    "A table does not say what its codes mean. Confirm or change them on the Describe tab.",
 )
 _ROUNDINGS = {"down": "rounded down", "nearest": "to the nearest", "toward_even": "rounded toward 1:1"}
 

@@ -77,7 +77,7 @@ def _notation(chart: Chart) -> Callable[[str], Code]:
         if not meaning:
             known = ", ".join(list(filter(None, chart.results))[:12])
             raise TableError(
-                f"Use a result of this table ({known}), or describe the new one in the Workbench."
+                f"Use a result of this table ({known}), or type the new one on the Describe tab."
             )
         return Code(code, meaning)
 

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError
+from explorer.games.custom.codes import is_unknown
 from explorer.games.custom.description import Chart, Description, Meaning
 from explorer.games.custom.labels import check_rolls
 from explorer.games.custom.tables import columns_of
@@ -118,6 +119,9 @@ def _table_card(session: Session, chart: Chart, index: int) -> Markup:
         tag("div.rx-row", map(caution, warnings), fit if before else None),
         _grid(chart, index),
         key=f"table-{index}",
+        kind="rx-wide"
+        if sum(len(max(cells, key=len)) + 4 for cells in zip(*chart.rows, strict=False)) > 80
+        else "",
         aside=button("Remove this table", "drop-part", "tables", index) if index else None,
     )
 
@@ -138,9 +142,10 @@ def _results_card(description: Description, index: int) -> Markup:
         )
 
     def row(at: int, code: str, meaning: Meaning) -> list[Child]:
+        guess = "not known" if is_unknown(code, meaning) else "suggested"
         path, code = f"tables.{index}.results.{at}", code or "(blank)"
         return [
-            (tag("b", code), tag("small.rx-guess", "suggested") if meaning.suggested else None),
+            (tag("b", code), tag("small.rx-guess", guess) if meaning.suggested else None),
             *(
                 _text(f"{path}.{it}", getattr(meaning, it) or "", f"{code}: {words}")
                 for it, words in _EFFECTS.items()

@@ -10,6 +10,7 @@ from explorer.core.notation import plural
 from explorer.files.gamefile import examples, open_game
 from explorer.files.reading import Reading, read_table
 from explorer.files.source import MOST_BYTES, as_text, within_limit
+from explorer.games.custom.codes import is_unknown
 from explorer.games.custom.description import MOST_COLUMNS, MOST_ROWS, Description
 from explorer.games.custom.labels import check_rolls, fits_exactly
 from explorer.games.custom.tables import completed, live_tables
@@ -204,6 +205,12 @@ def _use(session: Session, action: Action) -> None:
             description = description.but(tables=[first, *others, chart.but(title=title)])
     describe(session, description, afresh=action.name == "new")
     bench.source, bench.answers = "", {}
+    results = described(session).tables[-1 if action.name == "further" else 0].results
+    if unknown := [code for code, meaning in results.items() if is_unknown(code, meaning)]:
+        session.notices.append(
+            f"No meaning is known for {', '.join(unknown[:4])}{' and more' if unknown[4:] else ''}. Until "
+            "you give one on the Describe tab, each counts as no effect in the losses, retreats and wins."
+        )
     session.show("describe" if bench.draft or action.name == "further" else session.focus)
 
 
