@@ -1,7 +1,7 @@
 """Carries out actions on a session and draws it whole, so that no figure can lag behind its inputs."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from markupsafe import Markup
@@ -27,7 +27,6 @@ class Dashboard:
         self.session, self.features, self.home = session, features, home
         self.awaits_link = False
         self._from_link = False
-        self.page = Page(session)
 
     def tabs(self) -> dict[str, Feature]:
         """Procedures that roll dice, then the features that study them, then the rest."""
@@ -76,13 +75,13 @@ class Dashboard:
         except Exception as error:
             self.session.notices.append(_fault(error))
 
-    def view(self) -> dict[str, Any]:
+    def view(self, unseen: Collection[str] = ()) -> dict[str, Any]:
         if self.awaits_link:
             return {"html": tag("p.rx-body", "Opening the link…"), "figures": {}, "wants": "link"}
         session, tabs = self.session, self.tabs()
         if session.tab not in tabs:
             session.show(session.focus if session.focus in tabs else next(iter(tabs)))
-        page, draw = Page(session), tabs[session.tab].tab or procedure_tab
+        page, draw = Page(session, unseen), tabs[session.tab].tab or procedure_tab
         try:
             body = join(guarded(lambda: draw(page)))
         except Exception as error:
@@ -90,7 +89,6 @@ class Dashboard:
         # Drawn after the body, since what can be exported depends on it.
         header = self._header(page, tabs)
         self._name_unread_options(page)
-        self.page = page
         session.keepsake = "".join(each.keep(session) for each in self.features if each.keep)
         notices = [alert((notice, " ", button("Dismiss", "dismiss"))) for notice in session.notices[:20]]
         return {

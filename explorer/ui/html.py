@@ -1,9 +1,11 @@
 """Builds HTML in which any text that is not already `Markup` stays text."""
 
 from collections.abc import Iterable
+from functools import cache, lru_cache
+from html import escape
 from typing import TypeAlias
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 Child: TypeAlias = "str | int | Iterable[Child] | None"
 
@@ -15,18 +17,30 @@ def join(*children: Child) -> Markup:
 
 
 def _flat(child: Child) -> str:
+    if type(child) is Markup:
+        return child
     if child is None or child is False:
         return ""
-    return escape(child) if isinstance(child, str | int) else "".join(map(_flat, child))
+    return escape(str(child)) if isinstance(child, str | int) else "".join(map(_flat, child))
+
+
+@lru_cache(maxsize=512)
+def _opening(selector: str) -> tuple[str, str]:
+    name, *classes = selector.split(".")
+    return name, f'{name} class="{escape(" ".join(classes))}"' if classes else name
+
+
+@cache
+def _attribute(keyword: str) -> str:
+    return keyword.rstrip("_").replace("_", "-")
 
 
 def tag(selector: str, /, *children: Child, **attributes: object) -> Markup:
     """`tag("p.rx-note", "words", data_key=1)`. An attribute that is None or False is left out."""
-    name, *classes = selector.split(".")
-    opening = f'{name} class="{escape(" ".join(classes))}"' if classes else name
+    name, opening = _opening(selector)
     for key, value in attributes.items():
         if value is not None and value is not False:
-            opening += f' {key.rstrip("_").replace("_", "-")}="{"" if value is True else escape(value)}"'
+            opening += f' {_attribute(key)}="{"" if value is True else escape(str(value))}"'
     return Markup(f"<{opening}>" if name in _VOID else f"<{opening}>{''.join(map(_flat, children))}</{name}>")
 
 

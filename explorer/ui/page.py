@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Generator, Hashable, Mapping
+from collections.abc import Callable, Collection, Generator, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -39,8 +39,9 @@ class _Job:
 class Page:
     """One drawing of the session: collects the figures that go with the HTML."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, unseen: Collection[str] = ()) -> None:
         self.session = session
+        self.unseen = unseen  # Charts scrolled out of view. The browser asks again for any left undrawn.
         self.figures: dict[str, str] = {}  # As JSON, so that the browser can tell cheaply which changed.
         self.chart_titles: dict[str, str] = {}
         self.options: dict[str, str] = {}  # Those read in this drawing, which the link carries.
@@ -63,7 +64,14 @@ class Page:
         return value
 
     def chart(
-        self, key: str, title: str, figure: Figure, *, aside: Child = None, act: str = "", height: int = 0
+        self,
+        key: str,
+        title: str,
+        figure: Figure | None,
+        *,
+        aside: Child = None,
+        act: str = "",
+        height: int = 0,
     ) -> Markup:
         """A chart's card. With `act`, a click sends the point's `customdata`, else [x, y], as JSON."""
         self.chart_titles[key] = title
@@ -71,7 +79,9 @@ class Page:
         canvas = tag(
             "div.rx-chart", data_figure=key, data_click=act or None, style=style, role="img", aria_label=title
         )
-        return card(title, canvas, self.keep_figure(key, figure), key=f"chart-{key}", aside=aside)
+        return card(
+            title, canvas, self.keep_figure(key, figure) if figure else None, key=f"chart-{key}", aside=aside
+        )
 
     # A page with no server overrides the next three, to draw many situations and store them compactly.
 

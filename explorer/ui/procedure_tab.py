@@ -36,22 +36,18 @@ def _chart(page: Page, index: int, plot: Plot, result: Result, pinned: Result | 
         if isinstance(plot, Bars) and _counts(result, plot.outcomes[0]):
             counting = Choice("Counting", _COUNTING, name=f"chart.{key}", default="exactly")
             aside, at_least = switch(page, counting), page.option(counting) == "at_least"
-        return page.chart(key, plot.title, draw(plot, result, pinned, at_least), aside=aside)
+        figure = None if key in page.unseen else draw(plot, result, pinned, at_least)
+        return page.chart(key, plot.title, figure, aside=aside)
 
     return page.piece((index, result.chance) if plot.outcomes_only else None, make)
 
 
 def _table(page: Page, table: Table[Any], result: Result, events: Sequence[Event]) -> Markup:
     lighting = lit_by(result, table)
-
-    def make() -> Markup:
-        rolled = {(event.name, event.cell) for event in events if event.table is table and event.cell}
-        picker = lighting.picker if page.can_set(lighting.picker) else ""
-        return table_card(
-            table, with_edits(page.session, table, replace(lighting, rolled=rolled, picker=picker))
-        )
-
-    return page.piece((table, lighting.fingerprint()), make)
+    rolled = {(event.name, event.cell) for event in events if event.table is table and event.cell}
+    picker = lighting.picker if page.can_set(lighting.picker) else ""
+    lighting = with_edits(page.session, table, replace(lighting, rolled=rolled, picker=picker))
+    return page.piece((table, lighting), lambda: table_card(table, lighting))
 
 
 def results(page: Page) -> Markup:

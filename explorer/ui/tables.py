@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from typing import Any
 
 from markupsafe import Markup
@@ -11,12 +12,13 @@ from explorer.core.inputs import AUTO
 from explorer.core.measures import exact, percent
 from explorer.core.result import Light, Result
 from explorer.core.table import Badge, Cell, Table
-from explorer.ui.html import Child, alert, button, card, join, tag
+from explorer.ui.html import alert, button, card, join, tag
 
 MOST_ROOMY_ROWS = 14  # A taller table closes up its unlit rows, so that it stays on one screen.
+MOST_STILL_COLUMNS = 11  # A wider table is likely to scroll.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lighting:
     """All that a result, a roll or an edit marks on one table."""
 
@@ -32,13 +34,21 @@ class Lighting:
     editing: Cell | None = None
     refusal: tuple[str, str] | None = None  # The text refused, and why.
 
-    def fingerprint(self) -> Hashable:
-        """Equal for results that light a table alike."""
+    @cached_property
+    def _marks(self) -> Hashable:
         lights = tuple(
             (light.name, *((cell, share.as_integer_ratio()) for cell, share in light.cells.items()))
             for light in self.lights
         )
-        return lights, frozenset(self.used), self.before, frozenset(self.badges.items()), self.picked
+        sets = map(frozenset, (self.used, self.rolled, self.badges.items(), self.changed.items()))
+        return lights, *sets, self.before, self.picker, self.picked, self.editable, self.editing, self.refusal
+
+    # Results that light a table alike share one drawing of it.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lighting) and self._marks == other._marks
+
+    def __hash__(self) -> int:
+        return hash(self._marks)
 
 
 def lit_by(result: Result, table: Table[Any]) -> Lighting:
@@ -91,39 +101,33 @@ class _Grid:
 
     def cell(self, cell: Cell) -> Markup:
         table, lighting = self.table, self.lighting
-        text, says, selector, style = table.cells[cell[0]][cell[1]], table.meaning(cell), "td", None
-        content: list[Child] = [tag("span", text)]
-        if badge := self.badges.get(cell):
-            selector += f".rx-badged.rx-tone-{badge.tone}"
-            content.append(tag("sup", badge.symbol))
-            says += f" {badge.label}."
         here = [light for light in self.lights if cell in light.cells]
+        marks = {
+            ".rx-lit": bool(here),
+            ".rx-live": cell[0 if table.dice_across else 1] in self.live,
+            ".rx-used": cell in lighting.used,
+            ".rx-rolled": cell in self.rolled,
+            ".rx-changed": cell in lighting.changed,
+        }
+        editable = lighting.editable and table.notation_of(cell[1])
+        if not (editable or cell == self.tab_stop or any(marks.values())):
+            return _plain_cell(table, cell, self.badges.get(cell))
+        selector, content, says = _printed(table, cell, self.badges.get(cell))
+        selector += "".join(kind for kind, marked in marks.items() if marked)
         for light in here:
             share = light.cells[cell]
             who = f"{(light.side or light.name)[0].upper()} " if len(self.lights) > 1 else ""
-            content.append(tag("small", who, percent(share)))
+            content += tag("small", who, percent(share))
             says += f" {light.name}: {percent(share)} ({exact(share)})."
-        if here:
-            selector += ".rx-lit"
-            style = self.heat(max(light.cells[cell] for light in here))
-        for marked, kind in (
-            (cell[0 if table.dice_across else 1] in self.live, ".rx-live"),
-            (cell in lighting.used, ".rx-used"),
-            (cell in self.rolled, ".rx-rolled"),
-            (cell in lighting.changed, ".rx-changed"),
-        ):
-            selector += kind if marked else ""
         if cell in lighting.changed:
             says += f" Changed from {lighting.changed[cell]}."
-        wiring: dict[str, object] = {}
-        if lighting.editable and table.notation_of(cell[1]):
-            name = f"{cell[0]}:{cell[1]}:{table.key}"
-            if cell == lighting.editing:
-                typed = lighting.refusal[0] if lighting.refusal else text
-                box = {"data_act": "edit", "data_name": name, "data_escape": "cell", "data_focus": True}
-                content = [tag("input", type="text", value=typed, aria_label=table.place(cell), **box)]
-            else:
-                wiring = {"data_act": "cell", "data_name": name}
+        name = f"{cell[0]}:{cell[1]}:{table.key}"
+        wiring = {"data_act": "cell", "data_name": name} if editable and cell != lighting.editing else {}
+        if editable and cell == lighting.editing:
+            typed = lighting.refusal[0] if lighting.refusal else table.cells[cell[0]][cell[1]]
+            box = {"data_act": "edit", "data_name": name, "data_escape": "cell", "data_focus": True}
+            content = tag("input", type="text", value=typed, aria_label=table.place(cell), **box)
+        style = self.heat(max(light.cells[cell] for light in here)) if here else None
         stop = 0 if cell == self.tab_stop else -1
         return tag(selector, content, style=style, data_says=says, tabindex=stop, **wiring)
 
@@ -151,6 +155,7 @@ class _Grid:
             for row, label in enumerate(table.rows)
         )
         kind = ".rx-across" if table.dice_across else ".rx-down" if table.dice else ".rx-list"
+        kind += ".rx-broad" if len(table.columns) > MOST_STILL_COLUMNS else ""
         kind += ".rx-tall" if len(table.rows) > MOST_ROOMY_ROWS else ""
         return tag(
             f"table.rx-table{kind}",
@@ -176,10 +181,26 @@ class _Grid:
         return tag("ul.rx-legend", entries) if entries else None
 
 
+def _printed(table: Table[Any], cell: Cell, badge: Badge | None) -> tuple[str, Markup, str]:
+    """A cell's selector, content and meaning, before any result lights it."""
+    content, says = tag("span", table.cells[cell[0]][cell[1]]), table.meaning(cell)
+    if not badge:
+        return "td", content, says
+    return f"td.rx-badged.rx-tone-{badge.tone}", content + tag("sup", badge.symbol), f"{says} {badge.label}."
+
+
+@lru_cache(maxsize=2048)
+def _plain_cell(table: Table[Any], cell: Cell, badge: Badge | None) -> Markup:
+    """Most cells are untouched by a result, and drawing them again would be most of a repaint."""
+    selector, content, says = _printed(table, cell, badge)
+    return tag(selector, content, data_says=says, tabindex=-1)
+
+
 def _letters_across(table: Table[Any]) -> int:
     return sum(max(map(len, column)) for column in (table.rows, *zip(*table.cells, strict=True)))
 
 
+@lru_cache(maxsize=32)
 def table_card(table: Table[Any], lighting: Lighting | None = None) -> Markup:
     lighting = lighting or Lighting()
     grid = _Grid(table, lighting)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from threading import RLock
 from typing import Any
 
@@ -80,11 +80,11 @@ class Explorer(anywidget.AnyWidget):
                 self._view = self._drawn()
             return dict(session.situation._asdict())
 
-    def _drawn(self) -> str:
-        return json.dumps({**self._dashboard.view(), "linked": self._linked, "answers": self._answered})
+    def _drawn(self, unseen: Collection[str] = ()) -> str:
+        return json.dumps({**self._dashboard.view(unseen), "linked": self._linked, "answers": self._answered})
 
-    def _redraw(self) -> None:
-        self._view = self._drawn()
+    def _redraw(self, unseen: Collection[str] = ()) -> None:
+        self._view = self._drawn(unseen)
         self.situation = self._dashboard.session.situation._asdict()
 
     def _receive(self, _widget: object, message: Mapping[str, Any], buffers: Sequence[memoryview]) -> None:
@@ -99,7 +99,7 @@ class Explorer(anywidget.AnyWidget):
             name, value = (str(message.get(part, "")) for part in ("name", "value"))
             self._dashboard.act(Action(act, name, value, b"".join(buffers)))
             self._answered = str(message.get("id"))
-            self._redraw()
+            self._redraw(message.get("unseen", ()))
             downloads = self._dashboard.session.downloads
             while downloads:
                 filename, content = downloads.pop(0)

@@ -24,7 +24,7 @@ from explorer.analysis.figures import left_chart, rounds_chart
 from explorer.analysis.frames import endings_frame, rounds_frame
 from explorer.analysis.measures import Value, show, show_change
 from explorer.analysis.splits import SPLIT_MEASURES, splitting
-from explorer.analysis.work import Work, stage
+from explorer.analysis.work import Work
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO, Form, Number
 from explorer.core.measures import Measure, chance_of, exact, percent
@@ -36,6 +36,7 @@ from explorer.ui.layout import guarded
 from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import with_situation
 
+QUICK_STATES = 1000
 _SHARE = Number("Share in the first attack, in percent", 10, 90, capped=True, name="fight.share", default=50)
 _BRIEF = "It is always over in one round. Untick “A retreat ends the fight” to press on."
 _WINS = (
@@ -57,12 +58,19 @@ def _settings(page: Page, form: Form) -> tuple[Any, list[Markup]]:
     return values, list(map(drawn, form))
 
 
-def _fighting(field: Field) -> Work[tuple[list[Round], Finish]]:
+def _fighting(field: Field) -> Work[tuple[list[Round] | None, Finish]]:
+    """A large fight takes far longer round by round than to its end, so its rounds are left for later."""
     if field.stops.rounds:
         return (yield from stepping(field))
-    finish = yield from stage(finishing(field), 0, 0.5)
-    rounds, _ = yield from stage(stepping(field), 0.5, 1)
-    return rounds, finish
+    finish = yield from finishing(field)
+    return (yield from stepping(field))[0] if len(field.moves) <= QUICK_STATES else None, finish
+
+
+def _rounds(page: Page, known: list[Round] | None, terms: Any, stops: Stops) -> Markup:
+    fight = page.session.procedure, page.session.situation, terms, stops
+    rounds = known or page.run(("rounds", *fight), lambda: stepping(Field(*fight)))[0]
+    page.exports["Round by round"] = lambda: rounds_frame(rounds)
+    return page.chart("rounds", "Round by round", rounds_chart(rounds), height=280)
 
 
 def _pinned(page: Page, terms: Any, stops: Stops) -> Finish | None:
@@ -153,7 +161,6 @@ def _fight_tab(page: Page) -> Markup:
         rounds, finish = page.run(key, lambda: _fighting(Field(procedure, situation, terms, stops)))
         endings = finish.endings
         page.exports["Endings"] = lambda: endings_frame(endings).astype({"exact": str})
-        page.exports["Round by round"] = lambda: rounds_frame(rounds)
         ruling = carry_over.ruling
         fixed = procedure.column and getattr(situation, procedure.column.name) != AUTO
         says = tag("span", ruling.says, " ", tag("span.rx-why", ruling.why))
@@ -171,7 +178,7 @@ def _fight_tab(page: Page) -> Markup:
             ),
             tag(
                 "div.rx-charts",
-                page.chart("rounds", "Round by round", rounds_chart(rounds), height=280),
+                guarded(lambda: _rounds(page, rounds, terms, stops)),
                 page.chart(
                     "left", "What each side has left", left_chart(endings, carry_over.unit), height=280
                 ),

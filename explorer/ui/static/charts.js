@@ -28,14 +28,19 @@ function themed(figure, ink, grid, paper) {
   return { data: figure.data.map(inked), layout: { ...figure.layout, template } };
 }
 
-function chartPainter(root, loadPlotly, onClick) {
+function chartPainter(root, loadPlotly, send) {
   const drawn = new Map(); // Each chart's element, and what it last showed.
   let figures = {};
+  const offScreen = new Set(); // The host may leave these figures out, until they are asked for.
+  let saving = null;
   let due = false;
 
-  function inView(element) {
-    const box = element.getBoundingClientRect();
-    return box.width > 0 && box.bottom > 0 && box.top < window.innerHeight;
+  function clicked({ dataset }, point) {
+    if (dataset.click) send({ act: dataset.click, value: JSON.stringify(point.customdata ?? [point.x, point.y]) });
+  }
+
+  function askForFigures() {
+    send({ act: "continue", replaces: true });
   }
 
   async function paint() {
@@ -50,8 +55,10 @@ function chartPainter(root, loadPlotly, onClick) {
       const size = { width: element.clientWidth, height: element.clientHeight };
       const state = `${colours}${size.width}x${size.height}${json}`;
       if (state === last) continue;
-      if (inView(element)) stale.push({ element, json, size, state });
+      const inView = !offScreen.has(element.dataset.figure);
+      if (inView && json) stale.push({ element, json, size, state });
       else element.classList.add("rx-stale");
+      if (inView && !json) askForFigures();
     }
     for (const { element, json, size, state } of stale) {
       const first = !drawn.get(element);
@@ -59,7 +66,7 @@ function chartPainter(root, loadPlotly, onClick) {
       const { data, layout } = themed(JSON.parse(dark ? json.replaceAll(DEFENDER_BLUE, PALER_BLUE) : json), ...colours);
       Plotly.react(element, data, { ...layout, ...size }, { displayModeBar: false });
       element.classList.remove("rx-stale");
-      if (first) element.on("plotly_click", ({ points }) => onClick(element, points[0]));
+      if (first) element.on("plotly_click", ({ points }) => clicked(element, points[0]));
     }
     root.classList.remove("rx-drawing");
   }
@@ -71,14 +78,29 @@ function chartPainter(root, loadPlotly, onClick) {
     requestAnimationFrame(() => setTimeout(paint));
   }
 
-  const watchers = [new IntersectionObserver(schedule), new ResizeObserver(schedule)];
+  function sighted(entries) {
+    for (const { target, isIntersecting } of entries) offScreen[isIntersecting ? "delete" : "add"](target.dataset.figure);
+    schedule();
+  }
+
+  const watchers = [new IntersectionObserver(sighted), new ResizeObserver(schedule)];
   const theme = new MutationObserver(schedule);
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
 
   function forget(element) {
     if (drawn.get(element)) window.Plotly.purge(element);
     drawn.delete(element);
+    offScreen.delete(element.dataset.figure);
     for (const watcher of watchers) watcher.unobserve(element);
+  }
+
+  async function save(key, title, format) {
+    saving = figures[key] ? null : [key, title, format];
+    if (saving) return askForFigures();
+    const figure = themed(JSON.parse(figures[key]), "#1c2330", "#e3e6ea", "#ffffff");
+    const text = title.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    Object.assign(figure.layout, { title: { text }, margin: { l: 70, r: 30, t: 90, b: 60 } });
+    await (await loadPlotly()).downloadImage(figure, { format, filename: title, width: 900, height: 560 });
   }
 
   return {
@@ -90,17 +112,15 @@ function chartPainter(root, loadPlotly, onClick) {
         const key = element.dataset.figure;
         if (!drawn.has(element)) {
           drawn.set(element, null);
+          offScreen.add(key);
           for (const watcher of watchers) watcher.observe(element);
         } else if (previous[key] !== fresh[key]) drawn.set(element, drawn.get(element) && "outdated");
       }
+      if (saving && fresh[saving[0]]) save(...saving);
       schedule();
     },
-    async save(key, title, format) {
-      const figure = themed(JSON.parse(figures[key]), "#1c2330", "#e3e6ea", "#ffffff");
-      const text = title.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-      Object.assign(figure.layout, { title: { text }, margin: { l: 70, r: 30, t: 90, b: 60 } });
-      await (await loadPlotly()).downloadImage(figure, { format, filename: title, width: 900, height: 560 });
-    },
+    save,
+    unseen: () => [...offScreen].filter((key) => key !== saving?.[0]),
     close() {
       [...drawn.keys()].forEach(forget);
       for (const watcher of [...watchers, theme]) watcher.disconnect();

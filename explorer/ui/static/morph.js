@@ -4,11 +4,20 @@
 function morph(root, html, holdValues) {
   const template = document.createElement("template");
   template.innerHTML = html;
-  morphChildren(root, template.content, holdValues);
+  morphChildren(root, template.content);
+  if (!holdValues) root.querySelectorAll("input:not([type=file]), select, textarea").forEach(resetField);
 }
 
-function morphChildren(old, fresh, holdValues) {
-  const keyOf = (node) => node.dataset?.key;
+// What the user left in a field gives way to what the HTML says, unless they are still typing.
+function resetField(field) {
+  if (field.typed && field === document.activeElement) return;
+  if (field.type === "checkbox") field.checked = field.defaultChecked;
+  else if (field.options) field.selectedIndex = Math.max([...field.options].findIndex((each) => each.defaultSelected), 0);
+  else if (field.value !== field.defaultValue) field.value = field.defaultValue;
+}
+
+function morphChildren(old, fresh) {
+  const keyOf = (node) => node.getAttribute?.("data-key") ?? null;
   const wanted = new Set([...fresh.childNodes].map(keyOf));
   for (const node of [...old.childNodes]) if (keyOf(node) && !wanted.has(keyOf(node))) node.remove();
   let next = old.firstChild;
@@ -22,7 +31,7 @@ function morphChildren(old, fresh, holdValues) {
       continue;
     }
     while (next !== match) next = dropNode(next);
-    morphNode(match, node, holdValues);
+    morphNode(match, node);
     next = match.nextSibling;
   }
   while (next) next = dropNode(next);
@@ -34,23 +43,23 @@ function dropNode(node) {
   return following;
 }
 
-function morphNode(old, fresh, holdValues) {
+function morphNode(old, fresh) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
-  if (old.dataset.figure) return;
-  const isField = old.matches("input, select, textarea");
-  const value = fresh.value;
-  const typing = isField && old === document.activeElement && old.dataset.typed;
-  for (const { name } of [...old.attributes]) {
-    if (name !== "open" && !(typing && name === "data-typed") && !fresh.hasAttribute(name)) old.removeAttribute(name);
+  if (old.dataset.figure) {
+    old.style.height = fresh.style.height;
+    old.ariaLabel = fresh.ariaLabel;
+    return;
   }
-  for (const { name, value } of fresh.attributes) {
+  if (old.isEqualNode(fresh)) return;
+  for (const name of old.getAttributeNames()) {
+    if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
+  }
+  for (const name of fresh.getAttributeNames()) {
+    const value = fresh.getAttribute(name);
     if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
-  morphChildren(old, fresh, holdValues);
-  if (!isField || holdValues || typing || old.type === "file") return;
-  if (old.type === "checkbox") old.checked = fresh.checked;
-  else if (old.value !== value) old.value = value;
+  morphChildren(old, fresh);
 }

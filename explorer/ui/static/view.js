@@ -21,11 +21,22 @@ function mountView(element, { send, loadPlotly }) {
   // Keeps JupyterLab's single-key shortcuts away from our controls.
   root.dataset.lmSuppressShortcuts = "true";
   element.append(root);
+  element.style.overflow = "visible"; // Or the controls could not stick in view.
+
+  // Container queries would do this in CSS, but they make every repaint lay the whole page out again.
+  const fit = new ResizeObserver(([{ contentRect }]) => {
+    requestAnimationFrame(() => fitWidth(contentRect.width));
+  });
+  function fitWidth(width) {
+    root.classList.toggle("rx-medium", width <= 1180);
+    root.classList.toggle("rx-narrow", width <= 700);
+    revealLiveColumns(root);
+  }
+  fitWidth(element.clientWidth || window.innerWidth);
+  fit.observe(root);
 
   const refreshTip = explainOnPointing(root, tip);
-  const charts = chartPainter(root, loadPlotly, ({ dataset }, point) => {
-    if (dataset.click) send({ act: dataset.click, value: JSON.stringify(point.customdata ?? [point.x, point.y]) });
-  });
+  const charts = chartPainter(root, loadPlotly, send);
   let link = "";
   let addressTimer = 0;
   let morphing = false;
@@ -36,7 +47,7 @@ function mountView(element, { send, loadPlotly }) {
   }
 
   function sendField(field) {
-    delete field.dataset.typed;
+    field.typed = false;
     send({ act: field.dataset.act, name: field.dataset.name, value: fieldValue(field), replaces: true });
   }
 
@@ -64,7 +75,7 @@ function mountView(element, { send, loadPlotly }) {
   root.addEventListener("input", ({ target }) => {
     if (!target.dataset.act || target.type === "file") return;
     if (target.type === "range" || "live" in target.dataset) sendField(target);
-    else if (target.matches("[type=text], [type=number], textarea")) target.dataset.typed = "true";
+    else if (target.matches("[type=text], [type=number], textarea")) target.typed = true;
   });
   root.addEventListener("change", ({ target }) => {
     if (morphing || !target.dataset.act || target.type === "range" || "live" in target.dataset) return;
@@ -82,7 +93,7 @@ function mountView(element, { send, loadPlotly }) {
   });
   root.addEventListener("keydown", ({ target, key }) => {
     if (key === "Enter" && target.matches("td[data-act]")) target.click();
-    if (key === "Enter" && target.dataset.escape && !target.dataset.typed) sendField(target);
+    if (key === "Enter" && target.dataset.escape && !target.typed) sendField(target);
     if (key === "Escape" && target.dataset.escape) {
       target.dataset.cancelled = "true";
       send({ act: target.dataset.escape });
@@ -112,12 +123,17 @@ function mountView(element, { send, loadPlotly }) {
       });
       if (view.linked && view.link) {
         link = view.link;
-        document.title = view.title;
+        if (document.title !== view.title) document.title = view.title;
+        document.body.classList.toggle("rx-host", true);
         // Browsers ration history changes, and a drag makes dozens a second.
         clearTimeout(addressTimer);
         addressTimer = setTimeout(() => writeAddress(link), 100);
       }
     },
-    close: charts.close,
+    unseenCharts: charts.unseen,
+    close() {
+      fit.disconnect();
+      charts.close();
+    },
   };
 }

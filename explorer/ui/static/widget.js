@@ -1,6 +1,7 @@
 // Connects the view to the kernel.
 
 const PATIENCE_MS = 12000;
+const FADE_MS = 300;
 const PING_MS = 5000;
 const LOST =
   "This page has lost its connection, so its figures no longer follow the controls. Reload it: your situation is kept in the address.";
@@ -16,6 +17,7 @@ function render({ model, el }) {
   let inFlight = null;
   let lastAnswered = null;
   let unansweredPings = 0;
+  let fading = 0;
   let linked = false;
   let receivePlotly = null;
 
@@ -31,10 +33,13 @@ function render({ model, el }) {
   function pump() {
     if (!inFlight && queue.length) {
       const [action, buffers] = queue.shift();
-      inFlight = { ...action, id: Math.random().toString(36).slice(2) };
+      inFlight = { ...action, unseen: view.unseenCharts(), id: Math.random().toString(36).slice(2) };
       model.send(inFlight, undefined, buffers);
     }
-    view.root.classList.toggle("rx-waiting", !!inFlight && inFlight.act !== "continue");
+    const waiting = (!!inFlight && inFlight.act !== "continue") || queue.some(([{ act }]) => act !== "continue");
+    view.root.classList.toggle("rx-waiting", waiting);
+    // Fading restyles the whole page, which a prompt answer should not have to wait for.
+    if (waiting) fading ||= setTimeout(() => view.root.classList.add("rx-slow"), FADE_MS);
   }
 
   function send(action, buffers = []) {
@@ -56,6 +61,9 @@ function render({ model, el }) {
     linked = fresh.linked;
     heard();
     if (fresh.answers === inFlight?.id) [lastAnswered, inFlight] = [inFlight.id, null];
+    clearTimeout(fading);
+    fading = 0;
+    view.root.classList.remove("rx-slow");
     view.show(fresh, !!inFlight || queue.length > 0);
     if (!inFlight && !queue.length) {
       if (fresh.wants === "continue") queue.push([{ act: "continue" }, []]);
