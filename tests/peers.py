@@ -125,6 +125,19 @@ class Icepool:
 
         return self.losses(battle(attackers, defenders, attackers, defenders)).map(onward, star=True)
 
+    def chain(self, attackers, defenders):
+        """The same fight by icepool's own solver for repeated rolls."""
+
+        def round_of(ours, theirs):
+            if not (ours and theirs):
+                return ours, theirs
+            losses = self.losses(battle(ours, theirs, ours, theirs))
+            return losses.map(
+                lambda lost, inflicted: (max(ours - lost, 0), max(theirs - inflicted, 0)), star=True
+            )
+
+        return icepool.Die([(attackers, defenders)]).map(round_of, repeat="inf", star=True)
+
     def distribution(self, key):
         return self.fractions(self.combat(*key))
 

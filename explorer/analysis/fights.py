@@ -86,6 +86,8 @@ class _Ranks:
         self._inputs: dict[int, list[tuple[int, Any]]] = {}
 
     def number(self, toll: Toll) -> int:
+        if toll.retreats and not self.retreat_ends:  # Fewer different tolls make every state cheaper.
+            toll = Toll(toll.loss, False, toll.routs, toll.condition)
         return self.tolls.setdefault(toll, len(self.tolls))
 
     def after(self, index: int) -> list[int]:
@@ -109,7 +111,7 @@ class _Ranks:
         return self._inputs[index]
 
 
-_STRIDE = 2**30 - 35  # A state is the attacker's standing times this, plus the defender's.
+_STRIDE = 2**24 - 3  # A state is the attacker's standing times this, plus the defender's.
 
 
 class Field:
@@ -193,10 +195,9 @@ class Field:
             return None
         first, second = self.attacker.after(ours), self.defender.after(theirs)
         weights: dict[int, int] = {}
-        so_far = weights.get
         for (one, other), weight in tolls.weights.items():
             onward = first[one] + second[other]
-            weights[onward] = so_far(onward, 0) + weight
+            weights[onward] = weights[onward] + weight if onward in weights else weight
         self._size += len(weights)
         move = self.moves[state] = Chance(weights, tolls.total)
         return move
@@ -232,9 +233,9 @@ def _exploring(field: Field) -> Work[list[int]]:
     for done, state in enumerate(states):
         if not done % 16:
             yield done / max(guess, len(states))
-        if move := field.move(state):
-            fresh = [each for each in move.weights if each not in seen]
-            seen.update(fresh)
+        if (move := field.move(state)) and not seen.issuperset(move.weights):
+            fresh = set(move.weights).difference(seen)
+            seen |= fresh
             states += fresh
 
     def downhill(state: int) -> tuple[int, bool]:

@@ -6,7 +6,7 @@ nothing happens, is enough. A step back uphill is first replaced by wherever it 
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import gcd
+from math import gcd, lcm
 
 from explorer.analysis.work import Work
 from explorer.core.chance import Chance
@@ -14,7 +14,7 @@ from explorer.core.errors import LimitError
 
 MOST_BITS = 2**31  # In the chances of all states together: 256 MB.
 MOST_BITS_EACH = 2**17
-MOST_CYCLE_WORK = 2**31  # Bits of arithmetic spent on replacing uphill steps.
+MOST_CYCLE_WORK = 2**30  # Bits of arithmetic spent on replacing uphill steps.
 
 Moves = Mapping[int, Chance[int]]  # The next state, for each state in which the fight goes on.
 
@@ -58,9 +58,15 @@ def absorbing(start: Chance[int], moves: Moves, order: Sequence[int]) -> Work[tu
         exits[state] = ways, cost
         leaving = sum(ways.values())
         share, odd = divmod(mass.get(state, 0), leaving)
-        if odd:  # Widen the common denominator to keep every weight whole, and by more, to do so less often.
-            wider = (leaving // gcd(odd, leaving)) ** 4
-            denominator, rounds = denominator * wider, rounds * wider
+        if odd:  # Widen the common denominator to keep every weight whole.
+            wider, common = leaving // gcd(odd, leaving), 1
+            if wider.bit_length() < 32:
+                wider **= 4  # The dice's own factors come again and again, so lay in a stock.
+            else:  # A cycle's large factors mostly cancel.
+                common = gcd(denominator, rounds, *mass.values())
+                wider = leaving // gcd(mass[state] // common, leaving)
+                mass = {each: weight // common for each, weight in mass.items()}
+            denominator, rounds = denominator // common * wider, rounds // common * wider
             check_precision(denominator, len(mass) + len(ended))
             mass = {each: weight * wider for each, weight in mass.items()}
             share = mass[state] // leaving
@@ -69,15 +75,19 @@ def absorbing(start: Chance[int], moves: Moves, order: Sequence[int]) -> Work[tu
             held = mass.get
             for onward, weight in ways.items():
                 mass[onward] = held(onward, 0) + share * weight
-    check_precision(denominator, len(mass) + len(ended))
-    scales: dict[int, int] = {}
+    ended += [(state, weight, denominator) for state, weight in mass.items()]
+    total = 1
+    for then in (denominators := dict.fromkeys(then for _, _, then in reversed(ended))):
+        yield 1.0
+        total = lcm(total, then)
+        check_precision(total, len(ended))
+    scales = {then: total // then for then in denominators}
+    weights: dict[int, int] = {}
     for done, (state, weight, then) in enumerate(ended):
         if not done % 256:
             yield 1.0
-        if then not in scales:
-            scales[then] = denominator // then
-        mass[state] = mass.get(state, 0) + weight * scales[then]
-    return Chance(mass, denominator), Fraction(rounds, denominator)
+        weights[state] = weights.get(state, 0) + weight * scales[then]
+    return Chance(weights, total), Fraction(rounds, denominator)
 
 
 def _through(

@@ -1,9 +1,10 @@
 """Sweeps: every combination of some inputs, with the rest held."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice, product
 from math import prod
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from explorer.analysis.measures import Value
@@ -75,19 +76,21 @@ def sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measures: Sequ
         chance = procedure.rolled(assessment)
         return tuple([each.of(chance) for each in measures])
 
-    places = [situation._fields.index(name) for name in axes]
-    fields, make, assess = list(situation), situation._make, procedure.assessment
+    # Every field is an axis, a held one of a single value, so that no Python runs to build a situation.
+    held = {name: [value] for name, value in situation._asdict().items() if name not in axes}
+    order = [*axes, *held]
+    fields = product(*axes.values(), *held.values())
+    in_place = map(itemgetter(*map(order.index, situation._fields)), fields) if len(order) > 1 else fields
+    situations, assess = map(partial(tuple.__new__, type(situation)), in_place), procedure.assessment
     reasons: dict[str, str] = {}
     rows: list[Row] = []
-    for done, point in enumerate(product(*axes.values())):
-        if not done % 16:
-            yield done / size
-        for place, value in zip(places, point):  # noqa: B905 - equal by construction, and this is the hot loop
-            fields[place] = value
-        try:
-            rows.append(measured(assess(make(fields))))
-        except Prohibited as reason:
-            rows.append(reasons.setdefault(str(reason), str(reason)))
+    while len(rows) < size:
+        yield len(rows) / size
+        for each in islice(situations, 32):
+            try:
+                rows.append(measured(assess(each)))
+            except Prohibited as reason:
+                rows.append(reasons.setdefault(str(reason), str(reason)))
     return Sweep(procedure, situation, axes, measures, rows)
 
 

@@ -91,7 +91,7 @@ class _Combined(Chance[U]):
         self.rule, self.rolls = rule, rolls
         weights: dict[U, int] = {}
         so_far = weights.get
-        if len(rolls) == 2:  # A roll for each side is the hot path of every sweep.
+        if len(rolls) == 2:
             ours, theirs = rolls
             self.total, seconds = ours.total * theirs.total, theirs.weights.items()
             for first, weight in ours.weights.items():
@@ -118,6 +118,23 @@ class _Combined(Chance[U]):
         return self.rule(*[roll.play(player) for roll in self.rolls])
 
 
+class _Both(_Combined[U]):
+    __slots__ = ("rest",)
+
+    def __init__(self, record: Any, first: Chance[Any], second: Chance[Any], rest: tuple[Any, ...]) -> None:
+        self.rule, self.rolls, self.rest = record, (first, second), rest
+        # No two pairs give the same record, so nothing needs adding up.
+        weights = self.weights = {}
+        new, seconds = tuple.__new__, second.weights.items()
+        for one, weight in first.weights.items():
+            for other, ways in seconds:
+                weights[new(record, (one, other) + rest)] = weight * ways  # noqa: RUF005 - quicker than *rest
+        self.total = first.total * second.total
+
+    def play(self, player: Player) -> U:
+        return self.rule(*[roll.play(player) for roll in self.rolls], *self.rest)
+
+
 def certain(value: T) -> Chance[T]:
     """A result that needs no roll."""
     return Chance({value: 1}, 1)
@@ -126,6 +143,11 @@ def certain(value: T) -> Chance[T]:
 def combine(rule: Callable[..., U], *rolls: Chance[Any]) -> Chance[U]:
     """Make independent rolls and pass their results, in order, to `rule`."""
     return _Combined(rule, rolls)
+
+
+def both(record: type[U], first: Chance[Any], second: Chance[Any], *rest: object) -> Chance[U]:
+    """Two independent rolls as the first fields of a NamedTuple, and `rest` as all its others."""
+    return _Both(record, first, second, rest)
 
 
 def reach(chance: Chance[Any]) -> dict[Chance[Any], Fraction]:

@@ -30,7 +30,7 @@ class Die(NamedTuple):
 class Throw(Chance[T]):
     """One throw of real dice, named as the player would name it."""
 
-    __slots__ = ("dice", "drm", "name", "read", "side")
+    __slots__ = ("_read", "dice", "drm", "name", "side")
 
     def __init__(
         self,
@@ -42,7 +42,10 @@ class Throw(Chance[T]):
         side: Side | None,
     ) -> None:
         self.weights, self.total = weights, dice.ways
-        self.dice, self.read, self.drm, self.name, self.side = dice, read, drm, name, side
+        self.dice, self._read, self.drm, self.name, self.side = dice, read, drm, name, side
+
+    def read(self, faces: Sequence[int]) -> T:
+        return self._read(faces)
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,7 @@ class Number(Input):
 
     def accept(self, value: object) -> int:
         # pandas turns whole numbers into floats when a row also holds a fraction.
-        if isinstance(value, Real) and not isinstance(value, bool):
+        if type(value) is int or (isinstance(value, Real) and not isinstance(value, bool)):
             number: Any = value
             if self.low <= number <= self.most and number == int(number):
                 return int(number)

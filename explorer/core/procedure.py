@@ -101,7 +101,7 @@ class Procedure(Generic[S, A, R]):
     def forget(self) -> None:
         """Clear every remembered step and roll."""
         vars(self).pop("_unwritten", None)
-        vars(self).pop("rolled", None)
+        self.rolled.cache_clear()  # type: ignore[attr-defined]
         for table in self.tables.values():
             table.forget()
 

@@ -112,14 +112,15 @@ class Table(Generic[T]):
 
     def find(self, row: str | int, column: str | int = 0) -> Cell:
         """A cell, by its labels or its indices."""
-        if isinstance(row, str) and row not in self.rows:
-            raise unknown(f"{self.title} row", row, self.rows)
-        if isinstance(column, str) and column not in self.columns:
-            raise unknown(f"{self.title} column", column, self.columns)
-        return (
-            self.rows.index(row) if isinstance(row, str) else row,
-            self.columns.index(column) if isinstance(column, str) else column,
-        )
+        if isinstance(row, str):
+            if row not in self.rows:
+                raise unknown(f"{self.title} row", row, self.rows)
+            row = self.rows.index(row)
+        if isinstance(column, str):
+            if column not in self.columns:
+                raise unknown(f"{self.title} column", column, self.columns)
+            column = self.columns.index(column)
+        return row, column
 
     def value(self, row: str | int, column: str | int = 0) -> T:
         down, across = self.find(row, column)
@@ -160,7 +161,7 @@ class Table(Generic[T]):
         }
         return replace(self, cells=tuple(map(tuple, cells)), badges=badges)
 
-    @property
+    @cached_property
     def bands(self) -> Bands:
         """The bands of the axis that the dice run along."""
         return self.column_bands if self.dice_across else self.row_bands
@@ -171,12 +172,12 @@ class Table(Generic[T]):
 
     def places(self, totals: Iterable[int], drm: int) -> list[int]:
         """Where along the dice each natural total lands. Modified rolls stop at the table's ends."""
-        if self.load.place is not None:
-            return [self.load.place for _ in totals]
-        index, drm = self.bands.index, drm + self.load.drm
+        _, place, extra = self.load
+        if place is not None:
+            return [place for _ in totals]
         if self.dice and self.dice.by_rows:
-            return [index(total, drm) for total in totals]
-        return [index(total + drm) for total in totals]
+            return [self.bands.index(total, drm + extra) for total in totals]
+        return self.bands.indices(totals, drm + extra)
 
     def roll(self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None) -> Chance[T]:
         """Roll the table's dice in one column (in one row, if the dice run across)."""
@@ -201,7 +202,7 @@ class Table(Generic[T]):
         return Lookup(self, self.find(row, column), name or self.title, side)
 
     def loaded(self, *, line: int | None = None, place: int | None = None, drm: int = 0) -> Table[T]:
-        """A copy that fixes where its rolls land, or modifies them: to ask what a cell or a shift is worth."""
+        """A copy whose rolls are fixed or modified, to ask what a cell or a shift is worth."""
         twin = copy(self)
         vars(twin).update(load=Load(line, place, drm), _rolls={})
         return twin
@@ -220,14 +221,15 @@ class TableThrow(Throw[T]):
     __slots__ = ("_places", "line", "table")
 
     def __init__(self, table: Table[T], line: int, drm: int, name: str, side: Side | None) -> None:
-        if table.dice is None:
+        dice = table.dice
+        if dice is None:
             raise TableError(f"{table.title} has no dice to roll.")
         self.table, self.line = table, line if table.load.line is None else table.load.line
-        self._places = table.places(table.dice.totals, drm)
-        weights: dict[T, int] = {}
-        for value, ways in zip(self._results(self._places), table.dice.totals.values(), strict=True):
-            weights[value] = weights.get(value, 0) + ways
-        super().__init__(weights, table.dice, self._value, drm, name, side)
+        self.dice, self.drm, self.name, self.side, self.total = dice, drm, name, side, dice.ways
+        self._places = table.places(dice.totals, drm)
+        weights = self.weights = {}
+        for value, ways in zip(self._results(self._places), dice.totals.values()):  # noqa: B905 - a hot loop
+            weights[value] = weights[value] + ways if value in weights else ways
 
     @property
     def landings(self) -> dict[Cell, int]:
@@ -242,7 +244,7 @@ class TableThrow(Throw[T]):
     def cell(self, faces: Sequence[int]) -> Cell:
         return self.table.cell(self.line, self._place(faces))
 
-    def _value(self, faces: Sequence[int]) -> T:
+    def read(self, faces: Sequence[int]) -> T:
         return self._results([self._place(faces)])[0]
 
     def _results(self, places: list[int]) -> list[T]:

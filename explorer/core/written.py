@@ -149,7 +149,7 @@ def _written(rule: Rule, forces: tuple[str, str] | None) -> AnyProcedure:
     named = {name: get_args(kind) for name, kind in fields.items() if get_origin(kind) is Literal}
     events = [_chance_of_value(name, value) for name, values in named.items() for value in values]
     made: AnyProcedure = Procedure(
-        key=key,
+        key=f"own_{key}",  # A function may well be called `fight` or `check`, as tabs are.
         title=_words(key),
         situation=situation,
         outcome=outcome,

@@ -191,6 +191,23 @@ def test_a_fight_that_cycles_is_solved(ours, theirs):
     assert long_odds.chance("attacker") == Fraction(2**ours - 1, 2 ** (ours + theirs) - 1)
 
 
+def test_a_fight_that_cycles_every_way():
+    @explorer.procedure
+    def melee(attackers: int = 5, defenders: int = 5) -> Chance[Losses]:
+        def losses(ours, theirs):
+            return Losses(max(ours, attackers - 8), max(theirs, defenders - 8))
+
+        return explorer.combine(losses, dice("1d3").roll(-2), dice("1d3").roll(-2))
+
+    def chance(ours, theirs):
+        return explorer.fight(melee, attackers=ours, defenders=theirs).chance("attacker")
+
+    # From any state the chance is the mean of those in the nine states that can follow.
+    assert 9 * chance(6, 3) == sum(chance(ours, theirs) for ours in (5, 6, 7) for theirs in (2, 3, 4))
+    fight = explorer.fight(melee)
+    assert 2 * fight.chance("attacker") + fight.chance("neither") == 1
+
+
 class Tide(NamedTuple):
     attacker_loss: int
     defender_loss: int

@@ -54,6 +54,15 @@ def test_every_tab_draws(procedure):
         assert "rx-alert" not in view["html"], tab
 
 
+def test_a_function_named_like_a_tab_keeps_its_own():
+    @explorer.procedure
+    def check(drm: int = 0) -> Chance[int]:
+        return dice("2d6").roll(drm)
+
+    titles = [tab.title for tab in Dashboard(Session(as_game(check)), FEATURES).tabs().values()]
+    assert {"Check", "Table check"} <= set(titles)
+
+
 def test_it_is_live_in_the_explorer():
     widget = explorer.explore(risk, attackers=1, defenders=1)
     widget.update(attackers=2)

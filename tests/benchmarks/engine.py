@@ -114,9 +114,16 @@ def main():
         print(f"| {name} | {times} | {icepool:.1f}× | {target}× | {dyce:.1f}× |", flush=True)
         missed += [name] if icepool < target or dyce < 1 else []
 
+    chain = Icepool().fractions
+    seconds, answers = race([fight_job(12, survivors)[1], lambda: chain(Icepool().chain(12, 12))], 3)
+    assert answers[0] == answers[1]
+    print(f"\nFight, 12 a side, against icepool's own solver: {seconds[1] / seconds[0]:.0f}×.")
+    battles = {battle(**dict(zip(AXES, point, strict=True))) for point in product(*AXES.values())}
+    print(f"The sweep holds {len(battles)} distinct battles.")
+
     sweeps = [our_sweep, lambda: our_sweep(TENFOLD)]
     (small, large), (light, heavy) = race(sweeps, 3)[0], map(peak_memory, sweeps)
-    print(f"\nTen times the sweep: {large / small:.1f}× the time, {heavy / light:.1f}× the memory", end="")
+    print(f"Ten times the sweep: {large / small:.1f}× the time, {heavy / light:.1f}× the memory", end="")
     print(f" ({light:.1f} MB to {heavy:.1f} MB).")
     missed += ["Ten times the sweep"] if max(large / small, heavy / light) > 11 else []
     print(f"Missed: {'; '.join(missed)}." if missed else "Every target is met.")

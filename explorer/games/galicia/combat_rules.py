@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from explorer.core.chance import Chance, combine
+from explorer.core.chance import Chance, both
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO
 from explorer.core.measures import Favour, chance_of, mean_of
@@ -61,15 +61,11 @@ def roll(battle: Battle, tables: Tables) -> Chance[Aftermath]:
         drm, each_hex, if_ordered_back = battle.attacker if side == ATTACKER else battle.defender
         if fate.retreat:
             drm += fate.retreat * each_hex + if_ordered_back
-        return loss_table.roll(drm=drm + fate.drm, name=LOSS_ROLLS[side], side=side)
+        return loss_table.roll(0, drm + fate.drm, name=LOSS_ROLLS[side], side=side)
 
     def losses(result: CombatResult) -> Chance[Aftermath]:
         ours, theirs = result
-        return combine(
-            lambda lost, inflicted: Aftermath(lost, inflicted, ours.retreat, theirs.retreat),
-            loss(ATTACKER, ours),
-            loss(DEFENDER, theirs),
-        )
+        return both(Aftermath, loss(ATTACKER, ours), loss(DEFENDER, theirs), ours.retreat, theirs.retreat)
 
     return tables["crt"].roll(battle.column, name="Combat roll").then(losses)
 
@@ -96,37 +92,45 @@ def _across(strength: int, not_crossing: int, halvings: int) -> int:
 
 def _column(attack: Attack, halvings: tuple[str, ...], tables: Tables, working: Working) -> tuple[int, int]:
     """The final column, and how many whole ratios the odds stand above the table."""
-    crt = tables["crt"]
-    line = working.line("Column", chain=True)
+    line, step = working.line("Column", chain=True), working.step
     if attack.column != AUTO:
+        crt = tables["crt"]
         column = crt.columns.index(attack.column)
         line.add("picked directly: strengths and shifts ignored")
         line.add(attack.column, crt, final=True)
         working.select(crt, column)
         return column, 0
+    together = attack.ridge_and_river if attack.hexside == "ridge_and_river" else ""
+    odds = step(_odds, attack.attack, attack.attack_not_crossing, attack.defense, halvings, together, line)
+    return step(_shifted, odds, attack.flank, attack.przemysl, attack.shift_order, attack.low_odds, line)
 
-    strength = attack.attack
-    line.add(f"Attack {strength}")
+
+def _odds(
+    attack: int,
+    not_crossing: int,
+    defense: int,
+    halvings: tuple[str, ...],
+    together: str,
+    line: Line,
+    tables: Tables,
+    _: Working,
+) -> int:
+    crt, strength = tables["crt"], attack
+    line.add(f"Attack {attack}")
     if halvings:
-        strength = _across(strength, attack.attack_not_crossing, len(halvings))
+        strength = _across(attack, not_crossing, len(halvings))
         text, ruling = f"{' and '.join(halvings)}, halved up", rulings.HALVING
-        if attack.hexside == "ridge_and_river":
-            text, ruling = f"{text} {attack.ridge_and_river}", rulings.RIDGE_AND_RIVER
-        if attack.attack_not_crossing:
-            spared = min(attack.attack_not_crossing, attack.attack)
-            text, ruling = (
-                f"{attack.attack - spared} over the {text}, {spared} in full",
-                rulings.PART_CROSSING,
-            )
+        if together:
+            text, ruling = f"{text} {together}", rulings.RIDGE_AND_RIVER
+        if spared := min(not_crossing, attack):
+            text, ruling = f"{attack - spared} over the {text}, {spared} in full", rulings.PART_CROSSING
         line.add(f"{text}: {strength}", tables["terrain"], ruling)
-    if not attack.defense:
+    if not defense:
         line.add("defense 0 counts as 1", ruling=rulings.NO_DEFENSE)
-    defense = attack.defense or 1
+        defense = 1
     odds = crt.ladder.rung(strength, defense)
     line.add(f"{strength} against {defense}: {crt.ladder.label(odds)}", crt, rulings.ROUND_DOWN)
-    return working.step(
-        _shifted, odds, attack.flank, attack.przemysl, attack.shift_order, attack.low_odds, line
-    )
+    return odds
 
 
 def _shifted(
