@@ -16,7 +16,7 @@ from explorer.core.table import Cell, Table
 
 KINDS = {
     "column": "A better column gives a worse result",
-    "flat": "A better column gains nothing",
+    "flat": "A better column leaves a figure the same",
     "roll": "A better roll gives a worse result",
     "twins": "Twin columns or rows",
     "unreachable": "Cells that cannot be reached",

@@ -40,7 +40,7 @@ def _frame(rows: Iterable[Sequence[Any]], *columns: str) -> pd.DataFrame:
 
 def _cell(value: object, exact: bool) -> Any:
     if isinstance(value, Fraction):
-        return Exact(value) if exact else float(value)
+        return Exact(value.numerator, value.denominator) if exact else float(value)
     return nan if value is None or isinstance(value, Prohibited) else value
 
 
@@ -49,14 +49,15 @@ def sweep_frame(sweep: Sweep, names: Sequence[str], exact: bool = False) -> pd.D
     import pandas as pd
 
     # Rows that share an assessment are one object, so each is converted once.
-    distinct = {id(row): row for row in sweep.rows}
+    keys = list(map(id, sweep.rows))
+    distinct = dict(zip(keys, sweep.rows, strict=True))
     numbers = {key: number for number, key in enumerate(distinct)}
     cells = [
         [*[nan] * len(names), row] if isinstance(row, str) else [*(_cell(each, exact) for each in row), None]
         for row in distinct.values()
     ]
     columns = [f"{name}_after" if name in sweep.axes else name for name in (*names, "prohibited")]
-    figures = _frame(cells, *columns).take(np.fromiter(map(numbers.__getitem__, map(id, sweep.rows)), int))
+    figures = _frame(cells, *columns).take(np.fromiter(map(numbers.__getitem__, keys), int))
     if not sweep.axes:
         return figures.reset_index(drop=True)
     grid = pd.MultiIndex.from_product(list(sweep.axes.values()), names=list(sweep.axes))

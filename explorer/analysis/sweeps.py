@@ -12,7 +12,7 @@ from explorer.analysis.work import Work
 from explorer.core.errors import InputError, LimitError, Prohibited
 from explorer.core.inputs import Column, Input, Path
 from explorer.core.measures import Measure
-from explorer.core.procedure import AnyProcedure
+from explorer.core.procedure import MOST_REMEMBERED_ASSESSMENTS, AnyProcedure
 
 MOST_SITUATIONS = 1_000_000
 MOST_REMEMBERED_ROWS = 16_384
@@ -73,7 +73,9 @@ def sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measures: Sequ
 
     @lru_cache(MOST_REMEMBERED_ROWS)
     def measured(assessment: Any) -> Row:
-        chance = procedure.rolled(assessment)
+        # A large sweep would only fill the procedure's memory with rolls that it needs once.
+        small = size <= MOST_REMEMBERED_ASSESSMENTS
+        chance = procedure.rolled(assessment) if small else procedure.roll(assessment, procedure.tables)
         return tuple([each.of(chance) for each in measures])
 
     # Every field is an axis, a held one of a single value, so that no Python runs to build a situation.

@@ -68,8 +68,8 @@ class _Then(Chance[U]):
         common = lcm(*[branch.total for branch in branches.values()])
         weights: dict[U, int] = {}
         so_far = weights.get
-        for value, branch in branches.items():
-            scale = first.weights[value] * (common // branch.total)
+        for ways, branch in zip(first.weights.values(), branches.values()):  # noqa: B905 - a hot loop
+            scale = ways * (common // branch.total)
             for outcome, weight in branch.weights.items():
                 weights[outcome] = so_far(outcome, 0) + weight * scale
         self.weights, self.total = weights, first.total * common

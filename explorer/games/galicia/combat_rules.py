@@ -55,19 +55,21 @@ def assess(attack: Attack, tables: Tables, working: Working) -> Battle:
 
 
 def roll(battle: Battle, tables: Tables) -> Chance[Aftermath]:
-    loss_table = tables[battle.loss_table]
+    column, size, attacker, defender = battle
+    loss_table = tables[size]
 
-    def loss(side: Side, fate: Fate) -> Chance[int]:
-        drm, each_hex, if_ordered_back = battle.attacker if side == ATTACKER else battle.defender
+    def loss(side: Side, modifiers: LossRoll, fate: Fate) -> Chance[int]:
+        drm, each_hex, if_ordered_back = modifiers
         if fate.retreat:
             drm += fate.retreat * each_hex + if_ordered_back
         return loss_table.roll(0, drm + fate.drm, name=LOSS_ROLLS[side], side=side)
 
     def losses(result: CombatResult) -> Chance[Aftermath]:
         ours, theirs = result
-        return both(Aftermath, loss(ATTACKER, ours), loss(DEFENDER, theirs), ours.retreat, theirs.retreat)
+        lost, inflicted = loss(ATTACKER, attacker, ours), loss(DEFENDER, defender, theirs)
+        return both(Aftermath, lost, inflicted, ours.retreat, theirs.retreat)
 
-    return tables["crt"].roll(battle.column, name="Combat roll").then(losses)
+    return tables["crt"].roll(column, name="Combat roll").then(losses)
 
 
 def _halvings(terrain: str, hexside: str, together: str, tables: Tables, working: Working) -> tuple[str, ...]:

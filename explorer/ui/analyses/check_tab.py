@@ -113,7 +113,7 @@ def _check_tab(page: Page) -> Markup:
             )
         )
 
-    where = "the situation below" if current else "an even fight with no modifiers"
+    where = "the situation below" if current else "the default situation, with no modifiers"
     note = (
         f"Warnings only: nothing is repaired. Columns and rolls are compared in {where}, or the nearest "
         "situation that rolls on their table. Reach is tried within the controls' ranges. "
