@@ -69,8 +69,8 @@ def results(page: Page) -> Markup:
     )
     if rolled:
         beside = tag("div.rx-stack.rx-beside", charts[:CHARTS_BESIDE_TABLES])
-        main = tag("div.rx-main", tag("div.rx-stack", rolled, others), beside, data_key="main")
-        body: Child = main, tag("div.rx-charts", charts[CHARTS_BESIDE_TABLES:], data_key="charts")
+        main = tag("div.rx-main", tag("div.rx-stack", rolled), beside, data_key="main")
+        body: Child = main, others, tag("div.rx-charts", charts[CHARTS_BESIDE_TABLES:], data_key="charts")
     else:
         body = tag("div.rx-charts", charts, data_key="charts"), others
     no_baseline = "The pinned situation is prohibited, so there is nothing to compare with."

@@ -101,7 +101,7 @@ def test_picking_a_column_rolling_moving_and_scoring(visit, gallery):
 
     visitor.tab("Movement").click("Add a step").set("path.3.terrain", "woods")
     assert visitor.headlines() == ["11", "3", "0", "3"]  # 8 so far, then woods 2 and leaving the zone 1.
-    assert visitor.chart("movement-0")[0]["x"] == [1, 2, 1, 1, 2, 1, 2]
+    assert visitor.chart("movement-0")[0]["x"] == [1, 2, 1, 1, 2, 1, 2, 1]
     visitor.click("Remove Step 1")
     assert visitor.headlines()[0] == "10"
     visitor.tab("Victory points").set("lublin_captured", True)

@@ -48,11 +48,12 @@ def test_visitors_get_no_files_and_no_list_of_kernels(gallery, path):
 
 def test_ten_visitors_get_their_own_figures_and_leave_no_kernel(visit):
     with running("rule-explorer", "serve", "galicia", "--max-visitors=10") as server:
-        visitors = {attack: visit(width=800, height=400) for attack in RETREATS}
-        for visitor in visitors.values():
-            visitor.page.goto(f"{server.url}?v=1", wait_until="commit")
+        # They arrive in turn, since ten browsers starting on one small machine starve each other.
+        visitors = {attack: visit(f"{server.url}?v=1", width=800, height=300) for attack in RETREATS}
         for attack, visitor in visitors.items():
-            visitor.set("attack", attack)
+            visitor.field("attack").fill(str(attack))
+        for visitor in visitors.values():
+            visitor.settle()
         assert {attack: visitor.headlines()[0] for attack, visitor in visitors.items()} == RETREATS
         assert len(server.kernels()) == 10
 

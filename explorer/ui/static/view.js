@@ -18,8 +18,10 @@ function mountView(element, { send, loadPlotly }) {
   banner.role = "alert";
   banner.hidden = tip.hidden = true;
   root.append(banner, page, tip);
-  // Keeps JupyterLab's single-key shortcuts away from our controls.
-  root.dataset.lmSuppressShortcuts = "true";
+  // JupyterLab would take an arrow or a letter meant for our controls as a command on the cell.
+  root.addEventListener("keydown", (event) => {
+    if (!(event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter"))) event.stopPropagation();
+  });
   element.append(root);
   element.style.overflow = "visible"; // Or the controls could not stick in view.
 
