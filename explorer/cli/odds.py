@@ -42,9 +42,7 @@ def _as_text(result: Result) -> str:
 
 
 def odds(
-    procedure: Annotated[
-        str, typer.Argument(help="Such as galicia.combat, or a game file.")
-    ],
+    procedure: Annotated[str, typer.Argument(help="Such as galicia.combat, or a game file.")],
     inputs: Annotated[list[str] | None, typer.Argument(help="Such as attack=17 flank=true.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with exact fractions.")] = False,
 ) -> None:

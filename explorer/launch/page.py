@@ -32,6 +32,6 @@ def write_page(
 def publish_page(
     subject: object, path: str | os.PathLike[str], /, vary: Iterable[str] = (), **inputs: object
 ) -> None:
-    """Write one HTML file for a procedure, or a game's first. Inputs in `vary` are live; the rest are fixed."""
+    """Write one HTML file for a procedure, or a game's first. Only the inputs in `vary` are live."""
     game = as_game(subject)
     write_page(game, game.procedures[0].key, Path(path), [vary] if isinstance(vary, str) else vary, inputs)

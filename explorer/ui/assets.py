@@ -14,9 +14,9 @@ def stylesheet(*names: str) -> str:
     return _joined(names or ("theme", "layout", "controls", "results", "analyses", "workbench"), ".css")
 
 
-def script(host: str) -> str:
-    """The shared scripts, then one that connects them to a host. anywidget takes a single module."""
-    return _joined(("morph", "charts", "pointing", "view", host), ".js")
+def script(*host: str) -> str:
+    """The shared scripts, then those that connect them to a host. anywidget takes a single module."""
+    return _joined(("morph", "charts", "pointing", "view", *host), ".js")
 
 
 def packed_plotly() -> bytes:

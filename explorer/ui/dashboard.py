@@ -99,6 +99,15 @@ class Dashboard:
             "wants": "continue" if page.busy else None,
         }
 
+    def preview(self, name: str, value: str, unseen: Collection[str] = ()) -> dict[str, Any] | None:
+        """The view that setting an input would give, on a procedure's own tab. Nothing is changed."""
+        session = self.session
+        if session.tab not in session.situations:
+            return None
+        trial = Dashboard(session.fork(), self.features, home=self.home)
+        trial.act(Action("set", name, value))
+        return trial.view(unseen)
+
     def _name_unread_options(self, page: Page) -> None:
         if self._from_link and not page.busy:
             self._from_link = False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any, NamedTuple
 
 from explorer.core.errors import Prohibited
@@ -54,6 +55,13 @@ class Session:
         self.baseline: Baseline | None = None
         self.situations = {procedure.key: opening(procedure) for procedure in game.procedures}
         self.tab = self.focus = game.procedures[0].key
+
+    def fork(self) -> Session:
+        """A twin whose inputs can be set, and its page drawn, without touching this session."""
+        twin = copy(self)
+        twin.situations, twin.options = dict(self.situations), dict(self.options)
+        twin.scratch, twin.notices = dict(self.scratch), []
+        return twin
 
     @property
     def procedure(self) -> AnyProcedure:

@@ -26,7 +26,7 @@ GALLERY_VARIABLE = "RULE_EXPLORER_GALLERY"
 class Explorer(anywidget.AnyWidget):
     """Read, assign or `observe` its `situation`; `update` some inputs; take its `result`."""
 
-    _esm = script("widget")
+    _esm = script("ahead", "widget")
     _css = stylesheet()
     _view = traitlets.Unicode().tag(sync=True)
     situation = traitlets.Dict(
@@ -97,6 +97,11 @@ class Explorer(anywidget.AnyWidget):
             return
         with self._turn:
             name, value = (str(message.get(part, "")) for part in ("name", "value"))
+            if act == "ahead":
+                view = self._dashboard.preview(name, value, message.get("unseen", ()))
+                view = view and {**view, "linked": self._linked}
+                self.send({"kind": "ahead", "answers": message.get("id"), "view": view})
+                return
             self._dashboard.act(Action(act, name, value, b"".join(buffers)))
             self._answered = str(message.get("id"))
             self._redraw(message.get("unseen", ()))

@@ -19,12 +19,17 @@ slider, label = ipywidgets.IntSlider(max=100), ipywidgets.HTML("<b id=figure>0</
 slider.observe(lambda change: setattr(label, "value", f"<b id=figure>{change.new}</b>"), "value")
 ipywidgets.VBox([slider, label])
 """
-# For each game, a slider and values of it that each change the result.
+# For each game: a situation, a slider, five steps of it and then five leaps. Each relights the table.
 SLIDERS = {
-    "galicia": ("attack", [1, 5, 11, 23, 29, 35]),
-    "custoza": ("attacker_cohesion", [4, 7, 10, 5, 9, 6]),
-    "close_combat": ("attacker_morale", [0, 5, 1, 6, 2, 7]),
-    "korsun": ("infantry_attack", [2, 16, 28, 40, 22, 8]),
+    "galicia": ("attack=1&defense=2", "attack", [2, 3, 4, 5, 6], [30, 1, 20, 2, 12]),
+    "custoza": (
+        "attacker_strength=1&defender_strength=2",
+        "attacker_strength",
+        [2, 3, 4, 5, 6],
+        [1, 20, 2, 14, 3],
+    ),
+    "close_combat": ("attacker_morale=0", "attacker_morale", [1, 2, 3, 4, 5], [10, 0, 9, 1, 8]),
+    "korsun": ("infantry_attack=1&defense=1", "infantry_attack", [2, 3, 4, 5, 6], [1, 30, 2, 20, 3]),
 }
 # Each time runs to the end of the frame in which the change is painted.
 TIMERS = """
@@ -58,23 +63,29 @@ def one_visit(browser, server, game):
     visitor = Visitor(browser)
     page = visitor.page
     page.add_init_script(TIMERS)
+    query, name, steps, leaps = SLIDERS.get(game, ("", "", range(5), range(5)))
     start = time.perf_counter()
-    page.goto(server.url + game, wait_until="commit")
+    page.goto(f"{server.url}{game}?v=1&{query}", wait_until="commit")
     page.wait_for_selector(".rx-lit" if game else "#figure")
     first = charts = time.perf_counter() - start
     if game:
         page.wait_for_selector(".rx-chart .main-svg")
         charts = time.perf_counter() - start
-    name, values = SLIDERS.get(game, ("", range(6)))
-    moves = []
-    for value in values:
+
+    def move(value):
         page.wait_for_timeout(400)
-        moves.append(page.evaluate(MOVE_OURS if game else MOVE_BARE, [name, value]))
+        return page.evaluate(MOVE_OURS if game else MOVE_BARE, [name, value])
+
+    (visitor.field(name) if game else page.locator(".noUi-handle")).focus()
+    stepped = list(map(move, steps))
+    if game:  # With another slider in hand, no value of this one is drawn beforehand.
+        page.locator("[type=range][data-name^=defen]").first.focus()
+    leaped = list(map(move, leaps))
     memory = max(server.kernels(), key=lambda kernel: kernel.create_time()).memory_info().rss / 1e6
     visitor.leave()
     wait_until(lambda: not game or not server.kernels(), "the kernel has gone")
     visitor.close()
-    return first, charts, moves, memory
+    return first, charts, memory, stepped, leaped
 
 
 def main():
@@ -92,20 +103,22 @@ def main():
             for _ in range(VISITS):
                 for game, seen in visits.items():
                     seen.append(one_visit(browser, ours if game else bare, game))
-    print("| Page | First paint | With charts | Slider to table | Slider to charts | Kernel |")
-    print("|---|---|---|---|---|---|")
+    print("| Page | First paint | With charts | Step: table | charts | Leap: table | charts | Kernel |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for game, seen in visits.items():
-        first, with_charts, memory = (median(visit[part] for visit in seen) for part in (0, 1, 3))
-        table, charts = (median(move[part] for visit in seen for move in visit[2]) for part in (0, 1))
+        first, with_charts, memory = (median(visit[part] for visit in seen) for part in range(3))
+        moves = [
+            [median(move[part] for visit in seen for move in visit[kind]) for part in (0, 1)]
+            for kind in (3, 4)
+        ]
         if not game:
-            bare_first, bare_table = first, table
-            print(f"| Bare slider | {first:.1f} s | | {table:.0f} ms | | {memory:.0f} MB |")
+            bare_first, bare_move = first, median(move[0] for visit in seen for move in visit[3] + visit[4])
+            print(f"| Bare slider | {first:.1f} s | | {bare_move:.0f} ms | | | | {memory:.0f} MB |")
             continue
-        print(
-            f"| {game} | {first:.1f} s ({first / bare_first:.2f}×) | {with_charts:.1f} s "
-            f"({with_charts / bare_first:.2f}×) | {table:.0f} ms ({table / bare_table:.2f}×) "
-            f"| {charts:.0f} ms | {memory:.0f} MB |"
-        )
+        cells = [f"{seconds:.1f} s ({seconds / bare_first:.2f}×)" for seconds in (first, with_charts)]
+        for table, charts in moves:
+            cells += [f"{table:.0f} ms ({table / bare_move:.1f}×)", f"{charts:.0f} ms"]
+        print(f"| {game} | {' | '.join(cells)} | {memory:.0f} MB |")
 
 
 if __name__ == "__main__":

@@ -117,3 +117,27 @@ def test_a_phone_scrolls_only_the_table(visit, gallery):
     overflows = "box => box.scrollWidth > box.clientWidth"
     assert not page.locator("#rendered_cells").evaluate(overflows)
     assert page.locator(".rx-scroll").first.evaluate(overflows)
+
+
+def test_values_drawn_beforehand_never_outlive_another_change(visit, gallery):
+    visitor = visit(gallery.url + "galicia?v=1&attack=8")
+    page, slider = visitor.page, visitor.field("attack")
+    step_and_read = """slider => {
+        slider.stepUp();
+        slider.dispatchEvent(new Event("input", {bubbles: true}));
+        return document.querySelector(".rx-headline b").textContent;
+    }"""
+    slider.focus()
+    page.wait_for_timeout(2000)
+    visitor.set("flank", True)
+    # What was drawn for 9 without the flank would say 41.7%.
+    assert slider.evaluate(step_and_read) in ("58.3%", "72.2%")
+    assert visitor.settle().headlines()[0] == "72.2%"
+
+    box = slider.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 4, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"], box["y"], steps=30)
+    page.mouse.move(box["x"], box["y"], steps=30)
+    page.mouse.up()
+    assert (visitor.settle().headlines()[0], slider.input_value()) == ("8.3%", "1")

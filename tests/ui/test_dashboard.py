@@ -175,3 +175,11 @@ def test_cells_stay_text_in_the_player_aid():
     page = html.fromstring(player_aid(game, game))
     assert [cell.text_content() for cell in page.xpath("//td")] == list(AWKWARD)
     assert page.xpath("//b | //i") == []
+
+
+def test_a_preview_is_the_view_to_come_and_changes_nothing():
+    board = dashboard("v=1&column=4:1&dice.combat=3+4+6+1")
+    before, preview = board.view(), board.preview("attack", "12")
+    assert board.view() == before != preview
+    board.act(Action("set", "attack", "12"))
+    assert board.view() == preview

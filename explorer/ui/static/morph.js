@@ -1,10 +1,14 @@
 // Brings the page into line with new HTML while keeping its elements, so that a slider
 // stays under the pointer, focus stays put, folds stay open and charts are not rebuilt.
 
-function morph(root, html, holdValues) {
+function parseHtml(html) {
   const template = document.createElement("template");
   template.innerHTML = html;
-  morphChildren(root, template.content);
+  return template.content;
+}
+
+function morph(root, fresh, holdValues) {
+  morphChildren(root, fresh);
   if (!holdValues) root.querySelectorAll("input:not([type=file]), select, textarea").forEach(resetField);
 }
 

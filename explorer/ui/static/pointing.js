@@ -37,8 +37,11 @@ function explainOnPointing(root, tip) {
   return refresh;
 }
 
-// On a narrow screen the live column may lie outside its table's box.
+// On a narrow screen the open tab and the live column may lie outside their boxes.
 function revealLiveColumns(root) {
+  const tab = root.querySelector('.rx-narrow [role=tab][aria-selected="true"]');
+  if (tab && tab !== root.revealedTab) tab.parentElement.scrollLeft = tab.offsetLeft - 100;
+  root.revealedTab = tab;
   for (const heading of root.querySelectorAll(".rx-scroll thead .rx-live")) {
     const box = heading.closest(".rx-scroll");
     if (box.scrollWidth > box.clientWidth && box.liveColumn !== heading.cellIndex) {

@@ -1,8 +1,8 @@
 // Shows views and turns what the user does into actions. The host carries both.
 
-function fieldValue(field) {
+function fieldValue(field, value = field.value) {
   if (field.type === "checkbox") return String(field.checked);
-  return field.dataset.rungs ? field.dataset.rungs.split("\n")[field.value] : field.value;
+  return field.dataset.rungs ? field.dataset.rungs.split("\n")[value] : value;
 }
 
 function writeAddress(link) {
@@ -109,7 +109,7 @@ function mountView(element, { send, loadPlotly }) {
     show(view, holdValues = false) {
       const editedCell = document.activeElement?.closest("td");
       morphing = true;
-      morph(page, view.html, holdValues);
+      morph(page, view.parsed ?? parseHtml(view.html), holdValues);
       morphing = false;
       const wantsFocus = page.querySelector("[data-focus]");
       if (wantsFocus && !wantsFocus.hadFocus) {

@@ -17,6 +17,7 @@ function render({ model, el }) {
   let inFlight = null;
   let lastAnswered = null;
   let unansweredPings = 0;
+  let foreseen = false; // The view on show is ahead of the kernel's answers.
   let fading = 0;
   let linked = false;
   let receivePlotly = null;
@@ -33,13 +34,15 @@ function render({ model, el }) {
   function pump() {
     if (!inFlight && queue.length) {
       const [action, buffers] = queue.shift();
-      inFlight = { ...action, unseen: view.unseenCharts(), id: Math.random().toString(36).slice(2) };
+      inFlight = { ...action, unseen: view.unseenCharts(), id: freshId() };
       model.send(inFlight, undefined, buffers);
     }
+    const question = !inFlight && ahead.wanted();
+    if (question) model.send({ ...question, unseen: view.unseenCharts() });
     const waiting = (!!inFlight && inFlight.act !== "continue") || queue.some(([{ act }]) => act !== "continue");
     view.root.classList.toggle("rx-waiting", waiting);
     // Fading restyles the whole page, which a prompt answer should not have to wait for.
-    if (waiting) fading ||= setTimeout(() => view.root.classList.add("rx-slow"), FADE_MS);
+    if (waiting && !foreseen) fading ||= setTimeout(() => view.root.classList.add("rx-slow"), FADE_MS);
   }
 
   function send(action, buffers = []) {
@@ -47,7 +50,13 @@ function render({ model, el }) {
     if (action.replaces && last?.act === action.act && last.name === action.name) queue.pop();
     queue.push([action, buffers]);
     if (!view.root.classList.contains("rx-lost")) view.warn("");
-    pump();
+    const known = ahead.take(action);
+    if (action.act !== "continue") foreseen = !!known;
+    if (!known) return pump();
+    view.show(known, true);
+    // The kernel is told once the table is painted, so that the two do not compete for the processor.
+    view.root.classList.add("rx-waiting");
+    requestAnimationFrame(() => setTimeout(pump));
   }
 
   function heard() {
@@ -61,11 +70,14 @@ function render({ model, el }) {
     linked = fresh.linked;
     heard();
     if (fresh.answers === inFlight?.id) [lastAnswered, inFlight] = [inFlight.id, null];
+    else ahead.forget(); // Python, or another view of this widget, has changed something.
     clearTimeout(fading);
     fading = 0;
     view.root.classList.remove("rx-slow");
-    view.show(fresh, !!inFlight || queue.length > 0);
-    if (!inFlight && !queue.length) {
+    const behind = !!inFlight || queue.length > 0;
+    if (!(behind && foreseen)) view.show(fresh, behind);
+    if (!behind) {
+      foreseen = false;
       if (fresh.wants === "continue") queue.push([{ act: "continue" }, []]);
       if (fresh.wants === "link") queue.push([{ act: "open", value: location.search + location.hash }, []]);
     }
@@ -77,6 +89,10 @@ function render({ model, el }) {
     if (message.kind === "plotly") {
       receivePlotly?.(buffers[0]);
       receivePlotly = null;
+    }
+    if (message.kind === "ahead") {
+      ahead.keep(message);
+      pump();
     }
     // The view that answers an action may be applied just before or just after its download arrives.
     if (message.kind === "download" && [lastAnswered, inFlight?.id].includes(message.answers)) {
@@ -96,6 +112,7 @@ function render({ model, el }) {
   }, PING_MS);
 
   const view = mountView(el, { send, loadPlotly });
+  const ahead = lookAhead(view.root, pump);
   model.on("change:_view", show);
   model.on("msg:custom", receive);
   show();
