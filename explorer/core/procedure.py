@@ -72,7 +72,7 @@ class Procedure(Generic[S, A, R]):
             line = working.line("Ignored")
             for each in ignored:
                 line.add(f"{each.title} ({each.needs.reason if each.needs else ''})")
-        return Result(self, situation, self.rolled(assessment), working)
+        return Result(self, situation, assessment, self.rolled(assessment), working)
 
     def assessment(self, situation: S) -> A:
         """The assessment of a checked situation, without the working."""

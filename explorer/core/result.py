@@ -36,6 +36,7 @@ class Light(NamedTuple):
 class Result:
     procedure: AnyProcedure
     situation: Any
+    assessment: Any
     chance: Chance[Any]
     working: Working
 

@@ -1,5 +1,6 @@
 """One roll against another: a square for each pair, in the colour of the side that it favours."""
 
+from functools import lru_cache
 from textwrap import wrap
 
 from explorer.core.measures import exact, percent
@@ -11,10 +12,14 @@ from explorer.figures.style import GREY, SIDE_COLOURS, Figure, axis, figure, tex
 _LEVELS = {DEFENDER: -1, None: 0, ATTACKER: 1}
 
 
+@lru_cache(maxsize=256)
+def _wrapped(words: str) -> list[str]:
+    return wrap(words, 44)
+
+
 def grid(plot: Grid, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
     def squares_of(source: Result) -> dict[tuple[int, int], Square]:
-        procedure = source.procedure
-        squares = plot.squares(procedure.assessment(source.situation), procedure.tables)
+        squares = plot.squares(source.assessment, source.procedure.tables)
         return {(square.across, square.up): square for square in squares}
 
     squares, before = squares_of(result), squares_of(pinned) if pinned else {}
@@ -26,7 +31,7 @@ def grid(plot: Grid, result: Result, pinned: Result | None = None, at_least: boo
         lines = [
             f"{plot.across} {square.across}, {plot.up.lower()} {square.up}: {square.text}",
             f"Chance {percent(square.chance)} ({exact(square.chance)})",
-            *wrap(square.meaning, 44),
+            *_wrapped(square.meaning),
             *([f"Pinned: {was.text}"] if was.text != square.text else []),
         ]
         return "<br>".join(map(text, lines))

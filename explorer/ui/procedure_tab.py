@@ -22,6 +22,7 @@ from explorer.ui.summary import headlines, working
 from explorer.ui.tables import lit_by, table_card
 
 CHARTS_BESIDE_TABLES = 2
+MOST_SHORT_ROWS = 8
 _COUNTING = {"exactly": "Exactly", "at_least": "At least"}
 
 
@@ -39,7 +40,7 @@ def _chart(page: Page, index: int, plot: Plot, result: Result, pinned: Result | 
         figure = None if key in page.unseen else draw(plot, result, pinned, at_least)
         return page.chart(key, plot.title, figure, aside=aside)
 
-    return page.piece((index, result.chance) if plot.outcomes_only else None, make)
+    return page.piece((index, result.assessment) if plot.outcomes_only else None, make)
 
 
 def _table(page: Page, table: Table[Any], result: Result, events: Sequence[Event]) -> Markup:
@@ -69,13 +70,18 @@ def results(page: Page) -> Markup:
     )
     if rolled:
         beside = tag("div.rx-stack.rx-beside", charts[:CHARTS_BESIDE_TABLES])
-        main = tag("div.rx-main", tag("div.rx-stack", rolled), beside, data_key="main")
-        body: Child = main, others, tag("div.rx-charts", charts[CHARTS_BESIDE_TABLES:], data_key="charts")
+        # Under a short table, the modifiers fill the space beside the charts.
+        short = sum(len(result.procedure.tables[key].rows) for key in lit) <= MOST_SHORT_ROWS
+        main = tag(
+            "div.rx-main", tag("div.rx-stack", rolled, others if short else None), beside, data_key="main"
+        )
+        more_charts = tag("div.rx-charts", charts[CHARTS_BESIDE_TABLES:], data_key="charts")
+        body: Child = main, None if short else others, more_charts
     else:
         body = tag("div.rx-charts", charts, data_key="charts"), others
     no_baseline = "The pinned situation is prohibited, so there is nothing to compare with."
     return join(
-        page.piece(result.chance, lambda: headlines(result, pinned)),
+        page.piece(("headlines", result.assessment), lambda: headlines(result, pinned)),
         alert(no_baseline) if session.pinned() and not pinned else None,
         working(result),
         roll,

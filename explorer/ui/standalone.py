@@ -43,8 +43,7 @@ class _Recorder(Page):
         self.pieces: dict[str, int] = {}  # As JSON.
         self._varied = varied
         self._made: dict[Hashable, Markup] = {}
-        self._asked: Choice | None = None
-        self._parts: dict[str, list[int]] = {}
+        self._asked: list[Choice] = []  # Options read while making a piece.
         self._html: dict[str, int] = {}
 
     def can_set(self, name: str) -> bool:
@@ -68,17 +67,18 @@ class _Recorder(Page):
 
     def option(self, declared: Input) -> Any:
         if isinstance(declared, Choice):
-            self._asked = declared
+            self._asked.append(declared)
         return super().option(declared)
 
     def piece(self, key: Hashable | None, make: Callable[[], Markup]) -> Markup:
         if key in self._made:
             return self._made[key]
-        self._asked = None
+        self._asked.clear()
         made: object = self.flattened(make())
-        if asked := self._take_asked():
+        if self._asked:
+            asked = self._asked[0]
             variants = {asked.default: made}
-            for value in asked.options.keys() - variants:
+            for value in [each for each in asked.options if each != asked.default]:
                 self.session.options[asked.name] = value
                 variants[value] = self.flattened(make())
             self.session.options.clear()
@@ -87,9 +87,6 @@ class _Recorder(Page):
         if key is not None:
             self._made[key] = reference
         return reference
-
-    def _take_asked(self) -> Choice | None:
-        return self._asked
 
     def keep_figure(self, key: str, figure: Figure) -> Child:
         parts = {"figure": key, **{part: self._number({"value": value}) for part, value in figure.items()}}

@@ -1,6 +1,6 @@
 """Assault: 2d6 in the column of the CCV difference, then any cohesion checks that the cell calls for."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from explorer.core.chance import Chance, certain, combine
@@ -11,7 +11,7 @@ from explorer.core.odds import Ladder
 from explorer.core.plots import Bars, Curve, Joint, Rungs, Track
 from explorer.core.procedure import Procedure
 from explorer.core.sides import ATTACKER, DEFENDER, DRAW, Side
-from explorer.core.table import Cell, Tables, by_key
+from explorer.core.table import Cell, Table, Tables, by_key
 from explorer.core.working import Line, Working
 from explorer.games.custoza import charts, fight_rules, rulings
 from explorer.games.custoza.assault_inputs import Aftermath, Assault
@@ -99,25 +99,30 @@ def assess(assault: Assault, tables: Tables, working: Working) -> Clash:
 
 def roll(clash: Clash, tables: Tables) -> Chance[Aftermath]:
     table = tables["assault"]
-    winners = colours(table, clash.close_draws).winners
-
-    def suffer(side: Side, force: Force, harm: Harm) -> Chance[Fate]:
-        if harm.check:
-            return check(force.ccv, force.check_drms[harm.check - 1], tables, CHECKS[side], side).map(
-                lambda checked: Fate(0, worsen(force.status, checked.levels), False, checked.failed_by > 0)
-            )
-        loss = min(harm.loss, force.strength)
-        return certain(Fate(loss, worsen(force.status, harm.levels), loss == force.strength, False))
+    winners, effects = colours(table, clash.close_draws).winners, tables["check_effects"]
 
     def resolve(cell: Cell) -> Chance[Aftermath]:
         result = table.value(*cell)
-        return combine(
-            lambda ours, theirs: _aftermath(winners[cell], ours, theirs),
-            suffer(ATTACKER, clash.attacker, result.attacker),
-            suffer(DEFENDER, clash.defender, result.defender),
-        )
+        ours = _suffer(ATTACKER, clash.attacker, result.attacker, effects)
+        return _settle(winners[cell], ours, _suffer(DEFENDER, clash.defender, result.defender, effects))
 
     return table.roll_for_cell(clash.column, clash.drm, name="Assault roll").then(resolve)
+
+
+# Neighbouring situations reach the same cells with the same forces, so both steps are remembered.
+@lru_cache(maxsize=4096)
+def _suffer(side: Side, force: Force, harm: Harm, effects: Table[int]) -> Chance[Fate]:
+    if harm.check:
+        return check(force.ccv, force.check_drms[harm.check - 1], effects, CHECKS[side], side).map(
+            lambda checked: Fate(0, worsen(force.status, checked.levels), False, checked.failed_by > 0)
+        )
+    loss = min(harm.loss, force.strength)
+    return certain(Fate(loss, worsen(force.status, harm.levels), loss == force.strength, False))
+
+
+@lru_cache(maxsize=4096)
+def _settle(winner: str, ours: Chance[Fate], theirs: Chance[Fate]) -> Chance[Aftermath]:
+    return combine(partial(_aftermath, winner), ours, theirs)
 
 
 def _aftermath(winner: str, ours: Fate, theirs: Fate) -> Aftermath:

@@ -61,13 +61,9 @@ def troubles(road: bool, collapsed: bool, weary: bool, line: Line, tables: Table
     return working.add_up(line, tables["check_modifiers"], conditions)
 
 
-def check(ccv: int, drm: int, tables: Tables, name: str, side: Side | None = None) -> Chance[Checked]:
-    return _check(ccv, drm, tables["check_effects"], name, side)
-
-
 # A sweep meets the same few checks over and over.
 @lru_cache(maxsize=512)
-def _check(ccv: int, drm: int, effects: Table[int], name: str, side: Side | None) -> Chance[Checked]:
+def check(ccv: int, drm: int, effects: Table[int], name: str, side: Side | None = None) -> Chance[Checked]:
     failures = Bands(effects.columns[1:])
 
     def effect(failed_by: int) -> Chance[Checked]:

@@ -105,7 +105,7 @@ def roll(nerve: Nerve, tables: Tables) -> Chance[Verdict]:
         levels = RUNGS.index(status) - RUNGS.index(nerve.status)
         return Verdict(not checked.failed_by, checked.failed_by, levels, status)
 
-    return check(nerve.ccv, nerve.drm, tables, "Cohesion check").map(verdict)
+    return check(nerve.ccv, nerve.drm, tables["check_effects"], "Cohesion check").map(verdict)
 
 
 _PASSES = chance_of(lambda verdict: verdict.passed, "Passes")

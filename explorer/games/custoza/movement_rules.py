@@ -171,7 +171,9 @@ def roll(route: Route, tables: Tables) -> Chance[Arrival]:
         if after == ROUTED or not hazard.check:
             return certain(after)
         ccv = route.cohesion + tables["status"].value(STATUSES[after])
-        return check(ccv, route.drm, tables, hazard.name).map(lambda checked: worsen(after, checked.levels))
+        return check(ccv, route.drm, tables["check_effects"], hazard.name).map(
+            lambda checked: worsen(after, checked.levels)
+        )
 
     statuses = certain(route.status)
     for hazard in route.hazards:

@@ -1,0 +1,32 @@
+"""Time and size of a page with no server, at about 10,000 situations of each game.
+
+python -m tests.benchmarks.pages
+"""
+
+import time
+
+from explorer.analysis.work import finish
+from explorer.games import built_in
+from explorer.ui.session import opening
+from explorer.ui.standalone import count_situations, standalone_page
+
+LIVE = {
+    "galicia": "attack defense flank przemysl",
+    "custoza": "attacker_cohesion attacker_status defender_cohesion defender_status attacker_type defender_type",
+    "close_combat": "attacker_steps attacker_morale defender_steps works hill",
+    "korsun": "infantry_attack defense prepared settlement",
+}
+
+
+def main():
+    print("| Game | Situations | Time | Size |\n|---|--:|--:|--:|")
+    for key, names in LIVE.items():
+        game, start = built_in(key), time.process_time()
+        procedure, live = game.procedures[0], names.split()
+        page = finish(standalone_page(game, procedure.key, opening(procedure), live))
+        seconds, megabytes = time.process_time() - start, len(page.encode()) / 1e6
+        print(f"| {key} | {count_situations(procedure, live):,} | {seconds:.0f} s | {megabytes:.1f} MB |")
+
+
+if __name__ == "__main__":
+    main()
