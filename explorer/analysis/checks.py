@@ -107,6 +107,11 @@ def _along_dice(
     places, rolls = table.bands.rising, table.columns if table.dice_across else table.rows
     runs = [[worth[table.cell(line, place)] for place in places] for line in lines]
     trends = [_trend([[each[index] for each in run] for run in runs]) for index in range(len(measures))]
+    # Retreats give way to losses at a table's harsh end, so all that a side suffers follows its first mean.
+    suffered: dict[object, int] = {}
+    for index, each in enumerate(measures):
+        if each.side and each.style == "mean" and trends[index]:
+            trends[index] = suffered.setdefault(each.side, trends[index])
 
     def against(before: Sequence[Value], after: Sequence[Value]) -> list[int]:
         steps = [(new - old) * trend for old, new, trend in zip(before, after, trends, strict=True)]

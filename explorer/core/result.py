@@ -46,10 +46,10 @@ class Result:
         shares = self.chance.map(attrgetter(*names)).fractions()
         orders = [list(self.procedure.outcomes[name].names or ()) for name in names]
 
-        def rank(key: Any) -> list[tuple[int, Any]]:
-            return [_rank(*pair) for pair in zip(key if len(names) > 1 else [key], orders, strict=True)]
+        def ranks(key: Any) -> list[tuple[int, Any]]:
+            return [rank(*pair) for pair in zip(key if len(names) > 1 else [key], orders, strict=True)]
 
-        return {key: shares[key] for key in sorted(shares, key=rank)}
+        return {key: shares[key] for key in sorted(shares, key=ranks)}
 
     def mean(self, outcome: str) -> Fraction:
         values = self.distribution(outcome)
@@ -119,7 +119,7 @@ class Result:
         return printout(self)
 
 
-def _rank(value: object, order: list[Any]) -> tuple[int, Any]:
+def rank(value: object, order: list[Any]) -> tuple[int, Any]:
     """Declared order, else numbers by size and then anything else: outcomes need not be sortable."""
     if order:
         return 0, order.index(value)

@@ -139,13 +139,15 @@ class Table(Generic[T]):
         """The cells that say something else in `other`, under the same labels, and what they say there."""
         if other is self:
             return {}
-        columns = _counterparts(self.columns, other.columns)
-        return {
-            (row, column): other.cells[down][across]
-            for row, down in _counterparts(self.rows, other.rows)
-            for column, across in columns
-            if other.cells[down][across] != self.cells[row][column]
-        }
+        rows, columns = _counterparts(self.rows, other.rows), _counterparts(self.columns, other.columns)
+        changes = {}
+        for row, texts in enumerate(self.cells):
+            for column, text in enumerate(texts):
+                there = row in rows and column in columns
+                was = other.cells[rows[row]][columns[column]] if there else "nothing"
+                if not there or was != text:
+                    changes[row, column] = was
+        return changes
 
     def edited(self, changes: Mapping[Cell, str]) -> Table[T]:
         """A copy with some cells rewritten."""
@@ -211,10 +213,10 @@ class Table(Generic[T]):
         self._rolls.clear()
 
 
-def _counterparts(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int]]:
+def _counterparts(ours: Sequence[str], theirs: Sequence[str]) -> dict[int, int]:
     if ours == theirs:
-        return [(index, index) for index in range(len(ours))]
-    return [(index, theirs.index(label)) for index, label in enumerate(ours) if label in theirs]
+        return {index: index for index in range(len(ours))}
+    return {index: theirs.index(label) for index, label in enumerate(ours) if label in theirs}
 
 
 class TableThrow(Throw[T]):

@@ -121,6 +121,9 @@ def curve(plot: Curve, result: Result, pinned: Result | None = None, at_least: b
     if isinstance(varied, Column):
         values, selected = values[1:], result.working.selected.get(varied.table)
         here = values[selected.line] if selected else None
+        # Odds past the table's end may count for more than its last column does.
+        (picked,) = _along(_backdrop(result, plot.input), plot.input, (here,)) if here else [None]
+        here = here if picked and picked.weights == result.chance.weights else None
     elif column and plot.input in column.replaces and getattr(result.situation, column.name) != AUTO:
         here = None
     numeric = isinstance(varied, Number)

@@ -7,7 +7,7 @@ from typing import Any
 
 from explorer.core.measures import percent
 from explorer.core.plots import Bars, Curve, Grid, Joint, Ledger, Plot, Rungs
-from explorer.core.result import Result
+from explorer.core.result import Result, rank
 from explorer.figures.curves import curve
 from explorer.figures.grids import grid
 from explorer.figures.ladders import ladder
@@ -38,7 +38,7 @@ def _values(outcomes: Sequence[str], results: Sequence[Result]) -> list[Any]:
     )
     if all(type(value) is int and 0 <= value <= MOST_BARS for value in seen):
         return list(range(max(*seen, 1) + 1))
-    return sorted(seen) if all(isinstance(value, int | Fraction) for value in seen) else seen
+    return sorted(seen, key=lambda value: rank(value, []))
 
 
 @draw.register

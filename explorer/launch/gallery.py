@@ -6,15 +6,14 @@ from markupsafe import Markup
 
 from explorer.core.game import Game
 from explorer.games import BUILT_IN, built_in
-from explorer.ui.assets import stylesheet
+from explorer.ui.assets import static_text, stylesheet
 from explorer.ui.html import Child, document, tag
 
 WORKBENCH = "workbench"
 
 
 def _page(title: str, *body: Child) -> str:
-    # These pages have no Jupyter theme, so they follow the browser's.
-    follow = 'document.body.dataset.jpThemeLight = !matchMedia("(prefers-color-scheme: dark)").matches'
+    follow = static_text("gallery.js")
     content = tag("div.rx", tag("main.rx-gallery", tag("h1", title), *body)), tag("script", Markup(follow))
     return document(title, stylesheet("theme", "gallery"), content)
 

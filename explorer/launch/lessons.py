@@ -1,6 +1,8 @@
 """JupyterLab on the user's own copy of the notebooks."""
 
+import os
 import shutil
+import sys
 from pathlib import Path
 
 from explorer.launch.shipped import shipped
@@ -20,9 +22,12 @@ def open_lab(folder: Path, port: int, open_browser: bool) -> None:
     from jupyterlab.labapp import LabApp
 
     first = copy_notebooks(folder)[0]
+    # So that a terminal opened in JupyterLab starts among the lessons, and finds this command.
+    os.chdir(folder)
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     LabApp.launch_instance(  # type: ignore[no-untyped-call]
         [
-            f"--ServerApp.root_dir={folder.resolve()}",
+            f"--ServerApp.root_dir={Path.cwd()}",
             f"--ServerApp.port={port}",
             f"--ServerApp.open_browser={open_browser}",
             f"--LabApp.default_url=/lab/tree/{first.name}",

@@ -3,11 +3,13 @@
 import gzip
 from importlib.resources import files
 
-STATIC = files("explorer.ui") / "static"
+
+def static_text(name: str) -> str:
+    return (files("explorer.ui") / "static" / name).read_text(encoding="utf-8")
 
 
 def _joined(names: tuple[str, ...], suffix: str) -> str:
-    return "\n".join((STATIC / f"{name}{suffix}").read_text(encoding="utf-8") for name in names)
+    return "\n".join(static_text(name + suffix) for name in names)
 
 
 def stylesheet(*names: str) -> str:

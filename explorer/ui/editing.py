@@ -16,6 +16,7 @@ MOST_CELL_CHARACTERS = 200
 @dataclass
 class _Editor:
     on: bool = False
+    tab: str = ""  # Where the open cell is.
     at: tuple[str, Cell] | None = None
     refusal: tuple[str, str] | None = None
 
@@ -30,7 +31,7 @@ def with_edits(session: Session, table: Table[Any], lighting: Lighting) -> Light
     editor = _editor(session)
     other = (session.baseline.game if session.baseline else session.unedited).tables.get(table.key, table)
     changed = table.changes_from(other)
-    at = editor.at[1] if editor.at and editor.at[0] == table.key else None
+    at = editor.at[1] if editor.at and (editor.tab, editor.at[0]) == (session.tab, table.key) else None
     return replace(
         lighting, changed=changed, editable=editor.on, editing=at, refusal=editor.refusal if at else None
     )
@@ -46,7 +47,7 @@ def _toggle(session: Session, action: Action) -> None:
 
 
 def _open_cell(session: Session, action: Action) -> None:
-    session.scratch["editor"] = _Editor(on=True, at=_place(action) if action.name else None)
+    session.scratch["editor"] = _Editor(on=True, tab=session.tab, at=_place(action) if action.name else None)
 
 
 def _edit(session: Session, action: Action) -> None:
@@ -71,7 +72,7 @@ def _edit(session: Session, action: Action) -> None:
                 raise
         editor.at = editor.refusal = None
     except TableError as error:
-        editor.at, editor.refusal = (key, cell), (text, str(error))
+        editor.tab, editor.at, editor.refusal = session.tab, (key, cell), (text, str(error))
 
 
 def _pin(session: Session, action: Action) -> None:

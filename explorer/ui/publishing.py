@@ -17,7 +17,7 @@ def _tab(page: Page) -> Markup:
     procedure, usual = session.procedure, usual_controls(session.procedure)
     flags = {
         name: Flag(
-            f"{each.label} ({len(each.values())})",
+            f"{each.label.split(' (')[0]}: {len(each.values())} values",
             group=each.group,
             name=f"live.{name}",
             default=name in usual,

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from explorer.core.errors import InputError
 from explorer.core.inputs import Input
 from explorer.core.measures import percent
+from explorer.core.notation import plural
 from explorer.core.result import Result
 from explorer.core.trace import Event, Trace, luck, trace
 from explorer.ui.html import Child, alert, button, card, tag
@@ -81,14 +82,14 @@ def _verdict(result: Result, traced: Trace) -> Child:
     share = result.chance.mean(lambda outcome: outcome == traced.outcome)
     words = f"This very result comes up {percent(share)} of the time."
     if favour := result.procedure.favour:
-        worse, same, better = luck(result.chance, traced.outcome, favour)
+        worse, _, better = luck(result.chance, traced.outcome, favour)
         lean = worse - better
         verdict = "Lucky" if lean > 0.33 else "Unlucky" if lean < -0.33 else "Middling"
         words = (
-            f"{verdict} for {favour.who}: {percent(worse)} of rolls go worse, {percent(same)} as well and "
-            f"{percent(better)} better, judged by {favour.by}. {words}"
+            f"{verdict} for {favour.who}: {percent(worse)} of rolls go worse and {percent(better)} better. "
+            f"{words} (Judged by {favour.by}.)"
         )
-    return tag("dt", "Result"), tag("dd", chips), tag("dt", "Luck"), tag("dd", words)
+    return tag("dt", "In all"), tag("dd", chips), tag("dt", "Luck"), tag("dd", words)
 
 
 def roll_card(page: Page, result: Result) -> tuple[Markup | None, list[Event]]:
@@ -106,7 +107,9 @@ def roll_card(page: Page, result: Result) -> tuple[Markup | None, list[Event]]:
         spare = len(faces) - len(traced.faces)
         body = (
             tag("dl.rx-working", map(_event, events), _verdict(result, traced)),
-            tag("p.rx-note", f"Dice not needed: the last {spare}.") if spare and not traced.wanted else None,
+            tag("p.rx-note", f"{plural(spare, 'die', 'dice')} at the end went unused.")
+            if spare and not traced.wanted
+            else None,
         )
     except InputError as error:
         body = alert(str(error))

@@ -54,7 +54,12 @@ def _toolbar(page: Page) -> Child:
     def chart(key: str, title: str) -> Child:
         buttons = (
             button(
-                kind.upper(), "", title, kind, data_save_chart=key, aria_label=f"{title} as {kind.upper()}"
+                kind.upper(),
+                "",
+                f"{session.game.title} - {title}",
+                kind,
+                data_save_chart=key,
+                aria_label=f"{title} as {kind.upper()}",
             )
             for kind in ("png", "svg")
         )

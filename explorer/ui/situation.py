@@ -1,15 +1,21 @@
 """The actions of the generated controls."""
 
+from dataclasses import replace
 from typing import Any
 
 from explorer.core.errors import InputError, unknown
-from explorer.core.inputs import AUTO, Path
+from explorer.core.inputs import AUTO, Form, Path
 from explorer.ui.page import Feature
 from explorer.ui.session import Action, Session
 
 
+def _typed(form: Form, name: str, text: str) -> dict[str, Any]:
+    """A refusal names the control by its label, as the page does."""
+    return {name: replace(form[name], name=f"“{form[name].title}”").parse(text)}
+
+
 def _set(session: Session, action: Action) -> None:
-    values = session.procedure.inputs.parse({action.name: action.value})
+    values = _typed(session.procedure.inputs, action.name, action.value)
     column = session.procedure.column
     if column and action.name in column.replaces:
         values[column.name] = AUTO
@@ -39,7 +45,7 @@ def _steps(session: Session, name: str) -> tuple[Path, list[Any]]:
 def _step(session: Session, action: Action) -> None:
     name, index, part = action.name.split(".")
     path, steps = _steps(session, name)
-    steps[int(index)] = path.form.fill(path.form.parse({part: action.value}), steps[int(index)])
+    steps[int(index)] = path.form.fill(_typed(path.form, part, action.value), steps[int(index)])
     session.change({name: steps})
 
 

@@ -12,7 +12,8 @@ from explorer.ui.standalone import count_situations, standalone_page
 
 LIVE = {
     "galicia": "attack defense flank przemysl",
-    "custoza": "attacker_cohesion attacker_status defender_cohesion defender_status attacker_type defender_type",
+    "custoza": "attacker_cohesion attacker_status defender_cohesion defender_status "
+    "attacker_type defender_type",
     "close_combat": "attacker_steps attacker_morale defender_steps works hill",
     "korsun": "infantry_attack defense prepared settlement",
 }

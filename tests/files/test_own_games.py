@@ -5,6 +5,7 @@ import pytest
 
 import explorer
 from explorer import Prohibited, read_table
+from explorer.analysis import check_tables
 from explorer.core.bands import band
 from explorer.core.errors import TableError
 from explorer.games.custom import reshape
@@ -113,7 +114,7 @@ def test_any_name_makes_a_control_of_its_own(name):
         (["DR", "Dr", "-/R", "R"], {"defender_retreat": 1, "winner": "attacker"}),
         (["DR2", "D back 2"], {"defender_retreat": 2, "winner": "attacker"}),
         (["EX", "Exchange"], {"attacker_loss": "match", "defender_loss": "all"}),
-        (["½EX", "HEX"], {"attacker_loss": "50%", "defender_loss": "all"}),
+        (["½EX", "HEX"], {"attacker_loss": "half match", "defender_loss": "all"}),
         (["1/2R"], {"attacker_loss": 1, "defender_loss": 2, "defender_retreat": 1, "winner": "attacker"}),
         (["A1/D2", "AL1 DL2", "1/2"], {"attacker_loss": 1, "defender_loss": 2}),
         (["3", "D3"], {"defender_loss": 3}),
@@ -168,3 +169,15 @@ def test_a_new_column_takes_the_next_odds():
 def test_rows_fitted_to_other_dice_keep_their_chances():
     fitted = reshape.fitted(chart("1 2-5 6", "2d6"), "1d6")
     assert written(fitted) == "2=A 3=A 4=A 5=B 6=B 7=B 8=B 9=B 10=C 11=C 12=C"
+
+
+def test_a_half_exchange_costs_half_of_the_defender_s_loss():
+    combat = explorer.read_table("Die,1:1\n1-3,1/2EX\n4-6,EX").game("1d6").procedure("combat")
+    losses = combat(attacker_steps=12, defender_steps=3).distribution("result", "attacker_loss")
+    assert list(losses) == [("1/2EX", 2), ("EX", 3)]
+
+
+def test_retreats_giving_way_to_losses_are_no_fault_in_a_table():
+    rows = "".join(f"\n{roll},{code}" for roll, code in enumerate(["DR", "DR2", "D1R", "D2", "DE", "DE"], 1))
+    combat = explorer.read_table(f"Die,1:1{rows}").game("1d6").procedure("combat")
+    assert "roll" not in set(check_tables(combat).kind)

@@ -11,7 +11,7 @@ from explorer.games.custom.description import Meaning
 _NOTHING = re.compile(r"[-•·.]*|ne|nr|none|no effect|miss|c|contact|eng|engaged")
 _WHOLE: dict[str, dict[str, Any]] = {
     r"ex|exch|exchange": {"attacker_loss": "match", "defender_loss": "all"},
-    r"(h|half |1[/⁄]2 ?)(ex|exchange)": {"attacker_loss": "50%", "defender_loss": "all"},
+    r"(h|half |1[/⁄]2 ?)(ex|exchange)": {"attacker_loss": "half match", "defender_loss": "all"},
     r"br|both retreat": {"attacker_retreat": 1, "defender_retreat": 1},
 }
 _WORDS = {
@@ -60,7 +60,11 @@ def is_unknown(code: str, meaning: Meaning) -> bool:
 def _loss_words(loss: int | str) -> str:
     if isinstance(loss, int):
         return f"loses {plural(loss, 'step')}" if loss else ""
-    named = {"all": "is eliminated", "match": "loses as many steps as the enemy"}
+    named = {
+        "all": "is eliminated",
+        "match": "loses as many steps as the enemy",
+        "half match": "loses half as many steps as the enemy, rounded up",
+    }
     return named.get(loss, f"loses {loss} of its steps, rounded up")
 
 

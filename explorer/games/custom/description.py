@@ -39,8 +39,8 @@ def _loss(value: object) -> int | str:
     text = str(value).strip().lower() or "0"
     if re.fullmatch(r"\d{1,3}", text):
         return int(text)
-    if not re.fullmatch(r"all|match|(100|\d{1,2})%", text):
-        raise TableError("Write a number of steps, a share such as 50%, all or match.")
+    if not re.fullmatch(r"all|match|half match|(100|\d{1,2})%", text):
+        raise TableError("Write a number of steps, a share such as 50%, all, match or half match.")
     return text
 
 
@@ -82,7 +82,7 @@ def _settings(record: type[Record]) -> list[str]:
 
 
 class Meaning(Record):
-    """What a result code does. A loss is steps, a share rounded up, `all`, or `match` (the enemy's loss)."""
+    """What a result code does. A loss is steps, a share rounded up, `all`, `match` or `half match`."""
 
     attacker_loss: Loss = 0
     defender_loss: Loss = 0

@@ -182,8 +182,8 @@ class Combat:
 def _steps_lost(loss: int | str, steps: int, enemy_loss: int = 0) -> int:
     if isinstance(loss, int):
         return min(loss, steps)
-    if loss == "match":
-        return min(enemy_loss, steps)
+    if loss in ("match", "half match"):
+        return min(enemy_loss if loss == "match" else (enemy_loss + 1) // 2, steps)
     return steps if loss == "all" else ceil(Fraction(int(loss[:-1]) * steps, 100))
 
 

@@ -122,7 +122,7 @@ CRT = load_table(
     badges=dict.fromkeys(LOST_CELLS, UNCERTAIN),
     notes=(
         "Attacker/defender, in steps or hexes. With a star, one must be a step; E eliminates the stack.",
-        "Breakthrough marks are lost: edit a cell and add a B. A lost cell may belong in an earlier column.",
+        "Breakthrough marks are lost; a trailing B adds one. A lost cell may belong in an earlier column.",
     ),
 )
 ARMOR = load_table(

@@ -55,7 +55,7 @@ def _warnings(report: Report, pointed: Finding | None, rolled: bool) -> Child:
     nothing = tag("p.rx-why", f"{'; '.join(clear).capitalize()}.")
     return (
         cards,
-        card("Not found", nothing, key="clear") if clear else None,
+        card("Looked for, and not found", nothing, key="clear") if clear else None,
         None if rolled else card("Not checked", tag("p.rx-why", _UNROLLED), key="unchecked"),
     )
 

@@ -111,13 +111,15 @@ def _results_table(finish: Finish, unit: str) -> Markup:
         return RESULTS[result], percent(share), exact(share), left(ATTACKER), left(DEFENDER)
 
     shares = finish.endings.map(lambda end: end.result).fractions()
-    headings = ["Result", "Chance", "Exactly", f"Attacker {unit} left", f"Defender {unit} left"]
+    headings = ["Result", "Chance", "In full", f"Attacker {unit} left", f"Defender {unit} left"]
     table = study.listing(
         headings, (row(each, shares[each]) for each in RESULTS if each in shares), "endings"
     )
-    return card(
-        "How it ends", table, tag("p.rx-note", "What is left is the mean, given that result."), key="endings"
+    note = (
+        "Here a side wins when the other is gone or gives way, whoever the table names as a round's winner. "
+        "What is left is the mean, given that result."
     )
+    return card("How it ends", table, tag("p.rx-note", note), key="endings")
 
 
 def _split(page: Page, terms: Any, retreat_ends: bool, measure: Measure) -> Child:

@@ -14,7 +14,7 @@ from explorer.core.measures import Measure, Outcome, means
 from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import DEFENDER
 from explorer.ui.controls import control, option
-from explorer.ui.html import Child, tag
+from explorer.ui.html import Child, alert, button, tag
 from explorer.ui.page import Page
 from explorer.ui.session import Action, Session
 from explorer.ui.situation import SITUATION
@@ -73,6 +73,18 @@ def varying(procedure: AnyProcedure, situation: Any, names: Iterable[str]) -> An
     column = procedure.column
     released = column and any(name in column.replaces for name in names)
     return situation._replace(**{column.name: AUTO}) if column and released else situation
+
+
+def released(session: Session, names: Iterable[str]) -> Child:
+    """Says so, where `varying` has let a picked column go."""
+    column, situation = session.procedure.column, session.situation
+    if not column or varying(session.procedure, situation, names) == situation:
+        return None
+    picked = getattr(situation, column.name)
+    words = f"These figures work the column out from the strengths, though you picked {picked}."
+    return alert(
+        (words, " ", button("Unpick it", "set", column.name, AUTO)), "The picked column is set aside."
+    )
 
 
 def values_through(each: Input, now: Any) -> Sequence[Any]:

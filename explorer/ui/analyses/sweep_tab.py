@@ -102,6 +102,7 @@ def _sweep_tab(page: Page) -> Markup:
         if baseline:
             notes.append("The pinned situation is swept over the same values.")
         return join(
+            study.released(session, names),
             _standing(ours),
             page.chart("sweep", title, chart, aside=tag("div.rx-tools", switches), act="go", height=600),
             tag("p.rx-note", " ".join(notes)),

@@ -137,7 +137,9 @@ def _takes_tab(page: Page) -> Markup:
 
     def results() -> Child:
         least = _least(page, page.option(strength), target, picked) if strength else None
-        return join(least, _fewest(page, target, picked))
+        varied = [each.name for each, box in _allowable(procedure) if page.option(box)]
+        varied += [page.option(strength)] if strength else []
+        return join(study.released(page.session, varied), least, _fewest(page, target, picked))
 
     own = (option(page, each) for each in (_AIM, level, strength) if each)
     return with_situation(page, study.question(about, picked.controls, own), results, key="takes")

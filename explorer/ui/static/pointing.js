@@ -4,7 +4,7 @@ function explainOnPointing(root, tip) {
   let subject = null;
 
   function refresh() {
-    tip.hidden = !(subject?.isConnected && subject.dataset.says) || !!subject.querySelector("input");
+    tip.hidden = !(subject?.isConnected && subject.dataset.says) || subject.matches("td[data-act]") || !!root.querySelector("[data-focus]");
     if (tip.hidden) return;
     tip.textContent = subject.dataset.says;
     const box = subject.getBoundingClientRect();

@@ -85,6 +85,8 @@ function mountView(element, { send, loadPlotly }) {
     else if (!target.dataset.cancelled) sendField(target);
   });
   root.addEventListener("click", ({ target }) => {
+    const theme = new URLSearchParams(location.search).get("theme");
+    if (theme && target.matches(".rx-home")) target.search = new URLSearchParams({ theme });
     const button = target.closest("button, td[data-act]");
     for (const menu of root.querySelectorAll(".rx-menu[open]")) if (button || !menu.contains(target)) menu.open = false;
     if (!button) return;

@@ -164,8 +164,8 @@ def _results_card(description: Description, index: int) -> Markup:
         ),
         tag(
             "p.rx-note",
-            "A loss is a number of steps, a share such as 50%, “all”, or “match” for as many as "
-            "the enemy loses. A retreat is in hexes.",
+            "A loss is a number of steps, a share such as 50%, “all”, “match” for as many as "
+            "the enemy loses, or “half match”. A retreat is in hexes.",
             "" if later or index else " For a result to call a second table, paste that table and add it.",
         ),
         key=f"results-{index}",

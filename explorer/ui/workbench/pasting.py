@@ -94,7 +94,7 @@ def _as_read(session: Session) -> Child:
     reading = _reading(bench)
     numbers = {str(number): f"Table {number}" for number in range(1, reading.tables + 1)}
     way, columns = "across" if reading.across else "down", bench.answers.get("columns", reading.columns)
-    fitting = f"Fit the rows: {', '.join(reading.dice[:4])}" if reading.dice else "Such as 2d6, d0-9 or d66"
+    fitting = f"The rows suit {', '.join(reading.dice[:4])}" if reading.dice else "Such as 2d6, d0-9 or d66"
     questions = tag(
         "div.rx-fields",
         labelled("Table", picked("reread", "table", bench.answers.get("table"), "Table", numbers))
