@@ -41,7 +41,8 @@ class Chance(Generic[T]):
         return _Combined(rule, (self,))
 
     def fractions(self) -> dict[T, Fraction]:
-        return {value: Fraction(weight, self.total) for value, weight in self.weights.items()}
+        shares = {weight: Fraction(weight, self.total) for weight in set(self.weights.values())}
+        return dict(zip(self.weights, map(shares.__getitem__, self.weights.values()), strict=True))
 
     def mean(self, score: Callable[[T], int | Fraction]) -> Fraction:
         """The mean of a score; of a yes-or-no score, its chance."""
@@ -150,8 +151,8 @@ def both(record: type[U], first: Chance[Any], second: Chance[Any], *rest: object
     return _Both(record, first, second, rest)
 
 
-def reach(chance: Chance[Any]) -> dict[Chance[Any], Fraction]:
-    """How often each single roll inside `chance` is made: its chance, if it is made at most once."""
+def reach(chance: Chance[Any]) -> dict[Chance[Any], int]:
+    """How often each single roll inside `chance` is made, out of `chance.total`: a multiple of its own."""
     # A rule may share one part between branches, so each part waits for all that lead to it.
     waiting: dict[Chance[Any], int] = {}
     stack = [chance]
@@ -160,8 +161,8 @@ def reach(chance: Chance[Any]) -> dict[Chance[Any], Fraction]:
             if part not in waiting:
                 stack.append(part)
             waiting[part] = waiting.get(part, 0) + 1
-    reached = {chance: Fraction(1)}
-    rolls: dict[Chance[Any], Fraction] = {}
+    reached = {chance: chance.total}
+    rolls: dict[Chance[Any], int] = {}
     stack = [chance]
     while stack:
         whole = stack.pop()
@@ -170,8 +171,7 @@ def reach(chance: Chance[Any]) -> dict[Chance[Any], Fraction]:
         if not parts:
             rolls[whole] = share
         for part, weight in reversed(parts):
-            onward = share if weight == whole.total else share * Fraction(weight, whole.total)
-            reached[part] = reached[part] + onward if part in reached else onward
+            reached[part] = reached.get(part, 0) + share // whole.total * weight
             waiting[part] -= 1
             if not waiting[part]:
                 stack.append(part)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -70,14 +71,7 @@ class Result:
 
     @cached_property
     def lights(self) -> list[Light]:
-        lights: dict[tuple[str, str], Light] = {}
-        for roll, share in reach(self.chance).items():
-            if isinstance(roll, TableThrow | Lookup):
-                key = roll.table.key, roll.name
-                cells = lights.setdefault(key, Light(*key, roll.side, {})).cells
-                for cell, ways in roll.landings.items():
-                    cells[cell] = cells.get(cell, 0) + share * Fraction(ways, roll.total)
-        return list(lights.values())
+        return _lights(self.chance)
 
     def next_column(self) -> int | None:
         """How much more strength reaches the next column; None where no amount does."""
@@ -90,11 +84,8 @@ class Result:
             return None
 
         def moves_up(more: int) -> bool:
-            try:
-                stronger = self.situation._replace(**{column.strength: now + more})
-                return self.procedure.resolve(stronger).working.selected[column.table].line > here.line
-            except Prohibited:
-                return False
+            stronger = self.situation._replace(**{column.strength: now + more})
+            return _selected(self.procedure, stronger, column.table) > here.line
 
         most, enough = strength.most - now, 4
         while not moves_up(min(enough, most)):
@@ -117,6 +108,31 @@ class Result:
         from explorer.ui.printout import printout
 
         return printout(self)
+
+
+@lru_cache(maxsize=64)
+def _lights(chance: Chance[Any]) -> list[Light]:
+    landed: dict[tuple[str, str, Side | None], Counter[Cell]] = defaultdict(Counter)
+    for roll, weight in reach(chance).items():
+        if isinstance(roll, TableThrow | Lookup):
+            cells = landed[roll.table.key, roll.name, roll.side]
+            for cell, ways in roll.landings.items():
+                cells[cell] += weight // roll.total * ways
+    return [
+        Light(*key, {cell: Fraction(weight, chance.total) for cell, weight in cells.items()})
+        for key, cells in landed.items()
+    ]
+
+
+@lru_cache(maxsize=256)
+def _selected(procedure: AnyProcedure, situation: Any, table: str) -> int:
+    """The column that a situation reaches; -1 if it is prohibited."""
+    working = Working(procedure.tables)
+    try:
+        procedure.assess(procedure.inputs.settle(situation)[0], procedure.tables, working)
+    except Prohibited:
+        return -1
+    return working.selected[table].line if table in working.selected else -1
 
 
 def rank(value: object, order: list[Any]) -> tuple[int, Any]:

@@ -172,6 +172,11 @@ class Table(Generic[T]):
         """The cell in one of `lines`, at a place along the dice."""
         return (line, place) if self.dice_across else (place, line)
 
+    @cached_property
+    def by_line(self) -> tuple[tuple[T, ...], ...]:
+        """The values of each line, along the dice."""
+        return self.values if self.dice_across else tuple(zip(*self.values, strict=True))
+
     def places(self, totals: Iterable[int], drm: int) -> list[int]:
         """Where along the dice each natural total lands. Modified rolls stop at the table's ends."""
         _, place, extra = self.load
@@ -250,10 +255,7 @@ class TableThrow(Throw[T]):
         return self._results([self._place(faces)])[0]
 
     def _results(self, places: list[int]) -> list[T]:
-        values, line = self.table.values, self.line
-        if self.table.dice_across:
-            return [values[line][place] for place in places]
-        return [values[place][line] for place in places]
+        return list(map(self.table.by_line[self.line].__getitem__, places))
 
 
 class _CellThrow(TableThrow[Any]):

@@ -44,6 +44,7 @@ class _Recorder(Page):
         self._varied = varied
         self._made: dict[Hashable, Markup] = {}
         self._asked: list[Choice] = []  # Options read while making a piece.
+        self._last: dict[tuple[str, str], tuple[object, int]] = {}
         self._html: dict[str, int] = {}
 
     def can_set(self, name: str) -> bool:
@@ -89,7 +90,12 @@ class _Recorder(Page):
         return reference
 
     def keep_figure(self, key: str, figure: Figure) -> Child:
-        parts = {"figure": key, **{part: self._number({"value": value}) for part, value in figure.items()}}
+        parts: dict[str, object] = {"figure": key}
+        for part, value in figure.items():
+            # A curve hands back the very same traces while only its marker moves.
+            if (key, part) not in self._last or self._last[key, part][0] is not value:
+                self._last[key, part] = value, self._number({"value": value})
+            parts[part] = self._last[key, part][1]
         return Markup(f"<!--{self._number(parts)}-->")
 
 

@@ -1,5 +1,7 @@
 """The headline figures and the working."""
 
+from functools import lru_cache
+
 from markupsafe import Markup
 
 from explorer.core.inputs import AUTO
@@ -33,6 +35,7 @@ def headlines(result: Result, pinned: Result | None = None) -> Markup:
     return tag("div.rx-headlines", map(tile, result.procedure.headlines), data_key="headlines", role="status")
 
 
+@lru_cache(maxsize=512)
 def _chip(step: Step) -> Markup:
     says = [f"Source: {step.source}."] if step.source else []
     if step.ruling:

@@ -55,7 +55,7 @@ def test_three_rolls_combine():
 def test_a_roll_shared_by_branches_is_reached_by_them_all():
     second = dice("d4").roll()
     chance = dice("d6").roll().then(lambda roll: second if roll % 3 == 0 else certain(0))
-    assert reach(chance)[second] == Fraction(1, 3)
+    assert Fraction(reach(chance)[second], chance.total) == Fraction(1, 3)
 
 
 def test_a_trace_asks_for_missing_dice_and_refuses_impossible_ones():
