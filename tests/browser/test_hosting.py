@@ -94,3 +94,14 @@ def test_the_voila_server_extension_under_a_base_url(visit):
         visitor.leave()
         # Here Voila also asks a CDN for MathJax, which the tests answer with nothing.
         visitor.errors[:] = [error for error in visitor.errors if "MathJax" not in error]
+
+
+def test_a_page_that_has_begun_to_leave_sends_nothing_and_says_so_if_it_stays(visit, gallery):
+    visitor = visit()
+    visitor.page.clock.install()
+    visitor.open(gallery.url + "galicia")
+    # Voila stops the kernel as a reload begins, but the page lives until the next one arrives.
+    visitor.page.evaluate("dispatchEvent(new Event('beforeunload'))")
+    visitor.field("attack").fill("24")
+    visitor.page.clock.run_for(30_000)
+    expect(visitor.page.locator(".rx-banner")).to_contain_text("Reload")

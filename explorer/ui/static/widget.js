@@ -22,11 +22,20 @@ function render({ model, el }) {
   let linked = false;
   let receivePlotly = null;
 
+  function post(message, buffers = []) {
+    try {
+      model.send(message, undefined, buffers);
+    } catch (error) {
+      // Voila hangs up as soon as a reload begins. If the page stays after all, the pulse reports the silence.
+      if (error.message !== "Cannot send") throw error;
+    }
+  }
+
   // One copy serves every explorer on the page.
   function loadPlotly() {
     window.ruleExplorerPlotly ??= new Promise((resolve) => {
       receivePlotly = (packed) => resolve(runPackedScript(packed));
-      model.send({ act: "plotly" });
+      post({ act: "plotly" });
     });
     return window.ruleExplorerPlotly;
   }
@@ -35,10 +44,10 @@ function render({ model, el }) {
     if (!inFlight && queue.length) {
       const [action, buffers] = queue.shift();
       inFlight = { ...action, unseen: view.unseenCharts(), id: freshId() };
-      model.send(inFlight, undefined, buffers);
+      post(inFlight, buffers);
     }
     const question = !inFlight && ahead.wanted();
-    if (question) model.send({ ...question, unseen: view.unseenCharts() });
+    if (question) post({ ...question, unseen: view.unseenCharts() });
     const waiting = (!!inFlight && inFlight.act !== "continue") || queue.some(([{ act }]) => act !== "continue");
     view.root.classList.toggle("rx-waiting", waiting);
     // Fading restyles the whole page, which a prompt answer should not have to wait for.
@@ -108,7 +117,7 @@ function render({ model, el }) {
       view.warn(LOST);
     }
     unansweredPings += 1;
-    model.send({ act: "ping" });
+    post({ act: "ping" });
   }, PING_MS);
 
   const view = mountView(el, { send, loadPlotly });
