@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
 
-from explorer.analysis.measures import Value, short, show
-from explorer.analysis.survey import Reach, idling, reaching
+from explorer.analysis.measures import Value, show
+from explorer.analysis.survey import Reach, idling, surveying
 from explorer.analysis.work import Work, stage
 from explorer.core.inputs import Input
 from explorer.core.measures import Measure, exact, means
@@ -237,13 +237,13 @@ def _meaningless(table: Table[Any]) -> Iterator[Finding]:
 def _idle(each: Input, value: Any) -> Finding:
     if value is None:
         return Finding("idle", None, (), f"{each.title} changed no chance in any situation tried.")
-    pair = f"“{short(each, value)}” and “{short(each, each.default)}”"
+    pair = f"“{each.short(value)}” and “{each.short(each.default)}”"
     return Finding("idle", None, (), f"{each.title}: {pair} gave the same chances in every situation tried.")
 
 
 def checking(procedure: AnyProcedure, situation: Any, measures: Sequence[Measure]) -> Work[Report]:
     """Columns and rolls are compared in `situation`, or in the nearest one that rolls on their table."""
-    reached = yield from stage(reaching(procedure, situation), 0, 0.5)
+    reached = yield from stage(surveying(procedure, situation), 0, 0.5)
     report = Report([], [])
     tables = [table for table in procedure.tables.values() if table.dice or table.key in reached]
     for done, table in enumerate(tables):

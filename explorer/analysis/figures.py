@@ -8,7 +8,7 @@ from typing import Any
 from explorer.analysis.checks import Profile
 from explorer.analysis.fights import RESULTS, Ending, Round
 from explorer.analysis.matters import Effect, Shift, Tornado
-from explorer.analysis.measures import Value, plain_title, short, show, show_change
+from explorer.analysis.measures import Value, show, show_change
 from explorer.analysis.sweep_figures import sweep_chart
 from explorer.analysis.sweeps import Sweep
 from explorer.analysis.targets import Answer, Target, Way
@@ -17,7 +17,17 @@ from explorer.core.errors import Prohibited
 from explorer.core.measures import percent
 from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER, DEFENDER
-from explorer.figures.style import GREY, OTHER_COLOURS, Figure, axis, colour, figure, measure_axis, text
+from explorer.figures.style import (
+    GREY,
+    OTHER_COLOURS,
+    Figure,
+    axis,
+    colour,
+    figure,
+    measure_axis,
+    paint,
+    text,
+)
 
 _LOWER, _HIGHER = "#7B61C4", "#009E73"
 _RESULT_LOOKS = {
@@ -29,13 +39,6 @@ _RESULT_LOOKS = {
     "stalemate": (OTHER_COLOURS[4], "."),
     "undecided": ("rgba(140,140,140,0.3)", ""),
 }
-
-
-def _paint(fill: str, hatch: str = "") -> dict[str, Any]:
-    return {
-        "color": fill,
-        "pattern": {"shape": hatch, "fillmode": "overlay", "fgcolor": "#fff", "solidity": 0.12},
-    }
 
 
 def _rule(at: float, upright: bool, words: str = "") -> dict[str, Any]:
@@ -55,7 +58,7 @@ def _rows(labels: Sequence[str]) -> dict[str, Any]:
 def tornado_chart(tornado: Tornado) -> Figure:
     measure, swings = tornado.measure, [swing for swing in tornado.swings if swing.size]
 
-    def bars(name: str, effects: Sequence[Effect | None], paint: dict[str, Any]) -> dict[str, Any]:
+    def bars(name: str, effects: Sequence[Effect | None], marker: dict[str, Any]) -> dict[str, Any]:
         drawn = [
             (row, effect, effect.value - tornado.value)
             for row, effect in enumerate(effects)
@@ -68,7 +71,7 @@ def tornado_chart(tornado: Tornado) -> Figure:
             "width": 0.78,
             "y": [row for row, _, _ in drawn],
             "x": [float(change) for _, _, change in drawn],
-            "text": [text(f"{short(e.input, e.setting)}: {show_change(measure, by)}") for _, e, by in drawn],
+            "text": [text(f"{e.input.short(e.setting)}: {show_change(measure, by)}") for _, e, by in drawn],
             "hovertext": [
                 text(f"{e.input.title}, {e.input.show(e.setting)}: {show(measure, tornado.value + by)}")
                 for _, e, by in drawn
@@ -80,21 +83,21 @@ def tornado_chart(tornado: Tornado) -> Figure:
             "insidetextfont": {"color": "#fff"},
             "constraintext": "none",
             "cliponaxis": False,
-            "marker": paint,
+            "marker": marker,
         }
 
     traces = [
-        bars("Lowers it", [swing.low for swing in swings], _paint(_LOWER)),
-        bars("Raises it", [swing.high for swing in swings], _paint(_HIGHER)),
+        bars("Lowers it", [swing.low for swing in swings], paint(_LOWER)),
+        bars("Raises it", [swing.high for swing in swings], paint(_HIGHER)),
     ]
     inputs = [swing.effects[0].input for swing in swings]
     reach = 1.35 * max((abs(x) for trace in traces for x in trace["x"]), default=1)
     change = measure_axis(measure, f"Change from {show(measure, tornado.value)}") | {"range": [-reach, reach]}
-    rows = _rows(list(map(plain_title, inputs)))
+    rows = _rows([each.short_title for each in inputs])
     return figure(traces, change, rows, barmode="overlay", shapes=[_rule(0, upright=True)])
 
 
-def shift_words(shift: Shift) -> str:
+def worth_words(shift: Shift) -> str:
     if shift.modifier is None:
         return "no figure" if shift.gain is None else "no modifier does it"
     return f"{float(shift.modifier):+.2f}" if shift.modifier else "nothing"
@@ -105,12 +108,12 @@ def shift_chart(shifts: Sequence[Shift]) -> Figure:
         "type": "bar",
         "x": [text(shift.column) for shift in shifts],
         "y": [float(shift.modifier or 0) for shift in shifts],
-        "text": [shift_words(shift).replace("modifier ", "modifier<br>") for shift in shifts],
+        "text": [worth_words(shift).replace("modifier ", "modifier<br>") for shift in shifts],
         "textposition": "outside",
         "constraintext": "none",
         "cliponaxis": False,
         "hoverinfo": "skip",
-        "marker": _paint(OTHER_COLOURS[0]),
+        "marker": paint(OTHER_COLOURS[0]),
     }
     sizes = [0, *(float(shift.modifier or 0) for shift in shifts)]
     room = (max(sizes) - min(sizes) or 1) * 0.2
@@ -133,7 +136,7 @@ def least_chart(sweep: Sweep, target: Target) -> Figure:
 
 def way_words(procedure: AnyProcedure, way: Way) -> str:
     inputs = [(procedure.inputs[name], value) for name, value in way.changes.items()]
-    return "; ".join(f"{plain_title(each)} → {short(each, value)}" for each, value in inputs) or "No change"
+    return "; ".join(f"{each.short_title} → {each.short(value)}" for each, value in inputs) or "No change"
 
 
 def ways_chart(procedure: AnyProcedure, target: Target, answer: Answer, most: int = 15) -> Figure:
@@ -147,7 +150,7 @@ def ways_chart(procedure: AnyProcedure, target: Target, answer: Answer, most: in
         "text": [text(show(target.measure, way.value)) for way in ways],
         "customdata": [{n: procedure.inputs[n].write(v) for n, v in way.changes.items()} for way in ways],
         "hoverinfo": "text",
-        "marker": _paint(colour(target.measure.side) if answer.ways else GREY),
+        "marker": paint(colour(target.measure.side) if answer.ways else GREY),
     }
     labels = _rows([way_words(procedure, way) for way in ways])
     labels["ticktext"] = [each.replace("; ", ";<br>") for each in labels["ticktext"]]
@@ -162,7 +165,7 @@ def rounds_chart(rounds: Sequence[Round]) -> Figure:
             "type": "bar",
             "name": words,
             "x": [each.number for each in shown],
-            "marker": _paint(*_RESULT_LOOKS[result]),
+            "marker": paint(*_RESULT_LOOKS[result]),
         }
         | {"y": [float(each.results.get(result, 0)) for each in shown], "hovertemplate": "%{hovertext}"}
         | {"hovertext": [percent(each.results.get(result, Fraction(0))) for each in shown]}
@@ -186,7 +189,7 @@ def left_chart(endings: Chance[Ending], unit: str) -> Figure:
             {
                 "type": "bar",
                 "name": side.title(),
-                "marker": _paint(*_RESULT_LOOKS[side]),
+                "marker": paint(*_RESULT_LOOKS[side]),
                 "offsetgroup": index,
             }
             | {

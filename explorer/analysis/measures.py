@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from explorer.core.chance import Chance
 from explorer.core.errors import InputError, Prohibited, unknown
-from explorer.core.inputs import Flag, Input, annotated
+from explorer.core.inputs import Flag, annotated
 from explorer.core.measures import Measure, Outcome, chance_of, means
 from explorer.core.procedure import MOST_REMEMBERED_ASSESSMENTS, AnyProcedure
 from explorer.figures.style import difference
@@ -127,15 +127,6 @@ def gauge(procedure: AnyProcedure, measure: Measure) -> Callable[[Any], Value | 
             return reason.with_traceback(None)
 
     return read
-
-
-def short(each: Input, value: Any) -> str:
-    """An input's value without the explanation in brackets."""
-    return each.show(value).split(" (")[0]
-
-
-def plain_title(each: Input) -> str:
-    return each.title.split(" (")[0] + (" (ruling)" if each.ruling else "")
 
 
 def show(measure: Measure, value: Value) -> str:

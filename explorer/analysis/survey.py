@@ -68,7 +68,7 @@ def _probes(each: Input, now: Any) -> Sequence[Any]:
     return each.values()
 
 
-def reaching(procedure: AnyProcedure, start: Any) -> Work[dict[str, Reach]]:
+def surveying(procedure: AnyProcedure, start: Any) -> Work[dict[str, Reach]]:
     """What is reached on each table that any situation rolls on or reads after a roll."""
     reached: dict[str, Reach] = {}
     assessed: set[Any] = set()

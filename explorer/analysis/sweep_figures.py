@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
-from explorer.analysis.measures import Value, plain_title, short, show, show_change
+from explorer.analysis.measures import Value, show, show_change
 from explorer.analysis.sweeps import Row, Sweep, difference, wasted
 from explorer.core.errors import InputError, LimitError, Prohibited
 from explorer.core.inputs import Column, Input, Number
@@ -30,7 +30,7 @@ def _places(each: Input, values: Sequence[Any]) -> list[Any]:
 def _axis(each: Input, values: Sequence[Any]) -> dict[str, Any]:
     if isinstance(each, Number):
         return axis(each.title, showgrid=False, dtick=1 if max(values) - min(values) < 12 else None)
-    labels = [text(short(each, value)) for value in values]
+    labels = [text(each.short(value)) for value in values]
     return axis(each.title, showgrid=False, tickvals=_places(each, values), ticktext=labels)
 
 
@@ -57,7 +57,7 @@ def _hover(sweep: Sweep, baseline: Sweep | None, spare: Sequence[int | None]) ->
     measure, inputs = sweep.measures[0], [sweep.procedure.inputs[name] for name in sweep.axes]
     said = []
     for at, (point, row) in enumerate(zip(sweep.points(), sweep.rows, strict=True)):
-        lines = [f"{each.title} {short(each, value)}" for each, value in zip(inputs, point, strict=True)]
+        lines = [f"{each.title} {each.short(value)}" for each, value in zip(inputs, point, strict=True)]
         if isinstance(row, str):
             lines.append(f"Prohibited. {row}")
         else:
@@ -158,7 +158,7 @@ class _Points:
                 line = {"color": colour(None if up else self.measure.side, index), "dash": _DASHES[index]}
             else:
                 line = {"color": f"hsl({(45 - 145 * index // count) % 360},65%,52%)"}
-            name = f"{plain_title(up)}: {short(up, self.sweep.axes[up.name][index])}" if up else "Now"
+            name = f"{up.short_title}: {up.short(self.sweep.axes[up.name][index])}" if up else "Now"
             trace: Trace = {
                 key: self.series(each, index) for key, each in {"y": self.heights, **self.data}.items()
             }

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -25,22 +24,23 @@ if TYPE_CHECKING:
 
 def _position(wanted: str, labels: Sequence[str], what: str) -> int:
     """A label as printed; failing that, the one label that says the same, as 3-1 does for 3:1."""
-    from explorer.games.custom.labels import likely_kind
+    from explorer.games.custom.headings import likely_kind
 
     for meaning in (str, plain, ratio if likely_kind(labels) == "odds" else band):
-        with suppress(TableError):
+        try:
             found = [at for at, label in enumerate(labels) if meaning(label) == meaning(wanted)]
-            if len(found) > 1:
-                raise TableError(f"More than one {what} is labelled {wanted!r}.")
-            if found:
-                return found[0]
-    if labels.count(wanted) > 1:
-        raise TableError(f"More than one {what} is labelled {wanted!r}.")
+        except TableError:
+            continue
+        if len(found) > 1:
+            raise TableError(f"More than one {what} is labelled {wanted!r}.")
+        if found:
+            return found[0]
     raise unknown(what, wanted, labels)
 
 
 def _as_printed(chart: Chart, header_row: str, warnings: list[str]) -> Table[Any]:
-    from explorer.games.custom.labels import Scale, check_rolls, likely_kind
+    from explorer.games.custom.headings import Scale, likely_kind
+    from explorer.games.custom.rolls import check_rolls
 
     names = [row[0] for row in chart.headings]
     if len(names) > 1 and not header_row:

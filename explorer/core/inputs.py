@@ -15,6 +15,7 @@ from numbers import Real
 from typing import Any, NamedTuple, get_type_hints
 
 from explorer.core.errors import InputError, LimitError, nearest, unknown
+from explorer.core.notation import bare
 from explorer.core.rulings import Ruling
 from explorer.core.sides import ATTACKER, DEFENDER, Side
 from explorer.core.table import Tables
@@ -70,6 +71,14 @@ class Input(ABC):
         label = self.label[0].lower() + self.label[1:] if self.label[1:2].islower() else self.label
         return f"{self.group.title}: {label}"
 
+    @property
+    def short_title(self) -> str:
+        return bare(self.title) + (" (ruling)" if self.ruling else "")
+
+    def why_off(self, situation: Any) -> str:
+        """Why the input makes no sense in a situation; empty if it does."""
+        return self.needs.reason if self.needs and not self.needs.holds(situation) else ""
+
     @abstractmethod
     def takes(self) -> str:
         """What values are accepted, in words."""
@@ -93,6 +102,9 @@ class Input(ABC):
     def show(self, value: Any) -> str:
         """The value in the user's words."""
         return str(value)
+
+    def short(self, value: Any) -> str:
+        return bare(self.show(value))
 
     def bound(self, name: str, default: object, tables: Tables) -> Input:
         named = replace(self, name=name)
@@ -301,6 +313,10 @@ class Form(dict[str, Input]):
         """The inputs that are not at their defaults."""
         return {name: value for name, value in situation._asdict().items() if value != self[name].default}
 
+    def rulings(self, situation: Any) -> dict[str, Any]:
+        """How each ruling is switched."""
+        return {name: getattr(situation, name) for name, each in self.items() if each.ruling}
+
     def settle(self, situation: Any) -> tuple[Any, list[Input]]:
         """The situation with senseless inputs put back to their defaults, and which those were."""
         ignored = []
@@ -309,7 +325,7 @@ class Form(dict[str, Input]):
                 ignored.append(each)
                 situation = situation._replace(**{each.name: each.default})
         for index, option, instead, each in self._fallbacks:
-            if situation[index] == option and each.needs and not each.needs.holds(situation):
+            if situation[index] == option and each.why_off(situation):
                 ignored.append(each)
                 situation = situation._replace(**{each.name: instead})
         return situation, ignored

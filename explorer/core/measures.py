@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 from explorer.core.chance import Chance
 from explorer.core.inputs import annotated
 from explorer.core.notation import amount
-from explorer.core.sides import Side
+from explorer.core.sides import ATTACKER, DEFENDER, Side
 
 
 class Outcome(NamedTuple):
@@ -57,6 +57,26 @@ def amount_of(outcome: str, label: str, side: Side | None = None) -> Measure:
 
 def chance_of(event: Callable[[Any], object], label: str, side: Side | None = None) -> Measure:
     return Measure(label, lambda chance: chance.mean(lambda outcome: bool(event(outcome))), "chance", side)
+
+
+WINS = (
+    chance_of(lambda result: result.winner == ATTACKER, "Attacker wins", ATTACKER),
+    chance_of(lambda result: result.winner == DEFENDER, "Defender wins", DEFENDER),
+)
+
+
+def mean_losses(unit: str) -> tuple[Measure, Measure]:
+    return (
+        mean_of("attacker_loss", f"Attacker {unit} lost, mean", ATTACKER),
+        mean_of("defender_loss", f"Defender {unit} lost, mean", DEFENDER),
+    )
+
+
+def net_harm(result: Any) -> int:
+    """Losses and hexes retreated, the defender's less the attacker's."""
+    harm: int = result.defender_loss + result.defender_retreat
+    suffered: int = result.attacker_loss + result.attacker_retreat
+    return harm - suffered
 
 
 def means(record: type[Any]) -> dict[str, Measure]:

@@ -81,5 +81,10 @@ def amount(value: int | Fraction) -> str:
     return f"-{words}" if value < 0 else words
 
 
+def bare(words: str) -> str:
+    """A label or an option, less the explanation in brackets."""
+    return words.partition(" (")[0]
+
+
 def plural(number: int, one: str, many: str = "") -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"

@@ -11,6 +11,8 @@ from explorer.core.errors import TableError
 Rounding = Literal["down", "nearest", "toward_even"]
 Strength = int | Fraction
 
+SHIFT_ORDERS = {"shift_first": "Shift, then stop at the table", "hold_first": "Stop at the table, then shift"}
+
 _PART = r"(\d{0,6}[.,]\d{1,3}|\d{1,6})"
 _RATIO = re.compile(rf"{_PART}\s*(?::|[-–—−‑]+|to|/)\s*{_PART}")
 _HALF = re.compile(r" ?½|(?<=\d) 1/2(?=\s*[-–:t])")

@@ -70,7 +70,7 @@ def _traces(
 ) -> list[dict[str, Any]]:
     varied = ours.procedure.inputs[plot.input]
     numeric = isinstance(varied, Number)
-    x = values if numeric else [text(varied.show(value).split(" (")[0]) for value in values]
+    x = values if numeric else [text(varied.short(value)) for value in values]
     stepped = numeric and len(values) > MOST_MARKED_POINTS
     chances = _along(ours, plot.input, values)
     pinned_chances = _along(pinned, plot.input, values) if pinned else None

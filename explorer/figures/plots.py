@@ -12,7 +12,18 @@ from explorer.figures.curves import curve
 from explorer.figures.grids import grid
 from explorer.figures.ladders import ladder
 from explorer.figures.ledgers import ledger
-from explorer.figures.style import GREY, HEAT, Figure, axis, colour, difference, figure, series_name, text
+from explorer.figures.style import (
+    GREY,
+    HEAT,
+    Figure,
+    axis,
+    colour,
+    difference,
+    figure,
+    paint,
+    series_name,
+    text,
+)
 
 MOST_BARS = 40
 
@@ -78,10 +89,9 @@ def _bars(plot: Bars, result: Result, pinned: Result | None = None, at_least: bo
             heights = [float(share) or None for share in before]
             legend = {"name": "Pinned", "showlegend": not index, "legendrank": 2000, "zorder": 1}
             traces.append({**shared, **legend, "y": heights, "text": over_pinned, "marker": outline})
-        hatch = {"shape": "/" * (index % 2), "fillmode": "overlay", "fgcolor": "#fff", "solidity": 0.12}
-        paint = {"color": colour(outcome.side, index), "pattern": hatch}
+        marker = paint(colour(outcome.side, index), "/" * (index % 2))
         named = series_name(declared, index)
-        traces.append({**shared, "name": named, "y": list(map(float, now)), "text": said, "marker": paint})
+        traces.append({**shared, "name": named, "y": list(map(float, now)), "text": said, "marker": marker})
     title = f"{plot.axis}, at least" if at_least else plot.axis
     height = axis(tickformat=".0%", range=[0, float(tallest) * (1.25 if pinned else 1.12)])
     return figure(traces, axis(title, type="category"), height, barmode="group", bargap=0.15)

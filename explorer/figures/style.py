@@ -21,6 +21,12 @@ def colour(side: Side | None, index: int = 0) -> str:
     return SIDE_COLOURS[side] if side else OTHER_COLOURS[index % len(OTHER_COLOURS)]
 
 
+def paint(fill: str, hatch: str = "") -> dict[str, Any]:
+    """A bar's marker. The hatch tells series apart without colour."""
+    pattern = {"shape": hatch, "fillmode": "overlay", "fgcolor": "#fff", "solidity": 0.12}
+    return {"color": fill, "pattern": pattern}
+
+
 def text(words: object) -> str:
     """Users' words, kept from being read as plotly's tags or templates."""
     return escape(str(words), quote=False).replace("%{", "%&#123;")

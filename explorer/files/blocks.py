@@ -8,7 +8,7 @@ from explorer.core.errors import TableError
 from explorer.core.notation import plural
 from explorer.files.lines import Line, commonest, is_label, too_large
 from explorer.games.custom.description import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS
-from explorer.games.custom.labels import letters
+from explorer.games.custom.headings import letters
 
 DIE_WORD = re.compile(r"(?i)\b(die|dice|roll|dr|\d{0,2}d\d{1,3}|würfel|dé|dado)\b")
 _WRAPPED = re.compile(r"(?i)(or|and|&)( \S+)?|less|more|higher|lower")

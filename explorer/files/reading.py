@@ -30,7 +30,8 @@ from explorer.games.custom.description import (
     Kind,
 )
 from explorer.games.custom.game import build
-from explorer.games.custom.labels import Scale, check_rolls, fits_exactly, likely_dice, likely_kind
+from explorer.games.custom.headings import Scale, likely_kind
+from explorer.games.custom.rolls import check_rolls, fits_exactly, likely_dice
 
 Matrix = list[list[Spot]]
 _REMARKS = re.compile(r"(?i)(notes?|remarks?|comments?):?")

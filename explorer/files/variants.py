@@ -45,7 +45,7 @@ def _read(procedure: AnyProcedure, values: Values) -> dict[str, object]:
 
 def with_rulings(game: G, key: str, rulings: Values) -> G:
     procedure = game.procedure(key)
-    switches = [name for name, each in procedure.inputs.items() if each.ruling]
+    switches = procedure.inputs.rulings(procedure.inputs.defaults)
     for name in rulings:
         if name not in switches:
             raise unknown("ruling", name, switches)

@@ -8,7 +8,7 @@ from explorer.analysis.work import finish
 from explorer.core.errors import InputError
 from explorer.core.game import Game, as_game
 from explorer.ui.session import opening
-from explorer.ui.standalone import SIGNATURE, check_controls, standalone_page, usual_controls
+from explorer.ui.standalone import SIGNATURE, standalone_page, usual_controls
 
 
 def write_page(
@@ -21,12 +21,11 @@ def write_page(
 ) -> None:
     procedure = game.procedure(key)
     situation = procedure.inputs.fill(inputs) if inputs else opening(procedure)
-    controls = [*dict.fromkeys(vary)] or [*usual_controls(procedure)]
-    check_controls(procedure, controls)
     if file.exists() and SIGNATURE.encode() not in file.read_bytes():
         raise InputError(f"{file} already exists, and is not a page of Rule Explorer's. Name another file.")
+    html = finish(standalone_page(game, key, situation, [*vary] or usual_controls(procedure)), report)
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(finish(standalone_page(game, key, situation, controls), report), encoding="utf-8")
+    file.write_text(html, encoding="utf-8")
 
 
 def publish_page(

@@ -76,17 +76,13 @@ def fold(title: str, *body: Child, key: str) -> Markup:
     return tag("details.rx-fold", tag("summary", title), body, data_key=key)
 
 
-def _why_off(declared: Input, situation: Any) -> str:
-    return declared.needs.reason if declared.needs and not declared.needs.holds(situation) else ""
-
-
 def _path(declared: Path, steps: tuple[Any, ...]) -> Markup:
     form, noun = declared.form, declared.noun
 
     def step_controls(index: int, step: Any) -> Markup:
         def one(each: Input) -> Markup:
             name = f"{declared.name}.{index}.{each.name}"
-            return control(each, getattr(step, each.name), act="step", name=name, off=_why_off(each, step))
+            return control(each, getattr(step, each.name), act="step", name=name, off=each.why_off(step))
 
         remove = button(
             "Remove", "remove-step", declared.name, index, aria_label=f"Remove {noun} {index + 1}"
@@ -112,7 +108,7 @@ def _count_set(inputs: Iterable[Input], situation: Any) -> int:
 def _examples(procedure: AnyProcedure, situation: Any) -> Markup | None:
     if not procedure.examples:
         return None
-    rulings = {name: getattr(situation, name) for name, each in procedure.inputs.items() if each.ruling}
+    rulings = procedure.inputs.rulings(situation)
     matches = (
         name
         for name, values in procedure.examples.items()
@@ -128,7 +124,7 @@ def greying(procedure: AnyProcedure, declared: Input, situation: Any) -> tuple[s
     column = procedure.column
     fallbacks = declared.fallbacks if isinstance(declared, Choice) else {}
     return (
-        _why_off(declared, situation),
+        declared.why_off(situation),
         tuple(option for option, fallback in fallbacks.items() if not fallback.needs.holds(situation)),
         bool(column and declared.name in column.replaces and getattr(situation, column.name) != AUTO),
     )

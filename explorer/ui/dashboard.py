@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from explorer.core.errors import ExplorerError, unknown
 from explorer.ui.html import Child, alert, button, join, tag
-from explorer.ui.layout import guarded
+from explorer.ui.layout import guarded, header
 from explorer.ui.link import naming, needs_fragment, read_link, unpacked, write_link
 from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import procedure_tab
@@ -87,12 +87,12 @@ class Dashboard:
         except Exception as error:
             body = alert(_fault(error))
         # Drawn after the body, since what can be exported depends on it.
-        header = self._header(page, tabs)
+        top = self._header(page, tabs)
         self._name_unread_options(page)
         session.keepsake = "".join(each.keep(session) for each in self.features if each.keep)
         notices = [alert((notice, " ", button("Dismiss", "dismiss"))) for notice in session.notices[:20]]
         return {
-            "html": join(header, tag("div.rx-notices", notices), tag("div.rx-body", body, role="tabpanel")),
+            "html": join(top, tag("div.rx-notices", notices), tag("div.rx-body", body, role="tabpanel")),
             "figures": page.figures,
             "link": write_link(session, page.options),
             "title": session.game.title,
@@ -125,14 +125,6 @@ class Dashboard:
             each.toolbar(page) for each in self.features if each.toolbar and each.applies(session)
         ]
         home = tag("a.rx-home", "‹ All games", href=self.home) if self.home else None
-        buttons = (
-            button(each.title, "tab", "", key, role="tab", aria_selected=str(key == session.tab).lower())
-            for key, each in tabs.items()
-            if each.listed or key == session.tab
-        )
-        return tag(
-            "header.rx-header",
-            tag("div.rx-title", home, tag("h2", session.game.title)),
-            tag("div.rx-tools", tools if session.focus in tabs else None),
-            tag("div.rx-tabs", buttons, role="tablist"),
-        )
+        titles = {key: each.title for key, each in tabs.items() if each.listed or key == session.tab}
+        title = home, tag("h2", session.game.title)
+        return header(title, tools if session.focus in tabs else None, titles, session.tab)

@@ -5,12 +5,11 @@ from typing import Any
 
 from explorer.core.errors import TableError
 from explorer.core.table import Cell, Table
+from explorer.games.custom.description import MOST_CELL_LENGTH
 from explorer.ui.html import Child, button
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Session
 from explorer.ui.tables import Lighting
-
-MOST_CELL_CHARACTERS = 200
 
 
 @dataclass
@@ -58,8 +57,8 @@ def _edit(session: Session, action: Action) -> None:
         del cells[cell]
     edits = {table: changed for table, changed in {**session.edits, key: cells}.items() if changed}
     try:
-        if len(text) > MOST_CELL_CHARACTERS:
-            raise TableError(f"A cell holds at most {MOST_CELL_CHARACTERS} characters.")
+        if len(text) > MOST_CELL_LENGTH:
+            raise TableError(f"A cell holds at most {MOST_CELL_LENGTH} characters.")
         if edits != session.edits:
             # The first edit pins what was there, so that its effect shows at once.
             before = session.baseline

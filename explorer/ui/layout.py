@@ -1,12 +1,25 @@
-"""The frame of a tab: controls at the side, and results that give way to the reason when there are none."""
+"""The frame of a page: its header, controls at the side, and results or the reason for none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from markupsafe import Markup
 
 from explorer.core.errors import ExplorerError, Prohibited
-from explorer.ui.html import Child, alert, card, tag
+from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.page import Unfinished
+
+
+def header(title: Child, tools: Child, tabs: Mapping[str, str], shown: str) -> Markup:
+    buttons = (
+        button(words, "tab", "", key, role="tab", aria_selected=str(key == shown).lower())
+        for key, words in tabs.items()
+    )
+    return tag(
+        "header.rx-header",
+        tag("div.rx-title", title),
+        tag("div.rx-tools", tools),
+        tag("div.rx-tabs", buttons, role="tablist"),
+    )
 
 
 def guarded(results: Callable[[], Child]) -> Child:

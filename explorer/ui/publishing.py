@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from explorer.core.inputs import Flag
+from explorer.core.notation import bare
 from explorer.ui.controls import grouped, option
 from explorer.ui.html import Child, button, card, tag
 from explorer.ui.layout import side_by_side
@@ -17,7 +18,7 @@ def _tab(page: Page) -> Markup:
     procedure, usual = session.procedure, usual_controls(session.procedure)
     flags = {
         name: Flag(
-            f"{each.label.split(' (')[0]}: {len(each.values())} values",
+            f"{bare(each.label)}: {len(each.values())} values",
             group=each.group,
             name=f"live.{name}",
             default=name in usual,

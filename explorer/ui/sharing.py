@@ -9,6 +9,7 @@ from explorer.ui.player_aid import player_aid
 from explorer.ui.session import Action, Download, Session
 
 PUBLISH_TAB = "publish"
+COPY_LINK = tag("button", "Copy link", type="button", data_copy_link=True, data_key="link")
 _SPREADSHEETS = {"csv": "CSV", "xlsx": "xlsx"}
 
 
@@ -83,7 +84,7 @@ def _toolbar(page: Page) -> Child:
         else None,
     )
     return (
-        tag("button", "Copy link", type="button", data_copy_link=True, data_key="link"),
+        COPY_LINK,
         tag("details.rx-menu", tag("summary", "Export"), menu, data_key="export"),
     )
 

@@ -29,9 +29,7 @@ def _example(session: Session, action: Action) -> None:
     if action.value not in procedure.examples:
         raise unknown("example", action.value, procedure.examples)
     # Rulings are how this user reads the game, so they outlast the example.
-    rulings = {
-        name: getattr(session.situation, name) for name, each in procedure.inputs.items() if each.ruling
-    }
+    rulings = procedure.inputs.rulings(session.situation)
     session.change({**rulings, **procedure.examples[action.value]}, afresh=True)
 
 

@@ -19,12 +19,13 @@ from explorer.core.procedure import AnyProcedure
 from explorer.figures.style import Figure
 from explorer.ui.assets import packed_plotly, script, stylesheet
 from explorer.ui.controls import fold, greying, grouped, situation_control
-from explorer.ui.html import Child, button, document, join, tag
-from explorer.ui.layout import guarded
+from explorer.ui.html import Child, document, join, tag
+from explorer.ui.layout import guarded, header
 from explorer.ui.page import Page
 from explorer.ui.procedure_tab import results
 from explorer.ui.reference import REFERENCE
 from explorer.ui.session import Session
+from explorer.ui.sharing import COPY_LINK
 
 MOST_SITUATIONS = 40_000
 USUAL_SITUATIONS = 5_000
@@ -152,20 +153,6 @@ def _fixed(procedure: AnyProcedure, situation: Any, varied: Sequence[str]) -> Ch
     return tag("div.rx-group", tag("h4", "Fixed on this page"), listed(chief), more) if fixed else None
 
 
-def _header(game: Game, procedure: AnyProcedure, shown: str) -> Markup:
-    tabs = {procedure.key: procedure.title} | ({REFERENCE.key: REFERENCE.title} if game.tables else {})
-    buttons = (
-        button(title, "tab", "", key, role="tab", aria_selected=str(key == shown).lower())
-        for key, title in tabs.items()
-    )
-    return tag(
-        "header.rx-header",
-        tag("h2", game.title),
-        tag("div.rx-tools", tag("button", "Copy link", type="button", data_copy_link=True)),
-        tag("div.rx-tabs", buttons, role="tablist"),
-    )
-
-
 def standalone_page(
     game: Game, key: str, situation: Any, controls: Sequence[str]
 ) -> Generator[float, None, str]:
@@ -200,10 +187,11 @@ def standalone_page(
         values, value = form[name].values(), getattr(situation, name)
         return values.index(value) if value in values else len(values) - 1
 
+    tabs = {key: procedure.title} | ({REFERENCE.key: REFERENCE.title} if game.tables else {})
     book = {
         "title": game.title,
         "tab": key,
-        "headers": {tab: _header(game, procedure, tab) for tab in (key, REFERENCE.key)},
+        "headers": {tab: header(tag("h2", game.title), COPY_LINK, tabs, tab) for tab in tabs},
         "reference": REFERENCE.tab(Page(session)) if REFERENCE.tab else "",
         "controls": page.flattened(frame + fixed),
         "inputs": [

@@ -13,8 +13,17 @@ from explorer.figures.style import difference
 from explorer.ui.html import Child, card, tag
 
 
+def tile(label: str, figure: str, below: Child = None, side: str | None = None) -> Markup:
+    return tag(
+        f"div.rx-card.rx-headline.rx-{side or 'neutral'}",
+        tag("span", label),
+        tag("b", figure),
+        tag("small", below),
+    )
+
+
 def headlines(result: Result, pinned: Result | None = None) -> Markup:
-    def tile(measure: Measure) -> Markup:
+    def figure(measure: Measure) -> Markup:
         value = measure.of(result.chance)
         below = None
         if pinned:
@@ -25,14 +34,11 @@ def headlines(result: Result, pinned: Result | None = None) -> Markup:
             below = f"{change} against pinned {measure.show(before)}"
         elif measure.style != "amount":
             below = f"exactly {exact(value)}" if value.denominator < 10**7 else exact(value)
-        return tag(
-            f"div.rx-card.rx-headline.rx-{measure.side or 'neutral'}",
-            tag("span", measure.label),
-            tag("b", measure.show(value)),
-            tag("small", below),
-        )
+        return tile(measure.label, measure.show(value), below, measure.side)
 
-    return tag("div.rx-headlines", map(tile, result.procedure.headlines), data_key="headlines", role="status")
+    return tag(
+        "div.rx-headlines", map(figure, result.procedure.headlines), data_key="headlines", role="status"
+    )
 
 
 @lru_cache(maxsize=512)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from explorer.core.chance import Chance, certain, combine
 from explorer.core.dice import dice
 from explorer.core.errors import LimitError
-from explorer.core.measures import Favour, chance_of, mean_of
+from explorer.core.measures import WINS, Favour, mean_losses, net_harm
 from explorer.core.plots import Bars, Curve, Grid, Joint, Square
 from explorer.core.procedure import Procedure
 from explorer.core.sides import ATTACKER, DEFENDER, DRAW, Side
@@ -213,11 +213,6 @@ def _dots(dots: int, line: Line, table: Table[int], working: Working) -> int:
     return drm
 
 
-_WINS = (
-    chance_of(lambda result: result.winner == ATTACKER, "Attacker wins", ATTACKER),
-    chance_of(lambda result: result.winner == DEFENDER, "Defender wins", DEFENDER),
-)
-
 assault = Procedure(
     key="assault",
     title="Close combat",
@@ -226,17 +221,13 @@ assault = Procedure(
     assess=assess,
     roll=roll,
     tables=by_key(charts.RESULTS, charts.ATTACKER_MODIFIERS, charts.DEFENDER_MODIFIERS),
-    headlines=(
-        *_WINS,
-        mean_of("attacker_loss", "Attacker steps lost, mean", ATTACKER),
-        mean_of("defender_loss", "Defender steps lost, mean", DEFENDER),
-    ),
+    headlines=(*WINS, *mean_losses("steps")),
     plots=(
         Grid("Who wins the first round, and by how much", "Attacker's roll", "Defender's roll", first_round),
         Bars("How long it lasts", "Rounds", ("rounds",)),
         Bars("Losses", "Steps lost", ("attacker_loss", "defender_loss")),
         Bars("How each side ends", "State", ("attacker_state", "defender_state")),
-        Curve("Chance to win as the attacker's steps grow", "attacker_steps", _WINS),
+        Curve("Chance to win as the attacker's steps grow", "attacker_steps", WINS),
         Joint("Both sides' losses together", "attacker_loss", "defender_loss"),
     ),
     chief_inputs=("attacker_steps", "defender_steps", "terrain", "works"),
@@ -278,8 +269,6 @@ assault = Procedure(
     favour=Favour(
         "the attacker",
         "steps and hexes lost, the defender's less the attacker's",
-        lambda result: (
-            result.defender_loss + result.defender_retreat - result.attacker_loss - result.attacker_retreat
-        ),
+        net_harm,
     ),
 )

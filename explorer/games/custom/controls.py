@@ -21,11 +21,11 @@ from explorer.core.measures import Outcome
 from explorer.core.notation import shift_words
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.games.custom.description import Description, Modifier, multiplier
-from explorer.games.custom.labels import Scale
+from explorer.games.custom.headings import Scale
 from explorer.games.custom.tables import MAIN, columns_of
 
 _MODIFIERS = Group("Modifiers")
-_WINNERS = {"attacker": "Attacker", "neither": "Neither", "defender": "Defender"}
+WINNERS = {"attacker": "Attacker", "neither": "Neither", "defender": "Defender"}
 _STEPS_HELP = "Losses never exceed these."
 # Names that a modifier may not take: the other inputs', and those that a link or a sweep uses.
 _RESERVED = ("attack", "defense", "start", "heading", "shift", "drm", "theme", "template", "tab", "procedure")
@@ -37,7 +37,7 @@ class Aftermath(NamedTuple):
     defender_loss: Annotated[int, Outcome("Defender steps lost", DEFENDER)]
     attacker_retreat: Annotated[int, Outcome("Attacker hexes retreated", ATTACKER)]
     defender_retreat: Annotated[int, Outcome("Defender hexes retreated", DEFENDER)]
-    winner: Annotated[str, Outcome("Winner", names=_WINNERS)]
+    winner: Annotated[str, Outcome("Winner", names=WINNERS)]
 
 
 class Controls(NamedTuple):

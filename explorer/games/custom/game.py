@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from explorer.core.carry import Wear, attrition
 from explorer.core.game import Game
-from explorer.core.measures import Favour, chance_of, mean_of
+from explorer.core.measures import WINS, Favour, chance_of, mean_losses, net_harm
 from explorer.core.plots import Bars, Curve, Joint, Plot
 from explorer.core.procedure import Procedure
 from explorer.core.rulings import Ruling
@@ -20,21 +20,11 @@ WEAR = Ruling(
     "steps, rounding up.",
     "A table does not say what a loss does to the next round.",
 )
-_WINS = (
-    chance_of(lambda result: result.winner == ATTACKER, "Attacker wins", ATTACKER),
-    chance_of(lambda result: result.winner == DEFENDER, "Defender wins", DEFENDER),
-)
-_LOSSES = (
-    mean_of("attacker_loss", "Attacker steps lost, mean", ATTACKER),
-    mean_of("defender_loss", "Defender steps lost, mean", DEFENDER),
-)
+_LOSSES = mean_losses("steps")
 _FAVOUR = Favour(
     "the attacker",
     "steps and hexes lost, the defender's less the attacker's, and one for a win",
-    lambda result: (
-        (result.defender_loss + result.defender_retreat + (result.winner == ATTACKER))
-        - (result.attacker_loss + result.attacker_retreat + (result.winner == DEFENDER))
-    ),
+    lambda result: net_harm(result) + (result.winner == ATTACKER) - (result.winner == DEFENDER),
 )
 
 
@@ -55,7 +45,7 @@ def build(description: Description) -> CustomGame:
     combat = Combat(description, declared)
     meanings = [meaning for chart in description.tables for meaning in chart.results.values()]
     # A fire table names no winner, and two headlines stuck at 0% would say nothing.
-    wins = _WINS if any(meaning.winner != "neither" for meaning in meanings) else ()
+    wins = WINS if any(meaning.winner != "neither" for meaning in meanings) else ()
     hit = chance_of(lambda result: result.defender_loss, "Defender loses a step or more", DEFENDER)
     plots: list[Plot] = [
         Bars("Results", "Result", ("result",)),

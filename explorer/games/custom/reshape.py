@@ -11,7 +11,7 @@ from explorer.core.bands import Band, Bands, band
 from explorer.core.dice import dice
 from explorer.core.errors import InputError, LimitError, TableError
 from explorer.games.custom.description import MOST_ROWS, Chart, Kind
-from explorer.games.custom.labels import Scale
+from explorer.games.custom.headings import Scale
 
 
 def _label(low: float, high: float, sign: str = "") -> str:

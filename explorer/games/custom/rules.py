@@ -14,7 +14,7 @@ from explorer.core.table import Tables
 from explorer.core.working import Line, Working
 from explorer.games.custom.controls import Aftermath, Controls
 from explorer.games.custom.description import Description
-from explorer.games.custom.labels import Scale
+from explorer.games.custom.headings import Scale
 from explorer.games.custom.tables import EFFECTS, HEADINGS, MAIN, MODIFIERS, Code, table_key
 
 MOST_BRANCHES = 200_000

@@ -16,7 +16,8 @@ from explorer.games.custom.description import (
     Modifier,
     multiplier,
 )
-from explorer.games.custom.labels import Scale, check_rolls, letters, refuse_repeats
+from explorer.games.custom.headings import Scale, letters, refuse_repeats
+from explorer.games.custom.rolls import check_rolls
 
 MAIN, HEADINGS, MODIFIERS = "crt", "headings", "modifiers"
 MOST_CODES = 500

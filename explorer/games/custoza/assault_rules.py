@@ -6,7 +6,7 @@ from typing import NamedTuple
 from explorer.core.chance import Chance, certain, combine
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO
-from explorer.core.measures import Favour, chance_of, mean_of
+from explorer.core.measures import WINS, Favour, mean_losses
 from explorer.core.odds import Ladder
 from explorer.core.plots import Bars, Curve, Joint, Rungs, Track
 from explorer.core.procedure import Procedure
@@ -238,11 +238,6 @@ def _damage(loss: int, status: str) -> int:
     return loss + RUNGS.index(status)
 
 
-_WINS = (
-    chance_of(lambda result: result.winner == ATTACKER, "Attacker wins", ATTACKER),
-    chance_of(lambda result: result.winner == DEFENDER, "Defender wins", DEFENDER),
-)
-
 assault = Procedure(
     key="assault",
     title="Assault",
@@ -261,11 +256,7 @@ assault = Procedure(
         charts.TERRAIN_COMBAT,
         charts.HEXSIDE_COMBAT,
     ),
-    headlines=(
-        *_WINS,
-        mean_of("attacker_loss", "Attacker SP lost, mean", ATTACKER),
-        mean_of("defender_loss", "Defender SP lost, mean", DEFENDER),
-    ),
+    headlines=(*WINS, *mean_losses("SP")),
     plots=(
         Rungs(
             "Where each side ends",
@@ -274,10 +265,10 @@ assault = Procedure(
                 Track("defender_status", "defender_final_status", "defender_eliminated"),
             ),
         ),
-        Curve("Chance to win as the attacker's cohesion grows", "attacker_cohesion", _WINS),
+        Curve("Chance to win as the attacker's cohesion grows", "attacker_cohesion", WINS),
         Bars("Losses", "SP lost", ("attacker_loss", "defender_loss")),
-        Curve("Chance to win as the defender is worn down", "defender_status", _WINS),
-        Curve("Chance to win as the attacker's strength grows", "attacker_strength", _WINS),
+        Curve("Chance to win as the defender is worn down", "defender_status", WINS),
+        Curve("Chance to win as the attacker's strength grows", "attacker_strength", WINS),
         Joint("Both sides' statuses together", "attacker_final_status", "defender_final_status"),
     ),
     chief_inputs=("attacker_cohesion", "attacker_status", "defender_cohesion", "defender_status", "rear"),

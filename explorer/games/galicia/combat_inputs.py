@@ -14,6 +14,7 @@ from explorer.core.inputs import (
     Number,
 )
 from explorer.core.measures import Outcome
+from explorer.core.odds import SHIFT_ORDERS
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.games.galicia import rulings
 
@@ -31,10 +32,6 @@ _HEXSIDES = {
 }
 _PRZEMYSL = {"none": "No", "austro_hungarian": "Austro-Hungarians (2 left)", "russian": "Russians (2 right)"}
 _HALVINGS = {"once": "Halve once", "twice": "Halve twice"}
-_SHIFT_ORDERS = {
-    "shift_first": "Shift, then stop at the table",
-    "hold_first": "Stop at the table, then shift",
-}
 _LOW_ODDS = {"lowest_column": "Use the 1:3 column", "prohibited": "Prohibited"}
 
 
@@ -80,7 +77,7 @@ class Attack(NamedTuple):
         str, Choice("Ridge and river together", _HALVINGS, ruling=rulings.RIDGE_AND_RIVER)
     ] = "once"
     shift_order: Annotated[
-        str, Choice("Shifts past the table's ends", _SHIFT_ORDERS, ruling=rulings.SHIFT_ORDER)
+        str, Choice("Shifts past the table's ends", SHIFT_ORDERS, ruling=rulings.SHIFT_ORDER)
     ] = "shift_first"
     low_odds: Annotated[str, Choice("Odds below 1:3", _LOW_ODDS, ruling=rulings.LOW_ODDS)] = "lowest_column"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from explorer.core.chance import Chance, both
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO
-from explorer.core.measures import Favour, chance_of, mean_of
+from explorer.core.measures import Favour, chance_of, mean_losses, net_harm
 from explorer.core.notation import shift_words
 from explorer.core.plots import Bars, Curve, Joint
 from explorer.core.procedure import Procedure
@@ -225,10 +225,7 @@ _RETREATS = (
     chance_of(lambda result: result.defender_retreat, "Defender retreats", DEFENDER),
     chance_of(lambda result: result.attacker_retreat, "Attacker retreats", ATTACKER),
 )
-_LOSSES = (
-    mean_of("attacker_loss", "Attacker CE lost, mean", ATTACKER),
-    mean_of("defender_loss", "Defender CE lost, mean", DEFENDER),
-)
+_LOSSES = mean_losses("CE")
 
 combat = Procedure(
     key="combat",
@@ -302,8 +299,6 @@ combat = Procedure(
     favour=Favour(
         "the attacker",
         "CE levels and hexes lost, the defender's less the attacker's",
-        lambda result: (
-            result.defender_loss + result.defender_retreat - result.attacker_loss - result.attacker_retreat
-        ),
+        net_harm,
     ),
 )

@@ -6,6 +6,7 @@ from explorer.core.inputs import ATTACKER_GROUP as _A
 from explorer.core.inputs import AUTO, GROUND, Choice, Column, Flag, Needs, Number
 from explorer.core.inputs import DEFENDER_GROUP as _D
 from explorer.core.measures import Outcome
+from explorer.core.odds import SHIFT_ORDERS
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.games.korsun import rulings
 
@@ -31,10 +32,6 @@ _STARTING_HEXES = {
     **{row: f"{row.title()} (attack optional)" for row in ("forest", "marsh", "village", "city")},
 }
 _ROUNDINGS = {"nearest": "To the nearest ratio", "down": "Round down"}
-_SHIFT_ORDERS = {
-    "shift_first": "Shift, then stop at the table",
-    "hold_first": "Stop at the table, then shift",
-}
 _ARMOR_ROLLS = {"either": "If either side has a rating", "both": "Only if both have a rating"}
 _ADVANCES = {"none": "None", "optional": "Optional", "mandatory": "Mandatory"}
 
@@ -98,7 +95,7 @@ class Attack(NamedTuple):
 
     rounding: Annotated[str, Choice("Rounding the odds", _ROUNDINGS, ruling=rulings.NEAREST_ODDS)] = "nearest"
     shift_order: Annotated[
-        str, Choice("Shifts past the table's ends", _SHIFT_ORDERS, ruling=rulings.SHIFT_ORDER)
+        str, Choice("Shifts past the table's ends", SHIFT_ORDERS, ruling=rulings.SHIFT_ORDER)
     ] = "shift_first"
     armor_roll: Annotated[str, Choice("Rolling for armor", _ARMOR_ROLLS, ruling=rulings.ARMOR_ROLL)] = (
         "either"

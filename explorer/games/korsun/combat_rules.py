@@ -5,11 +5,11 @@ from typing import NamedTuple
 from explorer.core.chance import Chance, certain
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO
-from explorer.core.measures import Favour, chance_of, mean_of
+from explorer.core.measures import Favour, chance_of, mean_losses, net_harm
 from explorer.core.notation import plural
 from explorer.core.plots import Bars, Curve, Joint
 from explorer.core.procedure import Procedure
-from explorer.core.sides import ATTACKER, DEFENDER
+from explorer.core.sides import ATTACKER
 from explorer.core.table import Cell, Tables, by_key
 from explorer.core.working import Working
 from explorer.games.korsun import charts, fight_rules, rulings
@@ -205,10 +205,7 @@ def _terms(attack: Attack, kind: str, tables: Tables, working: Working) -> Terms
     return Terms(bool(excuses), advance, cost)
 
 
-_LOSSES = (
-    mean_of("attacker_loss", "Attacker steps lost, mean", ATTACKER),
-    mean_of("defender_loss", "Defender steps lost, mean", DEFENDER),
-)
+_LOSSES = mean_losses("steps")
 _ADVANCES = chance_of(lambda result: result.advance != "none", "Attacker can advance", ATTACKER)
 
 combat = Procedure(
@@ -295,9 +292,6 @@ combat = Procedure(
     favour=Favour(
         "the attacker",
         "steps, hexes and armor lost, the defender's less the attacker's",
-        lambda result: (
-            (result.defender_loss + result.defender_retreat + result.defender_armor_loss)
-            - (result.attacker_loss + result.attacker_retreat + result.attacker_armor_loss)
-        ),
+        lambda result: net_harm(result) + result.defender_armor_loss - result.attacker_armor_loss,
     ),
 )

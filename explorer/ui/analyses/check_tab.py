@@ -10,6 +10,7 @@ from explorer.analysis.frames import report_frame
 from explorer.core.inputs import Flag, Number
 from explorer.core.table import Badge, Table
 from explorer.ui.analyses import study
+from explorer.ui.analyses.measure_picker import studied_measure
 from explorer.ui.controls import fold, option
 from explorer.ui.editing import with_edits
 from explorer.ui.html import Child, button, card, join, tag
@@ -74,10 +75,8 @@ def _table(page: Page, table: Table[Any], report: Report, pointed: Finding | Non
 def _check_tab(page: Page) -> Markup:
     about = study.subject(page)
     procedure, current = page.session.procedure, page.option(_CURRENT)
-    picked = study.studied_measure(page) if page.option(_ONE_MEASURE) else None
-    rulings = {
-        name: getattr(page.session.situation, name) for name, each in procedure.inputs.items() if each.ruling
-    }
+    picked = studied_measure(page) if page.option(_ONE_MEASURE) else None
+    rulings = procedure.inputs.rulings(page.session.situation)
     situation = page.session.situation if current else procedure.inputs.fill(rulings)
 
     def results() -> Child:

@@ -28,13 +28,16 @@ from explorer.analysis.work import Work
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO, Form, Number
 from explorer.core.measures import Measure, chance_of, exact, percent
+from explorer.core.notation import bare
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.ui.analyses import study
+from explorer.ui.analyses.measure_picker import pick_measure
 from explorer.ui.controls import control, fold, option
 from explorer.ui.html import Child, card, join, tag
 from explorer.ui.layout import guarded
 from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import with_situation
+from explorer.ui.summary import tile
 
 QUICK_STATES = 1000
 _SHARE = Number("Share in the first attack, in percent", 10, 90, capped=True, name="fight.share", default=50)
@@ -49,13 +52,10 @@ def _settings(page: Page, form: Form) -> tuple[Any, list[Markup]]:
     """A form's inputs as settings of this tab: their values, and their controls."""
     declared = {name: replace(each, name=f"fight.{name}") for name, each in form.items()}
     values = form.fill({name: page.option(each) for name, each in declared.items()})
-
-    def drawn(name: str) -> Markup:
-        needs = form[name].needs
-        off = needs.reason if needs and not needs.holds(values) else ""
-        return control(declared[name], getattr(values, name), act="option", off=off)
-
-    return values, list(map(drawn, form))
+    return values, [
+        control(each, getattr(values, name), act="option", off=each.why_off(values))
+        for name, each in declared.items()
+    ]
 
 
 def _fighting(field: Field) -> Work[tuple[list[Round] | None, Finish]]:
@@ -86,17 +86,19 @@ def _pinned(page: Page, terms: Any, stops: Stops) -> Finish | None:
 
 
 def _headlines(finish: Finish, pinned: Finish | None, measure: Measure) -> Markup:
-    def tile(each: Measure, read: Callable[[Finish], Value]) -> Markup:
+    def figure(each: Measure, read: Callable[[Finish], Value]) -> Markup:
         value = read(finish)
         below = exact(value) if isinstance(value, Fraction) else None
         if pinned:
             below = f"{show_change(each, value - read(pinned))} against pinned {show(each, read(pinned))}"
-        return study.tile(each.label, show(each, value), below, each.side)
+        return tile(each.label, show(each, value), below, each.side)
 
     def ended(each: Measure) -> Markup:
-        return tile(each, lambda fight: each.of(fight.endings))
+        return figure(each, lambda fight: each.of(fight.endings))
 
-    rounds = tile(measure._replace(label="Rounds, mean", style="mean", side=None), attrgetter("mean_rounds"))
+    rounds = figure(
+        measure._replace(label="Rounds, mean", style="mean", side=None), attrgetter("mean_rounds")
+    )
     return tag(
         "div.rx-headlines", map(ended, _WINS), rounds, ended(measure), data_key="headlines", role="status"
     )
@@ -138,7 +140,7 @@ def _split(page: Page, terms: Any, retreat_ends: bool, measure: Measure) -> Chil
     measures = {each.label: each for each in (*SPLIT_MEASURES.values(), measure)}.values()
     first, second = split.waves
     shares = "; ".join(
-        f"{procedure.inputs[name].label.split(' (')[0].lower()} {first[name]} then {second[name]}"
+        f"{bare(procedure.inputs[name].label).lower()} {first[name]} then {second[name]}"
         for name in first
         if first[name]
     )
@@ -152,7 +154,7 @@ def _fight_tab(page: Page) -> Markup:
     about = study.subject(page, lambda each: each.carry_over)
     procedure, situation = page.session.procedure, page.session.situation
     carry_over = carry_over_of(procedure)
-    measure, _, picker = study.pick_measure(
+    measure, _, picker = pick_measure(
         page, "fight", Ending, first={"defender_loss": SPLIT_MEASURES["defender_loss"]}
     )
     terms, term_controls = _settings(page, carry_over.inputs)

@@ -5,14 +5,15 @@ from fractions import Fraction
 
 from markupsafe import Markup
 
-from explorer.analysis.figures import shift_chart, shift_words, tornado_chart
+from explorer.analysis.figures import shift_chart, tornado_chart, worth_words
 from explorer.analysis.frames import shift_frame, tornado_frame
 from explorer.analysis.matters import Shift, Tornado, shifting, weighing
-from explorer.analysis.measures import plain_title, short, show, show_change
+from explorer.analysis.measures import show, show_change
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Number
 from explorer.core.measures import Measure
 from explorer.ui.analyses import study
+from explorer.ui.analyses.measure_picker import studied_measure
 from explorer.ui.controls import option
 from explorer.ui.html import Child, card, join, tag
 from explorer.ui.page import Feature, Page
@@ -28,9 +29,9 @@ def _uncharted(tornado: Tornado) -> Child:
     barred = [each for each in effects if isinstance(each.value, Prohibited)]
     endless = [each for each in effects if not isinstance(each.value, Prohibited | Fraction)]
     groups = {
-        "No effect here": list(map(plain_title, still)),
-        "Prohibited": [f"{plain_title(e.input)} → {short(e.input, e.setting)}" for e in barred],
-        "No attacker loss": [f"{plain_title(e.input)} → {short(e.input, e.setting)}" for e in endless],
+        "No effect here": [each.short_title for each in still],
+        "Prohibited": [f"{e.input.short_title} → {e.input.short(e.setting)}" for e in barred],
+        "No attacker loss": [f"{e.input.short_title} → {e.input.short(e.setting)}" for e in endless],
     }
     rows = [
         (tag("dt", title), tag("dd", (tag("span.rx-chip", each) for each in found)))
@@ -47,7 +48,7 @@ def _shift_table(shifts: Sequence[Shift], measure: Measure) -> Markup:
             *("prohibited" if isinstance(s.value, Prohibited) else show(measure, s.value) for s in shifts),
         ),
         ("One shift up", *("" if s.gain is None else show_change(measure, s.gain) for s in shifts)),
-        ("As a die modifier", *map(shift_words, shifts)),
+        ("As a die modifier", *map(worth_words, shifts)),
     )
     note = (
         "Between whole modifiers the figure is taken to run in a straight line. "
@@ -58,7 +59,7 @@ def _shift_table(shifts: Sequence[Shift], measure: Measure) -> Markup:
 
 
 def _matters_tab(page: Page) -> Markup:
-    about, (measure, asked, picker) = study.subject(page), study.studied_measure(page)
+    about, (measure, asked, picker) = study.subject(page), studied_measure(page)
     procedure, situation, step = page.session.procedure, page.session.situation, page.option(_STEP)
 
     def results() -> Child:

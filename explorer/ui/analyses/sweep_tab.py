@@ -5,18 +5,20 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.analysis.frames import sweep_frame
-from explorer.analysis.measures import plain_title, show
+from explorer.analysis.measures import show
 from explorer.analysis.sweep_figures import View, current_row, sweep_chart
 from explorer.analysis.sweeps import Sweep, checked_axes, difference, sweeping, wasted
 from explorer.core.errors import InputError
 from explorer.core.inputs import Number
 from explorer.core.procedure import AnyProcedure
 from explorer.ui.analyses import study
+from explorer.ui.analyses.measure_picker import studied_measure
 from explorer.ui.analyses.study import NONE, choice
 from explorer.ui.controls import option, switch
 from explorer.ui.html import Child, alert, join, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import with_situation
+from explorer.ui.summary import tile
 
 
 def _standing(sweep: Sweep) -> Child:
@@ -27,7 +29,7 @@ def _standing(sweep: Sweep) -> Child:
     row, across = sweep.rows[here], sweep.procedure.inputs[next(iter(sweep.axes))]
     if isinstance(row, str):
         return alert(row, "Prohibited.")
-    tiles = [study.tile(measure.label, show(measure, row[0]), "in this situation", measure.side)]
+    tiles = [tile(measure.label, show(measure, row[0]), "in this situation", measure.side)]
     if isinstance(across, Number):
         values, now = sweep.axes[across.name], getattr(sweep.situation, across.name)
         spare, side = wasted(sweep, across.name)[here] or 0, across.group.side
@@ -36,17 +38,17 @@ def _standing(sweep: Sweep) -> Child:
         )
         change = next((value for value, other in onward if other != row), None)
         same = f"{now - spare} gives the same" if spare else "any less changes it"
-        tiles.append(study.tile(f"{across.title}, wasted", str(spare), same, side))
+        tiles.append(tile(f"{across.title}, wasted", str(spare), same, side))
         more = ("None", f"up to {values[-1]}") if change is None else (f"+{change - now}", f"at {change}")
-        tiles.append(study.tile("To the next breakpoint", *more, side))
+        tiles.append(tile("To the next breakpoint", *more, side))
     return tag("div.rx-headlines", tiles, data_key="headlines", role="status")
 
 
 def _sweep_tab(page: Page) -> Markup:
-    about, picked = study.subject(page), study.studied_measure(page)
+    about, picked = study.subject(page), studied_measure(page)
     session = page.session
     procedure = session.procedure
-    titles = {name: plain_title(each) for name, each in study.variables(procedure).items()}
+    titles = {name: each.short_title for name, each in study.variables(procedure).items()}
     if not titles:
         return with_situation(
             page, about, lambda: alert(f"{procedure.title} has no input to vary."), key="sweep"

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from explorer.analysis.figures import least_chart, way_words, ways_chart
 from explorer.analysis.frames import answer_frame
-from explorer.analysis.measures import plain_title, show
+from explorer.analysis.measures import show
 from explorer.analysis.sweeps import offered_values, sweeping
 from explorer.analysis.targets import Answer, Target, Way, reaching, searching
 from explorer.core.inputs import Column, Flag, Input, Number
@@ -16,12 +16,14 @@ from explorer.core.notation import plural
 from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER
 from explorer.ui.analyses import study
-from explorer.ui.analyses.study import Picked, choice
+from explorer.ui.analyses.measure_picker import Picked, studied_measure
+from explorer.ui.analyses.study import choice
 from explorer.ui.controls import option
 from explorer.ui.html import Child, button, card, join, tag
 from explorer.ui.layout import guarded
 from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import with_situation
+from explorer.ui.summary import tile
 
 QUICK_SEARCH = 100_000  # Situations among the changes that are allowed at first.
 MOST_WAYS_LISTED = 15
@@ -43,7 +45,7 @@ def _least(page: Page, name: str, target: Target, picked: Picked) -> Child:
         ("least", procedure, situation, name, picked.key),
         lambda: sweeping(procedure, situation, {name: values}, [target.measure]),
     )
-    runs, title = reaching(swept, target), plain_title(each)
+    runs, title = reaching(swept, target), each.short_title
     if not runs:
         figure, below = (
             "Cannot be reached",
@@ -60,7 +62,7 @@ def _least(page: Page, name: str, target: Target, picked: Picked) -> Child:
             )
     if values[-1] - values[0] >= len(values):
         below += f" Only one value in {values[2] - values[1]} was tried."
-    answer = study.tile(f"{title}, the least that gives {_aim(target)}", figure, below, each.group.side)
+    answer = tile(f"{title}, the least that gives {_aim(target)}", figure, below, each.group.side)
     return join(
         tag("div.rx-headlines", answer, data_key="least", role="status"),
         page.chart("least", target.measure.label, least_chart(swept, target), act="go"),
@@ -78,7 +80,7 @@ def _allowable(procedure: AnyProcedure) -> list[tuple[Input, Flag]]:
         size = len(offered_values(each))
         usual = own and not (each.rare or each.ruling) and prod(sizes) * size <= QUICK_SEARCH
         sizes += [size] if usual else []
-        boxes.append((each, Flag(plain_title(each), name=f"allow.{each.name}", default=usual)))
+        boxes.append((each, Flag(each.short_title, name=f"allow.{each.name}", default=usual)))
     return boxes
 
 
@@ -127,12 +129,12 @@ def _fewest(page: Page, target: Target, picked: Picked) -> Child:
 
 
 def _takes_tab(page: Page) -> Markup:
-    about, picked = study.subject(page), study.studied_measure(page)
+    about, picked = study.subject(page), studied_measure(page)
     procedure = page.session.procedure
     level = _CHANCE if picked.measure.style == "chance" else _MEAN
     number = Fraction(page.option(level)) / (100 if level is _CHANCE else 1)
     target = Target(picked.measure, number, page.option(_AIM) == "at_most")
-    numbers = {name: plain_title(procedure.inputs[name]) for name in study.strengths(procedure)}
+    numbers = {name: procedure.inputs[name].short_title for name in study.strengths(procedure)}
     strength = choice("takes.least", "Find the least", numbers) if numbers else None
 
     def results() -> Child:

@@ -1,6 +1,5 @@
-"""The work in hand: changing a session's game with undo, and keeping it across a reload."""
+"""The work in hand: changing a session's game, with undo."""
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,7 +8,6 @@ from typing import Any, NamedTuple
 from explorer.core.errors import ExplorerError, InputError
 from explorer.core.game import Edits, Game
 from explorer.core.procedure import AnyProcedure
-from explorer.files.gamefile import game_text, parse_game
 from explorer.files.variants import apart_from_edits, with_situations
 from explorer.games.custom.description import Description
 from explorer.games.custom.game import CustomGame, build
@@ -17,7 +15,6 @@ from explorer.games.custom.tables import completed
 from explorer.ui.session import Baseline, Session
 
 MOST_UNDOS = 50
-MOST_KEPT_PASTE = 100_000
 
 
 class Draft(NamedTuple):
@@ -40,7 +37,7 @@ class Bench:
     stand_in: Game | None = None  # What the session holds until the user has a game of their own.
     changed: bool = False  # The game is no longer the one that the page opens with.
     draft: Draft | None = None
-    history: list[_Before] = field(default_factory=list)
+    history: list[_Before] = field(default_factory=list)  # Whole games; the session undoes single cells.
     source: str | bytes = ""  # A table that is pasted or uploaded, and not yet confirmed.
     answers: dict[str, str] = field(default_factory=dict)  # The user's corrections to its reading.
     texts: dict[Game, str] = field(default_factory=dict)
@@ -138,39 +135,3 @@ def describe(session: Session, description: Description, *, afresh: bool = False
     session.change(values, afresh=True)
     session.baseline = baseline if description.rules.columns == old.built_from.rules.columns else None
     session.show(tab)
-
-
-def keep(session: Session) -> str:
-    """All that the link's own parameters cannot say."""
-    bench, game = bench_of(session), session.unedited
-    games = {"game": game} if bench.changed and game is not bench.stand_in else {}
-    pinned = session.baseline.game if session.baseline else game
-    if getattr(pinned, "built_from", None) != getattr(game, "built_from", None):
-        games["pinned"] = pinned
-    with suppress(ExplorerError):  # A game written in Python has no file.
-        bench.texts = {each: bench.texts.get(each) or game_text(each) for each in games.values()}
-    kept = {name: bench.texts[each] for name, each in games.items() if each in bench.texts}
-    if bench.draft:
-        kept["draft"] = bench.draft.description.model_dump_json()
-    if isinstance(bench.source, str) and 0 < len(bench.source) <= MOST_KEPT_PASTE:
-        kept["pasted"] = bench.source
-    return json.dumps(kept) if kept else ""
-
-
-def restore(session: Session, keepsake: str) -> None:
-    try:
-        kept = {name: str(text) for name, text in json.loads(keepsake).items()}
-        draft = dict(json.loads(kept.get("draft", "{}")))
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        raise InputError("The game in this link is damaged, and cannot be opened.") from None
-    bench = bench_of(session)
-    if "game" in kept:
-        start_on(session, parse_game(kept["game"]))
-    if draft:
-        describe(session, Description.checked(draft))
-    if "pinned" in kept:
-        pinned = parse_game(kept["pinned"])
-        session.baseline = Baseline(
-            {}, pinned, {each.key: each.inputs.defaults for each in pinned.procedures}
-        )
-    bench.source, bench.history = kept.get("pasted", ""), []

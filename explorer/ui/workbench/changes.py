@@ -10,7 +10,7 @@ from explorer.core.errors import ExplorerError
 from explorer.games.custom import reshape
 from explorer.games.custom.description import Chart, Description, Modifier
 from explorer.games.custom.game import CustomGame
-from explorer.games.custom.labels import check_rolls, likely_dice
+from explorer.games.custom.rolls import check_rolls, likely_dice
 from explorer.ui.session import Action, Session
 from explorer.ui.workbench.bench import bench_of, describe, described
 

@@ -7,9 +7,11 @@ from markupsafe import Markup
 
 from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError
+from explorer.core.odds import SHIFT_ORDERS
 from explorer.games.custom.codes import is_unknown
+from explorer.games.custom.controls import WINNERS
 from explorer.games.custom.description import Chart, Description, Meaning
-from explorer.games.custom.labels import check_rolls
+from explorer.games.custom.rolls import check_rolls
 from explorer.games.custom.tables import columns_of
 from explorer.ui.html import Child, alert, button, card, join, tag
 from explorer.ui.page import Feature, Page
@@ -24,7 +26,6 @@ _EFFECTS = {
     "defender_loss": "Defender loses",
     "defender_retreat": "Defender retreats",
 }
-_WINNERS = {"neither": "Neither", "attacker": "Attacker", "defender": "Defender"}
 _MODIFIER = {
     "name": "Name",
     "group": "In the list",
@@ -36,10 +37,7 @@ _MODIFIER = {
 _RULES: dict[str, tuple[str, Mapping[str, str]]] = {
     "columns": ("The columns are", KINDS),
     "rounding": ("Odds round", {"down": "Down", "nearest": "To the nearest", "toward_even": "Toward 1:1"}),
-    "shift_order": (
-        "Odds past the table's ends",
-        {"shift_first": "Shift, then stop at the table", "hold_first": "Stop at the table, then shift"},
-    ),
+    "shift_order": ("Odds past the table's ends", SHIFT_ORDERS),
     "fractions": ("Multiplied strengths", {"keep": "Keep fractions", "up": "Round up", "down": "Round down"}),
     "below": (
         "Below the first column",
@@ -150,7 +148,7 @@ def _results_card(description: Description, index: int) -> Markup:
                 _text(f"{path}.{it}", getattr(meaning, it) or "", f"{code}: {words}")
                 for it, words in _EFFECTS.items()
             ),
-            picked("describe", f"{path}.winner", meaning.winner, f"{code}: winner", _WINNERS),
+            picked("describe", f"{path}.winner", meaning.winner, f"{code}: winner", WINNERS),
             *([call(path, code, meaning)] if later else []),
         ]
 

@@ -14,8 +14,9 @@ from explorer.games.custom.game import CustomGame
 from explorer.ui.html import Child, button, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Download, Session, opening
-from explorer.ui.workbench.bench import bench_of, keep, remember, restore, start_on, undo
+from explorer.ui.workbench.bench import bench_of, remember, start_on, undo
 from explorer.ui.workbench.fields import labelled, typed, upload
+from explorer.ui.workbench.keepsake import keep, restore
 
 LAST_SAVED = "As last saved"
 
@@ -29,10 +30,7 @@ def as_it_stands(session: Session) -> Game:
     """The game with its edited cells and chosen rulings, made to open on the situations now on show."""
     game = session.game
     for key, situation in session.situations.items():
-        inputs = game.procedure(key).inputs
-        game = with_rulings(
-            game, key, {name: getattr(situation, name) for name in inputs if inputs[name].ruling}
-        )
+        game = with_rulings(game, key, game.procedure(key).inputs.rulings(situation))
         if situation != opening(game.procedure(key)):
             game = with_situations(game, key, {LAST_SAVED: _without_rulings(game.procedure(key), situation)})
     return game

@@ -12,7 +12,7 @@ from explorer.files.reading import Reading, read_table
 from explorer.files.source import MOST_BYTES, as_text, within_limit
 from explorer.games.custom.codes import is_unknown
 from explorer.games.custom.description import MOST_COLUMNS, MOST_ROWS, Description
-from explorer.games.custom.labels import check_rolls, fits_exactly
+from explorer.games.custom.rolls import check_rolls, fits_exactly
 from explorer.games.custom.tables import completed, live_tables
 from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.layout import guarded
