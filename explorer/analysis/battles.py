@@ -9,7 +9,8 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from explorer.analysis import figures, frames
-from explorer.analysis.fights import RESULTS, STOPS, Ending, Field, Round, carry_over_of, finishing, stepping
+from explorer.analysis.field import RESULTS, STOPS, Ending, Field, carry_over_of
+from explorer.analysis.fights import Round, finishing, stepping
 from explorer.analysis.frames import Exact
 from explorer.analysis.measures import Asked, Value, read_measure, read_number
 from explorer.analysis.questions import as_procedure, drawn

@@ -6,7 +6,8 @@ from operator import attrgetter
 from typing import Any
 
 from explorer.analysis.checks import Profile
-from explorer.analysis.fights import RESULTS, Ending, Round
+from explorer.analysis.field import RESULTS, Ending
+from explorer.analysis.fights import Round
 from explorer.analysis.matters import Effect, Shift, Tornado
 from explorer.analysis.measures import Value, show, show_change
 from explorer.analysis.sweep_figures import sweep_chart

@@ -8,7 +8,8 @@ from math import nan
 from typing import TYPE_CHECKING, Any
 
 from explorer.analysis.checks import Report
-from explorer.analysis.fights import RESULTS, Ending, Round
+from explorer.analysis.field import RESULTS, Ending
+from explorer.analysis.fights import Round
 from explorer.analysis.matters import Shift, Tornado
 from explorer.analysis.splits import Split
 from explorer.analysis.sweeps import Sweep

@@ -49,7 +49,7 @@ def read_number(value: object, name: str) -> Fraction:
 
 
 def _loss_ratio(chance: Chance[Any]) -> Any:
-    lost, inflicted = (chance.mean(operator.attrgetter(f"{side}_loss")) for side in ("attacker", "defender"))
+    lost, inflicted = (chance.field_mean(f"{side}_loss") for side in ("attacker", "defender"))
     return inflicted / lost if lost else inf if inflicted else nan
 
 

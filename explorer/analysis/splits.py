@@ -3,7 +3,9 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from explorer.analysis.fights import Ending, Field, Standing, Stops, carry_over_of, finishing
+from explorer.analysis.field import Ending, Field, Stops, carry_over_of
+from explorer.analysis.fights import finishing
+from explorer.analysis.ranks import Standing
 from explorer.analysis.work import Work
 from explorer.core.chance import Chance, certain
 from explorer.core.errors import InputError, Prohibited

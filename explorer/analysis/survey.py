@@ -42,7 +42,7 @@ class Reach:
         fresh = roll.line not in self.lines
         if roll.drm not in self.drms:
             fresh = fresh or len(self.places) < len(self.table.bands.each)
-            self.places.update(self.table.places(roll.dice.totals, roll.drm))
+            self.places.update(self.table.places(roll.drm))
         self.lines.add(roll.line)
         self.drms.add(roll.drm)
         return fresh

@@ -6,15 +6,18 @@ distribution, the chance of reaching each roll, and a single dice-by-dice resolu
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import cache, cached_property
 from itertools import product
 from math import lcm, prod
-from operator import mul
+from operator import attrgetter, mul
 from typing import Any, Generic, Protocol, TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
+Pair = tuple["Chance[Any]", "Chance[Any]", tuple[Any, ...]]  # Two rolls, and `rest`.
 
 
 class Player(Protocol):
@@ -36,6 +39,10 @@ class Chance(Generic[T]):
         """Make the roll that each result of this one calls for."""
         return _Then(self, {value: follow(value) for value in self.weights})
 
+    def then_both(self, record: type[U], follow: Callable[[T], Pair]) -> Chance[U]:
+        """Make two independent rolls for each result. They fill a NamedTuple's first fields, then `rest`."""
+        return _ThenBoth(self, record, list(map(follow, self.weights)))
+
     def map(self, rule: Callable[[T], U]) -> Chance[U]:
         """Turn each result into another, with no further roll."""
         return _Combined(rule, (self,))
@@ -47,6 +54,10 @@ class Chance(Generic[T]):
     def mean(self, score: Callable[[T], int | Fraction]) -> Fraction:
         """The mean of a score; of a yes-or-no score, its chance."""
         return Fraction(sum(map(mul, map(score, self.weights), self.weights.values())), self.total)
+
+    def field_mean(self, name: str) -> Fraction:
+        """The mean of one field of a NamedTuple."""
+        return self.mean(attrgetter(name))
 
     def parts(self) -> Iterable[tuple[Chance[Any], int]]:
         """What this is built from, each with its weight out of `self.total` of being rolled."""
@@ -119,21 +130,67 @@ class _Combined(Chance[U]):
         return self.rule(*[roll.play(player) for roll in self.rolls])
 
 
-class _Both(_Combined[U]):
-    __slots__ = ("rest",)
+class _ThenBoth(Chance[U]):
+    def __init__(self, first: Chance[T], record: Any, branches: list[Pair]) -> None:
+        self.first: Chance[Any] = first
+        self.record, self.branches = record, branches
+        self.total = first.total * lcm(*{ours.total * theirs.total for ours, theirs, _ in branches})
 
-    def __init__(self, record: Any, first: Chance[Any], second: Chance[Any], rest: tuple[Any, ...]) -> None:
-        self.rule, self.rolls, self.rest = record, (first, second), rest
-        # No two pairs give the same record, so nothing needs adding up.
-        weights = self.weights = {}
-        new, seconds = tuple.__new__, second.weights.items()
-        for one, weight in first.weights.items():
-            for other, ways in seconds:
-                weights[new(record, (one, other) + rest)] = weight * ways  # noqa: RUF005 - quicker than *rest
-        self.total = first.total * second.total
+    @cached_property
+    def weights(self) -> dict[U, int]:  # type: ignore[override]
+        """Listed only when asked for, since a field's mean and a `Tally` have no need of them."""
+        return self.tallied(None, {})
+
+    def field_mean(self, name: str) -> Fraction:
+        at, common, score = self.record._fields.index(name), self.total // self.first.total, 0
+        for ways, branch in zip(self.first.weights.values(), self.branches, strict=True):
+            if at < 2:
+                roll = branch[1] if at else branch[0]
+                score += ways * common // roll.total * sum(map(mul, roll.weights, roll.weights.values()))
+            else:
+                score += ways * common * branch[2][at - 2]
+        return Fraction(score, self.total)
+
+    def tallied(self, rule: Callable[[U], Any] | None, known: dict[Any, Any]) -> dict[Any, int]:
+        """`known` holds the rule's answers by `rest`, then by each roll, so no record is built twice."""
+        weights: dict[Any, int] = {}
+        so_far, common = weights.get, self.total // self.first.total
+        for ways, (ours, theirs, rest) in zip(self.first.weights.values(), self.branches):  # noqa: B905
+            scale, seconds = ways * common // (ours.total * theirs.total), theirs.weights.items()
+            grid = known.get(rest) or known.setdefault(rest, defaultdict(dict))
+            for one, weight in ours.weights.items():
+                row, share = grid[one], scale * weight
+                for other, more in seconds:
+                    if other not in row:
+                        outcome = tuple.__new__(self.record, (one, other) + rest)  # noqa: RUF005 - a hot loop
+                        row[other] = rule(outcome) if rule else outcome
+                    answer = row[other]
+                    weights[answer] = so_far(answer, 0) + share * more
+        return weights
+
+    def parts(self) -> Iterable[tuple[Chance[Any], int]]:
+        yield self.first, self.total
+        common = self.total // self.first.total
+        for ways, (*rolls, _) in zip(self.first.weights.values(), self.branches, strict=True):
+            yield from ((roll, ways * common) for roll in rolls)
 
     def play(self, player: Player) -> U:
-        return self.rule(*[roll.play(player) for roll in self.rolls], *self.rest)
+        ours, theirs, rest = self.branches[list(self.first.weights).index(self.first.play(player))]
+        outcome: U = self.record(ours.play(player), theirs.play(player), *rest)
+        return outcome
+
+
+class Tally(Generic[T, U]):
+    """`map` for one rule over many chances. It asks the rule about each outcome once, and keeps no rolls."""
+
+    def __init__(self, rule: Callable[[T], U]) -> None:
+        self._rule, self._remembered = rule, cache(rule)
+        self._known: dict[Any, Any] = {}
+
+    def __call__(self, chance: Chance[T]) -> Chance[U]:
+        if isinstance(chance, _ThenBoth):
+            return Chance(chance.tallied(self._rule, self._known), chance.total)
+        return Chance(chance.map(self._remembered).weights, chance.total)
 
 
 def certain(value: T) -> Chance[T]:
@@ -144,11 +201,6 @@ def certain(value: T) -> Chance[T]:
 def combine(rule: Callable[..., U], *rolls: Chance[Any]) -> Chance[U]:
     """Make independent rolls and pass their results, in order, to `rule`."""
     return _Combined(rule, rolls)
-
-
-def both(record: type[U], first: Chance[Any], second: Chance[Any], *rest: object) -> Chance[U]:
-    """Two independent rolls as the first fields of a NamedTuple, and `rest` as all its others."""
-    return _Both(record, first, second, rest)
 
 
 def reach(chance: Chance[Any]) -> dict[Chance[Any], int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from operator import attrgetter
+from operator import methodcaller
 from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 
 from explorer.core.chance import Chance
@@ -47,7 +47,7 @@ class Favour(NamedTuple):
 
 
 def mean_of(outcome: str, label: str, side: Side | None = None) -> Measure:
-    return Measure(label, lambda chance: chance.mean(attrgetter(outcome)), "mean", side)
+    return Measure(label, methodcaller("field_mean", outcome), "mean", side)
 
 
 def amount_of(outcome: str, label: str, side: Side | None = None) -> Measure:

@@ -1,9 +1,11 @@
 """The ladder of odds: a table's columns, going on in whole ratios past both ends."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
+from math import lcm
 from typing import Literal
 
 from explorer.core.errors import TableError
@@ -42,13 +44,18 @@ class Ladder:
         for index, (lower, upper) in enumerate(pairwise(self.ratios)):
             if lower >= upper:
                 raise TableError(f"Odds must rise, but {labels[index + 1]!r} follows {labels[index]!r}.")
-        self._pairs = [odds.as_integer_ratio() for odds in self.ratios]
+        self._scale = lcm(*(odds.denominator for odds in self.ratios))
+        self._edges = [int(odds * self._scale) for odds in self.ratios]
         self._whole_top = _whole(self.ratios[-1], 1)
         self._whole_bottom = -_whole(1, self.ratios[0])
 
     def rung(self, attack: Strength, defense: Strength, rounding: Rounding = "down") -> int:
         """Where two strengths above zero stand."""
-        lower = self._rung_at_or_below(attack, defense)
+        lower = bisect_right(self._edges, attack * self._scale // defense) - 1
+        if lower == self.top:
+            lower += _whole(attack, defense) - self._whole_top
+        elif lower < 0:
+            lower = _whole(attack, defense) - self._whole_bottom
         if rounding == "down":
             return lower
         odds, below, above = Fraction(attack) / defense, self.odds(lower), self.odds(lower + 1)
@@ -58,12 +65,6 @@ class Ladder:
         if odds >= 1:
             return lower + (2 * odds >= below + above)
         return lower + (2 / odds < 1 / below + 1 / above)
-
-    def _rung_at_or_below(self, attack: Strength, defense: Strength) -> int:
-        for rung, (ours, theirs) in enumerate(self._pairs):
-            if attack * theirs < defense * ours:
-                return rung - 1 if rung else _whole(attack, defense) - self._whole_bottom
-        return self.top + _whole(attack, defense) - self._whole_top
 
     def odds(self, rung: int) -> Fraction:
         if 0 <= rung <= self.top:

@@ -74,13 +74,16 @@ class Procedure(Generic[S, A, R]):
                 line.add(f"{each.title} ({each.needs.reason if each.needs else ''})")
         return Result(self, situation, assessment, self.rolled(assessment), working)
 
-    def assessment(self, situation: S) -> A:
-        """The assessment of a checked situation, without the working."""
-        return self.assess(self.inputs.settle(situation)[0], self.tables, self._unwritten)
-
     @cached_property
-    def _unwritten(self) -> Working:
-        return Unwritten(self.tables)
+    def assessment(self) -> Callable[[S], A]:
+        """The assessment of a checked situation, without the working."""
+        assess, settle, tables, unwritten = (
+            self.assess,
+            self.inputs.settle,
+            self.tables,
+            Unwritten(self.tables),
+        )
+        return lambda situation: assess(settle(situation)[0], tables, unwritten)
 
     def chance(self, situation: S) -> Chance[R]:
         """The outcomes of a checked situation, without the working."""
@@ -100,7 +103,7 @@ class Procedure(Generic[S, A, R]):
 
     def forget(self) -> None:
         """Clear every remembered step and roll."""
-        vars(self).pop("_unwritten", None)
+        vars(self).pop("assessment", None)
         self.rolled.cache_clear()  # type: ignore[attr-defined]
         for table in self.tables.values():
             table.forget()

@@ -56,7 +56,7 @@ class Result:
         values = self.distribution(outcome)
         if not all(isinstance(value, int | Fraction) for value in values):
             raise InputError(f"{outcome} is not a number, so it has no mean. Try distribution({outcome!r}).")
-        return self.chance.mean(attrgetter(outcome))
+        return self.chance.field_mean(outcome)
 
     def frame(self) -> pd.DataFrame:
         """A row for each outcome, with its `probability` as a float and its `exact` fraction."""

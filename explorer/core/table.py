@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -57,6 +57,7 @@ class Table(Generic[T]):
 
     load: Load = field(init=False, repr=False, default=Load())
     values: tuple[tuple[T, ...], ...] = field(init=False, repr=False)
+    _places: dict[int, Sequence[int]] = field(init=False, repr=False, default_factory=dict)
     _rolls: dict[tuple[Any, ...], TableThrow[T]] = field(init=False, repr=False, default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -177,14 +178,17 @@ class Table(Generic[T]):
         """The values of each line, along the dice."""
         return self.values if self.dice_across else tuple(zip(*self.values, strict=True))
 
-    def places(self, totals: Iterable[int], drm: int) -> list[int]:
-        """Where along the dice each natural total lands. Modified rolls stop at the table's ends."""
-        _, place, extra = self.load
-        if place is not None:
-            return [place for _ in totals]
-        if self.dice and self.dice.by_rows:
-            return [self.bands.index(total, drm + extra) for total in totals]
-        return self.bands.indices(totals, drm + extra)
+    def places(self, drm: int) -> Sequence[int]:
+        """Where along the dice each natural total lands, lowest first. Modified rolls stop at the ends."""
+        if drm not in self._places:
+            totals, (_, place, extra) = self.dice.totals if self.dice else (), self.load
+            if place is not None:
+                self._places[drm] = [place for _ in totals]
+            elif self.dice and self.dice.by_rows:
+                self._places[drm] = [self.bands.index(total, drm + extra) for total in totals]
+            else:
+                self._places[drm] = self.bands.indices(totals, drm + extra)
+        return self._places[drm]
 
     def roll(self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None) -> Chance[T]:
         """Roll the table's dice in one column (in one row, if the dice run across)."""
@@ -211,10 +215,11 @@ class Table(Generic[T]):
     def loaded(self, *, line: int | None = None, place: int | None = None, drm: int = 0) -> Table[T]:
         """A copy whose rolls are fixed or modified, to ask what a cell or a shift is worth."""
         twin = copy(self)
-        vars(twin).update(load=Load(line, place, drm), _rolls={})
+        vars(twin).update(load=Load(line, place, drm), _places={}, _rolls={})
         return twin
 
     def forget(self) -> None:
+        self._places.clear()
         self._rolls.clear()
 
 
@@ -233,7 +238,7 @@ class TableThrow(Throw[T]):
             raise TableError(f"{table.title} has no dice to roll.")
         self.table, self.line = table, line if table.load.line is None else table.load.line
         self.dice, self.drm, self.name, self.side, self.total = dice, drm, name, side, dice.ways
-        self._places = table.places(dice.totals, drm)
+        self._places = table.places(drm)
         weights = self.weights = {}
         for value, ways in zip(self._results(self._places), dice.totals.values()):  # noqa: B905 - a hot loop
             weights[value] = weights[value] + ways if value in weights else ways
@@ -246,7 +251,7 @@ class TableThrow(Throw[T]):
         return landings
 
     def _place(self, faces: Sequence[int]) -> int:
-        return self.table.places([self.dice.total(faces)], self.drm)[0]
+        return self._places[list(self.dice.totals).index(self.dice.total(faces))]
 
     def cell(self, faces: Sequence[int]) -> Cell:
         return self.table.cell(self.line, self._place(faces))
@@ -254,14 +259,15 @@ class TableThrow(Throw[T]):
     def read(self, faces: Sequence[int]) -> T:
         return self._results([self._place(faces)])[0]
 
-    def _results(self, places: list[int]) -> list[T]:
-        return list(map(self.table.by_line[self.line].__getitem__, places))
+    def _results(self, places: Sequence[int]) -> list[T]:
+        values = self.table.by_line[self.line]
+        return [values[place] for place in places]
 
 
 class _CellThrow(TableThrow[Any]):
     __slots__ = ()
 
-    def _results(self, places: list[int]) -> list[Cell]:
+    def _results(self, places: Sequence[int]) -> list[Cell]:
         return [self.table.cell(self.line, place) for place in places]
 
 

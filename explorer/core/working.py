@@ -51,6 +51,8 @@ class Line:
 
 
 class Working:
+    kept = True  # Otherwise nobody will read it, and a rule may skip its longer sentences.
+
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self.lines: list[Line] = []
@@ -123,6 +125,7 @@ class _UnwrittenLine(Line):
 class Unwritten(Working):
     """Keeps no working, for sweeps and fights that want only the figures."""
 
+    kept = False
     _line = _UnwrittenLine("", None, False)
 
     def __init__(self, tables: Tables) -> None:

@@ -2,13 +2,14 @@ from collections import Counter
 from fractions import Fraction
 from functools import cache
 from math import ceil
+from random import Random
 from typing import NamedTuple
 
 import pytest
 
 import explorer
 from explorer import Chance, ExplorerError, Prohibited, analysis, certain, dice
-from explorer.analysis import fights, markov
+from explorer.analysis import field, fights, markov
 from explorer.games import close_combat, custoza, galicia, korsun
 from tests.analysis.rules import Losses, risk, ruin
 from tests.shared import SHARED, needs_shared
@@ -169,8 +170,8 @@ def test_risk_gives_the_published_table():
     rows = [line.strip("| ").split(" | ") for line in lines if line[:3] in {f"| {n}" for n in range(1, 6)}]
     assert len(rows) == 5
     for attackers, *figures in rows:
-        fights = (explorer.fight(risk, attackers=int(attackers), defenders=n) for n in range(1, 6))
-        assert [f"{float(each.chance('attacker')):.3f}" for each in fights] == figures
+        battles = (explorer.fight(risk, attackers=int(attackers), defenders=n) for n in range(1, 6))
+        assert [f"{float(each.chance('attacker')):.3f}" for each in battles] == figures
 
 
 def test_risk_by_hand():
@@ -206,6 +207,55 @@ def test_a_fight_that_cycles_every_way():
     assert 9 * chance(6, 3) == sum(chance(ours, theirs) for ours in (5, 6, 7) for theirs in (2, 3, 4))
     fight = explorer.fight(melee)
     assert 2 * fight.chance("attacker") + fight.chance("neither") == 1
+
+
+def solved(steps, start):
+    """Each ending's chance and the mean rounds, by Gaussian elimination on the expected visits."""
+    states = list(steps)
+    rows = [[Fraction(a == b) - steps[b].get(a, 0) for b in states] + [Fraction(a == start)] for a in states]
+    for at in range(len(states)):
+        rows[at] = [each / rows[at][at] for each in rows[at]]
+        for other, row in enumerate(rows):
+            if other != at and row[at]:
+                rows[other] = [ours - row[at] * theirs for ours, theirs in zip(row, rows[at], strict=True)]
+    endings = Counter()
+    for state, row in zip(states, rows, strict=True):
+        endings.update({each: row[-1] * share for each, share in steps[state].items() if each not in steps})
+    return +endings, sum(row[-1] for row in rows)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_small_fight_agrees_with_elimination(seed):
+    random = Random(seed)
+    # Five faces do anything, reinforcements included. The sixth makes sure that the fight can end.
+    faces = {
+        (ours, theirs): [
+            (random.randint(max(ours - 4, -2), 2), random.randint(max(theirs - 4, -1), 1)) for _ in range(5)
+        ]
+        + [(1, 0)]
+        for ours in range(1, 5)
+        for theirs in range(1, 5)
+    }
+
+    @explorer.procedure
+    def brawl(attackers: int = 3, defenders: int = 3) -> Chance[Losses]:
+        return dice("1d6").roll().map(lambda roll: Losses(*faces[attackers, defenders][roll - 1]))
+
+    steps = {}
+    for (ours, theirs), losses in faces.items():
+        onward = Counter((max(ours - lost, 0), theirs - inflicted) for lost, inflicted in losses)
+        steps[ours, theirs] = {state: Fraction(ways, 6) for state, ways in onward.items()}
+    fight = explorer.fight(brawl)
+    assert (fight.distribution(*LEFT), fight.mean_rounds) == solved(steps, (3, 3))
+
+
+def test_a_loss_that_is_not_whole_is_refused():
+    @explorer.procedure
+    def nibble(attackers: int = 2, defenders: int = 2) -> Chance[Losses]:
+        return certain(Losses(Fraction(1), Fraction(1, 2)))
+
+    with pytest.raises(ExplorerError, match="whole numbers, not 1/2"):
+        explorer.fight(nibble)
 
 
 class Tide(NamedTuple):
@@ -287,10 +337,13 @@ def test_limits(monkeypatch):
 
     with pytest.raises(ExplorerError, match="200 rounds"):
         explorer.fight(risk, rounds=201)
-    monkeypatch.setattr(fights, "MOST_STATES", 500)
+    monkeypatch.setattr(field, "MOST_STATES", 500)
     with pytest.raises(ExplorerError, match="limit of 500 states"):
         explorer.fight(hydra)
     assert explorer.fight(hydra, rounds=3).chance("attacker") == Fraction(5, 8)
+    monkeypatch.setattr(fights, "MOST_MOVES", 10)
+    with pytest.raises(ExplorerError, match="limit of 10 moves"):
+        explorer.fight(hydra, rounds=20)
     monkeypatch.setattr(markov, "MOST_CYCLE_WORK", 10_000)
     with pytest.raises(ExplorerError, match="return to earlier states"):
         explorer.fight(ruin, attackers=20, defenders=20)

@@ -10,6 +10,7 @@ import sys
 import tracemalloc
 from importlib.metadata import version
 from itertools import product
+from math import ceil
 from statistics import median
 from time import process_time
 
@@ -18,6 +19,7 @@ from explorer.games import galicia
 from tests.peers import Dyce, Icepool, battle, survivors, winner
 
 TURNS = 9
+TURN_SECONDS = 0.2  # A quicker job is repeated, so that each contestant meets as much of the machine's drift.
 ONE = {"attack": 17, "attacker_artillery": 7, "defender_artillery": 3, "hexside": "river", "flank": True}
 AXES = {
     "attack": range(1, 21),
@@ -85,8 +87,8 @@ def timed(job, repeats):
 def race(jobs, turns=TURNS):
     """Each job's median seconds, and its answer."""
     first = [timed(job, 1) for job in jobs]  # Also pays for imports.
-    repeats = max(1, min(100, int(0.05 / max(seconds for seconds, _ in first))))
-    laps = [[timed(job, repeats)[0] for job in jobs] for _ in range(turns)]
+    repeats = [ceil(TURN_SECONDS / timed(job, 1)[0]) for job in jobs]
+    laps = [[timed(*turn)[0] for turn in zip(jobs, repeats, strict=True)] for _ in range(turns)]
     return [median(each) for each in zip(*laps, strict=True)], [answer for _, answer in first]
 
 

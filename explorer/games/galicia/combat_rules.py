@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from explorer.core.chance import Chance, both
+from explorer.core.chance import Chance, Pair
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO
 from explorer.core.measures import Favour, chance_of, mean_losses, net_harm
 from explorer.core.notation import shift_words
 from explorer.core.plots import Bars, Curve, Joint
 from explorer.core.procedure import Procedure
-from explorer.core.sides import ATTACKER, DEFENDER, Side
+from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.core.table import Tables, by_key
 from explorer.core.working import Line, Working
 from explorer.games.galicia import charts, fight_rules, rulings
@@ -21,7 +21,7 @@ PRZEMYSL_ROWS = {
     "austro_hungarian": "Austro-Hungarians defend next to Przemysl",
     "russian": "Russians defend next to Przemysl",
 }
-LOSS_ROLLS = {ATTACKER: "Attacker loss roll", DEFENDER: "Defender loss roll"}
+ATTACKER_ROLL, DEFENDER_ROLL = "Attacker loss roll", "Defender loss roll"
 
 
 class LossRoll(NamedTuple):
@@ -56,20 +56,21 @@ def assess(attack: Attack, tables: Tables, working: Working) -> Battle:
 
 def roll(battle: Battle, tables: Tables) -> Chance[Aftermath]:
     column, size, attacker, defender = battle
-    loss_table = tables[size]
+    loss_roll = tables[size].roll
 
-    def loss(side: Side, modifiers: LossRoll, fate: Fate) -> Chance[int]:
-        drm, each_hex, if_ordered_back = modifiers
-        if fate.retreat:
-            drm += fate.retreat * each_hex + if_ordered_back
-        return loss_table.roll(0, drm + fate.drm, name=LOSS_ROLLS[side], side=side)
+    def losses(result: CombatResult) -> Pair:
+        ours, theirs = result.attacker, result.defender
+        lost = loss_roll(0, _drm(attacker, ours), name=ATTACKER_ROLL, side=ATTACKER)
+        inflicted = loss_roll(0, _drm(defender, theirs), name=DEFENDER_ROLL, side=DEFENDER)
+        return lost, inflicted, (ours.retreat, theirs.retreat)
 
-    def losses(result: CombatResult) -> Chance[Aftermath]:
-        ours, theirs = result
-        lost, inflicted = loss(ATTACKER, attacker, ours), loss(DEFENDER, defender, theirs)
-        return both(Aftermath, lost, inflicted, ours.retreat, theirs.retreat)
+    return tables["crt"].roll(column, name="Combat roll").then_both(Aftermath, losses)
 
-    return tables["crt"].roll(column, name="Combat roll").then(losses)
+
+def _drm(modifiers: LossRoll, fate: Fate) -> int:
+    if not fate.retreat:
+        return modifiers.drm + fate.drm
+    return modifiers.drm + fate.drm + fate.retreat * modifiers.each_hex + modifiers.if_ordered_back
 
 
 def _halvings(terrain: str, hexside: str, together: str, tables: Tables, working: Working) -> tuple[str, ...]:
@@ -94,45 +95,42 @@ def _across(strength: int, not_crossing: int, halvings: int) -> int:
 
 def _column(attack: Attack, halvings: tuple[str, ...], tables: Tables, working: Working) -> tuple[int, int]:
     """The final column, and how many whole ratios the odds stand above the table."""
-    line, step = working.line("Column", chain=True), working.step
+    line, crt = working.line("Column", chain=True), tables["crt"]
     if attack.column != AUTO:
-        crt = tables["crt"]
         column = crt.columns.index(attack.column)
         line.add("picked directly: strengths and shifts ignored")
         line.add(attack.column, crt, final=True)
         working.select(crt, column)
         return column, 0
-    together = attack.ridge_and_river if attack.hexside == "ridge_and_river" else ""
-    odds = step(_odds, attack.attack, attack.attack_not_crossing, attack.defense, halvings, together, line)
-    return step(_shifted, odds, attack.flank, attack.przemysl, attack.shift_order, attack.low_odds, line)
+    strength = (
+        _across(attack.attack, attack.attack_not_crossing, len(halvings)) if halvings else attack.attack
+    )
+    odds = crt.ladder.rung(strength, attack.defense or 1)
+    if working.kept:
+        _write_odds(attack, halvings, strength, odds, line, tables)
+    return working.step(
+        _shifted, odds, attack.flank, attack.przemysl, attack.shift_order, attack.low_odds, line
+    )
 
 
-def _odds(
-    attack: int,
-    not_crossing: int,
-    defense: int,
-    halvings: tuple[str, ...],
-    together: str,
-    line: Line,
-    tables: Tables,
-    _: Working,
-) -> int:
-    crt, strength = tables["crt"], attack
-    line.add(f"Attack {attack}")
+def _write_odds(
+    attack: Attack, halvings: tuple[str, ...], strength: int, odds: int, line: Line, tables: Tables
+) -> None:
+    line.add(f"Attack {attack.attack}")
     if halvings:
-        strength = _across(attack, not_crossing, len(halvings))
         text, ruling = f"{' and '.join(halvings)}, halved up", rulings.HALVING
-        if together:
-            text, ruling = f"{text} {together}", rulings.RIDGE_AND_RIVER
-        if spared := min(not_crossing, attack):
-            text, ruling = f"{attack - spared} over the {text}, {spared} in full", rulings.PART_CROSSING
+        if attack.hexside == "ridge_and_river":
+            text, ruling = f"{text} {attack.ridge_and_river}", rulings.RIDGE_AND_RIVER
+        if spared := min(attack.attack_not_crossing, attack.attack):
+            text, ruling = (
+                f"{attack.attack - spared} over the {text}, {spared} in full",
+                rulings.PART_CROSSING,
+            )
         line.add(f"{text}: {strength}", tables["terrain"], ruling)
-    if not defense:
+    if not attack.defense:
         line.add("defense 0 counts as 1", ruling=rulings.NO_DEFENSE)
-        defense = 1
-    odds = crt.ladder.rung(strength, defense)
-    line.add(f"{strength} against {defense}: {crt.ladder.label(odds)}", crt, rulings.ROUND_DOWN)
-    return odds
+    crt = tables["crt"]
+    line.add(f"{strength} against {attack.defense or 1}: {crt.ladder.label(odds)}", crt, rulings.ROUND_DOWN)
 
 
 def _shifted(
@@ -157,7 +155,7 @@ def _shifted(
         raise Prohibited(
             f"Odds of {ladder.label(rung)} are below {ladder.label(0)}, which your ruling forbids."
         )
-    if rung != column:
+    if rung != column and working.kept:
         ruling = rulings.LOW_ODDS if rung < 0 else rulings.SHIFT_ORDER
         line.add(f"{ladder.label(rung)} is off the table", crt, ruling)
     rests_on_order = shifted and odds != ladder.hold(odds)
@@ -177,7 +175,7 @@ def _shifts(flank: bool, przemysl: str, line: Line, tables: Tables, working: Wor
 
 
 def _attacker_roll(trapped: bool, guns: int, tables: Tables, working: Working) -> LossRoll:
-    line = working.line(LOSS_ROLLS[ATTACKER], ATTACKER)
+    line = working.line(ATTACKER_ROLL, ATTACKER)
     retreating = _retreat_modifiers(trapped, line, tables, working)
     return LossRoll(_artillery(guns, guns, line, tables, working), *retreating)
 
@@ -185,7 +183,7 @@ def _attacker_roll(trapped: bool, guns: int, tables: Tables, working: Working) -
 def _defender_roll(
     trapped: bool, guns: int, firing: int, flank: bool, excess: int, tables: Tables, working: Working
 ) -> LossRoll:
-    line, modifiers = working.line(LOSS_ROLLS[DEFENDER], DEFENDER), tables["loss_modifiers"]
+    line, modifiers = working.line(DEFENDER_ROLL, DEFENDER), tables["loss_modifiers"]
     retreating = _retreat_modifiers(trapped, line, tables, working)
     total = _artillery(guns, firing, line, tables, working)
     if flank:

@@ -8,18 +8,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from explorer.analysis.fights import (
-    RESULTS,
-    STOPS,
-    Ending,
-    Field,
-    Finish,
-    Round,
-    Stops,
-    carry_over_of,
-    finishing,
-    stepping,
-)
+from explorer.analysis.field import RESULTS, STOPS, Ending, Field, Stops, carry_over_of
+from explorer.analysis.fights import Finish, Round, finishing, stepping
 from explorer.analysis.figures import left_chart, rounds_chart
 from explorer.analysis.frames import endings_frame, rounds_frame
 from explorer.analysis.measures import Value, show, show_change
@@ -63,7 +53,7 @@ def _fighting(field: Field) -> Work[tuple[list[Round] | None, Finish]]:
     if field.stops.rounds:
         return (yield from stepping(field))
     finish = yield from finishing(field)
-    return (yield from stepping(field))[0] if len(field.moves) <= QUICK_STATES else None, finish
+    return (yield from stepping(field))[0] if len(field.fought) <= QUICK_STATES else None, finish
 
 
 def _rounds(page: Page, known: list[Round] | None, terms: Any, stops: Stops) -> Markup:
