@@ -72,4 +72,6 @@ class Bands:
 
     def index(self, number: int | Fraction, shift: int = 0) -> int:
         """The band's place as printed, after moving `shift` bands up."""
+        if not shift:
+            return self.rising[bisect_right(self._edges, number)]
         return self.rising[min(max(self.rank(number) + shift, 0), len(self.rising) - 1)]

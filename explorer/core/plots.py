@@ -1,40 +1,59 @@
 """The charts that a procedure asks for. The user interface draws them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple
+from functools import lru_cache
+from math import gcd
+from operator import attrgetter
+from typing import Any, NamedTuple
 
+from explorer.core.chance import Chance
 from explorer.core.measures import Measure
+from explorer.core.result import Result
 from explorer.core.sides import Side
 from explorer.core.table import Tables
 
 
-@dataclass(frozen=True)
+@lru_cache(maxsize=8192)
+def _shares(chance: Chance[Any], *outcomes: str) -> Hashable:
+    weights = chance.map(attrgetter(*outcomes)).weights
+    common = gcd(*weights.values())
+    return frozenset((value, weight // common) for value, weight in weights.items())
+
+
+@dataclass(frozen=True, eq=False)
 class Plot:
     title: str
-    outcomes_only: ClassVar[bool] = False  # It is the same for any two situations with one assessment.
+
+    def rests_on(self, result: Result) -> Hashable | None:
+        """Results that agree in this draw the same chart. None if it may depend on anything."""
+        return None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bars(Plot):
     """The chance of each value of some outcomes; for numbers, exactly or at least."""
 
     axis: str
     outcomes: tuple[str, ...]
-    outcomes_only = True
+
+    def rests_on(self, result: Result) -> Hashable:
+        return tuple(_shares(result.chance, name) for name in self.outcomes)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Joint(Plot):
     """The chance of each pair of values of two outcomes."""
 
     across: str
     up: str
-    outcomes_only = True
+
+    def rests_on(self, result: Result) -> Hashable:
+        return _shares(result.chance, self.across, self.up)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curve(Plot):
     """Measures in one style as one input runs through its values."""
 
@@ -42,7 +61,7 @@ class Curve(Plot):
     measures: tuple[Measure, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ledger(Plot):
     """The working's entries: a bar for each account, or a running total against a limiting input."""
 
@@ -56,11 +75,17 @@ class Track(NamedTuple):
     gone: str = ""  # A yes-or-no outcome that takes the side off the ladder.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rungs(Plot):
     """Where each side starts on a ladder of states, and its chance of ending on each rung."""
 
     tracks: tuple[Track, ...]
+
+    def rests_on(self, result: Result) -> Hashable:
+        return tuple(
+            (getattr(result.situation, start), _shares(result.chance, *filter(None, ends)))
+            for start, *ends in self.tracks
+        )
 
 
 class Square(NamedTuple):
@@ -72,11 +97,13 @@ class Square(NamedTuple):
     side: Side | None  # Whom it favours.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grid(Plot):
     """One roll against another, and what comes of each pair, given the assessment."""
 
     across: str
     up: str
     squares: Callable[[Any, Tables], Iterable[Square]]
-    outcomes_only = True
+
+    def rests_on(self, result: Result) -> Hashable:
+        return (result.assessment,)

@@ -80,19 +80,20 @@ class Result:
             return None
         strength, now = self.procedure.inputs[column.strength], getattr(self.situation, column.strength)
         here = self.working.selected.get(column.table)
-        if here is None or not isinstance(strength, Number):
+        last = len(self.procedure.tables[column.table].lines) - 1
+        if here is None or here.line == last or not isinstance(strength, Number):
             return None
 
         def moves_up(more: int) -> bool:
             stronger = self.situation._replace(**{column.strength: now + more})
             return _selected(self.procedure, stronger, column.table) > here.line
 
-        most, enough = strength.most - now, 4
+        most, too_little, enough = strength.most - now, 0, 1
         while not moves_up(min(enough, most)):
             if enough >= most:
                 return None
-            enough *= 4 if enough < 64 else most
-        return bisect_left(range(min(enough, most)), True, lo=1, key=moves_up)
+            too_little, enough = enough, enough * 2 if enough < 16 else most
+        return bisect_left(range(min(enough, most)), True, lo=too_little + 1, key=moves_up)
 
     def _known(self, names: tuple[str, ...]) -> tuple[str, ...]:
         for name in names:
@@ -110,7 +111,7 @@ class Result:
         return printout(self)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=2048)
 def _lights(chance: Chance[Any]) -> list[Light]:
     landed: dict[tuple[str, str, Side | None], Counter[Cell]] = defaultdict(Counter)
     for roll, weight in reach(chance).items():

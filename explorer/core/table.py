@@ -58,7 +58,7 @@ class Table(Generic[T]):
     load: Load = field(init=False, repr=False, default=Load())
     values: tuple[tuple[T, ...], ...] = field(init=False, repr=False)
     _places: dict[int, Sequence[int]] = field(init=False, repr=False, default_factory=dict)
-    _rolls: dict[tuple[Any, ...], TableThrow[T]] = field(init=False, repr=False, default_factory=dict)
+    _rolls: dict[tuple[Any, ...], Chance[Any]] = field(init=False, repr=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         for label, row in zip(self.rows, self.cells, strict=True):
@@ -192,19 +192,23 @@ class Table(Generic[T]):
 
     def roll(self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None) -> Chance[T]:
         """Roll the table's dice in one column (in one row, if the dice run across)."""
-        key = (line, drm, name, side)
-        known = self._rolls.get(key)
-        if known is None:
-            if len(self._rolls) >= MOST_REMEMBERED_ROLLS:
-                self.forget()
-            known = self._rolls[key] = TableThrow(self, line, drm, name or self.title, side)
-        return known
+        key = TableThrow, line, drm, name, side
+        return self._rolls.get(key) or self._throw(*key)
 
     def roll_for_cell(
         self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None
     ) -> Chance[Cell]:
         """The same roll, giving the cell reached, for a rule that depends on where a result stands."""
-        return _CellThrow(self, line, drm, name or self.title, side)
+        key = _CellThrow, line, drm, name, side
+        return self._rolls.get(key) or self._throw(*key)
+
+    def _throw(
+        self, kind: type[TableThrow[Any]], line: int, drm: int, name: str, side: Side | None
+    ) -> Chance[Any]:
+        if len(self._rolls) >= MOST_REMEMBERED_ROLLS:
+            self.forget()
+        throw = self._rolls[kind, line, drm, name, side] = kind(self, line, drm, name or self.title, side)
+        return throw
 
     def at(
         self, row: str | int, column: str | int = 0, *, name: str = "", side: Side | None = None

@@ -4,10 +4,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from explorer.core.chance import Chance
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import AUTO, Column, Number
-from explorer.core.measures import Measure
 from explorer.core.plots import Curve
 from explorer.core.procedure import AnyProcedure
 from explorer.core.result import Result
@@ -17,7 +15,7 @@ from explorer.figures.style import (
     axis,
     colour,
     difference,
-    figure,
+    layout,
     measure_axis,
     series_name,
     text,
@@ -45,42 +43,50 @@ def _backdrop(result: Result, name: str) -> _Backdrop:
     )
 
 
-def _along(backdrop: _Backdrop, name: str, values: tuple[Any, ...]) -> list[Chance[Any] | None]:
-    def chance(value: object) -> Chance[Any] | None:
+Share = tuple[int, int]  # A fraction's two parts, which are far quicker to look up than the fraction.
+Run = tuple[tuple[Share, ...] | None, ...]  # At each value, every measure; None where it is prohibited.
+
+
+@lru_cache(maxsize=16_384)
+def _point(procedure: AnyProcedure, plot: Curve, assessment: Any) -> tuple[Share, ...]:
+    """Neighbouring curves share most of their points."""
+    chance = procedure.roll(assessment, procedure.tables)
+    return tuple([measure.of(chance).as_integer_ratio() for measure in plot.measures])
+
+
+@lru_cache(maxsize=256)
+def _along(plot: Curve, backdrop: _Backdrop, values: tuple[Any, ...]) -> Run:
+    procedure, situation = backdrop
+    fields, at, assess = list(situation), situation._fields.index(plot.input), procedure.assessment
+    run: list[tuple[Share, ...] | None] = []
+    for value in values:
+        fields[at] = value
         try:
-            return backdrop.procedure.chance(backdrop.situation._replace(**{name: value}))
+            run.append(_point(procedure, plot, assess(tuple.__new__(type(situation), fields))))
         except Prohibited:
-            return None
+            run.append(None)
+    return tuple(run)
 
-    return list(map(chance, values))
 
-
-def _measured(measure: Measure, chances: list[Chance[Any] | None]) -> list[Fraction | None]:
-    known = {chance: measure.of(chance) for chance in set(chances) if chance}
-    return [known[chance] if chance else None for chance in chances]
+def _series(run: Run, index: int) -> list[Fraction | None]:
+    return [Fraction(*point[index]) if point else None for point in run]
 
 
 def _floats(values: list[Fraction | None]) -> list[float | None]:
     return [None if value is None else float(value) for value in values]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _traces(
-    plot: Curve, values: tuple[Any, ...], ours: _Backdrop, pinned: _Backdrop | None
+    plot: Curve, x: tuple[Any, ...], stepped: bool, ours: Run, pinned: Run | None
 ) -> list[dict[str, Any]]:
-    varied = ours.procedure.inputs[plot.input]
-    numeric = isinstance(varied, Number)
-    x = values if numeric else [text(varied.short(value)) for value in values]
-    stepped = numeric and len(values) > MOST_MARKED_POINTS
-    chances = _along(ours, plot.input, values)
-    pinned_chances = _along(pinned, plot.input, values) if pinned else None
     traces: list[dict[str, Any]] = []
     for index, measure in enumerate(plot.measures):
-        now = _measured(measure, chances)
+        now = _series(ours, index)
         hover = ["prohibited" if value is None else text(measure.show(value)) for value in now]
         line = {"color": colour(measure.side, index), "shape": "hv" if stepped else "linear"}
-        if pinned_chances:
-            before = _measured(measure, pinned_chances)
+        if pinned:
+            before = _series(pinned, index)
             for at, (new, old) in enumerate(zip(now, before, strict=True)):
                 if new is not None and old is not None:
                     hover[at] += text(
@@ -115,27 +121,39 @@ def _traces(
     return traces
 
 
+def _stands_in(result: Result, name: str, column: str) -> bool:
+    """Odds past the table's end may count for more than its last column does."""
+    try:
+        picked = result.procedure.chance(_backdrop(result, name).situation._replace(**{name: column}))
+    except Prohibited:
+        return False
+    return picked is result.chance or picked.weights == result.chance.weights
+
+
+@lru_cache(maxsize=256)
+def _layout(plot: Curve, title: str, numeric: bool, at: int | None) -> dict[str, Any]:
+    marker = {"color": GREY, "dash": "dot", "width": 2}
+    shape = {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": marker}
+    across = axis(title, type="linear" if numeric else "category", showgrid=False)
+    shapes = [] if at is None else [shape]
+    return layout(across, measure_axis(plot.measures[0]), shapes=shapes, hovermode="x unified")
+
+
 def curve(plot: Curve, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
     varied, column = result.procedure.inputs[plot.input], result.procedure.column
     here, values = getattr(result.situation, plot.input), tuple(varied.values())
     if isinstance(varied, Column):
         values, selected = values[1:], result.working.selected.get(varied.table)
         here = values[selected.line] if selected else None
-        # Odds past the table's end may count for more than its last column does.
-        (picked,) = _along(_backdrop(result, plot.input), plot.input, (here,)) if here else [None]
-        here = here if picked and picked.weights == result.chance.weights else None
+        here = here if here and _stands_in(result, plot.input, here) else None
     elif column and plot.input in column.replaces and getattr(result.situation, column.name) != AUTO:
         here = None
     numeric = isinstance(varied, Number)
     if numeric and here is not None and here not in values:
         values = tuple(sorted({*values, *range(values[-1], here, here // 40 + 1), here}))
-    shapes = []
-    if here in values:
-        at = here if numeric else values.index(here)
-        marker = {"color": GREY, "dash": "dot", "width": 2}
-        shapes.append({"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": marker})
-    traces = _traces(
-        plot, values, _backdrop(result, plot.input), _backdrop(pinned, plot.input) if pinned else None
-    )
-    across = axis(varied.title, type="linear" if numeric else "category", showgrid=False)
-    return figure(traces, across, measure_axis(plot.measures[0]), shapes=shapes, hovermode="x unified")
+    at = None if here not in values else here if numeric else values.index(here)
+    x = values if numeric else tuple([text(varied.short(value)) for value in values])
+    ours = _along(plot, _backdrop(result, plot.input), values)
+    before = _along(plot, _backdrop(pinned, plot.input), values) if pinned else None
+    traces = _traces(plot, x, numeric and len(values) > MOST_MARKED_POINTS, ours, before)
+    return {"data": traces, "layout": _layout(plot, varied.title, numeric, at)}

@@ -30,7 +30,7 @@ def _traces(track: Track, rungs: list[str], result: Result, pinned: Result | Non
     before = _shares(track, rungs, pinned) if pinned else now
     said, hover = [], []
     for rung, ours, theirs in zip(rungs, now, before, strict=True):
-        points = round((ours - theirs) * 100)
+        points = round((ours - theirs) * 100) if pinned else 0
         said.append(text(f" {percent(ours)}" * bool(ours or points) + f" ({points:+})" * bool(points)))
         against = f" (pinned {percent(theirs)}, {difference('chance', ours - theirs)})" if pinned else ""
         hover.append(text(f"{declared.label}: {rung}, {percent(ours)}{against}"))

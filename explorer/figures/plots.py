@@ -26,6 +26,7 @@ from explorer.figures.style import (
 )
 
 MOST_BARS = 40
+_NEVER = Fraction(0)
 
 
 @singledispatch
@@ -60,7 +61,7 @@ def _bars(plot: Bars, result: Result, pinned: Result | None = None, at_least: bo
 
     def shares(source: Result, name: str) -> list[Fraction]:
         distribution = source.distribution(name)
-        each = [distribution.get(value, Fraction(0)) for value in values]
+        each = [distribution.get(value, _NEVER) for value in values]
         return [sum(each[start:], Fraction(0)) for start in range(len(each))] if at_least else each
 
     traces: list[dict[str, Any]] = []
@@ -101,12 +102,13 @@ def _bars(plot: Bars, result: Result, pinned: Result | None = None, at_least: bo
 def _joint(plot: Joint, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
     results = [result, pinned] if pinned else [result]
     across, up = (_values([name], results) for name in (plot.across, plot.up))
-    now, before = (each.distribution(plot.across, plot.up) for each in (result, pinned or result))
+    now = result.distribution(plot.across, plot.up)
+    before = pinned.distribution(plot.across, plot.up) if pinned else {}
     of_x, of_y = (result.procedure.outcomes[name] for name in (plot.across, plot.up))
 
     def said(pair: tuple[Any, Any]) -> str:
-        share = now.get(pair, Fraction(0))
-        change = share - before.get(pair, 0)
+        share = now.get(pair, _NEVER)
+        change = share - before.get(pair, _NEVER) if pinned else _NEVER
         words = text(percent(share)) if share or change else ""
         return f"{words}<br>{text(difference('chance', change))}" if change else words
 

@@ -58,7 +58,7 @@ def difference(measure_style: str, change: Fraction) -> str:
     return f"{float(size):+.{places}f}{unit}"
 
 
-def figure(traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Figure:
+def layout(x: dict[str, Any], y: dict[str, Any], **settings: Any) -> dict[str, Any]:
     legend = {
         "orientation": "h",
         "x": 0,
@@ -67,14 +67,9 @@ def figure(traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], *
         "itemclick": False,
         "itemdoubleclick": False,
     }
-    return {
-        "data": traces,
-        "layout": {
-            "xaxis": x,
-            "yaxis": y,
-            "margin": {"l": 44, "r": 8, "t": 30, "b": 40},
-            "legend": legend,
-            "dragmode": False,
-            **layout,
-        },
-    }
+    margin = {"l": 44, "r": 8, "t": 30, "b": 40}
+    return {"xaxis": x, "yaxis": y, "margin": margin, "legend": legend, "dragmode": False, **settings}
+
+
+def figure(traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **settings: Any) -> Figure:
+    return {"data": traces, "layout": layout(x, y, **settings)}

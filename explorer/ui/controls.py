@@ -1,6 +1,7 @@
 """Controls, generated from declared inputs."""
 
 from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
 from markupsafe import Markup
@@ -134,7 +135,15 @@ def situation_control(procedure: AnyProcedure, declared: Input, situation: Any) 
     value = getattr(situation, declared.name)
     if isinstance(declared, Path):
         return _path(declared, value)
-    off, barred, overruled = greying(procedure, declared, situation)
+    return _greyed(procedure, declared.name, value, *greying(procedure, declared, situation))
+
+
+# One control changes at a time, and drawing the others again would be a fifth of a repaint.
+@lru_cache(maxsize=256)
+def _greyed(
+    procedure: AnyProcedure, name: str, value: Any, off: str, barred: tuple[str, ...], overruled: bool
+) -> Markup:
+    declared = procedure.inputs[name]
     # Overruled is greyed but alive: moving a strength hands the column back to the strengths.
     return tag("div.rx-overruled" if overruled else "div", control(declared, value, off=off, barred=barred))
 

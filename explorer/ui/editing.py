@@ -30,6 +30,8 @@ def with_edits(session: Session, table: Table[Any], lighting: Lighting) -> Light
     editor = _editor(session)
     other = (session.baseline.game if session.baseline else session.unedited).tables.get(table.key, table)
     changed = table.changes_from(other)
+    if not (changed or editor.on or editor.at):
+        return lighting
     at = editor.at[1] if editor.at and (editor.tab, editor.at[0]) == (session.tab, table.key) else None
     return replace(
         lighting, changed=changed, editable=editor.on, editing=at, refusal=editor.refusal if at else None

@@ -6,6 +6,7 @@ import json
 import time
 from collections.abc import Callable, Collection, Generator, Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from markupsafe import Markup
@@ -36,8 +37,18 @@ class _Job:
     result: Any = None
 
 
+@lru_cache(maxsize=64)
+def _canvas(key: str, title: str, act: str, height: int) -> Markup:
+    style = f"height:{height}px" if height else None
+    return tag(
+        "div.rx-chart", data_figure=key, data_click=act or None, style=style, role="img", aria_label=title
+    )
+
+
 class Page:
     """One drawing of the session: collects the figures that go with the HTML."""
+
+    many = False  # Whether it draws many situations, so that a piece's key is worth working out.
 
     def __init__(self, session: Session, unseen: Collection[str] = ()) -> None:
         self.session = session
@@ -75,13 +86,8 @@ class Page:
     ) -> Markup:
         """A chart's card. With `act`, a click sends the point's `customdata`, else [x, y], as JSON."""
         self.chart_titles[key] = title
-        style = f"height:{height}px" if height else None
-        canvas = tag(
-            "div.rx-chart", data_figure=key, data_click=act or None, style=style, role="img", aria_label=title
-        )
-        return card(
-            title, canvas, self.keep_figure(key, figure) if figure else None, key=f"chart-{key}", aside=aside
-        )
+        body = _canvas(key, title, act, height), self.keep_figure(key, figure) if figure else None
+        return card(title, *body, key=f"chart-{key}", aside=aside)
 
     # A page with no server overrides the next three, to draw many situations and store them compactly.
 

@@ -1,7 +1,6 @@
 """A procedure's tab: controls, headline figures, working, lit tables and charts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from markupsafe import Markup
@@ -40,14 +39,15 @@ def _chart(page: Page, index: int, plot: Plot, result: Result, pinned: Result | 
         figure = None if key in page.unseen else draw(plot, result, pinned, at_least)
         return page.chart(key, plot.title, figure, aside=aside)
 
-    return page.piece((index, result.assessment) if plot.outcomes_only else None, make)
+    basis = page.many and plot.rests_on(result)
+    return page.piece((index, basis) if basis else None, make)
 
 
 def _table(page: Page, table: Table[Any], result: Result, events: Sequence[Event]) -> Markup:
-    lighting = lit_by(result, table)
     rolled = {(event.name, event.cell) for event in events if event.table is table and event.cell}
-    picker = lighting.picker if page.can_set(lighting.picker) else ""
-    lighting = with_edits(page.session, table, replace(lighting, rolled=rolled, picker=picker))
+    column = result.procedure.column
+    lighting = lit_by(result, table, rolled, picks=bool(column and page.can_set(column.name)))
+    lighting = with_edits(page.session, table, lighting)
     return page.piece((table, lighting), lambda: table_card(table, lighting))
 
 
@@ -83,7 +83,7 @@ def results(page: Page) -> Markup:
     return join(
         page.piece(("headlines", result.assessment), lambda: headlines(result, pinned)),
         alert(no_baseline) if session.pinned() and not pinned else None,
-        working(result),
+        working(result, page.piece),
         roll,
         body,
     )

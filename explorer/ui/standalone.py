@@ -29,43 +29,53 @@ from explorer.ui.sharing import COPY_LINK
 
 MOST_SITUATIONS = 40_000
 USUAL_SITUATIONS = 5_000
+MOST_RECENT_PARTS = 2_000
 SIGNATURE = "This Rule Explorer page needs JavaScript."
 
 # Users' text is escaped before it gets here, so it can never hold one of these.
 _REFERENCE = re.compile(r"<!--(\d+)-->")
-_LINE_OF_WORKING = re.compile(r"(?=<dt)")
 
 
 class _Recorder(Page):
     """A page whose pieces are numbered and kept. A piece is HTML, a figure, or a choice between pieces."""
 
+    many = True
+
     def __init__(self, session: Session, varied: Sequence[str]) -> None:
         super().__init__(session)
-        self.pieces: dict[str, int] = {}  # As JSON.
+        self.pieces: list[str] = []  # As JSON.
+        self._numbers: dict[Hashable, int] = {}
+        self._values: dict[str, int] = {}
         self._varied = varied
         self._made: dict[Hashable, Markup] = {}
         self._asked: list[Choice] = []  # Options read while making a piece.
-        self._last: dict[tuple[str, str], tuple[object, int]] = {}
-        self._html: dict[str, int] = {}
+        self._recent: dict[int, tuple[object, int]] = {}  # Parts of figures, held so that ids stay theirs.
 
     def can_set(self, name: str) -> bool:
         return name in self._varied
 
-    def _number(self, piece: object) -> int:
-        return self.pieces.setdefault(json.dumps(piece), len(self.pieces))
+    def _number(self, key: Hashable, piece: object) -> int:
+        if key not in self._numbers:
+            self._numbers[key] = len(self.pieces)
+            self.pieces.append(json.dumps(piece))
+        return self._numbers[key]
 
-    def flattened(self, html: str) -> list[int]:
+    def _value_number(self, value: object) -> int:
+        """A curve hands back the very same traces while only its marker moves, and reuses its layouts."""
+        if id(value) not in self._recent:
+            if len(self._recent) > MOST_RECENT_PARTS:
+                self._recent.clear()
+            text = json.dumps({"value": value})
+            number = self._values.setdefault(text, len(self.pieces))
+            if number == len(self.pieces):
+                self.pieces.append(text)
+            self._recent[id(value)] = value, number
+        return self._recent[id(value)][1]
+
+    def flattened(self, html: str) -> tuple[int, ...]:
         """The numbers of the pieces that make up some HTML."""
-        numbers = []
-        for index, part in enumerate(_REFERENCE.split(html)):
-            if index % 2:
-                numbers.append(int(part))
-            elif part:
-                for line in _LINE_OF_WORKING.split(part):
-                    if line not in self._html:
-                        self._html[line] = self._number(line)
-                    numbers.append(self._html[line])
-        return numbers
+        parts = enumerate(_REFERENCE.split(html))
+        return tuple([int(part) if at % 2 else self._number(part, part) for at, part in parts if part])
 
     def option(self, declared: Input) -> Any:
         if isinstance(declared, Choice):
@@ -73,10 +83,10 @@ class _Recorder(Page):
         return super().option(declared)
 
     def piece(self, key: Hashable | None, make: Callable[[], Markup]) -> Markup:
-        if key in self._made:
-            return self._made[key]
+        if known := self._made.get(key):
+            return known
         self._asked.clear()
-        made: object = self.flattened(make())
+        made = self.flattened(make())
         if self._asked:
             asked = self._asked[0]
             variants = {asked.default: made}
@@ -84,20 +94,19 @@ class _Recorder(Page):
                 self.session.options[asked.name] = value
                 variants[value] = self.flattened(make())
             self.session.options.clear()
-            made = {"option": asked.name, "variants": variants}
-        reference = Markup(f"<!--{self._number(made)}-->")
+            number = self._number(
+                (asked.name, *variants.items()), {"option": asked.name, "variants": variants}
+            )
+        else:
+            number = self._number(made, made)
+        reference = Markup(f"<!--{number}-->")
         if key is not None:
             self._made[key] = reference
         return reference
 
     def keep_figure(self, key: str, figure: Figure) -> Child:
-        parts: dict[str, object] = {"figure": key}
-        for part, value in figure.items():
-            # A curve hands back the very same traces while only its marker moves.
-            if (key, part) not in self._last or self._last[key, part][0] is not value:
-                self._last[key, part] = value, self._number({"value": value})
-            parts[part] = self._last[key, part][1]
-        return Markup(f"<!--{self._number(parts)}-->")
+        parts = {"figure": key, **{part: self._value_number(value) for part, value in figure.items()}}
+        return Markup(f"<!--{self._number(tuple(parts.values()), parts)}-->")
 
 
 def count_situations(procedure: AnyProcedure, varied: Sequence[str]) -> int:
@@ -179,7 +188,7 @@ def standalone_page(
     for done, values in enumerate(product(*(form[name].values() for name in varied))):
         session.situations[key] = situation._replace(**dict(zip(varied, values, strict=True)))
         body = page.flattened(join(guarded(lambda: results(page))))
-        views.append([*page.flattened(join(control(form[name]) for name in varied)), *body])
+        views.append(page.flattened(join(control(form[name]) for name in varied)) + body)
         if done % 20 == 0:
             yield done / count
 

@@ -1,5 +1,6 @@
 """The headline figures and the working."""
 
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 
 from markupsafe import Markup
@@ -8,9 +9,10 @@ from explorer.core.inputs import AUTO
 from explorer.core.measures import Measure, exact
 from explorer.core.notation import amount
 from explorer.core.result import Result
+from explorer.core.sides import Side
 from explorer.core.working import Line, Step
 from explorer.figures.style import difference
-from explorer.ui.html import Child, card, tag
+from explorer.ui.html import Child, card, join, tag
 
 
 def tile(label: str, figure: str, below: Child = None, side: str | None = None) -> Markup:
@@ -60,20 +62,31 @@ def _next_column(result: Result) -> str | None:
     return f"{more} more {strength} reaches the next column"
 
 
-def working(result: Result) -> Markup:
+@lru_cache(maxsize=256)
+def _row(
+    title: str, side: Side | None, chain: bool, steps: tuple[Step, ...], hint: str | None, legend: bool
+) -> Markup:
+    chips: list[Child] = []
+    for step in steps:
+        arrow = bool(chips) and (chain or step.final)
+        chips += [tag("i", "→", aria_hidden="true") if arrow else None, _chip(step)]
+    chips.append(tag("span.rx-hint", hint) if hint else None)
+    chips.append(tag("span.rx-note", "dashed: rests on a ruling") if legend else None)
+    return join(tag(f"dt.rx-{side or 'neutral'}", title), tag("dd", chips))
+
+
+def working(
+    result: Result, piece: Callable[[Hashable, Callable[[], Markup]], Markup] = lambda _, make: make()
+) -> Markup:
+    """`piece` is a page's, for one that stores equal lines once."""
     lines = [line for line in result.working.lines if line.steps]
     first_chain = next((line for line in lines if line.chain), None)
+    ruled = any(step.ruling for line in lines for step in line.steps)
 
-    def row(line: Line) -> Child:
-        chips: list[Child] = []
-        for step in line.steps:
-            arrow = bool(chips) and (line.chain or step.final)
-            chips += [tag("i", "→", aria_hidden="true") if arrow else None, _chip(step)]
-        if line is first_chain and (hint := _next_column(result)):
-            chips.append(tag("span.rx-hint", hint))
-        if line is lines[-1] and any(step.ruling for each in lines for step in each.steps):
-            chips.append(tag("span.rx-note", "dashed: rests on a ruling"))
-        return tag(f"dt.rx-{line.side or 'neutral'}", line.title), tag("dd", chips)
+    def row(line: Line) -> Markup:
+        hint = _next_column(result) if line is first_chain else None
+        said = line.title, line.side, line.chain, tuple(line.steps), hint, ruled and line is lines[-1]
+        return piece(said, lambda: _row(*said))
 
     body = tag("dl.rx-working", map(row, lines), aria_label="The working")
     return card("", body, key="working") if lines else Markup()

@@ -16,6 +16,7 @@ from explorer.ui.html import alert, button, card, join, tag
 
 MOST_ROOMY_ROWS = 14  # A taller table closes up its unlit rows, so that it stays on one screen.
 MOST_STILL_COLUMNS = 11  # A wider table is likely to scroll.
+_NO_BADGES: Mapping[Cell, Badge] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Lighting:
     lights: Sequence[Light] = ()
     used: Collection[Cell] = ()
     before: int | None = None  # The column before shifts.
-    badges: Mapping[Cell, Badge] = field(default_factory=dict)
+    badges: Mapping[Cell, Badge] = field(default_factory=lambda: _NO_BADGES)
     picker: str = ""  # The input that a click on a heading sets.
     picked: str = AUTO
     rolled: Collection[tuple[str, Cell]] = ()  # Where each named roll of a single resolution fell.
@@ -40,8 +41,10 @@ class Lighting:
             (light.name, *((cell, share.as_integer_ratio()) for cell, share in light.cells.items()))
             for light in self.lights
         )
-        sets = map(frozenset, (self.used, self.rolled, self.badges.items(), self.changed.items()))
-        return lights, *sets, self.before, self.picker, self.picked, self.editable, self.editing, self.refusal
+        sets = map(frozenset, (self.used, self.rolled, self.changed.items()))
+        editing = self.editable, self.editing, self.refusal
+        # A game hands over the same badges each time, and they may cover the whole table.
+        return lights, *sets, id(self.badges), self.before, self.picker, self.picked, editing
 
     # Results that light a table alike share one drawing of it.
     def __eq__(self, other: object) -> bool:
@@ -51,16 +54,20 @@ class Lighting:
         return hash(self._marks)
 
 
-def lit_by(result: Result, table: Table[Any]) -> Lighting:
+def lit_by(
+    result: Result, table: Table[Any], rolled: Collection[tuple[str, Cell]] = (), picks: bool = False
+) -> Lighting:
+    """With `picks`, a click on a heading picks that column."""
     column, selected = result.procedure.column, result.working.selected.get(table.key)
-    picker = column.name if column and column.table == table.key else ""
+    picker = column.name if picks and column and column.table == table.key else ""
     return Lighting(
         lights=[light for light in result.lights if light.table == table.key],
         used=result.working.used.get(table.key, ()),
         before=selected.before if selected else None,
-        badges=result.working.badges.get(table.key, {}),
+        badges=result.working.badges.get(table.key, _NO_BADGES),
         picker=picker,
         picked=getattr(result.situation, picker) if picker else AUTO,
+        rolled=rolled,
     )
 
 

@@ -1,6 +1,7 @@
 """Assault: 2d6 in the column of the CCV difference, then any cohesion checks that the cell calls for."""
 
 from functools import lru_cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from explorer.core.chance import Chance, certain, combine
@@ -38,7 +39,19 @@ HEXSIDE_ROWS = {
     "bridge": "Over a bridge",
     "ford": "At a ford",
 }
+STATES = {
+    "road": "Road movement",
+    "fatigued": "Fatigued",
+    "out_of_ammo": "Out of ammunition",
+    "collapsed": "Formation collapsed",
+    "exhausted": "Exhausted",
+}
+_OUR_STATE, _THEIR_STATE = (
+    attrgetter(*(f"{side}_{each}" for each in STATES)) for side in (ATTACKER, DEFENDER)
+)
 CHECKS = {ATTACKER: "Attacker check", DEFENDER: "Defender check"}
+
+State = tuple[bool, ...]  # Whether each of `STATES` holds for one side.
 
 
 class Force(NamedTuple):
@@ -64,63 +77,67 @@ class Fate(NamedTuple):
 
 
 def assess(assault: Assault, tables: Tables, working: Working) -> Clash:
-    ours = current_cohesion(assault.attacker_cohesion, assault.attacker_status, tables, working)
-    theirs = current_cohesion(assault.defender_cohesion, assault.defender_status, tables, working)
+    step, types = working.step, (assault.attacker_type, assault.defender_type)
+    ours = step(current_cohesion, assault.attacker_cohesion, assault.attacker_status)
+    theirs = step(current_cohesion, assault.defender_cohesion, assault.defender_status)
     column = _column(assault, ours, theirs, tables, working)
 
-    line = working.line("Assault roll")
-    drm = _strength_ratio(assault, line, tables, working)
-    drm += _ground(assault, line, tables, working)
-    drm += _tactics(assault, line, tables, working)
-    drm += _states(assault, line, tables, working)
-    line.add(f"2d6 {drm:+}", tables["assault"], rulings.TWO_DICE, final=True)
-
+    line, our_state, their_state = working.line("Assault roll"), _OUR_STATE(assault), _THEIR_STATE(assault)
+    drm = step(_strength_ratio, assault.attacker_strength, assault.defender_strength, line)
+    drm += step(_ground, assault.attacker_type, assault.terrain, assault.hexside, assault.from_marsh, line)
+    drm += step(_tactics, *types, assault.rear, assault.terrain, line)
+    drm += step(_states, our_state, their_state, line)
+    our_checks = step(_check_modifiers, ATTACKER, ours, our_state, *types)
+    their_checks = step(_check_modifiers, DEFENDER, theirs, their_state, *types)
     close_draws = assault.close_results == "draws"
     marks = colours(tables["assault"], close_draws)
-    working.badge(tables["assault"], marks.badges)
+    if working.kept:
+        line.add(f"2d6 {drm:+}", tables["assault"], rulings.TWO_DICE, final=True)
+        working.badge(tables["assault"], marks.badges)
+        line = working.line("Winner")
+        line.add("close results drawn" if close_draws else "by the cell's mark", ruling=rulings.WINNER)
+        line.add("unless it routs or is eliminated", ruling=rulings.LAST_STANDING)
+
     enough = marks.heaviest_loss + 1
-    attacker = Force(
-        min(assault.attacker_strength, enough),
-        assault.attacker_status,
-        ours,
-        _check_modifiers(assault, ATTACKER, ours, tables, working),
-    )
-    defender = Force(
-        min(assault.defender_strength, enough),
-        assault.defender_status,
-        theirs,
-        _check_modifiers(assault, DEFENDER, theirs, tables, working),
-    )
-    line = working.line("Winner")
-    line.add("close results drawn" if close_draws else "by the cell's mark", ruling=rulings.WINNER)
-    line.add("unless it routs or is eliminated", ruling=rulings.LAST_STANDING)
+    attacker = Force(min(assault.attacker_strength, enough), assault.attacker_status, ours, our_checks)
+    defender = Force(min(assault.defender_strength, enough), assault.defender_status, theirs, their_checks)
     return Clash(column, drm, attacker, defender, close_draws)
 
 
 def roll(clash: Clash, tables: Tables) -> Chance[Aftermath]:
-    table = tables["assault"]
+    table, attacker, defender = tables["assault"], clash.attacker, clash.defender
     winners, effects = colours(table, clash.close_draws).winners, tables["check_effects"]
 
     def resolve(cell: Cell) -> Chance[Aftermath]:
-        result = table.value(*cell)
-        ours = _suffer(ATTACKER, clash.attacker, result.attacker, effects)
-        return _settle(winners[cell], ours, _suffer(DEFENDER, clash.defender, result.defender, effects))
+        result = table.values[cell[0]][cell[1]]
+        ours = _suffer(ATTACKER, attacker, result.attacker, effects)
+        return _settle(winners[cell], ours, _suffer(DEFENDER, defender, result.defender, effects))
 
     return table.roll_for_cell(clash.column, clash.drm, name="Assault roll").then(resolve)
 
 
-# Neighbouring situations reach the same cells with the same forces, so both steps are remembered.
-@lru_cache(maxsize=4096)
 def _suffer(side: Side, force: Force, harm: Harm, effects: Table[int]) -> Chance[Fate]:
     if harm.check:
-        return check(force.ccv, force.check_drms[harm.check - 1], effects, CHECKS[side], side).map(
-            lambda checked: Fate(0, worsen(force.status, checked.levels), False, checked.failed_by > 0)
-        )
-    loss = min(harm.loss, force.strength)
-    return certain(Fate(loss, worsen(force.status, harm.levels), loss == force.strength, False))
+        return _tested(side, force.status, force.ccv, force.check_drms[harm.check - 1], effects)
+    if harm.loss >= force.strength:
+        return _struck(force.status, force.strength, harm.levels, True)
+    return _struck(force.status, harm.loss, harm.levels, False)
 
 
-@lru_cache(maxsize=4096)
+# Neighbouring situations meet the same checks and losses, so these three steps are remembered.
+@lru_cache(maxsize=1024)
+def _tested(side: Side, status: str, ccv: int, drm: int, effects: Table[int]) -> Chance[Fate]:
+    return check(ccv, drm, effects, CHECKS[side], side).map(
+        lambda checked: Fate(0, worsen(status, checked.levels), False, checked.failed_by > 0)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _struck(status: str, loss: int, levels: int, eliminated: bool) -> Chance[Fate]:
+    return certain(Fate(loss, worsen(status, levels), eliminated, False))
+
+
+@lru_cache(maxsize=8192)
 def _settle(winner: str, ours: Chance[Fate], theirs: Chance[Fate]) -> Chance[Aftermath]:
     return combine(partial(_aftermath, winner), ours, theirs)
 
@@ -139,17 +156,18 @@ def _aftermath(winner: str, ours: Fate, theirs: Fate) -> Aftermath:
 def _column(assault: Assault, ours: int, theirs: int, tables: Tables, working: Working) -> int:
     table = tables["assault"]
     line = working.line("Column", chain=True)
-    if assault.column == AUTO:
-        line.add(
-            f"{ccv_words(assault.attacker_cohesion, assault.attacker_status, ours)} against "
-            f"{ccv_words(assault.defender_cohesion, assault.defender_status, theirs)}",
-            tables["status"],
-        )
-        line.add(f"difference {ours - theirs:+}")
-        column = table.column_bands.index(ours - theirs)
-    else:
+    if assault.column != AUTO:
         line.add("picked directly")
         column = table.columns.index(assault.column)
+    else:
+        column = table.column_bands.index(ours - theirs)
+        if working.kept:
+            line.add(
+                f"{ccv_words(assault.attacker_cohesion, assault.attacker_status, ours)} against "
+                f"{ccv_words(assault.defender_cohesion, assault.defender_status, theirs)}",
+                tables["status"],
+            )
+            line.add(f"difference {ours - theirs:+}")
     line.add(table.columns[column], table, final=True)
     working.select(table, column)
     return column
@@ -160,52 +178,47 @@ def _ratios(columns: tuple[str, ...]) -> Ladder:
     return Ladder(columns[1:])  # The first column is for all that falls below the second.
 
 
-def _strength_ratio(assault: Assault, line: Line, tables: Tables, working: Working) -> int:
+def _strength_ratio(ours: int, theirs: int, line: Line, tables: Tables, working: Working) -> int:
     table = tables["strength_ratio"]
     ladder = _ratios(table.columns)
-    rung = ladder.rung(assault.attacker_strength, assault.defender_strength)
+    rung = ladder.rung(ours, theirs)
     column = 0 if rung < 0 else 1 + ladder.hold(rung)
     drm: int = working.read(table, 0, column)
-    strengths = f"{assault.attacker_strength} against {assault.defender_strength}"
-    line.add(f"{strengths}, {table.columns[column].lower()}: {drm:+}", table, rulings.RATIO)
+    line.add(f"{ours} against {theirs}, {table.columns[column].lower()}: {drm:+}", table, rulings.RATIO)
     return drm
 
 
-def _ground(assault: Assault, line: Line, tables: Tables, working: Working) -> int:
-    if assault.attacker_type != "infantry" and assault.hexside in ("steep_up", "steep_down"):
+def _ground(
+    attacker: str, terrain: str, hexside: str, from_marsh: bool, line: Line, tables: Tables, working: Working
+) -> int:
+    if attacker != "infantry" and hexside in ("steep_up", "steep_down"):
         raise Prohibited("Cavalry cannot assault across a steep slope, up or down (a ruling).")
-    bridged = assault.terrain == "mincio" and assault.hexside == "bridge"
+    bridged = terrain == "mincio" and hexside == "bridge"
     if bridged:
         line.add("the Mincio, by a bridge", tables["hexside_combat"], rulings.BRIDGE_ASSAULT)
-    hexes = {assault.terrain.title(): not bridged}
-    approach = {HEXSIDE_ROWS.get(assault.hexside, ""): assault.hexside != "none"}
-    approach["Out of a marsh"] = assault.from_marsh
-    drm = ground_modifiers(tables["terrain_combat"], hexes, "Assault", line, working)
+    approach = {HEXSIDE_ROWS.get(hexside, ""): hexside != "none", "Out of a marsh": from_marsh}
+    drm = ground_modifiers(tables["terrain_combat"], {terrain.title(): not bridged}, "Assault", line, working)
     return drm + ground_modifiers(tables["hexside_combat"], approach, "Assault", line, working)
 
 
-def _tactics(assault: Assault, line: Line, tables: Tables, working: Working) -> int:
-    charge, square = assault.attacker_type == "charging_cavalry", assault.defender_type == "square"
+def _tactics(
+    attacker: str, defender: str, rear: bool, terrain: str, line: Line, tables: Tables, working: Working
+) -> int:
+    charge, square = attacker == "charging_cavalry", defender == "square"
     conditions = {
         "Charge against a square": charge and square,
         "Charge, not against a square": charge and not square,
-        "Countercharge": assault.attacker_type == "countercharging_cavalry",
-        "Infantry against a square": assault.attacker_type == "infantry" and square,
-        "From the rear": assault.rear and has_rear(assault.terrain, line, tables, working),
+        "Countercharge": attacker == "countercharging_cavalry",
+        "Infantry against a square": attacker == "infantry" and square,
+        "From the rear": rear and has_rear(terrain, line, tables, working),
     }
     return working.add_up(line, tables["assault_modifiers"], conditions)
 
 
-def _states(assault: Assault, line: Line, tables: Tables, working: Working) -> int:
+def _states(ours: State, theirs: State, line: Line, tables: Tables, working: Working) -> int:
     table, total = tables["assault_conditions"], 0
-    for row, ours, theirs in (
-        ("Road movement", assault.attacker_road, assault.defender_road),
-        ("Fatigued", assault.attacker_fatigued, assault.defender_fatigued),
-        ("Out of ammunition", assault.attacker_out_of_ammo, assault.defender_out_of_ammo),
-        ("Formation collapsed", assault.attacker_collapsed, assault.defender_collapsed),
-        ("Exhausted", assault.attacker_exhausted, assault.defender_exhausted),
-    ):
-        for side, holds in (("Attacker", ours), ("Defender", theirs)):
+    for row, we_are, they_are in zip(STATES.values(), ours, theirs, strict=True):
+        for side, holds in (("Attacker", we_are), ("Defender", they_are)):
             if holds and (drm := working.read(table, row, side)):
                 line.add(f"{side.lower()}, {row.lower()}: {drm:+}", table)
                 total += drm
@@ -213,22 +226,19 @@ def _states(assault: Assault, line: Line, tables: Tables, working: Working) -> i
 
 
 def _check_modifiers(
-    assault: Assault, side: Side, ccv: int, tables: Tables, working: Working
+    side: Side, ccv: int, state: State, attacker: str, defender: str, tables: Tables, working: Working
 ) -> tuple[int, int]:
     table = tables["check_modifiers"]
     line = working.line(CHECKS[side], side)
     cc1, cc2 = working.read(table, "Assault result cc1"), working.read(table, "Assault result cc2")
     line.add(f"on cc1 {cc1:+}, on cc2 {cc2:+}", table)
-    square = assault.defender_type == "square"
+    road, fatigued, _, collapsed, exhausted = state
+    drm = troubles(road, collapsed, exhausted or fatigued, line, tables, working)
     if side == ATTACKER:
-        weary = assault.attacker_exhausted or assault.attacker_fatigued
-        drm = troubles(assault.attacker_road, assault.attacker_collapsed, weary, line, tables, working)
-        conditions = {"Cavalry against a square": assault.attacker_type != "infantry" and square}
+        conditions = {"Cavalry against a square": attacker != "infantry" and defender == "square"}
     else:
-        weary = assault.defender_exhausted or assault.defender_fatigued
-        drm = troubles(assault.defender_road, assault.defender_collapsed, weary, line, tables, working)
-        charged = assault.attacker_type == "charging_cavalry" and assault.defender_type == "infantry"
-        conditions = {"Defending in square": square, "Infantry charged out of square": charged}
+        charged = attacker == "charging_cavalry" and defender == "infantry"
+        conditions = {"Defending in square": defender == "square", "Infantry charged out of square": charged}
     drm += working.add_up(line, table, conditions)
     line.add(f"passes on {ccv} or less", ruling=rulings.PASSING)
     return cc1 + drm, cc2 + drm
