@@ -20,13 +20,16 @@ LIVE = {
 
 
 def main():
-    print("| Game | Situations | Time | Size |\n|---|--:|--:|--:|")
+    print("| Game | Situations | CPU time | For 10,000 | Size |\n|---|--:|--:|--:|--:|")
     for key, names in LIVE.items():
         game, start = built_in(key), time.process_time()
         procedure, live = game.procedures[0], names.split()
         page = finish(standalone_page(game, procedure.key, opening(procedure), live))
         seconds, megabytes = time.process_time() - start, len(page.encode()) / 1e6
-        print(f"| {key} | {count_situations(procedure, live):,} | {seconds:.0f} s | {megabytes:.1f} MB |")
+        count = count_situations(procedure, live)
+        print(
+            f"| {key} | {count:,} | {seconds:.0f} s | {seconds * 10_000 / count:.0f} s | {megabytes:.1f} MB |"
+        )
 
 
 if __name__ == "__main__":

@@ -76,16 +76,25 @@ def one_visit(browser, server, game):
         page.wait_for_timeout(400)
         return page.evaluate(MOVE_OURS if game else MOVE_BARE, [name, value])
 
-    (visitor.field(name) if game else page.locator(".noUi-handle")).focus()
+    def leap(value):
+        """The pointer rests where the click will fall."""
+        low, high, width = slider.evaluate("slider => [+slider.min, +slider.max, slider.clientWidth]")
+        slider.hover(position={"x": 8 + (width - 16) * (value - low) / (high - low), "y": 8})
+        return move(value)
+
+    slider = visitor.field(name) if game else page.locator(".noUi-handle")
+    slider.focus()
     stepped = list(map(move, steps))
+    leaped = list(map(leap if game else move, leaps))
     if game:  # With another slider in hand, no value of this one is drawn beforehand.
+        page.mouse.move(0, 0)
         page.locator("[type=range][data-name^=defen]").first.focus()
-    leaped = list(map(move, leaps))
+    unforeseen = list(map(move, leaps))
     memory = max(server.kernels(), key=lambda kernel: kernel.create_time()).memory_info().rss / 1e6
     visitor.leave()
     wait_until(lambda: not game or not server.kernels(), "the kernel has gone")
     visitor.close()
-    return first, charts, memory, stepped, leaped
+    return first, charts, memory, stepped, leaped, unforeseen
 
 
 def main():
@@ -103,17 +112,17 @@ def main():
             for _ in range(VISITS):
                 for game, seen in visits.items():
                     seen.append(one_visit(browser, ours if game else bare, game))
-    print("| Page | First paint | With charts | Step: table | charts | Leap: table | charts | Kernel |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    kinds = " | ".join(f"{kind}: table | charts" for kind in ("Step", "Leap", "Unforeseen"))
+    print(f"| Page | First paint | With charts | {kinds} | Kernel |\n|---|{'--:|' * 9}")
     for game, seen in visits.items():
         first, with_charts, memory = (median(visit[part] for visit in seen) for part in range(3))
         moves = [
             [median(move[part] for visit in seen for move in visit[kind]) for part in (0, 1)]
-            for kind in (3, 4)
+            for kind in (3, 4, 5)
         ]
         if not game:
             bare_first, bare_move = first, median(move[0] for visit in seen for move in visit[3] + visit[4])
-            print(f"| Bare slider | {first:.1f} s | | {bare_move:.0f} ms | | | | {memory:.0f} MB |")
+            print(f"| Bare slider | {first:.1f} s | | {bare_move:.0f} ms | | | | | | {memory:.0f} MB |")
             continue
         cells = [f"{seconds:.1f} s ({seconds / bare_first:.2f}×)" for seconds in (first, with_charts)]
         for table, charts in moves:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from explorer.games.galicia import combat
 from explorer.launch.shipped import shipped
-from tests.browser.driver import running
+from tests.browser.driver import running, wait_until
 
 OPENING = combat.examples["Flanking across a river"]
 COLUMNS = combat.tables["crt"].columns
@@ -141,3 +141,24 @@ def test_values_drawn_beforehand_never_outlive_another_change(visit, gallery):
     page.mouse.move(box["x"], box["y"], steps=30)
     page.mouse.up()
     assert (visitor.settle().headlines()[0], slider.input_value()) == ("8.3%", "1")
+
+    def shows_at_once(name, change, figure, **position):
+        """Point at a control and change it. The figure is read before any answer can have come."""
+        visitor.set("attack", 12).set("flank", False).set("hexside", "none").field(name).hover(**position)
+        page.wait_for_timeout(500)
+        change_and_read = f"""field => {{
+            {change};
+            field.dispatchEvent(new Event(field.type === "range" ? "input" : "change", {{bubbles: true}}));
+            return document.querySelector(".rx-headline b").textContent;
+        }}"""
+        at_once = visitor.field(name).evaluate(change_and_read)
+        assert at_once in ("58.3%", figure)
+        assert visitor.settle().headlines()[0] == figure
+        return at_once == figure
+
+    end = {"x": box["width"] - 2, "y": 8}
+    wait_until(
+        lambda: shows_at_once("attack", "field.value = 40", "91.7%", position=end), "a leap is foreseen"
+    )
+    wait_until(lambda: shows_at_once("flank", "field.checked = true", "83.3%"), "a tick is foreseen")
+    wait_until(lambda: shows_at_once("hexside", "field.value = 'river'", "27.8%"), "an option is foreseen")
