@@ -41,7 +41,8 @@ def series_name(labelled: Sequence[Measure | Outcome], index: int) -> str:
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:
     plain = {"fixedrange": True, "automargin": True, "zeroline": False}
-    return {"title": {"text": text(title), "standoff": 6}, **plain, **settings}
+    titled = {"title": {"text": text(title), "standoff": 6}} if title else {}  # An empty one takes room too.
+    return {**titled, **plain, **settings}
 
 
 def measure_axis(measure: Measure, title: str = "") -> dict[str, Any]:
@@ -67,7 +68,8 @@ def layout(x: dict[str, Any], y: dict[str, Any], **settings: Any) -> dict[str, A
         "itemclick": False,
         "itemdoubleclick": False,
     }
-    margin = {"l": 44, "r": 8, "t": 30, "b": 40}
+    # Room for “100%” and a legend: plotly draws a chart twice whenever it has to move a margin.
+    margin = {"l": 46, "r": 16, "t": 38, "b": 42}
     return {"xaxis": x, "yaxis": y, "margin": margin, "legend": legend, "dragmode": False, **settings}
 
 
