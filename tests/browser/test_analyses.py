@@ -1,4 +1,4 @@
-"""The five analysis tabs, in a real browser."""
+"""The five analysis tabs, in a real browser. test_games.py opens each on every built-in game."""
 
 import pytest
 from playwright.sync_api import expect
@@ -107,22 +107,13 @@ def test_table_check(gallery, visit):
     expect(visitor.page.locator('[data-table="armor"] td.rx-used')).to_have_count(16)
 
 
-def every_tab_answers(visitor):
-    for title in TABS:
-        visitor.tab(title)
-        expect(visitor.page.locator(".rx-results .rx-card").first).to_be_visible()
-        assert visitor.page.locator(".rx-alert:visible").all_inner_texts() == [], title
-        assert all(visitor.charts().values()), title
-        assert "_" not in visitor.page.locator(".rx-body").inner_text(), title
-
-
-@pytest.mark.parametrize("game", ["custoza", "close_combat", "korsun"])
-def test_every_tab_on_each_game(gallery, visit, game):
-    every_tab_answers(visit(gallery.url + game))
-
-
 def test_every_tab_on_a_users_own_game(browser, visit):
     with running("rule-explorer", "serve", next(iter(examples().values()))) as server:
         visitor = visit(server.url)
-        every_tab_answers(visitor)
+        for title in TABS:
+            visitor.tab(title)
+            expect(visitor.page.locator(".rx-results .rx-card").first).to_be_visible()
+            assert visitor.page.locator(".rx-alert:visible").all_inner_texts() == [], title
+            assert all(visitor.charts().values()), title
+            assert "_" not in visitor.page.locator(".rx-body").inner_text(), title
         visitor.leave()

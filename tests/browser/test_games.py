@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer.games import BUILT_IN, built_in
+from tests.browser.test_analyses import TABS
 
 
 @pytest.mark.parametrize("key", BUILT_IN)
@@ -11,9 +12,10 @@ def test_every_tab_draws(gallery, visit, key):
     user = visit(gallery.url + key)
     procedures = {each.title: each for each in built_in(key).procedures}
     titles = user.page.get_by_role("tab").all_inner_texts()
-    assert set(titles) > procedures.keys()
+    assert set(titles) > {*procedures, *TABS}
     for title in titles:
         user.tab(title)
+        expect(user.page.locator(".rx-body .rx-card:not(.rx-controls)").first).to_be_visible()
         assert user.page.locator(".rx-alert:visible, .rx-prohibited").all_inner_texts() == [], title
         assert "_" not in user.page.locator(".rx").inner_text(), title
         charts = user.charts()
