@@ -19,7 +19,9 @@ from explorer.core.table import Tables
 def _shares(chance: Chance[Any], *outcomes: str) -> Hashable:
     weights = chance.map(attrgetter(*outcomes)).weights
     common = gcd(*weights.values())
-    return frozenset((value, weight // common) for value, weight in weights.items())
+    shares = ((value, weight // common) for value, weight in weights.items())
+    # Words are drawn in the order that they come up.
+    return tuple(shares) if isinstance(next(iter(weights)), str) else frozenset(shares)
 
 
 @dataclass(frozen=True, eq=False)

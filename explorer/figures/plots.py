@@ -46,8 +46,10 @@ def _values(outcomes: Sequence[str], results: Sequence[Result]) -> list[Any]:
     if names:
         return list(names)
     seen = list(
-        dict.fromkeys(value for each in results for name in outcomes for value in each.distribution(name))
+        {getattr(end, name): 0 for each in results for name in outcomes for end in each.chance.weights}
     )
+    if all(isinstance(value, str) for value in seen):
+        return seen  # As the rolls reach them, which is their order on the table.
     if all(type(value) is int and 0 <= value <= MOST_BARS for value in seen):
         return list(range(max(*seen, 1) + 1))
     return sorted(seen, key=lambda value: rank(value, []))

@@ -71,7 +71,9 @@ class _Dashboard(TornadoVoilaHandler):  # type: ignore[misc]
             arriving.discard(self)
 
 
-class _Server(Voila):  # type: ignore[misc]
+class RuleExplorer(Voila):  # type: ignore[misc]
+    """Its name heads each line of the log."""
+
     routes: Mapping[str, Path]
 
     def init_handlers(self) -> list[Any]:
@@ -102,7 +104,7 @@ def serve(routes: Mapping[str, Path], hosting: Hosting) -> None:
     if "" not in routes:
         os.environ[GALLERY_VARIABLE] = base_url
     first = next(iter(routes.values()))
-    server = _Server(
+    server = RuleExplorer(
         config=Config(VOILA_SETTINGS),
         notebook_path=str(first),
         root_dir=str(first.parent),

@@ -18,7 +18,7 @@ import explorer
 from explorer.games import galicia
 from tests.peers import Dyce, Icepool, battle, survivors, winner
 
-TURNS = 9
+TURNS = 15
 TURN_SECONDS = 0.2  # A quicker job is repeated, so that each contestant meets as much of the machine's drift.
 ONE = {"attack": 17, "attacker_artillery": 7, "defender_artillery": 3, "hexside": "river", "flank": True}
 AXES = {
@@ -85,11 +85,13 @@ def timed(job, repeats):
 
 
 def race(jobs, turns=TURNS):
-    """Each job's median seconds, and its answer."""
+    """Each job's median seconds, its median ratio to the first job within a turn, and its answer."""
     first = [timed(job, 1) for job in jobs]  # Also pays for imports.
     repeats = [ceil(TURN_SECONDS / timed(job, 1)[0]) for job in jobs]
     laps = [[timed(*turn)[0] for turn in zip(jobs, repeats, strict=True)] for _ in range(turns)]
-    return [median(each) for each in zip(*laps, strict=True)], [answer for _, answer in first]
+    seconds = [median(lap[at] for lap in laps) for at in range(len(jobs))]
+    ratios = [median(lap[at] / lap[0] for lap in laps) for at in range(len(jobs))]
+    return seconds, ratios, [answer for _, answer in first]
 
 
 def peak_memory(job):
@@ -107,27 +109,28 @@ def main():
     print("|---|--:|--:|--:|--:|--:|--:|")
     missed = []
     for name, ours, theirs, target in JOBS:
-        seconds, answers = race([ours, lambda job=theirs: job(Icepool()), lambda job=theirs: job(Dyce())])
+        seconds, (_, icepool, dyce), answers = race(
+            [ours, lambda job=theirs: job(Icepool()), lambda job=theirs: job(Dyce())]
+        )
         if ours is our_sweep:
             answers[0] = list(answers[0][MEANS].itertuples(index=False, name=None))
         assert answers[0] == answers[1] == answers[2], f"{name}: the fractions differ"
-        icepool, dyce = seconds[1] / seconds[0], seconds[2] / seconds[0]
         times = " | ".join(f"{each * 1000:,.{2 if each < 0.01 else 0}f} ms" for each in seconds)
         print(f"| {name} | {times} | {icepool:.1f}× | {target}× | {dyce:.1f}× |", flush=True)
         missed += [name] if icepool < target or dyce < 1 else []
 
     chain = Icepool().fractions
-    seconds, answers = race([fight_job(12, survivors)[1], lambda: chain(Icepool().chain(12, 12))], 3)
+    _, ratios, answers = race([fight_job(12, survivors)[1], lambda: chain(Icepool().chain(12, 12))], 3)
     assert answers[0] == answers[1]
-    print(f"\nFight, 12 a side, against icepool's own solver: {seconds[1] / seconds[0]:.0f}×.")
+    print(f"\nFight, 12 a side, against icepool's own solver: {ratios[1]:.0f}×.")
     battles = {battle(**dict(zip(AXES, point, strict=True))) for point in product(*AXES.values())}
     print(f"The sweep holds {len(battles)} distinct battles.")
 
     sweeps = [our_sweep, lambda: our_sweep(TENFOLD)]
-    (small, large), (light, heavy) = race(sweeps, 3)[0], map(peak_memory, sweeps)
-    print(f"Ten times the sweep: {large / small:.1f}× the time, {heavy / light:.1f}× the memory", end="")
+    (_, longer), (light, heavy) = race(sweeps, 3)[1], map(peak_memory, sweeps)
+    print(f"Ten times the sweep: {longer:.1f}× the time, {heavy / light:.1f}× the memory", end="")
     print(f" ({light:.1f} MB to {heavy:.1f} MB).")
-    missed += ["Ten times the sweep"] if max(large / small, heavy / light) > 11 else []
+    missed += ["Ten times the sweep"] if max(longer, heavy / light) > 11 else []
     print(f"Missed: {'; '.join(missed)}." if missed else "Every target is met.")
     return bool(missed)
 

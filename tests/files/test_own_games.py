@@ -8,6 +8,7 @@ from explorer import Prohibited, read_table
 from explorer.analysis import check_tables
 from explorer.core.bands import band
 from explorer.core.errors import TableError
+from explorer.figures.plots import draw
 from explorer.games.custom import reshape
 from explorer.games.custom.codes import suggest
 from explorer.games.custom.description import Chart, Description, Meaning
@@ -181,3 +182,8 @@ def test_retreats_giving_way_to_losses_are_no_fault_in_a_table():
     rows = "".join(f"\n{roll},{code}" for roll, code in enumerate(["DR", "DR2", "D1R", "D2", "DE", "DE"], 1))
     combat = explorer.read_table(f"Die,1:1{rows}").game("1d6").procedure("combat")
     assert "roll" not in set(check_tables(combat).kind)
+
+
+def test_the_results_chart_follows_the_table():
+    (procedure,) = read_table("Die\t1:1\n1-2\tEX\n3\tAR\n4-6\tDE\n").game("1d6").procedures
+    assert draw(procedure.plots[0], procedure())["data"][0]["x"] == ["EX", "AR", "DE"]
