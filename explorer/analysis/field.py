@@ -58,9 +58,10 @@ def carry_over_of(procedure: AnyProcedure) -> CarryOver:
     return procedure.carry_over
 
 
-def _is_downhill(*tolls: Toll) -> bool:
-    losses = [toll.loss for toll in tolls]
-    return (min(losses) >= 0 and any(losses)) or any(toll.retreats or toll.routs for toll in tolls)
+def _is_downhill(ours: Toll, theirs: Toll) -> bool:
+    if ours.retreats or ours.routs or theirs.retreats or theirs.routs:
+        return True
+    return ours.loss >= 0 and theirs.loss >= 0 and ours.loss + theirs.loss > 0
 
 
 class _Rounds(dict[Any, Ways]):
@@ -70,8 +71,10 @@ class _Rounds(dict[Any, Ways]):
         pairs: list[tuple[int, int, bool]] = []
         numbers: dict[tuple[int, int], int] = {}  # Adding up by a number is quicker than by a tuple.
 
+        ours, theirs = attacker.force.toll, defender.force.toll
+
         def number(end: Any) -> int:
-            one, other = attacker.number(attacker.force.toll(end)), defender.number(defender.force.toll(end))
+            one, other = attacker.number(ours(end)), defender.number(theirs(end))
             if (one, other) not in numbers:
                 numbers[one, other] = len(pairs)
                 pairs.append((one, other, _is_downhill(attacker.tolls[one], defender.tolls[other])))
@@ -106,18 +109,19 @@ class Field:
     ) -> None:
         if stops.rounds > MOST_ROUNDS:
             raise LimitError(f"The limit is {MOST_ROUNDS} rounds. Give 0 to fight to the finish.")
-        self.procedure, self.situation, self.stops, self.until = procedure, situation, stops, until
-        self.carry_over = carry_over_of(procedure)
+        self.stops, self.until = stops, until
+        carry_over = carry_over_of(procedure)
         procedure.assessment(situation)  # A first round that is prohibited is no fight at all.
-        ours, theirs = self.carry_over.forces(situation, terms)
+        ours, theirs = carry_over.forces(situation, terms)
         self.attacker = attacker = Ranks(ours, procedure.inputs, stops.retreat_ends, PLACES)
         self.defender = defender = Ranks(theirs, procedure.inputs, stops.retreat_ends, 1)
         self.fought: set[int] = set()  # The states in which a round has been worked out.
         self.results: dict[int, str] = {}
         self._rounds = _Rounds(procedure, attacker, defender)
         self._assess, self._situation_of = procedure.assessment, partial(tuple.__new__, type(situation))
+        self._fields = list(situation)
         self.start = certain(0)
-        opening = self.carry_over.opening
+        opening = carry_over.opening
         if opening and (inputs := opening.inputs(situation, terms)) is not None:
             struck = opening.procedure.chance(opening.procedure.inputs.fill(inputs))
             tolls = struck.map(lambda outcome: defender.number(opening.toll(outcome)))
@@ -159,7 +163,7 @@ class Field:
         if result := self.result(ours.standing, theirs.standing):
             self.results[state] = result
             return None
-        fields = [*self.situation]
+        fields = self._fields.copy()
         for index, value in ours.inputs or attacker.inputs(ours):
             fields[index] = value
         for index, value in theirs.inputs or defender.inputs(theirs):

@@ -43,6 +43,7 @@ class Ranks:
         self.places = [Place(Standing(force.size, force.condition))]
         self.tolls: list[Toll] = []
         self._numbers: dict[Toll, int] = {}
+        self._led: dict[Hashable, int] = {}  # By what is left, and the rest of the toll.
         self._codes = {self.places[0].standing: 0}
 
     def number(self, toll: Toll) -> int:
@@ -61,14 +62,18 @@ class Ranks:
     def after(self, place: Place) -> list[int]:
         """This side's part of the next state, for each toll met so far."""
         for toll in self.tolls[len(place.after) :]:
-            standing = place.standing.after(toll, self.retreat_ends)
-            code = self._codes.get(standing)
+            key = place.standing.left - toll.loss, toll[1:]
+            code = self._led.get(key)
             if code is None:
-                lost = self.force.size - standing.left
-                code = self._codes[standing] = lost * LOSS + len(self.places) * self.stride
-                self.places.append(Place(standing))
+                code = self._led[key] = self._code(place.standing.after(toll, self.retreat_ends))
             place.after.append(code)
         return place.after
+
+    def _code(self, standing: Standing) -> int:
+        if standing not in self._codes:
+            self._codes[standing] = (self.force.size - standing.left) * LOSS + len(self.places) * self.stride
+            self.places.append(Place(standing))
+        return self._codes[standing]
 
     def inputs(self, place: Place) -> list[tuple[int, Any]]:
         worn, form = self.force.inputs(*place.standing[:2]), self.form

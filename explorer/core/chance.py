@@ -41,7 +41,7 @@ class Chance(Generic[T]):
 
     def then_both(self, record: type[U], follow: Callable[[T], Pair]) -> Chance[U]:
         """Make two independent rolls for each result. They fill a NamedTuple's first fields, then `rest`."""
-        return _ThenBoth(self, record, list(map(follow, self.weights)))
+        return _ThenBoth(self, record, [follow(value) for value in self.weights])
 
     def map(self, rule: Callable[[T], U]) -> Chance[U]:
         """Turn each result into another, with no further roll."""

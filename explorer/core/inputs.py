@@ -11,6 +11,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple, get_type_hints
 
@@ -122,7 +123,7 @@ class Number(Input):
     _: KW_ONLY
     capped: bool = False  # Otherwise `high` is only where the slider ends.
 
-    @property
+    @cached_property
     def most(self) -> int:
         return self.high if self.capped else max(self.high, MOST_STRENGTH)
 
