@@ -45,7 +45,6 @@ class _Recorder(Page):
         super().__init__(session)
         self.pieces: list[str] = []  # As JSON.
         self._numbers: dict[Hashable, int] = {}
-        self._values: dict[str, int] = {}
         self._varied = varied
         self._made: dict[Hashable, Markup] = {}
         self._asked: list[Choice] = []  # Options read while making a piece.
@@ -54,10 +53,10 @@ class _Recorder(Page):
     def can_set(self, name: str) -> bool:
         return name in self._varied
 
-    def _number(self, key: Hashable, piece: object) -> int:
+    def _number(self, key: Hashable, piece: object, as_json: str = "") -> int:
         if key not in self._numbers:
             self._numbers[key] = len(self.pieces)
-            self.pieces.append(json.dumps(piece))
+            self.pieces.append(as_json or json.dumps(piece))
         return self._numbers[key]
 
     def _value_number(self, value: object) -> int:
@@ -66,10 +65,7 @@ class _Recorder(Page):
             if len(self._recent) > MOST_RECENT_PARTS:
                 self._recent.clear()
             text = json.dumps({"value": value})
-            number = self._values.setdefault(text, len(self.pieces))
-            if number == len(self.pieces):
-                self.pieces.append(text)
-            self._recent[id(value)] = value, number
+            self._recent[id(value)] = value, self._number(("value", text), value, text)
         return self._recent[id(value)][1]
 
     def flattened(self, html: str) -> tuple[int, ...]:
