@@ -15,6 +15,7 @@ from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER, DEFENDER
 
 MOST_STATES = 100_000
+MOST_MOVES = 3_000_000
 MOST_ROUNDS = 200
 
 RESULTS = {
@@ -81,9 +82,16 @@ class _Rounds(dict[Any, Ways]):
             return numbers[one, other]
 
         self._procedure, self._pairs, self._tally = procedure, pairs, Tally(number)
+        self._moves = 0
 
     def __missing__(self, assessment: Any) -> Ways:
         tallied = self._tally(self._procedure.rolled(assessment))
+        # A user's own rule has an assessment for every state, so these can outgrow the states by far.
+        self._moves += len(tallied.weights)
+        if self._moves > MOST_MOVES:
+            raise LimitError(
+                f"This fight is past the limit of {MOST_MOVES:,} moves between states. {SMALLER}"
+            )
         downhill: list[Way] = []
         others: list[Way] = []
         for number, weight in tallied.weights.items():

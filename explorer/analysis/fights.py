@@ -5,13 +5,12 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
-from explorer.analysis.field import MOST_ROUNDS, Ending, Field
+from explorer.analysis.field import MOST_MOVES, MOST_ROUNDS, Ending, Field
 from explorer.analysis.markov import absorbing, check_precision, next_states
 from explorer.analysis.work import Work
 from explorer.core.chance import Chance
 from explorer.core.errors import LimitError
 
-MOST_MOVES = 3_000_000
 NEARLY_OVER = 1000  # A fight to the finish is listed round by round until one in this many still goes on.
 
 

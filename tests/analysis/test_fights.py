@@ -330,6 +330,12 @@ def test_long_fractions_print_as_decimals():
     assert max(map(len, fight.frame().to_string().splitlines())) < 140
 
 
+def test_a_fight_to_the_finish_with_too_many_moves_is_refused(monkeypatch):
+    monkeypatch.setattr(field, "MOST_MOVES", 50)
+    with pytest.raises(ExplorerError, match="limit of 50 moves"):
+        explorer.fight(risk, attackers=10, defenders=10)
+
+
 def test_limits(monkeypatch):
     @explorer.procedure
     def hydra(attackers: int = 1, defenders: int = 1) -> Chance[Losses]:
