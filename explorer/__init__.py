@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from explorer.core.chance import Chance, certain, combine
 from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError, Prohibited
-from explorer.core.written import procedure
+from explorer.rules.python import procedure
 
 if TYPE_CHECKING:
     from explorer.analysis import fight, sweep
     from explorer.files.gamefile import open_game, save_game
-    from explorer.files.reading import read_table
-    from explorer.launch.page import publish_page
+    from explorer.files.reader.reading import read_table
+    from explorer.publish.page import publish_page
     from explorer.ui.widget import explore
     from explorer.ui.workbench.opening import workbench
 
@@ -40,9 +40,9 @@ _LAZY = {
     "sweep": "explorer.analysis",
     "open_game": "explorer.files.gamefile",
     "save_game": "explorer.files.gamefile",
-    "read_table": "explorer.files.reading",
+    "read_table": "explorer.files.reader.reading",
     "workbench": "explorer.ui.workbench.opening",
-    "publish_page": "explorer.launch.page",
+    "publish_page": "explorer.publish.page",
     "explore": "explorer.ui.widget",
 }
 

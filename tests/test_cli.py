@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from explorer.launch.lessons import copy_notebooks
+from explorer.publish.lessons import copy_notebooks
 from tests.browser.driver import BIN
 
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from explorer.launch.shipped import shipped
+from explorer.publish.shipped import shipped
 
 LESSONS = sorted(shipped("notebooks").glob("*.ipynb"))
 SOLUTION = re.compile(r"```python\n(.*?)```\n\n```text\n(.*?)```", re.DOTALL)

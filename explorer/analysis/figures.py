@@ -6,8 +6,8 @@ from operator import attrgetter
 from typing import Any
 
 from explorer.analysis.checks import Profile
-from explorer.analysis.field import RESULTS, Ending
-from explorer.analysis.fights import Round
+from explorer.analysis.fights.rounds import Round
+from explorer.analysis.fights.states import RESULTS, Ending
 from explorer.analysis.matters import Effect, Shift, Tornado
 from explorer.analysis.measures import Value, show, show_change
 from explorer.analysis.sweep_figures import sweep_chart
@@ -18,7 +18,7 @@ from explorer.core.errors import Prohibited
 from explorer.core.measures import percent
 from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER, DEFENDER
-from explorer.figures.style import (
+from explorer.plots.style import (
     GREY,
     OTHER_COLOURS,
     Figure,

@@ -8,10 +8,10 @@ from math import nan
 from typing import TYPE_CHECKING, Any
 
 from explorer.analysis.checks import Report
-from explorer.analysis.field import RESULTS, Ending
-from explorer.analysis.fights import Round
+from explorer.analysis.fights.rounds import Round
+from explorer.analysis.fights.splits import Split
+from explorer.analysis.fights.states import RESULTS, Ending
 from explorer.analysis.matters import Shift, Tornado
-from explorer.analysis.splits import Split
 from explorer.analysis.sweeps import Sweep
 from explorer.analysis.targets import Answer, Run
 from explorer.core import measures

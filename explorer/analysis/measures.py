@@ -13,7 +13,7 @@ from explorer.core.errors import InputError, Prohibited, unknown
 from explorer.core.inputs import Flag, annotated
 from explorer.core.measures import Measure, Outcome, chance_of, means
 from explorer.core.procedure import MOST_REMEMBERED_ASSESSMENTS, AnyProcedure
-from explorer.figures.style import difference
+from explorer.plots.style import difference
 
 # Only the loss ratio is ever a float: infinite where the attacker loses nothing, NaN where nobody does.
 Value = Fraction | float

@@ -24,7 +24,7 @@ from explorer.core.inputs import Number
 from explorer.core.measures import Measure, means
 from explorer.core.procedure import AnyProcedure, Procedure
 from explorer.core.result import Result
-from explorer.figures.style import Figure
+from explorer.plots.style import Figure
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from explorer.analysis.measures import Value, show, show_change
 from explorer.analysis.sweeps import Row, Sweep, difference, wasted
 from explorer.core.errors import InputError, LimitError, Prohibited
 from explorer.core.inputs import Column, Input, Number
-from explorer.figures.style import GREY, Figure, axis, colour, figure, measure_axis, text
+from explorer.plots.style import GREY, Figure, axis, colour, figure, measure_axis, text
 
 View = Literal["measure", "difference", "wasted"]
 Trace = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from explorer.cli.serve import Browser, Port
-from explorer.launch.lessons import open_lab
+from explorer.publish.lessons import open_lab
 
 
 def lab(

@@ -14,7 +14,7 @@ def _page(game: Game, key: str, target: Path, vary: str, inputs: list[str]) -> P
     from rich.console import Console
     from rich.progress import Progress
 
-    from explorer.launch.page import write_page
+    from explorer.publish.page import write_page
 
     procedure = game.procedure(key) if key else game.procedures[0]
     fixed = procedure.inputs.parse(settings(inputs))
@@ -51,7 +51,7 @@ def publish(
             "--vary, --procedure and inputs go with --static. A Voila folder has every control live."
         )
     else:
-        from explorer.launch.folder import publish_folder
+        from explorer.publish.folder import publish_folder
 
         publish_folder(open_game(game), target)
         print(f"Wrote {target}. In that folder, run: voila")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from explorer.core.errors import unknown
-from explorer.launch.shipped import shipped
+from explorer.publish.shipped import shipped
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="If it is taken, the next free one is used.")]
 Browser = Annotated[bool, typer.Option(help="Open the page in the browser.")]
@@ -39,7 +39,7 @@ def serve(
             game = "workbench"
         routes = {"": routes[game]}
 
-    from explorer.launch import server
+    from explorer.publish import server
 
     server.serve(routes, server.Hosting(host, port, token, public, base_url, max_visitors, browser))
 

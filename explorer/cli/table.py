@@ -19,12 +19,12 @@ from explorer.core.odds import ratio
 from explorer.core.table import Table
 
 if TYPE_CHECKING:
-    from explorer.games.custom.description import Chart
+    from explorer.rules.format1.description import Chart
 
 
 def _position(wanted: str, labels: Sequence[str], what: str) -> int:
     """A label as printed; failing that, the one label that says the same, as 3-1 does for 3:1."""
-    from explorer.games.custom.headings import likely_kind
+    from explorer.rules.format1.headings import likely_kind
 
     for meaning in (str, plain, ratio if likely_kind(labels) == "odds" else band):
         try:
@@ -39,8 +39,8 @@ def _position(wanted: str, labels: Sequence[str], what: str) -> int:
 
 
 def _as_printed(chart: Chart, header_row: str, warnings: list[str]) -> Table[Any]:
-    from explorer.games.custom.headings import Scale, likely_kind
-    from explorer.games.custom.rolls import check_rolls
+    from explorer.rules.format1.headings import Scale, likely_kind
+    from explorer.rules.format1.rolls import check_rolls
 
     names = [row[0] for row in chart.headings]
     if len(names) > 1 and not header_row:
@@ -63,7 +63,7 @@ def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list
     from dataclasses import replace
 
     from explorer.files.gamefile import open_game
-    from explorer.games.custom.game import CustomGame
+    from explorer.rules.format1.game import CustomGame
 
     game = open_game(file)
     rolled = [each for each in game.tables.values() if each.dice]
@@ -87,7 +87,7 @@ def table(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with exact fractions.")] = False,
 ) -> None:
     """Print the exact chance of each result in one column of your own table."""
-    from explorer.files.reading import read_table
+    from explorer.files.reader.reading import read_table
 
     warnings: list[str] = []
     if file.suffix.lower() == ".toml":

@@ -18,8 +18,8 @@ from explorer.core.table import Cell
 from explorer.files.source import as_text, file_bytes, within_limit
 from explorer.files.variants import Values, apart_from_edits, printed_game, with_rulings, with_situations
 from explorer.games import BUILT_IN, built_in
-from explorer.games.custom.description import Description, Name, Record, Text
-from explorer.games.custom.game import CustomGame, build
+from explorer.rules.format1.description import Description, Name, Record, Text
+from explorer.rules.format1.game import CustomGame, build
 
 FORMAT = 1
 MOST_SITUATIONS = 200

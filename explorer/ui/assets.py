@@ -5,7 +5,7 @@ from importlib.resources import files
 
 
 def static_text(name: str) -> str:
-    return (files("explorer.ui") / "static" / name).read_text(encoding="utf-8")
+    return (files("explorer.ui") / name.rpartition(".")[2] / name).read_text(encoding="utf-8")
 
 
 def _joined(names: tuple[str, ...], suffix: str) -> str:

@@ -1,6 +1,5 @@
 """Everything that a dashboard offers, in the order of its tabs and its toolbar."""
 
-from explorer.ui.analyses import ANALYSES
 from explorer.ui.editing import EDITING
 from explorer.ui.page import Feature
 from explorer.ui.publishing import PUBLISHING
@@ -8,6 +7,7 @@ from explorer.ui.reference import REFERENCE
 from explorer.ui.rolling import ROLLING
 from explorer.ui.sharing import SHARING
 from explorer.ui.situation import SITUATION
+from explorer.ui.tabs import ANALYSES
 from explorer.ui.workbench.describing import DESCRIBING
 from explorer.ui.workbench.keeping import KEEPING
 from explorer.ui.workbench.pasting import PASTING

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from explorer.core.errors import InputError
 from explorer.core.inputs import Input
-from explorer.figures.style import Figure
+from explorer.plots.style import Figure
 from explorer.ui.html import Child, card, tag
 from explorer.ui.session import Action, Session
 

@@ -10,7 +10,7 @@ from explorer.core.plots import Bars, Plot
 from explorer.core.result import Result
 from explorer.core.table import Table
 from explorer.core.trace import Event
-from explorer.figures.plots import draw
+from explorer.plots.plots import draw
 from explorer.ui.controls import fold, situation_controls, switch
 from explorer.ui.editing import with_edits
 from explorer.ui.html import Child, alert, join, tag

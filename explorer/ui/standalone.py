@@ -16,7 +16,7 @@ from explorer.core.game import Game
 from explorer.core.inputs import Choice, Input
 from explorer.core.plots import Curve
 from explorer.core.procedure import AnyProcedure
-from explorer.figures.style import Figure
+from explorer.plots.style import Figure
 from explorer.ui.assets import packed_plotly, script, stylesheet
 from explorer.ui.controls import fold, greying, grouped, situation_control
 from explorer.ui.html import Child, document, join, tag

@@ -11,7 +11,7 @@ from explorer.core.notation import amount
 from explorer.core.result import Result
 from explorer.core.sides import Side
 from explorer.core.working import Line, Step
-from explorer.figures.style import difference
+from explorer.plots.style import difference
 from explorer.ui.html import Child, card, join, tag
 
 

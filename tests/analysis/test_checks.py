@@ -5,8 +5,8 @@ import pytest
 import explorer
 from explorer import ExplorerError, analysis
 from explorer.games import close_combat, galicia, korsun
-from explorer.games.custom.description import Description
-from explorer.games.custom.game import build
+from explorer.rules.format1.description import Description
+from explorer.rules.format1.game import build
 from tests.shared import SHARED, needs_shared
 
 

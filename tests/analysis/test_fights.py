@@ -9,7 +9,7 @@ import pytest
 
 import explorer
 from explorer import Chance, ExplorerError, Prohibited, analysis, certain, dice
-from explorer.analysis import field, fights, markov
+from explorer.analysis.fights import markov, rounds, states
 from explorer.games import close_combat, custoza, galicia, korsun
 from tests.analysis.rules import Losses, risk, ruin
 from tests.shared import SHARED, needs_shared
@@ -331,7 +331,7 @@ def test_long_fractions_print_as_decimals():
 
 
 def test_a_fight_to_the_finish_with_too_many_moves_is_refused(monkeypatch):
-    monkeypatch.setattr(field, "MOST_MOVES", 50)
+    monkeypatch.setattr(states, "MOST_MOVES", 50)
     with pytest.raises(ExplorerError, match="limit of 50 moves"):
         explorer.fight(risk, attackers=10, defenders=10)
 
@@ -343,11 +343,11 @@ def test_limits(monkeypatch):
 
     with pytest.raises(ExplorerError, match="200 rounds"):
         explorer.fight(risk, rounds=201)
-    monkeypatch.setattr(field, "MOST_STATES", 500)
+    monkeypatch.setattr(states, "MOST_STATES", 500)
     with pytest.raises(ExplorerError, match="limit of 500 states"):
         explorer.fight(hydra)
     assert explorer.fight(hydra, rounds=3).chance("attacker") == Fraction(5, 8)
-    monkeypatch.setattr(fights, "MOST_MOVES", 10)
+    monkeypatch.setattr(rounds, "MOST_MOVES", 10)
     with pytest.raises(ExplorerError, match="limit of 10 moves"):
         explorer.fight(hydra, rounds=20)
     monkeypatch.setattr(markov, "MOST_CYCLE_WORK", 10_000)

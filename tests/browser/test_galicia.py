@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer.games.galicia import combat
-from explorer.launch.shipped import shipped
+from explorer.publish.shipped import shipped
 from tests.browser.driver import running, wait_until
 
 OPENING = combat.examples["Flanking across a river"]

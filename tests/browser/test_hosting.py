@@ -5,7 +5,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from explorer.launch.shipped import shipped
+from explorer.publish.shipped import shipped
 from tests.browser.driver import running, wait_until
 
 # The chance that the defender retreats in each column, counted off the CRT.

@@ -9,7 +9,7 @@ from explorer import ExplorerError, Prohibited, open_game, read_table, save_game
 from explorer.files.gamefile import examples, game_text, parse_game
 from explorer.files.variants import with_situations
 from explorer.games import BUILT_IN, galicia
-from explorer.games.custom.game import build
+from explorer.rules.format1.game import build
 
 HERE = Path(__file__).parent
 WHOLE = (HERE / "format-1.toml").read_text(encoding="utf-8")

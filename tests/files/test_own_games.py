@@ -8,11 +8,11 @@ from explorer import Prohibited, read_table
 from explorer.analysis import check_tables
 from explorer.core.bands import band
 from explorer.core.errors import TableError
-from explorer.figures.plots import draw
-from explorer.games.custom import reshape
-from explorer.games.custom.codes import suggest
-from explorer.games.custom.description import Chart, Description, Meaning
-from explorer.games.custom.game import build
+from explorer.plots.plots import draw
+from explorer.rules.format1 import reshape
+from explorer.rules.format1.codes import suggest
+from explorer.rules.format1.description import Chart, Description, Meaning
+from explorer.rules.format1.game import build
 
 ODDS = "1:3 1:2 1:1 2:1 4:1"
 

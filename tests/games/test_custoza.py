@@ -5,8 +5,8 @@ from fractions import Fraction as F
 import pytest
 
 from explorer import ExplorerError, Prohibited
-from explorer.figures.plots import draw
 from explorer.games.custoza import GAME, assault, cohesion_check, fire, movement
+from explorer.plots.plots import draw
 
 
 def final(result, line):

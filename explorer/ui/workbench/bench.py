@@ -9,9 +9,9 @@ from explorer.core.errors import ExplorerError, InputError
 from explorer.core.game import Edits, Game
 from explorer.core.procedure import AnyProcedure
 from explorer.files.variants import apart_from_edits, with_situations
-from explorer.games.custom.description import Description
-from explorer.games.custom.game import CustomGame, build
-from explorer.games.custom.tables import completed
+from explorer.rules.format1.description import Description
+from explorer.rules.format1.game import CustomGame, build
+from explorer.rules.format1.tables import completed
 from explorer.ui.session import Baseline, Session
 
 MOST_UNDOS = 50

@@ -7,10 +7,10 @@ from typing import Any
 
 from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError
-from explorer.games.custom import reshape
-from explorer.games.custom.description import Chart, Description, Modifier
-from explorer.games.custom.game import CustomGame
-from explorer.games.custom.rolls import check_rolls, likely_dice
+from explorer.rules.format1 import reshape
+from explorer.rules.format1.description import Chart, Description, Modifier
+from explorer.rules.format1.game import CustomGame
+from explorer.rules.format1.rolls import check_rolls, likely_dice
 from explorer.ui.session import Action, Session
 from explorer.ui.workbench.bench import bench_of, describe, described
 

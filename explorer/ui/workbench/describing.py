@@ -8,11 +8,11 @@ from markupsafe import Markup
 from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError
 from explorer.core.odds import SHIFT_ORDERS
-from explorer.games.custom.codes import is_unknown
-from explorer.games.custom.controls import WINNERS
-from explorer.games.custom.description import Chart, Description, Meaning
-from explorer.games.custom.rolls import check_rolls
-from explorer.games.custom.tables import columns_of
+from explorer.rules.format1.codes import is_unknown
+from explorer.rules.format1.controls import WINNERS
+from explorer.rules.format1.description import Chart, Description, Meaning
+from explorer.rules.format1.rolls import check_rolls
+from explorer.rules.format1.tables import columns_of
 from explorer.ui.html import Child, alert, button, card, join, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Session

@@ -9,8 +9,8 @@ from explorer.core.game import Game
 from explorer.core.procedure import AnyProcedure
 from explorer.files.gamefile import MOST_SITUATIONS, game_text, own_situations, parse_game
 from explorer.files.variants import printed_game, with_procedure, with_rulings, with_situations
-from explorer.games.custom.description import MOST_CELL_LENGTH
-from explorer.games.custom.game import CustomGame
+from explorer.rules.format1.description import MOST_CELL_LENGTH
+from explorer.rules.format1.game import CustomGame
 from explorer.ui.html import Child, button, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Download, Session, opening

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from explorer.core.errors import ExplorerError, InputError
 from explorer.files.gamefile import game_text, parse_game
-from explorer.games.custom.description import Description
+from explorer.rules.format1.description import Description
 from explorer.ui.session import Baseline, Session
 from explorer.ui.workbench.bench import bench_of, describe, start_on
 

@@ -1,0 +1,1 @@
+"""Fighting on: one round after another, with losses carried forward."""

@@ -1,0 +1,159 @@
+"""Measures as one input runs through its values, with the present situation marked."""
+
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from explorer.core.errors import Prohibited
+from explorer.core.inputs import AUTO, Column, Number
+from explorer.core.plots import Curve
+from explorer.core.procedure import AnyProcedure
+from explorer.core.result import Result
+from explorer.plots.style import (
+    GREY,
+    Figure,
+    axis,
+    colour,
+    difference,
+    layout,
+    measure_axis,
+    series_name,
+    text,
+)
+
+MOST_MARKED_POINTS = 12  # Over so few values, steps would hide the last one.
+
+
+class _Backdrop(NamedTuple):
+    """A situation less all that the curve does not depend on, so that a slider's drag reuses one curve."""
+
+    procedure: AnyProcedure
+    situation: Any
+
+
+def _backdrop(result: Result, name: str) -> _Backdrop:
+    procedure, column = result.procedure, result.procedure.column
+    blank = [name]
+    if column and name == column.name:
+        blank += column.replaces
+    elif column and name in column.replaces:  # A picked column would hold the curve flat.
+        blank.append(column.name)
+    return _Backdrop(
+        procedure, result.situation._replace(**{each: procedure.inputs[each].default for each in blank})
+    )
+
+
+Share = tuple[int, int]  # A fraction's two parts, which are far quicker to look up than the fraction.
+Run = tuple[tuple[Share, ...] | None, ...]  # At each value, every measure; None where it is prohibited.
+
+
+@lru_cache(maxsize=16_384)
+def _point(procedure: AnyProcedure, plot: Curve, assessment: Any) -> tuple[Share, ...]:
+    """Neighbouring curves share most of their points."""
+    chance = procedure.roll(assessment, procedure.tables)
+    return tuple([measure.of(chance).as_integer_ratio() for measure in plot.measures])
+
+
+@lru_cache(maxsize=256)
+def _along(plot: Curve, backdrop: _Backdrop, values: tuple[Any, ...]) -> Run:
+    procedure, situation = backdrop
+    fields, at, assess = list(situation), situation._fields.index(plot.input), procedure.assessment
+    run: list[tuple[Share, ...] | None] = []
+    for value in values:
+        fields[at] = value
+        try:
+            run.append(_point(procedure, plot, assess(tuple.__new__(type(situation), fields))))
+        except Prohibited:
+            run.append(None)
+    return tuple(run)
+
+
+def _series(run: Run, index: int) -> list[Fraction | None]:
+    return [Fraction(*point[index]) if point else None for point in run]
+
+
+def _floats(values: list[Fraction | None]) -> list[float | None]:
+    return [None if value is None else float(value) for value in values]
+
+
+@lru_cache(maxsize=1024)
+def _traces(
+    plot: Curve, x: tuple[Any, ...], stepped: bool, ours: Run, pinned: Run | None
+) -> list[dict[str, Any]]:
+    traces: list[dict[str, Any]] = []
+    for index, measure in enumerate(plot.measures):
+        now = _series(ours, index)
+        hover = ["prohibited" if value is None else text(measure.show(value)) for value in now]
+        line = {"color": colour(measure.side, index), "shape": "hv" if stepped else "linear"}
+        if pinned:
+            before = _series(pinned, index)
+            for at, (new, old) in enumerate(zip(now, before, strict=True)):
+                if new is not None and old is not None:
+                    hover[at] += text(
+                        f" (pinned {measure.show(old)}, {difference(measure.style, new - old)})"
+                    )
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "lines",
+                    "name": "Pinned",
+                    "x": x,
+                    "y": _floats(before),
+                    "line": {**line, "dash": "dot", "width": 1.5},
+                    "hoverinfo": "skip",
+                    "showlegend": not index,
+                    "legendrank": 2000,
+                }
+            )
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines" if stepped else "lines+markers",
+                "name": series_name(plot.measures, index),
+                "x": x,
+                "y": _floats(now),
+                "line": {**line, "dash": "8px,2px" if index % 2 else "solid"},
+                "marker": {"symbol": index, "size": 7},
+                "hovertext": hover,
+                "hovertemplate": "%{hovertext}",
+            }
+        )
+    return traces
+
+
+def _stands_in(result: Result, name: str, column: str) -> bool:
+    """Odds past the table's end may count for more than its last column does."""
+    try:
+        picked = result.procedure.chance(_backdrop(result, name).situation._replace(**{name: column}))
+    except Prohibited:
+        return False
+    return picked is result.chance or picked.weights == result.chance.weights
+
+
+@lru_cache(maxsize=256)
+def _layout(plot: Curve, title: str, numeric: bool, at: int | None) -> dict[str, Any]:
+    marker = {"color": GREY, "dash": "dot", "width": 2}
+    shape = {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": marker}
+    across = axis(title, type="linear" if numeric else "category", showgrid=False)
+    shapes = [] if at is None else [shape]
+    return layout(across, measure_axis(plot.measures[0]), shapes=shapes, hovermode="x unified")
+
+
+def curve(plot: Curve, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
+    varied, column = result.procedure.inputs[plot.input], result.procedure.column
+    here, values = getattr(result.situation, plot.input), tuple(varied.values())
+    if isinstance(varied, Column):
+        values, selected = values[1:], result.working.selected.get(varied.table)
+        here = values[selected.line] if selected else None
+        here = here if here and _stands_in(result, plot.input, here) else None
+    elif column and plot.input in column.replaces and getattr(result.situation, column.name) != AUTO:
+        here = None
+    numeric = isinstance(varied, Number)
+    if numeric and here is not None and here not in values:
+        values = tuple(sorted({*values, *range(values[-1], here, here // 40 + 1), here}))
+    at = None if here not in values else here if numeric else values.index(here)
+    x = values if numeric else tuple([text(varied.short(value)) for value in values])
+    ours = _along(plot, _backdrop(result, plot.input), values)
+    before = _along(plot, _backdrop(pinned, plot.input), values) if pinned else None
+    traces = _traces(plot, x, numeric and len(values) > MOST_MARKED_POINTS, ours, before)
+    return {"data": traces, "layout": _layout(plot, varied.title, numeric, at)}

@@ -1,0 +1,37 @@
+"""JupyterLab on the user's own copy of the notebooks."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from explorer.publish.shipped import shipped
+
+
+def copy_notebooks(folder: Path) -> list[Path]:
+    """Copy the lessons and dashboards that are missing, and return the lessons. Nothing is overwritten."""
+    for source, target in ((shipped("notebooks"), folder), (shipped("dashboards"), folder / "dashboards")):
+        target.mkdir(parents=True, exist_ok=True)
+        for notebook in source.glob("*.ipynb"):
+            if not (target / notebook.name).exists():
+                shutil.copyfile(notebook, target / notebook.name)
+    return [folder / notebook.name for notebook in sorted(shipped("notebooks").glob("*.ipynb"))]
+
+
+def open_lab(folder: Path, port: int, open_browser: bool) -> None:
+    from jupyterlab.labapp import LabApp
+
+    first = copy_notebooks(folder)[0]
+    # So that a terminal opened in JupyterLab starts among the lessons, and finds this command.
+    os.chdir(folder)
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    LabApp.launch_instance(  # type: ignore[no-untyped-call]
+        [
+            f"--ServerApp.root_dir={Path.cwd()}",
+            f"--ServerApp.port={port}",
+            f"--ServerApp.open_browser={open_browser}",
+            f"--LabApp.default_url=/lab/tree/{first.name}",
+            # Containers often have no other user.
+            "--allow-root",
+        ]
+    )

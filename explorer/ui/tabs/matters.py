@@ -1,0 +1,90 @@
+"""The tab of what matters: a tornado chart, and what a column shift is worth."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from markupsafe import Markup
+
+from explorer.analysis.figures import shift_chart, tornado_chart, worth_words
+from explorer.analysis.frames import shift_frame, tornado_frame
+from explorer.analysis.matters import Shift, Tornado, shifting, weighing
+from explorer.analysis.measures import show, show_change
+from explorer.core.errors import Prohibited
+from explorer.core.inputs import Number
+from explorer.core.measures import Measure
+from explorer.ui.controls import option
+from explorer.ui.html import Child, card, join, tag
+from explorer.ui.page import Feature, Page
+from explorer.ui.procedure_tab import with_situation
+from explorer.ui.tabs import study
+from explorer.ui.tabs.measure_picker import studied_measure
+
+_STEP = Number("Move each number by", 1, 10, name="matters.step", default=1)
+
+
+def _uncharted(tornado: Tornado) -> Child:
+    """The changes that draw no bar."""
+    effects = [effect for swing in tornado.swings for effect in swing.effects]
+    still = [s.effects[0].input for s in tornado.swings if all(e.value == tornado.value for e in s.effects)]
+    barred = [each for each in effects if isinstance(each.value, Prohibited)]
+    endless = [each for each in effects if not isinstance(each.value, Prohibited | Fraction)]
+    groups = {
+        "No effect here": [each.short_title for each in still],
+        "Prohibited": [f"{e.input.short_title} → {e.input.short(e.setting)}" for e in barred],
+        "No attacker loss": [f"{e.input.short_title} → {e.input.short(e.setting)}" for e in endless],
+    }
+    rows = [
+        (tag("dt", title), tag("dd", (tag("span.rx-chip", each) for each in found)))
+        for title, found in groups.items()
+        if found
+    ]
+    return card("", tag("dl.rx-working", rows), key="uncharted") if rows else None
+
+
+def _shift_table(shifts: Sequence[Shift], measure: Measure) -> Markup:
+    rows = (
+        (
+            "Figure",
+            *("prohibited" if isinstance(s.value, Prohibited) else show(measure, s.value) for s in shifts),
+        ),
+        ("One shift up", *("" if s.gain is None else show_change(measure, s.gain) for s in shifts)),
+        ("As a die modifier", *map(worth_words, shifts)),
+    )
+    note = (
+        "Between whole modifiers the figure is taken to run in a straight line. "
+        "A shift from the last column stays there: any bonus for odds past the table is not counted."
+    )
+    table = study.listing(["Column", *(each.column for each in shifts)], rows, "shifts")
+    return card("", table, tag("p.rx-note", note), key="shift-table")
+
+
+def _matters_tab(page: Page) -> Markup:
+    about, (measure, asked, picker) = study.subject(page), studied_measure(page)
+    procedure, situation, step = page.session.procedure, page.session.situation, page.option(_STEP)
+
+    def results() -> Child:
+        key = (procedure, situation, asked)
+        tornado = page.run(("matters", *key, step), lambda: weighing(procedure, situation, measure, step))
+        page.exports["What matters"] = lambda: tornado_frame(tornado)
+        title = f"{measure.label}: {show(measure, tornado.value)} now, and with one thing changed"
+        bars = sum(bool(swing.size) for swing in tornado.swings)
+        parts: list[Child] = [
+            page.chart("tornado", title, tornado_chart(tornado), act="go", height=100 + 26 * bars)
+            if bars
+            else card(title, tag("p", "No single change moves it. Try moving numbers by more."), key="still"),
+            _uncharted(tornado),
+        ]
+        if procedure.column and procedure.tables[procedure.column.table].dice:
+            shifts = page.run(("shifts", *key), lambda: shifting(procedure, situation, measure))
+            page.exports["Worth of a shift"] = lambda: shift_frame(shifts)
+            title = "What one column shift is worth in die modifiers"
+            parts += [
+                page.chart("shifts", title, shift_chart(shifts), height=200),
+                _shift_table(shifts, measure),
+            ]
+        return join(parts)
+
+    return with_situation(page, study.question(about, picker, option(page, _STEP)), results, key="matters")
+
+
+MATTERS = Feature(key="matters", title="What matters", tab=_matters_tab, applies=study.rolls_dice)
