@@ -1,7 +1,6 @@
 """Game files: TOML that holds a whole game or a variant of a built-in one. Nothing in one is ever run."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,8 @@ from explorer.core.errors import ExplorerError, InputError, unknown
 from explorer.core.game import Game, as_game
 from explorer.core.procedure import AnyProcedure
 from explorer.core.table import Cell
-from explorer.files.source import as_text, file_bytes, within_limit
+from explorer.files.source import file_bytes, within_limit
+from explorer.files.toml_reading import toml_data
 from explorer.files.variants import Values, apart_from_edits, printed_game, with_rulings, with_situations
 from explorer.games import BUILT_IN, built_in
 from explorer.rules.format1.description import Description, Name, Record, Text
@@ -65,10 +65,7 @@ def open_game(source: str | os.PathLike[str]) -> Game:
 
 
 def parse_game(content: bytes | str) -> Game:
-    try:
-        data = tomllib.loads(as_text(content))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"This is not a game file, or its TOML is damaged: {error}.") from None
+    data = toml_data(content)
     version = data.pop("format", None)
     if type(version) is int and version > FORMAT:
         raise InputError(

@@ -98,7 +98,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
         ("format = 2\nsomething_new = true", "in format 2"),
         ('title = "x"', "format = 1"),
         ("format = 1\n[", "TOML is damaged"),
-        ("format = 1\nx = " + "[" * 5000, "TOML is damaged"),
+        ("format = 1\nx = " + "[" * 5000, "Brackets are left open"),
         (WHOLE.replace("rounding", "roundng"), "no such setting. Did you mean 'rounding'"),
         (WHOLE.replace('"50%"', '"__import__(1)"'), "EX, defender.loss: Write a number of steps"),
         (WHOLE.replace('"AE",  "AR",', '"AE",'), "row '≤5' has 2 cells for 3 columns"),
