@@ -209,13 +209,15 @@ class Column(Choice):
     _: KW_ONLY
     table: str
     strength: str = ""  # The input that, raised, reaches the next column.
-    replaces: tuple[str, ...] = ()  # Inputs that matter only to working the column out.
+    replaces: tuple[str, ...] = ()  # Every input that sets the column. Moving one releases a picked column.
+    idles: tuple[str, ...] | None = None  # Those of them that do nothing else; unless given, all of them.
     auto_label: str = "By strength"
     slider: bool = True
 
     def bound(self, name: str, default: object, tables: Tables) -> Input:
         options = {AUTO: self.auto_label} | {label: label for label in tables[self.table].lines}
-        return Choice.bound(replace(self, options=options), name, default, tables)
+        idles = self.replaces if self.idles is None else self.idles
+        return Choice.bound(replace(self, options=options, idles=idles), name, default, tables)
 
 
 @dataclass(frozen=True)

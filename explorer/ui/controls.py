@@ -6,7 +6,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from explorer.core.inputs import AUTO, Choice, Flag, Group, Input, Number, Path
+from explorer.core.inputs import Choice, Flag, Group, Input, Number, Path
+from explorer.core.picking import idle_inputs
 from explorer.core.procedure import AnyProcedure
 from explorer.ui.html import Child, button, join, tag
 from explorer.ui.page import Page
@@ -121,13 +122,12 @@ def _examples(procedure: AnyProcedure, situation: Any) -> Markup | None:
 
 
 def greying(procedure: AnyProcedure, declared: Input, situation: Any) -> tuple[str, tuple[str, ...], bool]:
-    """Why a control is off, if it is; its senseless options; and whether a picked column overrules it."""
-    column = procedure.column
+    """Why a control is off, if it is; its senseless options; and whether a picked column idles it."""
     fallbacks = declared.fallbacks if isinstance(declared, Choice) else {}
     return (
         declared.why_off(situation),
         tuple(option for option, fallback in fallbacks.items() if not fallback.needs.holds(situation)),
-        bool(column and declared.name in column.replaces and getattr(situation, column.name) != AUTO),
+        declared.name in idle_inputs(procedure, situation),
     )
 
 
@@ -141,11 +141,11 @@ def situation_control(procedure: AnyProcedure, declared: Input, situation: Any) 
 # One control changes at a time, and drawing the others again would be a fifth of a repaint.
 @lru_cache(maxsize=256)
 def _greyed(
-    procedure: AnyProcedure, name: str, value: Any, off: str, barred: tuple[str, ...], overruled: bool
+    procedure: AnyProcedure, name: str, value: Any, off: str, barred: tuple[str, ...], idle: bool
 ) -> Markup:
     declared = procedure.inputs[name]
-    # Overruled is greyed but alive: moving a strength hands the column back to the strengths.
-    return tag("div.rx-overruled" if overruled else "div", control(declared, value, off=off, barred=barred))
+    # An idle control is greyed but alive, since moving it releases the column.
+    return tag("div.rx-idle" if idle else "div", control(declared, value, off=off, barred=barred))
 
 
 def grouped(inputs: Iterable[Input], draw: Callable[[Input], Markup], situation: Any = None) -> Markup:

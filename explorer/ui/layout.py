@@ -37,11 +37,11 @@ def guarded(results: Callable[[], Child]) -> Child:
         )
 
 
-def side_by_side(controls: Child, results: Callable[[], Child], *, key: str) -> Markup:
+def side_by_side(controls: Child, results: Callable[[], Child], *, key: str, note: Child = None) -> Markup:
     """`results` must return finished markup, not generators, so that its errors are caught here."""
     return tag(
         "div.rx-sides",
         tag("aside.rx-card.rx-controls", controls, aria_label="Controls"),
-        tag("div.rx-results.rx-stack", guarded(results)),
+        tag("div.rx-results.rx-stack", note, guarded(results)),
         data_key=key,
     )

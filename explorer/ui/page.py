@@ -58,6 +58,7 @@ class Page:
         self.options: dict[str, str] = {}  # Those read in this drawing, which the link carries.
         self.misread: list[str] = []
         self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
+        self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
         self.busy = False
 
     def option(self, declared: Input) -> Any:

@@ -1,19 +1,21 @@
 """A procedure's tab: controls, headline figures, working, lit tables and charts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from markupsafe import Markup
 
-from explorer.core.inputs import Choice
-from explorer.core.plots import Bars, Plot
+from explorer.core.inputs import AUTO, Choice
+from explorer.core.picking import picked_column, released
+from explorer.core.plots import Bars, Curve, Plot
+from explorer.core.procedure import AnyProcedure
 from explorer.core.result import Result
 from explorer.core.table import Table
 from explorer.core.trace import Event
 from explorer.plots.plots import draw
 from explorer.ui.controls import fold, situation_controls, switch
 from explorer.ui.editing import with_edits
-from explorer.ui.html import Child, alert, join, tag
+from explorer.ui.html import Child, alert, button, join, tag
 from explorer.ui.layout import side_by_side
 from explorer.ui.page import Page
 from explorer.ui.rolling import roll_card
@@ -30,12 +32,35 @@ def _counts(result: Result, outcome: str) -> bool:
     return not (result.procedure.outcomes[outcome].names or isinstance(value, str))
 
 
+def _sets_aside(procedure: AnyProcedure, situation: Any, varied: Collection[str]) -> bool:
+    return bool(released(procedure, situation, varied) != situation)
+
+
+def picked_note(page: Page, varied: Collection[str] = ()) -> Child:
+    """Names a picked column, and says whether it holds in figures that vary the inputs named."""
+    procedure, situation = page.session.procedure, page.session.situation
+    column, heading = procedure.column, picked_column(procedure, situation)
+    if not column or not heading:
+        return None
+    if column.name in varied or _sets_aside(procedure, situation, varied):
+        words = " is picked, but set aside here: these figures vary the column or what sets it."
+    else:
+        page.picked, words = heading, " is picked, and these figures use it."
+        if any(map(page.can_set, column.replaces)):
+            words += " Moving anything that sets the column releases it."
+    release = button("Release", "set", column.name, AUTO) if page.can_set(column.name) else None
+    said = tag("span", tag("b", f"Column {heading}"), words)
+    return tag("div.rx-card.rx-picked", said, release, role="status", data_key="picked")
+
+
 def _chart(page: Page, index: int, plot: Plot, result: Result, pinned: Result | None) -> Markup:
     def make() -> Markup:
         key, aside, at_least = f"{result.procedure.key}-{index}", None, False
         if isinstance(plot, Bars) and _counts(result, plot.outcomes[0]):
             counting = Choice("Counting", _COUNTING, name=f"chart.{key}", default="exactly")
             aside, at_least = switch(page, counting), page.option(counting) == "at_least"
+        elif isinstance(plot, Curve) and _sets_aside(result.procedure, result.situation, [plot.input]):
+            aside = tag("span.rx-note", "picked column set aside")
         figure = None if key in page.unseen else draw(plot, result, pinned, at_least)
         return page.chart(key, plot.title, figure, aside=aside)
 
@@ -89,13 +114,18 @@ def results(page: Page) -> Markup:
     )
 
 
-def with_situation(page: Page, own_controls: Child, body: Callable[[], Child], *, key: str) -> Markup:
-    """A tab about the current situation: its own controls first, then the situation's."""
+def with_situation(
+    page: Page, own_controls: Child, body: Callable[[], Child], *, key: str, varied: Collection[str] = ()
+) -> Markup:
+    """A tab about the current situation: its own controls first, then the situation's.
+
+    `varied` names the inputs that the tab's figures vary, which decides whether a picked column holds.
+    """
     session = page.session
     controls = tag(
         "div", situation_controls(session.procedure, session.situation), data_key=session.procedure.key
     )
-    return side_by_side((own_controls, controls), body, key=key)
+    return side_by_side((own_controls, controls), body, key=key, note=picked_note(page, varied))
 
 
 def procedure_tab(page: Page) -> Markup:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from explorer.core.errors import Prohibited
 from explorer.core.game import Edits, Game
+from explorer.core.picking import released
 from explorer.core.procedure import AnyProcedure
 from explorer.core.result import Result
 
@@ -81,6 +82,12 @@ class Session:
         """Set inputs of the current procedure; `afresh` puts all others back to their defaults."""
         procedure = self.procedure
         self.situations[procedure.key] = procedure.inputs.fill(values, None if afresh else self.situation)
+
+    def move(self, values: Mapping[str, object]) -> None:
+        """Set inputs as their controls do, which releases a picked column if any of them sets it."""
+        procedure = self.procedure
+        situation = released(procedure, self.situation, values)
+        self.situations[procedure.key] = procedure.inputs.fill(values, situation)
 
     def result(self) -> Result:
         return self.procedure.resolve(self.situation)

@@ -19,7 +19,9 @@ def offer(session: Session, subject: str, suffix: str, content: bytes) -> None:
 
 
 def _export_figures(session: Session, action: Action) -> None:
-    rows = frame_rows(session.scratch["exports"][action.name]())
+    page: Page = session.scratch["drawn"]
+    frame = page.exports[action.name]()
+    rows = frame_rows(frame.assign(**{"Picked column": page.picked}) if page.picked else frame)
     content = as_csv(rows) if action.value == "csv" else as_xlsx({action.name: rows})
     offer(session, action.name, "csv" if action.value == "csv" else "xlsx", content)
 
@@ -42,8 +44,9 @@ def _row(title: str, *buttons: Child) -> Child:
 
 def _toolbar(page: Page) -> Child:
     session = page.session
-    session.scratch["exports"] = page.exports
+    session.scratch["drawn"] = page
     tables = session.game.tables
+    picked = f" (column {page.picked} picked)" if page.picked else ""
 
     def figures(title: str) -> Child:
         buttons = (
@@ -57,7 +60,7 @@ def _toolbar(page: Page) -> Child:
             button(
                 kind.upper(),
                 "",
-                f"{session.game.title} - {title}",
+                f"{session.game.title} - {title}{picked}",
                 kind,
                 data_save_chart=key,
                 aria_label=f"{title} as {kind.upper()}",

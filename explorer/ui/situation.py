@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from explorer.core.errors import InputError, unknown
-from explorer.core.inputs import AUTO, Form, Path
+from explorer.core.inputs import Form, Path
 from explorer.ui.page import Feature
 from explorer.ui.session import Action, Session
 
@@ -15,11 +15,7 @@ def _typed(form: Form, name: str, text: str) -> dict[str, Any]:
 
 
 def _set(session: Session, action: Action) -> None:
-    values = _typed(session.procedure.inputs, action.name, action.value)
-    column = session.procedure.column
-    if column and action.name in column.replaces:
-        values[column.name] = AUTO
-    session.change(values)
+    session.move(_typed(session.procedure.inputs, action.name, action.value))
 
 
 def _example(session: Session, action: Action) -> None:

@@ -185,15 +185,6 @@ def test_a_preview_is_the_view_to_come_and_changes_nothing():
     assert board.view() == preview
 
 
-@pytest.mark.parametrize("tab", ["sweep", "takes"])
-def test_an_analysis_says_when_it_sets_a_picked_column_aside(tab):
-    for query, said in (("column=1:3", True), ("", False)):
-        board = dashboard(f"v=1&tab={tab}&{query}")
-        while board.view()["wants"]:
-            pass
-        assert any("you picked 1:3" in text for text in texts(board, "rx-alert")) == said
-
-
 @pytest.mark.parametrize(("attack", "marks"), [(24, [8]), (30, [])])
 def test_a_column_is_marked_as_the_present_one_only_if_its_figures_are(attack, marks):
     chart = json.loads(dashboard(f"v=1&attack={attack}").view()["figures"]["combat-4"])

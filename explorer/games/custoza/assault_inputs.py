@@ -55,6 +55,8 @@ _COLUMN = Column(
     "CCV difference",
     table="assault",
     strength="attacker_cohesion",
+    replaces=("attacker_cohesion", "attacker_status", "defender_cohesion", "defender_status"),
+    idles=(),
     auto_label="By the CCVs",
     help="Pick the column yourself, here or by clicking its heading. Checks still use each side's CCV.",
 )

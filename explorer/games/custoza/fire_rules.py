@@ -73,7 +73,8 @@ _COLUMN = Column(
     "Strength column",
     table="fire",
     strength="strength",
-    replaces=("strength", "reaction"),
+    replaces=("strength", "reaction", "firer_type", "distance"),
+    idles=("strength", "reaction"),
     help="Pick the final column yourself, here or by clicking its heading.",
 )
 _RANGE = Number(

@@ -33,6 +33,7 @@ _HEXSIDES = {
 _PRZEMYSL = {"none": "No", "austro_hungarian": "Austro-Hungarians (2 left)", "russian": "Russians (2 right)"}
 _HALVINGS = {"once": "Halve once", "twice": "Halve twice"}
 _LOW_ODDS = {"lowest_column": "Use the 1:3 column", "prohibited": "Prohibited"}
+_ODDS_ONLY = ("attack", "defense", "przemysl", "attack_not_crossing", "shift_order", "low_odds")
 
 
 class Attack(NamedTuple):
@@ -42,7 +43,8 @@ class Attack(NamedTuple):
             "Odds column",
             table="crt",
             strength="attack",
-            replaces=("attack", "defense", "przemysl", "attack_not_crossing"),
+            replaces=(*_ODDS_ONLY, "hexside", "flank", "ridge_and_river"),
+            idles=_ODDS_ONLY,
             help="Pick the final column yourself, here or by clicking its heading.",
         ),
     ] = AUTO

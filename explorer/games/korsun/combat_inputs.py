@@ -45,14 +45,16 @@ _ARMOR_ROLLED = Needs(
     ),
     "armor superiority is not rolled",
 )
+_ODDS_ONLY = (
+    *("infantry_attack", "armor_attack", "attacker_status"),
+    *("defense", "defender_status", "defender_support", "improved_position", "rounding"),
+)
 _COLUMN = Column(
     "Odds column",
     table="crt",
     strength="infantry_attack",
-    replaces=(
-        *("infantry_attack", "armor_attack", "attacker_status", "attacker_support"),
-        *("defense", "defender_status", "defender_support", "improved_position", "terrain", "settlement"),
-    ),
+    replaces=(*_ODDS_ONLY, "terrain", "settlement", "hexside", "prepared", "attacker_support", "shift_order"),
+    idles=_ODDS_ONLY,
     help="Pick the column yourself, here or by clicking its heading. Only armor superiority still shifts it.",
 )
 _QUALITY = Number("Quality difference", -3, 3, group=_A, rare=True, help="Adds to the combat roll.")

@@ -114,11 +114,19 @@ def controls(description: Description) -> Controls:
     fields["shift"] = Number("Other column shifts", -6, 6, group=_MODIFIERS, ad_hoc=True), 0
     fields["drm"] = Number("Other die modifiers", -10, 10, group=_MODIFIERS, ad_hoc=True), 0
 
+    rolled = {name for each, (name, _) in switches.items() if each.drm}
+    replaces = [name for name in ("attack", "defense", "start", "heading", "shift") if name in fields]
+    replaces += [
+        name
+        for each, (name, _) in switches.items()
+        if effects_in_words(each.shift, 0, each.attack, each.defense)
+    ]
     column = Column(
         "Final column",
         table=MAIN,
         strength="attack" if "attack" in fields else "",
-        replaces=tuple(name for name in ("attack", "defense", "start", "heading", "shift") if name in fields),
+        replaces=tuple(dict.fromkeys(replaces)),
+        idles=tuple(name for name in dict.fromkeys(replaces) if name not in rolled),
         auto_label="Worked out",
         help="Pick the final column yourself, here or by clicking its heading.",
     )

@@ -12,6 +12,7 @@ from explorer.analysis.measures import show, show_change
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Number
 from explorer.core.measures import Measure
+from explorer.core.picking import released
 from explorer.ui.controls import option
 from explorer.ui.html import Child, card, join, tag
 from explorer.ui.page import Feature, Page
@@ -60,7 +61,9 @@ def _shift_table(shifts: Sequence[Shift], measure: Measure) -> Markup:
 
 def _matters_tab(page: Page) -> Markup:
     about, (measure, asked, picker) = study.subject(page), studied_measure(page)
-    procedure, situation, step = page.session.procedure, page.session.situation, page.option(_STEP)
+    procedure, step = page.session.procedure, page.option(_STEP)
+    varied = procedure.column.replaces if procedure.column else ()
+    situation = released(procedure, page.session.situation, varied)
 
     def results() -> Child:
         key = (procedure, situation, asked)
@@ -84,7 +87,9 @@ def _matters_tab(page: Page) -> Markup:
             ]
         return join(parts)
 
-    return with_situation(page, study.question(about, picker, option(page, _STEP)), results, key="matters")
+    return with_situation(
+        page, study.question(about, picker, option(page, _STEP)), results, key="matters", varied=varied
+    )
 
 
 MATTERS = Feature(key="matters", title="What matters", tab=_matters_tab, applies=study.rolls_dice)

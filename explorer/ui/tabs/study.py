@@ -7,14 +7,13 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.analysis.sweeps import offered_values
-from explorer.core.inputs import AUTO, Choice, Input, Number
+from explorer.core.inputs import Choice, Input, Number
 from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import DEFENDER
 from explorer.ui.controls import control
-from explorer.ui.html import Child, alert, button, tag
+from explorer.ui.html import Child, tag
 from explorer.ui.page import Page
 from explorer.ui.session import Action, Session
-from explorer.ui.situation import SITUATION
 
 NONE = "none"
 
@@ -57,25 +56,6 @@ def strengths(procedure: AnyProcedure) -> list[str]:
     return list(dict.fromkeys([*ours, *theirs, *numbers]))
 
 
-def varying(procedure: AnyProcedure, situation: Any, names: Iterable[str]) -> Any:
-    """A picked column would hold every figure still, so varying a strength lets it go."""
-    column = procedure.column
-    released = column and any(name in column.replaces for name in names)
-    return situation._replace(**{column.name: AUTO}) if column and released else situation
-
-
-def released(session: Session, names: Iterable[str]) -> Child:
-    """Says so, where `varying` has let a picked column go."""
-    column, situation = session.procedure.column, session.situation
-    if not column or varying(session.procedure, situation, names) == situation:
-        return None
-    picked = getattr(situation, column.name)
-    words = f"These figures work the column out from the strengths, though you picked {picked}."
-    return alert(
-        (words, " ", button("Unpick it", "set", column.name, AUTO)), "The picked column is set aside."
-    )
-
-
 def values_through(each: Input, now: Any) -> Sequence[Any]:
     """The control's values; for a number typed past its slider, about as many spread out to there."""
     if not isinstance(each, Number) or now <= each.high:
@@ -101,8 +81,8 @@ def _study(session: Session, action: Action) -> None:
 
 def _go(session: Session, action: Action) -> None:
     point = json.loads(action.value)
-    for name, text in point.items() if isinstance(point, dict) else ():
-        SITUATION.actions["set"](session, Action("set", name, str(text)))
+    if isinstance(point, dict):
+        session.move(session.procedure.inputs.parse({name: str(text) for name, text in point.items()}))
 
 
 ACTIONS = {"study": _study, "go": _go}

@@ -10,6 +10,7 @@ from explorer.analysis.sweep_figures import View, current_row, sweep_chart
 from explorer.analysis.sweeps import Sweep, checked_axes, difference, sweeping, wasted
 from explorer.core.errors import InputError
 from explorer.core.inputs import Number
+from explorer.core.picking import released
 from explorer.core.procedure import AnyProcedure
 from explorer.ui.controls import option, switch
 from explorer.ui.html import Child, alert, join, tag
@@ -65,7 +66,7 @@ def _sweep_tab(page: Page) -> Markup:
     }
 
     def swept(rule: AnyProcedure, situation: Any) -> Sweep:
-        held = study.varying(rule, situation, names)
+        held = released(rule, situation, names)
         # Moving to a point of the sweep changes none of its figures.
         rest = held._replace(**dict.fromkeys(names))
         key = ("sweep", rule, rest, picked.key, tuple((name, tuple(axes[name])) for name in names))
@@ -104,14 +105,13 @@ def _sweep_tab(page: Page) -> Markup:
         if baseline:
             notes.append("The pinned situation is swept over the same values.")
         return join(
-            study.released(session, names),
             _standing(ours),
             page.chart("sweep", title, chart, aside=tag("div.rx-tools", switches), act="go", height=600),
             tag("p.rx-note", " ".join(notes)),
         )
 
     controls = study.question(about, picked.controls, option(page, across), option(page, up))
-    return with_situation(page, controls, results, key="sweep")
+    return with_situation(page, controls, results, key="sweep", varied=names)
 
 
 SWEEP = Feature(key="sweep", title="Sweep", tab=_sweep_tab, actions=study.ACTIONS, applies=study.rolls_dice)

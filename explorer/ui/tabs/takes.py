@@ -13,6 +13,7 @@ from explorer.analysis.sweeps import offered_values, sweeping
 from explorer.analysis.targets import Answer, Target, Way, reaching, searching
 from explorer.core.inputs import Column, Flag, Input, Number
 from explorer.core.notation import plural
+from explorer.core.picking import released
 from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER
 from explorer.ui.controls import option
@@ -39,7 +40,7 @@ def _aim(target: Target) -> str:
 
 def _least(page: Page, name: str, target: Target, picked: Picked) -> Child:
     procedure = page.session.procedure
-    each, situation = procedure.inputs[name], study.varying(procedure, page.session.situation, [name])
+    each, situation = procedure.inputs[name], released(procedure, page.session.situation, [name])
     values = study.values_through(each, getattr(situation, name))
     swept = page.run(
         ("least", procedure, situation, name, picked.key),
@@ -108,7 +109,7 @@ def _ways(page: Page, target: Target, answer: Answer) -> Child:
 def _fewest(page: Page, target: Target, picked: Picked) -> Child:
     procedure, boxes = page.session.procedure, _allowable(page.session.procedure)
     allowed = {each.name: offered_values(each) for each, box in boxes if page.option(box)}
-    situation = study.varying(procedure, page.session.situation, allowed)
+    situation = released(procedure, page.session.situation, allowed)
 
     def found() -> Child:
         key = ("fewest", procedure, situation, picked.key, target[1:], tuple(allowed))
@@ -139,12 +140,14 @@ def _takes_tab(page: Page) -> Markup:
 
     def results() -> Child:
         least = _least(page, page.option(strength), target, picked) if strength else None
-        varied = [each.name for each, box in _allowable(procedure) if page.option(box)]
-        varied += [page.option(strength)] if strength else []
-        return join(study.released(page.session, varied), least, _fewest(page, target, picked))
+        return join(least, _fewest(page, target, picked))
 
+    varied = [each.name for each, box in _allowable(procedure) if page.option(box)]
+    varied += [page.option(strength)] if strength else []
     own = (option(page, each) for each in (_AIM, level, strength) if each)
-    return with_situation(page, study.question(about, picked.controls, own), results, key="takes")
+    return with_situation(
+        page, study.question(about, picked.controls, own), results, key="takes", varied=varied
+    )
 
 
 TAKES = Feature(key="takes", title="What does it take?", tab=_takes_tab, applies=study.rolls_dice)
