@@ -2,7 +2,7 @@
 
 Most games need only `attrition`:
 
-    Procedure(..., carry_over=attrition(RULING, "steps", Wear("attacker_steps", ("attack",)), Wear(...)))
+    attrition(RULING, "steps", SideInputs("attacker_steps", ("attack",)), SideInputs(...))
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from explorer.core.procedure import AnyProcedure
 
 
-class Toll(NamedTuple):
+class Damage(NamedTuple):
     """What one round does to one side."""
 
     loss: int
@@ -30,21 +30,21 @@ class Toll(NamedTuple):
     condition: Hashable = None  # Whatever else the side takes into the next round, such as its status.
 
 
-class Force(NamedTuple):
+class Combatant(NamedTuple):
     """One side as it enters a fight."""
 
     size: int  # The side is gone when its losses reach this.
     inputs: Callable[[int, Any], Mapping[str, object]]  # Its inputs, given what is left and its condition.
-    toll: Callable[[Any], Toll]  # Read from a round's outcome.
+    damage: Callable[[Any], Damage]  # Read from a round's outcome.
     condition: Hashable = None
 
 
-class Opening(NamedTuple):
+class FirstStrike(NamedTuple):
     """Another procedure that strikes the defender once, before the first round."""
 
     procedure: AnyProcedure
     inputs: Callable[[Any, Any], Mapping[str, object] | None]  # From the situation and terms; None skips it.
-    toll: Callable[[Any], Toll]
+    damage: Callable[[Any], Damage]
 
 
 class NoTerms(NamedTuple):
@@ -55,30 +55,30 @@ class NoTerms(NamedTuple):
 class CarryOver:
     ruling: Ruling
     unit: str  # What a force's size counts, in the plural.
-    forces: Callable[[Any, Any], tuple[Force, Force]]  # Attacker and defender, from the situation and terms.
+    forces: Callable[[Any, Any], tuple[Combatant, Combatant]]  # Both sides, from the situation and terms.
     shared: tuple[str, ...]  # The attacker's inputs that are shared out when one attack becomes two.
     terms: type[Any] = NoTerms  # A NamedTuple of inputs: what the chart leaves for the user to say.
-    opening: Opening | None = None
+    first_strike: FirstStrike | None = None
 
     @cached_property
     def inputs(self) -> Form:
         return Form(self.terms, {})
 
     def with_tables(self, tables: Tables) -> CarryOver:
-        if not self.opening:
+        if not self.first_strike:
             return self
-        edited = self.opening.procedure.with_tables(tables)
-        if edited is self.opening.procedure:
+        edited = self.first_strike.procedure.with_tables(tables)
+        if edited is self.first_strike.procedure:
             return self
-        return replace(self, opening=self.opening._replace(procedure=edited))
+        return replace(self, first_strike=self.first_strike._replace(procedure=edited))
 
 
-class Wear(NamedTuple):
+class SideInputs(NamedTuple):
     """The inputs of one side that its losses wear down."""
 
     size: str  # Losses come off this one.
     strengths: tuple[str, ...] = ()  # These fall in proportion, rounding up.
-    toll: Callable[[Any], Toll] | None = None  # By default, from the outcome's `_loss` and `_retreat`.
+    damage: Callable[[Any], Damage] | None = None  # By default, from the outcome's `_loss` and `_retreat`.
 
 
 def in_proportion(strength: int, left: int, size: int) -> int:
@@ -86,23 +86,23 @@ def in_proportion(strength: int, left: int, size: int) -> int:
     return -(-strength * left // size)
 
 
-def usual_toll(side: Side) -> Callable[[Any], Toll]:
+def usual_damage(side: Side) -> Callable[[Any], Damage]:
     """Reads `attacker_loss`, and `attacker_retreat` if the outcome has one; or the defender's."""
     loss, retreat = f"{side}_loss", f"{side}_retreat"
-    return lambda outcome: Toll(getattr(outcome, loss), bool(getattr(outcome, retreat, False)))
+    return lambda outcome: Damage(getattr(outcome, loss), bool(getattr(outcome, retreat, False)))
 
 
-def attrition(ruling: Ruling, unit: str, attacker: Wear, defender: Wear) -> CarryOver:
+def attrition(ruling: Ruling, unit: str, attacker: SideInputs, defender: SideInputs) -> CarryOver:
     """The usual carry-over: losses come off each side's size, and its strengths fall with it."""
 
-    def force(situation: Any, side: Side, wear: Wear) -> Force:
-        size = getattr(situation, wear.size)
+    def force(situation: Any, side: Side, names: SideInputs) -> Combatant:
+        size = getattr(situation, names.size)
 
         def inputs(left: int, _: object) -> dict[str, object]:
-            worn = {name: in_proportion(getattr(situation, name), left, size) for name in wear.strengths}
-            return {**worn, wear.size: left}
+            worn = {name: in_proportion(getattr(situation, name), left, size) for name in names.strengths}
+            return {**worn, names.size: left}
 
-        return Force(size, inputs, wear.toll or usual_toll(side))
+        return Combatant(size, inputs, names.damage or usual_damage(side))
 
     return CarryOver(
         ruling,

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints, overload
 
-from explorer.core.carry import CarryOver, Force, usual_toll
+from explorer.core.carry import CarryOver, Combatant, usual_damage
 from explorer.core.chance import Chance
 from explorer.core.errors import InputError, unknown
 from explorer.core.inputs import ATTACKER_GROUP, DEFENDER_GROUP, UNGROUPED, Choice, Flag, Group, Input, Number
@@ -62,17 +62,17 @@ def _chance_of_value(name: str, value: object) -> Measure:
 def _carry_over(forces: tuple[str, str], carried: list[str]) -> CarryOver:
     """Losses come off the two forces. An outcome named like an input is that input in the next round."""
 
-    def force(situation: Any, side: Side, size: str) -> Force:
+    def force(situation: Any, side: Side, size: str) -> Combatant:
         names = [name for name in carried if (_side(name) or ATTACKER) == side]
-        toll = usual_toll(side)
+        damage = usual_damage(side)
 
         def condition(source: Any) -> tuple[Any, ...]:
             return tuple(getattr(source, name) for name in names)
 
-        return Force(
+        return Combatant(
             getattr(situation, size),
             lambda left, values: {**dict(zip(names, values, strict=True)), size: left},
-            lambda outcome: toll(outcome)._replace(condition=condition(outcome)),
+            lambda outcome: damage(outcome)._replace(condition=condition(outcome)),
             condition(situation),
         )
 

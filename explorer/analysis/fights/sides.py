@@ -1,9 +1,9 @@
-"""One side of a fight: how it can stand, and where each round's toll takes it."""
+"""One side of a fight: how it can stand, and where each round's damage takes it."""
 
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from explorer.core.carry import Force, Toll
+from explorer.core.carry import Combatant, Damage
 from explorer.core.errors import InputError
 from explorer.core.inputs import Form
 
@@ -18,14 +18,14 @@ class Standing(NamedTuple):
     condition: Hashable
     gave_way: bool = False
 
-    def after(self, toll: Toll, retreat_ends: bool) -> "Standing":
-        gave_way = bool(toll.routs or (toll.retreats and retreat_ends))
-        left = self.left - toll.loss if toll.loss < self.left else 0
-        return Standing(left, toll.condition if left and not gave_way else None, gave_way and left > 0)
+    def after(self, damage: Damage, retreat_ends: bool) -> "Standing":
+        gave_way = bool(damage.routs or (damage.retreats and retreat_ends))
+        left = self.left - damage.loss if damage.loss < self.left else 0
+        return Standing(left, damage.condition if left and not gave_way else None, gave_way and left > 0)
 
 
 class Place:
-    """A standing, the inputs that it changes, and where each toll met so far takes it."""
+    """A standing, the inputs that it changes, and where each damage met so far takes it."""
 
     __slots__ = ("after", "inputs", "standing")
 
@@ -36,36 +36,38 @@ class Place:
 
 
 class Ranks:
-    """One side's standings and tolls, numbered so that the inner loop adds whole numbers."""
+    """One side's standings and damages, numbered so that the inner loop adds whole numbers."""
 
-    def __init__(self, force: Force, form: Form, retreat_ends: bool, stride: int) -> None:
+    def __init__(self, force: Combatant, form: Form, retreat_ends: bool, stride: int) -> None:
         self.force, self.form, self.retreat_ends, self.stride = force, form, retreat_ends, stride
         self.places = [Place(Standing(force.size, force.condition))]
-        self.tolls: list[Toll] = []
-        self._numbers: dict[Toll, int] = {}
-        self._led: dict[Hashable, int] = {}  # By what is left, and the rest of the toll.
+        self.damages: list[Damage] = []
+        self._numbers: dict[Damage, int] = {}
+        self._led: dict[Hashable, int] = {}  # By what is left, and the rest of the damage.
         self._codes = {self.places[0].standing: 0}
 
-    def number(self, toll: Toll) -> int:
-        number = self._numbers.get(toll)
+    def number(self, damage: Damage) -> int:
+        number = self._numbers.get(damage)
         if number is None:
-            if toll.loss % 1:
-                raise InputError(f"A fight takes losses in whole numbers, not {toll.loss}.")
-            # Fewer different tolls make every state cheaper.
-            plain = Toll(int(toll.loss), toll.retreats and self.retreat_ends, toll.routs, toll.condition)
+            if damage.loss % 1:
+                raise InputError(f"A fight takes losses in whole numbers, not {damage.loss}.")
+            # Fewer different damages make every state cheaper.
+            plain = Damage(
+                int(damage.loss), damage.retreats and self.retreat_ends, damage.routs, damage.condition
+            )
             if plain not in self._numbers:
-                self._numbers[plain] = len(self.tolls)
-                self.tolls.append(plain)
-            number = self._numbers[toll] = self._numbers[plain]
+                self._numbers[plain] = len(self.damages)
+                self.damages.append(plain)
+            number = self._numbers[damage] = self._numbers[plain]
         return number
 
     def after(self, place: Place) -> list[int]:
-        """This side's part of the next state, for each toll met so far."""
-        for toll in self.tolls[len(place.after) :]:
-            key = place.standing.left - toll.loss, toll[1:]
+        """This side's part of the next state, for each damage met so far."""
+        for damage in self.damages[len(place.after) :]:
+            key = place.standing.left - damage.loss, damage[1:]
             code = self._led.get(key)
             if code is None:
-                code = self._led[key] = self._code(place.standing.after(toll, self.retreat_ends))
+                code = self._led[key] = self._code(place.standing.after(damage, self.retreat_ends))
             place.after.append(code)
         return place.after
 

@@ -59,9 +59,9 @@ def splitting(
             raise Prohibited(f"One of the two smaller attacks cannot be made. {reason}") from None
 
         def after(end: Any) -> tuple[Standing, Standing]:
-            toll = attacker.toll(end)
-            held_to_wave = toll._replace(loss=min(toll.loss, attacker.size), condition=None)
-            return ours.after(held_to_wave, retreat_ends), theirs.after(defender.toll(end), retreat_ends)
+            damage = attacker.damage(end)
+            held_to_wave = damage._replace(loss=min(damage.loss, attacker.size), condition=None)
+            return ours.after(held_to_wave, retreat_ends), theirs.after(defender.damage(end), retreat_ends)
 
         return rolled.map(after)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from explorer.analysis.fights.markov import SMALLER, Move, Way, Ways
 from explorer.analysis.fights.sides import LOSS, PLACES, Ranks, Standing
-from explorer.core.carry import CarryOver, Toll
+from explorer.core.carry import CarryOver, Damage
 from explorer.core.chance import Tally, certain
 from explorer.core.errors import InputError, LimitError, Prohibited
 from explorer.core.inputs import Flag, Form, Number
@@ -59,26 +59,26 @@ def carry_over_of(procedure: AnyProcedure) -> CarryOver:
     return procedure.carry_over
 
 
-def _is_downhill(ours: Toll, theirs: Toll) -> bool:
+def _is_downhill(ours: Damage, theirs: Damage) -> bool:
     if ours.retreats or ours.routs or theirs.retreats or theirs.routs:
         return True
     return ours.loss >= 0 and theirs.loss >= 0 and ours.loss + theirs.loss > 0
 
 
 class _Rounds(dict[Any, Ways]):
-    """The ways that a round can go, as pairs of the two sides' tolls, for each assessment asked about."""
+    """The ways that a round can go, as pairs of the two sides' damages, for each assessment asked about."""
 
     def __init__(self, procedure: AnyProcedure, attacker: Ranks, defender: Ranks) -> None:
         pairs: list[tuple[int, int, bool]] = []
         numbers: dict[tuple[int, int], int] = {}  # Adding up by a number is quicker than by a tuple.
 
-        ours, theirs = attacker.force.toll, defender.force.toll
+        ours, theirs = attacker.force.damage, defender.force.damage
 
         def number(end: Any) -> int:
             one, other = attacker.number(ours(end)), defender.number(theirs(end))
             if (one, other) not in numbers:
                 numbers[one, other] = len(pairs)
-                pairs.append((one, other, _is_downhill(attacker.tolls[one], defender.tolls[other])))
+                pairs.append((one, other, _is_downhill(attacker.damages[one], defender.damages[other])))
             return numbers[one, other]
 
         self._procedure, self._pairs, self._tally = procedure, pairs, Tally(number)
@@ -129,11 +129,11 @@ class Field:
         self._assess, self._situation_of = procedure.assessment, partial(tuple.__new__, type(situation))
         self._fields = list(situation)
         self.start = certain(0)
-        opening = carry_over.opening
-        if opening and (inputs := opening.inputs(situation, terms)) is not None:
-            struck = opening.procedure.chance(opening.procedure.inputs.fill(inputs))
-            tolls = struck.map(lambda outcome: defender.number(opening.toll(outcome)))
-            self.start = tolls.map(defender.after(defender.places[0]).__getitem__)
+        first_strike = carry_over.first_strike
+        if first_strike and (inputs := first_strike.inputs(situation, terms)) is not None:
+            struck = first_strike.procedure.chance(first_strike.procedure.inputs.fill(inputs))
+            damages = struck.map(lambda outcome: defender.number(first_strike.damage(outcome)))
+            self.start = damages.map(defender.after(defender.places[0]).__getitem__)
 
     def standings(self, state: int) -> tuple[Standing, Standing]:
         ours, theirs = divmod(state % LOSS, PLACES)
@@ -186,6 +186,6 @@ class Field:
         self.fought.add(state)
         if len(self.fought) > MOST_STATES:
             raise LimitError(f"This fight is past the limit of {MOST_STATES:,} states. {SMALLER}")
-        if len(ours.after) < len(attacker.tolls) or len(theirs.after) < len(defender.tolls):
+        if len(ours.after) < len(attacker.damages) or len(theirs.after) < len(defender.damages):
             return attacker.after(ours), defender.after(theirs), ways
         return ours.after, theirs.after, ways

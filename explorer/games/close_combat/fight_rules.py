@@ -1,6 +1,6 @@
 """Fighting on: one close combat after another, each with its own ties."""
 
-from explorer.core.carry import Wear, attrition
+from explorer.core.carry import SideInputs, attrition
 from explorer.core.rulings import Ruling
 
 WEARING_DOWN = Ruling(
@@ -10,4 +10,4 @@ WEARING_DOWN = Ruling(
     "The chart gives no modifier for being suppressed or disrupted, nor says which unit takes a loss.",
 )
 
-CARRY_OVER = attrition(WEARING_DOWN, "steps", Wear("attacker_steps"), Wear("defender_steps"))
+CARRY_OVER = attrition(WEARING_DOWN, "steps", SideInputs("attacker_steps"), SideInputs("defender_steps"))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from explorer.core.carry import CarryOver, Force, Opening, Toll
+from explorer.core.carry import CarryOver, Combatant, Damage, FirstStrike
 from explorer.core.inputs import Choice, Needs, Number
 from explorer.core.rulings import Ruling
 from explorer.core.sides import ATTACKER, DEFENDER, Side
@@ -28,16 +28,16 @@ class Volley(NamedTuple):
     fire_distance: Annotated[int, Number("Range in hexes", 1, 5, capped=True, needs=_GUNS)] = 1
 
 
-def forces(assault: Assault, _: Volley) -> tuple[Force, Force]:
-    def force(side: Side, enemy: Side) -> Force:
-        def toll(end: Aftermath) -> Toll:
+def forces(assault: Assault, _: Volley) -> tuple[Combatant, Combatant]:
+    def force(side: Side, enemy: Side) -> Combatant:
+        def damage(end: Aftermath) -> Damage:
             status = getattr(end, f"{side}_final_status")
-            return Toll(getattr(end, f"{side}_loss"), end.winner == enemy, status == ROUTED, status)
+            return Damage(getattr(end, f"{side}_loss"), end.winner == enemy, status == ROUTED, status)
 
-        return Force(
+        return Combatant(
             getattr(assault, f"{side}_strength"),
             lambda left, status: {f"{side}_strength": left, f"{side}_status": status},
-            toll,
+            damage,
             getattr(assault, f"{side}_status"),
         )
 
@@ -63,8 +63,10 @@ def _fire(assault: Assault, volley: Volley) -> dict[str, object] | None:
     }
 
 
-def _hit(hit: Hit) -> Toll:
-    return Toll(hit.target_loss, routs=hit.target_final_status == ROUTED, condition=hit.target_final_status)
+def _hit(hit: Hit) -> Damage:
+    return Damage(hit.target_loss, routs=hit.target_final_status == ROUTED, condition=hit.target_final_status)
 
 
-CARRY_OVER = CarryOver(WEARING_DOWN, "SP", forces, ("attacker_strength",), Volley, Opening(fire, _fire, _hit))
+CARRY_OVER = CarryOver(
+    WEARING_DOWN, "SP", forces, ("attacker_strength",), Volley, FirstStrike(fire, _fire, _hit)
+)

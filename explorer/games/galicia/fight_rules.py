@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from explorer.core.carry import CarryOver, Force, Toll, in_proportion
+from explorer.core.carry import CarryOver, Combatant, Damage, in_proportion
 from explorer.core.inputs import Choice, Number
 from explorer.core.rulings import Ruling
 from explorer.games.galicia.combat_inputs import Attack
@@ -25,7 +25,7 @@ class Levels(NamedTuple):
     level_cost: Annotated[str, Choice("A lost CE level costs", _COSTS)] = "share"
 
 
-def forces(attack: Attack, levels: Levels) -> tuple[Force, Force]:
+def forces(attack: Attack, levels: Levels) -> tuple[Combatant, Combatant]:
     def worn(strength: int, steps: int, left: int) -> tuple[int, int]:
         """Strength and steps, with `left` levels left."""
         size = steps * levels.levels_per_step
@@ -46,15 +46,19 @@ def forces(attack: Attack, levels: Levels) -> tuple[Force, Force]:
         return {"defense": strength, "defender_steps": steps}
 
     return (
-        Force(
+        Combatant(
             attack.attacker_steps * levels.levels_per_step,
             attacker,
-            lambda end: Toll(end.attacker_loss, end.attacker_retreat and not attack.attacker_cannot_retreat),
+            lambda end: Damage(
+                end.attacker_loss, end.attacker_retreat and not attack.attacker_cannot_retreat
+            ),
         ),
-        Force(
+        Combatant(
             attack.defender_steps * levels.levels_per_step,
             defender,
-            lambda end: Toll(end.defender_loss, end.defender_retreat and not attack.defender_cannot_retreat),
+            lambda end: Damage(
+                end.defender_loss, end.defender_retreat and not attack.defender_cannot_retreat
+            ),
         ),
     )
 

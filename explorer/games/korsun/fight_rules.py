@@ -1,6 +1,6 @@
 """Fighting on: what lost steps do to the next round."""
 
-from explorer.core.carry import Wear, attrition
+from explorer.core.carry import SideInputs, attrition
 from explorer.core.rulings import Ruling
 
 WEARING_DOWN = Ruling(
@@ -13,6 +13,6 @@ WEARING_DOWN = Ruling(
 CARRY_OVER = attrition(
     WEARING_DOWN,
     "steps",
-    Wear("attacker_steps", ("infantry_attack", "armor_attack")),
-    Wear("defender_steps", ("defense",)),
+    SideInputs("attacker_steps", ("infantry_attack", "armor_attack")),
+    SideInputs("defender_steps", ("defense",)),
 )

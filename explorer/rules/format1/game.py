@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from explorer.core.carry import Wear, attrition
+from explorer.core.carry import SideInputs, attrition
 from explorer.core.game import Game
 from explorer.core.measures import WINS, Favour, chance_of, mean_losses, net_harm
 from explorer.core.plots import Bars, Curve, Joint, Plot
@@ -59,7 +59,7 @@ def build(description: Description) -> CustomGame:
     if description.rules.columns != "names":
         plots.append(Curve("Mean steps lost as attack strength grows", "attack", _LOSSES))
     sides = [
-        Wear(f"{side}_steps", (strength,) if strength in declared.situation._fields else ())
+        SideInputs(f"{side}_steps", (strength,) if strength in declared.situation._fields else ())
         for side, strength in ((ATTACKER, "attack"), (DEFENDER, "defense"))
     ]
     procedure = Procedure(
