@@ -4,8 +4,6 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from secrets import token_hex
-from shutil import copymode
 from typing import Annotated, Any
 
 from pydantic import Field, StrictBool, StrictInt
@@ -14,6 +12,7 @@ from explorer.core.errors import ExplorerError, InputError, unknown
 from explorer.core.game import Game, as_game
 from explorer.core.procedure import AnyProcedure
 from explorer.core.table import Cell
+from explorer.files.replace import replacing
 from explorer.files.source import file_bytes, within_limit
 from explorer.files.toml_reading import toml_data
 from explorer.files.variants import Values, apart_from_edits, printed_game, with_rulings, with_situations
@@ -97,21 +96,8 @@ def _variant(variant: _Variant) -> Game:
 def save_game(game: object, path: str | os.PathLike[str]) -> None:
     """Write a game file. It is replaced whole or not at all."""
     text = game_text(as_game(game))
-    target = Path(path).expanduser().resolve()
-    draft = target.parent / f".{token_hex(8)}.tmp"
-    try:
-        with draft.open("x", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot save {path}: {error.strerror}.") from None
-    finally:
-        if draft.exists():
-            draft.unlink()
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def game_text(game: Game) -> str:
