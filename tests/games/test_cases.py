@@ -1,27 +1,28 @@
-"""Worked situations from outside the project, as exact fractions."""
+"""Situations worked out from the printed charts by model-written brute force, apart from the library."""
 
 import json
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
-from explorer import Prohibited
-from explorer.games import BUILT_IN, built_in
-from tests.shared import SHARED, needs_shared
+import explorer
+
+CASES = Path(__file__).parent / "cases"
 
 
-@needs_shared
-@pytest.mark.parametrize("game", BUILT_IN)
-def test_worked_cases_agree(game):
-    files = sorted((SHARED / "cases").glob(f"{game}.*.json"))
-    assert files
-    for file in files:
-        procedure = built_in(game).procedure(file.name.split(".")[1])
-        worked = json.loads(file.read_text())
-        for case in worked["cases"]:
-            if case["outcomes"] is None:
-                with pytest.raises(Prohibited):
-                    procedure(**case["inputs"])
-            else:
-                expected = {tuple(values): Fraction(share) for values, share in case["outcomes"]}
-                assert procedure(**case["inputs"]).distribution(*worked["fields"]) == expected, case["inputs"]
+@pytest.mark.parametrize(
+    "key", ["galicia.combat", "custoza.assault", "custoza.fire", "close_combat.assault", "korsun.combat"]
+)
+def test_worked_cases_agree(key):
+    game, name = key.split(".")
+    procedure = explorer.open_game(game).procedure(name)
+    worked = json.loads((CASES / f"{key}.json").read_text())
+    assert worked["cases"]
+    for case in worked["cases"]:
+        if case["outcomes"] is None:
+            with pytest.raises(explorer.Prohibited):
+                procedure(**case["inputs"])
+        else:
+            expected = {tuple(values): Fraction(share) for values, share in case["outcomes"]}
+            assert procedure(**case["inputs"]).distribution(*worked["fields"]) == expected, case["inputs"]
