@@ -115,7 +115,9 @@ def controls(description: Description) -> Controls:
     fields["drm"] = Number("Other die modifiers", -10, 10, group=_MODIFIERS, ad_hoc=True), 0
 
     rolled = {name for each, (name, _) in switches.items() if each.drm}
-    replaces = [name for name in ("attack", "defense", "start", "heading", "shift") if name in fields]
+    replaces: list[str] = [
+        name for name in ("attack", "defense", "start", "heading", "shift") if name in fields
+    ]
     replaces += [
         name
         for each, (name, _) in switches.items()
