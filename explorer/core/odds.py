@@ -8,6 +8,7 @@ from itertools import pairwise
 from math import lcm
 from typing import Literal
 
+from explorer.core.bands import BRACKETED, LESS, MORE, decimals, is_name
 from explorer.core.errors import TableError
 
 Rounding = Literal["down", "nearest", "toward_even"]
@@ -16,17 +17,59 @@ Strength = int | Fraction
 SHIFT_ORDERS = {"shift_first": "Shift, then stop at the table", "hold_first": "Stop at the table, then shift"}
 
 _PART = r"(\d{0,6}[.,]\d{1,3}|\d{1,6})"
-_RATIO = re.compile(rf"{_PART}\s*(?::|[-–—−‑]+|to|/)\s*{_PART}")
-_HALF = re.compile(r" ?½|(?<=\d) 1/2(?=\s*[-–:t])")
+_NO_PERCENT = r"(?![\d.]{0,6} ?%)"
+_RATIO = re.compile(rf"{_PART} ?(:|[-–—−‑]+|to|/|zu|à|a|contre|vs?\.?) ?{_PART}{_NO_PERCENT}")
+# Several odds in one heading. Each is joined as the first is, so that `1:2,1:3` holds no decimal comma.
+_SEVERAL = re.compile(
+    rf"{_RATIO.pattern}(?:(?: ?(?:[-–—,;/&]+|or|and|to) ?| ){_PART} ?\2 ?{_PART}{_NO_PERCENT})+"
+)
+_BARE = re.compile(r"[<>≤≥]? ?(\d{1,6}(?:[.,]\d{1,3})?)\+?")
+_UNDER, _OVER = re.compile(rf"<(?!=)|\b(?:{LESS})\b"), re.compile(rf">(?!=)|\b(?:{MORE})\b|\+$")
+
+
+def covered(label: str) -> tuple[Fraction, Fraction]:
+    """The lowest and highest odds in a label such as `3:1`, `1.5 to 1`, `1-4 or less` or `1-2, 1-3`."""
+    text = re.sub(r"^evens?$", "1:1", decimals(label))
+    outside = BRACKETED.sub(" ", text)
+    text = outside if _RATIO.search(outside) else text
+    found = _SEVERAL.search(text) or _RATIO.search(text)
+    parts = [part for part in found.groups() if part != found[2]] if found else ["0"]
+    figures = [Fraction(part.replace(",", ".")) for part in parts]
+    if not all(figures):
+        raise TableError(f"Cannot read {label!r} as odds such as 3:1, 3-1 or 1.5 to 1.")
+    odds = [attack / defense for attack, defense in zip(figures[::2], figures[1::2], strict=True)]
+    return min(odds), max(odds)
 
 
 def ratio(label: str) -> Fraction:
-    """The odds in a label such as `3:1`, `1.5 to 1` or `1-4 or less`."""
-    found = _RATIO.search(_HALF.sub(".5", label.lower()))
-    attack, defense = (Fraction(part.replace(",", ".")) for part in (found.groups() if found else "00"))
-    if not attack or not defense:
-        raise TableError(f"Cannot read {label!r} as odds such as 3:1, 3-1 or 1.5 to 1.")
-    return attack / defense
+    """The odds from which a heading holds."""
+    return covered(label)[0]
+
+
+def _columns(labels: Sequence[str]) -> dict[int, tuple[Fraction, Fraction]]:
+    """The odds under each heading that has any, by its place."""
+    bare = [_BARE.fullmatch(decimals(label)) for label in labels]
+    # Plain numbers are odds to 1, unless they stand among ratios, where they are likelier to be slips.
+    if all(figure or is_name(label) or "/" in label for figure, label in zip(bare, labels, strict=True)):
+        labels = [f"{it[0].rstrip('+')}:1" if it else label for it, label in zip(bare, labels, strict=True)]
+    texts = [re.sub(r"^evens?$", "1:1", label.lower()) for label in labels]
+    odds = {at: covered(label) for at, label in enumerate(labels) if not is_name(texts[at])}
+    if not odds:
+        raise TableError(f"Cannot read {labels[0]!r} as odds such as 3:1, 3-1 or 1.5 to 1.")
+    # `<1:2` or `Less` beside `1:2` stands for the next odds down, and `>6:1` beside `6:1` for the next up.
+    for at, inner, words, end in ((min(odds), 1, _UNDER, 0), (max(odds), -1, _OVER, 1)):
+        edge = odds[at][end]
+        if 0 <= at - inner < len(texts) and words.fullmatch(texts[at - inner]):
+            at -= inner
+        elif not (at + inner in odds and odds[at + inner][end] == edge and words.search(texts[at])):
+            continue
+        beyond = _from_whole(_whole(edge, 1) + 1 if end else -_whole(1, edge) - 1)
+        odds[at] = beyond, beyond
+    return dict(sorted(odds.items()))
+
+
+def _from_whole(whole: int) -> Fraction:
+    return Fraction(whole + 1) if whole >= 0 else Fraction(1, 1 - whole)
 
 
 def _whole(attack: Strength, defense: Strength) -> int:
@@ -35,30 +78,38 @@ def _whole(attack: Strength, defense: Strength) -> int:
 
 
 class Ladder:
-    """Rung 0 is the first column. Rungs below 0 or above `top` are off the table."""
+    """Rung 0 is the first column of odds. Rungs below 0 or above `top` are off the table.
 
-    def __init__(self, labels: Sequence[str], ratios: Sequence[Fraction] | None = None) -> None:
-        self.labels = tuple(labels)
-        self.ratios = tuple(ratios or map(ratio, labels))
-        self.top = len(self.labels) - 1
-        for index, (lower, upper) in enumerate(pairwise(self.ratios)):
+    A named column among the odds, such as `Ambush`, is on no rung: `column` says where a rung is printed.
+    """
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        columns = _columns(labels)
+        self.rising, self.top = list(columns), len(columns) - 1
+        self.labels = tuple(labels[at] for at in columns)
+        self.ratios = tuple(lowest for lowest, _ in columns.values())
+        self._highest = [highest for _, highest in columns.values()]
+        for (lower, upper), (one, two) in zip(pairwise(self.ratios), pairwise(self.labels), strict=True):
             if lower >= upper:
-                raise TableError(f"Odds must rise, but {labels[index + 1]!r} follows {labels[index]!r}.")
+                advice = " For all odds past a column, write as in <1:2 or >6:1." * (lower == upper)
+                raise TableError(f"Odds must rise, but {two!r} follows {one!r}.{advice}")
         self._scale = lcm(*(odds.denominator for odds in self.ratios))
         self._edges = [int(odds * self._scale) for odds in self.ratios]
-        self._whole_top = _whole(self.ratios[-1], 1)
+        self._whole_top = _whole(self._highest[-1], 1)
         self._whole_bottom = -_whole(1, self.ratios[0])
 
     def rung(self, attack: Strength, defense: Strength, rounding: Rounding = "down") -> int:
         """Where two strengths above zero stand."""
         lower = bisect_right(self._edges, attack * self._scale // defense) - 1
         if lower == self.top:
-            lower += _whole(attack, defense) - self._whole_top
+            lower += max(_whole(attack, defense) - self._whole_top, 0)
         elif lower < 0:
             lower = _whole(attack, defense) - self._whole_bottom
         if rounding == "down":
             return lower
         odds, below, above = Fraction(attack) / defense, self.odds(lower), self.odds(lower + 1)
+        if 0 <= lower <= self.top and odds <= (below := self._highest[lower]):
+            return lower
         if rounding == "toward_even":
             return lower + (below < odds < 1)
         # Nearness is judged on the larger side's figure, and a half goes away from 1:1.
@@ -69,8 +120,7 @@ class Ladder:
     def odds(self, rung: int) -> Fraction:
         if 0 <= rung <= self.top:
             return self.ratios[rung]
-        whole = rung + self._whole_bottom if rung < 0 else rung - self.top + self._whole_top
-        return Fraction(whole + 1) if whole >= 0 else Fraction(1, 1 - whole)
+        return _from_whole(rung + self._whole_bottom if rung < 0 else rung - self.top + self._whole_top)
 
     def label(self, rung: int) -> str:
         if 0 <= rung <= self.top:
@@ -80,3 +130,7 @@ class Ladder:
     def hold(self, rung: int) -> int:
         """The nearest rung that is on the table."""
         return 0 if rung < 0 else min(rung, self.top)
+
+    def column(self, rung: int) -> int:
+        """Where a rung is printed. It stops at the ends."""
+        return self.rising[self.hold(rung)]

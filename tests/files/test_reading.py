@@ -154,7 +154,7 @@ def with_formula(sheet):
         ("Die,1:1,,3:1\n1,A,B,C\n2,A,B,C\n", "Line 1, column C is blank"),
         ("Die,1:1\n1-2,A\n4-6,B\n", "roll of 3.*between '1-2' and '4-6'"),
         ("Die,1:1\n1-3,A\n3-6,B\n", "'1-3' and '3-6' overlap"),
-        ("Die,1:1\n1-5,A\n6-9,B\n0,C\n", "out of order.*write 10"),
+        ("Die,1:1\n1-5,A\n6-8,B\n0,C\n", "out of order.*write 10"),
         ("Die,1-3,6-9\n1-3,A,B\n4-6,A,B\n", "gap between the columns '1-3' and '6-9'"),
         ("Die,1:1,3:1,2:1\n1-3,A,B,C\n4-6,A,B,C\n", "'2:1' follows '3:1'"),
         ("Die,02-Jan,01-Jan\n1,A,B\n2,A,B\n", "Line 1, column B.*date"),
