@@ -6,12 +6,12 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
 
-from explorer.analysis.measures import Value, show
-from explorer.analysis.survey import Reach, idling, surveying
+from explorer.analysis.survey import Reach, idle_options, surveying
 from explorer.analysis.work import Work, stage
 from explorer.core.inputs import Input
 from explorer.core.measures import Measure, exact, means
 from explorer.core.procedure import AnyProcedure
+from explorer.core.studies import Profile, Value, show, trend
 from explorer.core.table import Cell, Table
 
 KINDS = {
@@ -32,24 +32,6 @@ class Finding(NamedTuple):
     says: str
 
 
-class Profile(NamedTuple):
-    """The measures in each of a table's lines."""
-
-    table: Table[Any]
-    measures: Sequence[Measure]
-    values: list[tuple[Value, ...]]
-
-    def stumbles(self, index: int) -> Iterator[tuple[int, bool]]:
-        """Each line after which one measure turns against its trend (True), or stalls (False)."""
-        run = [each[index] for each in self.values]
-        trend = _trend([run])
-        for line, (before, after) in enumerate(pairwise(run) if trend else ()):
-            if (after - before) * trend < 0:
-                yield line, True
-            elif before == after and min(run) < after < max(run):  # Levelling off at an end is no surprise.
-                yield line, False
-
-
 class Report(NamedTuple):
     findings: list[Finding]
     profiles: list[Profile]
@@ -60,14 +42,6 @@ def usual_measures(procedure: AnyProcedure) -> list[Measure]:
     numeric = [each for each in means(procedure.outcome).values() if each.style == "mean"]
     every = list({each.label: each for each in (*procedure.headlines, *numeric)}.values())
     return [each for each in every if each.side] or every
-
-
-def _trend(runs: Sequence[Sequence[Value]]) -> int:
-    """Which way the figures mostly run: 1, -1 or 0."""
-    slope = sum(
-        (2 * at - len(run) + 1) * v for run in runs for at, v in enumerate(run) if isinstance(v, Fraction)
-    )
-    return (slope > 0) - (slope < 0)
 
 
 def _figure(measure: Measure, value: Value) -> str:
@@ -106,7 +80,7 @@ def _along_dice(
     """Neighbouring rolls where some measure runs against the table's trend and none runs with it."""
     places, rolls = table.bands.rising, table.columns if table.dice_across else table.rows
     runs = [[worth[table.cell(line, place)] for place in places] for line in lines]
-    trends = [_trend([[each[index] for each in run] for run in runs]) for index in range(len(measures))]
+    trends = [trend([[each[index] for each in run] for run in runs]) for index in range(len(measures))]
     # Retreats give way to losses at a table's harsh end, so all that a side suffers follows its first mean.
     suffered: dict[object, int] = {}
     for index, each in enumerate(measures):
@@ -114,7 +88,7 @@ def _along_dice(
             trends[index] = suffered.setdefault(each.side, trends[index])
 
     def against(before: Sequence[Value], after: Sequence[Value]) -> list[int]:
-        steps = [(new - old) * trend for old, new, trend in zip(before, after, trends, strict=True)]
+        steps = [(new - old) * way for old, new, way in zip(before, after, trends, strict=True)]
         return [] if any(step > 0 for step in steps) else [at for at, step in enumerate(steps) if step < 0]
 
     def named(line: int, at: int) -> str:
@@ -254,7 +228,7 @@ def checking(procedure: AnyProcedure, situation: Any, measures: Sequence[Measure
             report.findings.extend(findings)
             report.profiles.extend(profiles)
         report.findings.extend([*_twins(table), *_unreachable(table, reach), *_meaningless(table)])
-    idle = yield from stage(idling(procedure), 0.8, 1)
+    idle = yield from stage(idle_options(procedure), 0.8, 1)
     report.findings.extend(_idle(*each) for each in idle)
     report.findings.sort(key=lambda finding: list(KINDS).index(finding.kind))
     return report

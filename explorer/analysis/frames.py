@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import nan
 from typing import TYPE_CHECKING, Any
 
 from explorer.analysis.checks import Report
-from explorer.analysis.fights.rounds import Round
-from explorer.analysis.fights.splits import Split
-from explorer.analysis.fights.states import RESULTS, Ending
-from explorer.analysis.matters import Shift, Tornado
-from explorer.analysis.sweeps import Sweep
-from explorer.analysis.targets import Answer, Run
+from explorer.analysis.targets import Run
 from explorer.core import measures
 from explorer.core.chance import Chance
 from explorer.core.errors import Prohibited
+from explorer.core.studies import RESULTS, Answer, Ending, Round, Shift, Sweep, Tornado, Value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +29,10 @@ class Exact(Fraction):
     __repr__ = __str__
 
 
+def exactly(value: Value) -> Value:
+    return Exact(value.numerator, value.denominator) if isinstance(value, Fraction) else value
+
+
 def _frame(rows: Iterable[Sequence[Any]], *columns: str) -> pd.DataFrame:
     import pandas as pd
 
@@ -41,7 +41,7 @@ def _frame(rows: Iterable[Sequence[Any]], *columns: str) -> pd.DataFrame:
 
 def _cell(value: object, exact: bool) -> Any:
     if isinstance(value, Fraction):
-        return Exact(value.numerator, value.denominator) if exact else float(value)
+        return exactly(value) if exact else float(value)
     return nan if value is None or isinstance(value, Prohibited) else value
 
 
@@ -59,6 +59,8 @@ def sweep_frame(sweep: Sweep, names: Sequence[str], exact: bool = False) -> pd.D
     ]
     columns = [f"{name}_after" if name in sweep.axes else name for name in (*names, "prohibited")]
     figures = _frame(cells, *columns).take(np.fromiter(map(numbers.__getitem__, keys), int))
+    if sweep.wasted:
+        figures["wasted"] = pd.array(sweep.wasted, dtype="Int64")
     if not sweep.axes:
         return figures.reset_index(drop=True)
     grid = pd.MultiIndex.from_product(list(sweep.axes.values()), names=list(sweep.axes))
@@ -81,8 +83,7 @@ def shift_frame(shifts: Sequence[Shift], exact: bool = False) -> pd.DataFrame:
 
 
 def answer_frame(answer: Answer, exact: bool = False) -> pd.DataFrame:
-    ways = answer.ways or ([answer.closest] if answer.closest else [])
-    rows = ((way.changes, _cell(way.value, exact), bool(answer.ways)) for way in ways)
+    rows = ((way.changes, _cell(way.value, exact), bool(answer.ways)) for way in answer.best)
     return _frame(rows, "changes", "value", "reached")
 
 
@@ -90,9 +91,16 @@ def runs_frame(runs: Sequence[Run], exact: bool = False) -> pd.DataFrame:
     return _frame(([_cell(each, exact) for each in run] for run in runs), *Run._fields)
 
 
+def sort_key(ending: Ending, names: Iterable[str]) -> list[tuple[bool, Any]]:
+    """A figure that never settles comes last."""
+    return [(getattr(ending, name) is None, getattr(ending, name)) for name in names]
+
+
 def endings_frame(endings: Chance[Ending]) -> pd.DataFrame:
-    order = list(RESULTS)
-    shares = sorted(endings.fractions().items(), key=lambda each: (order.index(each[0].result), each[0][3:]))
+    def order(ending: Ending) -> tuple[object, ...]:
+        return list(RESULTS).index(ending.result), sort_key(ending, ("attacker_loss", "defender_loss"))
+
+    shares = sorted(endings.fractions().items(), key=lambda each: order(each[0]))
     rows = ((*ending, float(share), Exact(share)) for ending, share in shares)
     return _frame(rows, *Ending._fields, "probability", "exact")
 
@@ -105,10 +113,9 @@ def rounds_frame(rounds: Sequence[Round], exact: bool = False) -> pd.DataFrame:
     return _frame(map(row, rounds), "round", *RESULTS, "attacker_left", "defender_left")
 
 
-def split_frame(split: Split, named: dict[str, measures.Measure], exact: bool = False) -> pd.DataFrame:
-    plans = (("one attack", split.together), ("two in turn", split.in_turn))
-    rows = ((plan, *(_cell(each.of(chance), exact) for each in named.values())) for plan, chance in plans)
-    return _frame(rows, "plan", *named)
+def split_frame(figures: Mapping[str, Sequence[Value]], exact: bool = False) -> pd.DataFrame:
+    rows = zip(("one attack", "two in turn"), *figures.values(), strict=True)
+    return _frame(([_cell(each, exact) for each in row] for row in rows), "plan", *figures)
 
 
 def report_frame(report: Report) -> pd.DataFrame:

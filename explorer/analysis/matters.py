@@ -2,35 +2,15 @@
 
 from fractions import Fraction
 from math import inf, isnan
-from typing import Any, NamedTuple
+from typing import Any
 
-from explorer.analysis.measures import Value, gauge
+from explorer.analysis.sweeps import gauge
 from explorer.analysis.work import Work
 from explorer.core.errors import InputError, Prohibited
 from explorer.core.inputs import Column, Input, Number
 from explorer.core.measures import Measure
 from explorer.core.procedure import AnyProcedure
-
-
-class Effect(NamedTuple):
-    input: Input
-    setting: Any
-    value: Value | Prohibited
-
-
-class Swing(NamedTuple):
-    """Every other setting of one input, lowest figure first; those with no figure come last."""
-
-    effects: list[Effect]
-    low: Effect | None  # The setting that lowers the measure most, if any does.
-    high: Effect | None
-    size: Value
-
-
-class Tornado(NamedTuple):
-    measure: Measure
-    value: Value
-    swings: list[Swing]  # Largest first.
+from explorer.core.studies import Effect, Shift, Swing, Tornado, Value
 
 
 def _settings(each: Input, now: Any, step: int) -> list[Any]:
@@ -61,13 +41,6 @@ def weighing(procedure: AnyProcedure, situation: Any, measure: Measure, step: in
         if effects:
             swings.append(Swing(effects, low[1], high[1], high[0] - low[0]))
     return Tornado(measure, base, sorted(swings, key=lambda swing: -swing.size))
-
-
-class Shift(NamedTuple):
-    column: str
-    value: Value | Prohibited
-    gain: Value | None  # From one shift to the next column.
-    modifier: Fraction | None  # The die modifier with the same effect; None where none has.
 
 
 def shifting(procedure: AnyProcedure, situation: Any, measure: Measure) -> Work[list[Shift]]:

@@ -4,19 +4,14 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from math import inf, nan
 from typing import Any, NamedTuple
 
 from explorer.core.chance import Chance
-from explorer.core.errors import InputError, Prohibited, unknown
+from explorer.core.errors import InputError, unknown
 from explorer.core.inputs import Flag, annotated
 from explorer.core.measures import Measure, Outcome, chance_of, means
-from explorer.core.procedure import MOST_REMEMBERED_ASSESSMENTS, AnyProcedure
-from explorer.plots.style import difference
 
-# Only the loss ratio is ever a float: infinite where the attacker loses nothing, NaN where nobody does.
-Value = Fraction | float
 Asked = str | Measure | Callable[[Any], object]
 
 LOSS_RATIO = "loss_ratio"
@@ -114,26 +109,3 @@ def read_measure(asked: Asked, record: type[Any], headlines: Sequence[Measure] =
     if not isinstance(asked, str) or not re.search("[<>=]", asked):
         raise InputError(f"{unknown('measure', asked, named)} Or write an event, like 'defender_loss >= 2'.")
     return event(record, [_condition(record, clause) for clause in asked.split(" and ")])
-
-
-def gauge(procedure: AnyProcedure, measure: Measure) -> Callable[[Any], Value | Prohibited]:
-    """The measure in any checked situation, or why that situation is prohibited."""
-    of = lru_cache(MOST_REMEMBERED_ASSESSMENTS)(lambda assessment: measure.of(procedure.rolled(assessment)))
-
-    def read(situation: Any) -> Value | Prohibited:
-        try:
-            return of(procedure.assessment(situation))
-        except Prohibited as reason:
-            return reason.with_traceback(None)
-
-    return read
-
-
-def show(measure: Measure, value: Value) -> str:
-    if isinstance(value, Fraction):
-        return measure.show(value)
-    return "no attacker loss" if value == inf else "no losses"
-
-
-def show_change(measure: Measure, change: Value) -> str:
-    return difference(measure.style, change) if isinstance(change, Fraction) else "no ratio"

@@ -10,21 +10,22 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from explorer.analysis import figures, frames
+from explorer.analysis import frames
+from explorer.analysis.breakpoints import with_wasted
 from explorer.analysis.checks import Report, checking, usual_measures
-from explorer.analysis.matters import Tornado, shifting, weighing
+from explorer.analysis.matters import shifting, weighing
 from explorer.analysis.measures import Asked, read_measure, read_number
-from explorer.analysis.sweep_figures import sweep_chart
-from explorer.analysis.sweeps import Sweep, checked_axes, difference, offered_values, part, sweeping
-from explorer.analysis.sweeps import wasted as wasted_along
-from explorer.analysis.targets import Answer, Target, reaching, searching
+from explorer.analysis.sweeps import checked_axes, offered_values, part, sweeping
+from explorer.analysis.targets import reaching, searching
 from explorer.analysis.work import finish
 from explorer.core.errors import InputError, unknown
 from explorer.core.inputs import Number
 from explorer.core.measures import Measure, means
 from explorer.core.procedure import AnyProcedure, Procedure
 from explorer.core.result import Result
-from explorer.plots.style import Figure
+from explorer.core.studies import Answer, Sweep, Target, Tornado
+from explorer.plots.studies import as_plotly, profile_plot, shift_plot, tornado_plot, ways_plot
+from explorer.plots.sweeps import check_drawable, sweep_plot
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,12 +41,6 @@ def as_procedure(subject: object) -> AnyProcedure:
             "A function of your own needs @explorer.procedure above it."
         )
     return subject
-
-
-def drawn(figure: Figure) -> go.Figure:
-    import plotly.graph_objects as go
-
-    return go.Figure(figure).update_layout(template="plotly_white")
 
 
 def _measure(procedure: AnyProcedure, asked: Asked) -> Measure:
@@ -86,14 +81,12 @@ def sweep(
         name = asked if isinstance(asked, str) else measure.label
         named[name if isinstance(asked, str) or name not in named else f"{name} {len(named)}"] = measure
     ours, before = _swept(procedure, list(named.values()), inputs, baseline)
-    frame = frames.sweep_frame(difference(ours, before) if before else ours, list(named), exact)
     if wasted:
         numbers = [name for name in ours.axes if isinstance(procedure.inputs[name], Number)]
         if wasted not in numbers:
             raise unknown("varied number", wasted, numbers)
-        frame["wasted"] = wasted_along(ours, wasted)
-        return frame.astype({"wasted": "Int64"})
-    return frame
+        ours = finish(with_wasted(ours, wasted))
+    return frames.sweep_frame(ours.less(before) if before else ours, list(named), exact)
 
 
 def sweep_figure(
@@ -111,8 +104,11 @@ def sweep_figure(
     rising = {
         name: sorted(set(each)) for name, each in axes.items() if isinstance(procedure.inputs[name], Number)
     }
+    check_drawable({**axes, **rising})
     ours, before = _swept(procedure, [chosen], {**inputs, **axes, **rising}, baseline)
-    return drawn(sweep_chart(ours, before, "difference" if before else "measure", lines, mark=False))
+    if (across := next(iter(axes))) in rising:
+        ours = finish(with_wasted(ours, across))
+    return as_plotly(sweep_plot(ours, before, "difference" if before else "measure", lines, mark=False))
 
 
 def _tornado(procedure: AnyProcedure, measure: Asked, step: int, inputs: Mapping[str, object]) -> Tornado:
@@ -131,7 +127,7 @@ def what_matters_figure(
     procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, **inputs: object
 ) -> go.Figure:
     """`what_matters` as a tornado chart."""
-    return drawn(figures.tornado_chart(_tornado(procedure, measure, step, inputs)))
+    return as_plotly(tornado_plot(_tornado(procedure, measure, step, inputs)))
 
 
 def shift_worth(
@@ -145,7 +141,7 @@ def shift_worth(
 def shift_worth_figure(procedure: AnyProcedure, measure: Asked, /, **inputs: object) -> go.Figure:
     """`shift_worth` as bars."""
     chosen = _measure(procedure, measure)
-    return drawn(figures.shift_chart(finish(shifting(procedure, procedure.inputs.fill(inputs), chosen))))
+    return as_plotly(shift_plot(finish(shifting(procedure, procedure.inputs.fill(inputs), chosen))))
 
 
 def _target(procedure: AnyProcedure, measure: Asked, level: object, at_most: bool) -> Target:
@@ -196,7 +192,7 @@ def what_it_takes_figure(
 ) -> go.Figure:
     """`what_it_takes` as bars against the target."""
     goal = _target(procedure, measure, target, at_most)
-    return drawn(figures.ways_chart(procedure, goal, _answer(procedure, goal, allow, inputs)))
+    return as_plotly(ways_plot(procedure, goal, _answer(procedure, goal, allow, inputs)))
 
 
 def least(
@@ -236,4 +232,4 @@ def check_tables_figure(procedure: AnyProcedure, /, *measures: Asked, **inputs: 
     profiles = _report(procedure, measures, inputs).profiles
     if not profiles:
         raise InputError(f"{procedure.title} has no table of ordered columns to draw.")
-    return drawn(figures.profile_chart(profiles[0]))
+    return as_plotly(profile_plot(profiles[0]))

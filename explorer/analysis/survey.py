@@ -4,14 +4,14 @@ There are far too many situations to try them all. So each one that reaches some
 input at a time, which follows modifiers and shifts out to their extremes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from random import Random
 from typing import Any
 
 from explorer.analysis.work import Work
-from explorer.core.chance import Chance
+from explorer.core.chance import reach
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Column, Input, Number
 from explorer.core.procedure import AnyProcedure
@@ -48,17 +48,6 @@ class Reach:
         return fresh
 
 
-def _rolls(chance: Chance[Any]) -> Iterator[TableThrow[Any] | Lookup[Any]]:
-    stack, seen = [chance], {chance}
-    while stack:
-        whole = stack.pop()
-        if isinstance(whole, TableThrow | Lookup):
-            yield whole
-        fresh = [part for part, _ in whole.parts() if part not in seen]
-        seen.update(fresh)
-        stack += fresh
-
-
 def _probes(each: Input, now: Any) -> Sequence[Any]:
     if isinstance(each, Column) or each.ad_hoc:
         return ()
@@ -79,7 +68,11 @@ def surveying(procedure: AnyProcedure, start: Any) -> Work[dict[str, Reach]]:
             if assessment in assessed:
                 return False
             assessed.add(assessment)
-            rolls = list(_rolls(procedure.rolled(assessment)))
+            rolls = [
+                each
+                for each in reach(procedure.roll(assessment, procedure.tables))
+                if isinstance(each, TableThrow | Lookup)
+            ]
         except Prohibited:
             return False
         news = [reached.setdefault(r.table.key, Reach(r.table, situation)).note(r) for r in rolls]
@@ -107,7 +100,7 @@ def surveying(procedure: AnyProcedure, start: Any) -> Work[dict[str, Reach]]:
     return reached
 
 
-def idling(procedure: AnyProcedure) -> Work[list[tuple[Input, Any]]]:
+def idle_options(procedure: AnyProcedure) -> Work[list[tuple[Input, Any]]]:
     """Each option of a choice that never gives other chances than the default; with None, a whole input."""
     form, random = procedure.inputs, Random(0)
     probed = {name: each for name, each in form.items() if _probes(each, each.default)}
@@ -116,9 +109,9 @@ def idling(procedure: AnyProcedure) -> Work[list[tuple[Input, Any]]]:
         mixed = {name: random.choice(each.values()) for name, each in probed.items() if random.random() < 0.8}
         situations.append(form.defaults._replace(**mixed))
 
-    @cache
+    @lru_cache(256)
     def chances(assessment: Any) -> object:
-        return procedure.rolled(assessment).fractions()
+        return procedure.roll(assessment, procedure.tables).fractions()
 
     def differs(ours: Any, theirs: Any) -> bool:
         def settled(situation: Any) -> tuple[Any, ...]:

@@ -1,35 +1,21 @@
 """Sweeps: every combination of some inputs, with the rest held."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import islice, product
 from math import prod
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-from explorer.analysis.measures import Value
 from explorer.analysis.work import Work
 from explorer.core.errors import InputError, LimitError, Prohibited
 from explorer.core.inputs import Column, Input, Path
 from explorer.core.measures import Measure
-from explorer.core.procedure import MOST_REMEMBERED_ASSESSMENTS, AnyProcedure
+from explorer.core.procedure import AnyProcedure
+from explorer.core.studies import Axes, Row, Sweep, Value
 
 MOST_SITUATIONS = 1_000_000
 MOST_REMEMBERED_ROWS = 16_384
-
-Axes = Mapping[str, Sequence[Any]]
-Row = tuple[Value, ...] | str  # Each measure's value, or why the situation is prohibited.
-
-
-class Sweep(NamedTuple):
-    procedure: AnyProcedure
-    situation: Any
-    axes: Axes
-    measures: Sequence[Measure]
-    rows: list[Row]  # The last axis runs fastest.
-
-    def points(self) -> Iterable[tuple[Any, ...]]:
-        return product(*self.axes.values())
 
 
 def check_size(situations: int, advice: str) -> None:
@@ -67,17 +53,33 @@ def part(procedure: AnyProcedure, inputs: Mapping[str, object]) -> tuple[Any, Ax
     return procedure.inputs.fill(held), checked_axes(procedure, axes)
 
 
-def sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measures: Sequence[Measure]) -> Work[Sweep]:
-    size = prod(map(len, axes.values()))
-    check_size(size, "Vary fewer inputs, or fewer values.")
+def measuring(procedure: AnyProcedure, measures: Sequence[Measure]) -> Callable[[Any], tuple[Value, ...]]:
+    """The measures for an assessment. Only figures are remembered: a study's rolls could fill the memory."""
 
     @lru_cache(MOST_REMEMBERED_ROWS)
-    def measured(assessment: Any) -> Row:
-        # A large sweep would only fill the procedure's memory with rolls that it needs once.
-        small = size <= MOST_REMEMBERED_ASSESSMENTS
-        chance = procedure.rolled(assessment) if small else procedure.roll(assessment, procedure.tables)
+    def measured(assessment: Any) -> tuple[Value, ...]:
+        chance = procedure.roll(assessment, procedure.tables)
         return tuple([each.of(chance) for each in measures])
 
+    return measured
+
+
+def gauge(procedure: AnyProcedure, measure: Measure) -> Callable[[Any], Value | Prohibited]:
+    """One measure in any checked situation, or why that situation is prohibited."""
+    measured = measuring(procedure, [measure])
+
+    def read(situation: Any) -> Value | Prohibited:
+        try:
+            return measured(procedure.assessment(situation))[0]
+        except Prohibited as reason:
+            return reason.with_traceback(None)
+
+    return read
+
+
+def sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measures: Sequence[Measure]) -> Work[Sweep]:
+    size, measured = prod(map(len, axes.values())), measuring(procedure, measures)
+    check_size(size, "Vary fewer inputs, or fewer values.")
     # Every field is an axis, a held one of a single value, so that no Python runs to build a situation.
     held = {name: [value] for name, value in situation._asdict().items() if name not in axes}
     order = [*axes, *held]
@@ -94,35 +96,3 @@ def sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measures: Sequ
             except Prohibited as reason:
                 rows.append(reasons.setdefault(str(reason), str(reason)))
     return Sweep(procedure, situation, axes, measures, rows)
-
-
-def wasted(sweep: Sweep, name: str) -> list[int | None]:
-    """How far a numeric input could fall in each row with no change in the measures. 0 is a breakpoint."""
-    names = list(sweep.axes)
-    values = sweep.axes[name]
-    stride = prod(len(sweep.axes[later]) for later in names[names.index(name) + 1 :])
-    order = sorted(range(len(values)), key=values.__getitem__)
-    spare: list[int | None] = [None] * len(sweep.rows)
-    for block in range(0, len(sweep.rows), stride * len(values)):
-        for first in range(block, block + stride):
-            last, least = None, 0
-            for place in order:
-                row = sweep.rows[first + place * stride]
-                if row != last:
-                    last, least = row, values[place]
-                if not isinstance(row, str):
-                    spare[first + place * stride] = values[place] - least
-    return spare
-
-
-def difference(sweep: Sweep, baseline: Sweep) -> Sweep:
-    """One sweep less another over the same axes. A gap in either is a gap."""
-
-    def less(ours: Row, theirs: Row) -> Row:
-        if isinstance(ours, str):
-            return ours
-        if isinstance(theirs, str):
-            return f"In the baseline: {theirs}"
-        return tuple(now - then for now, then in zip(ours, theirs, strict=True))
-
-    return sweep._replace(rows=list(map(less, sweep.rows, baseline.rows)))

@@ -3,46 +3,17 @@
 Tables are not monotone, so every allowed value is tried: nothing is bisected.
 """
 
-from fractions import Fraction
 from itertools import combinations, groupby, product
 from math import isnan
 from typing import Any, NamedTuple
 
-from explorer.analysis.measures import Value, gauge
-from explorer.analysis.sweeps import Axes, Sweep, check_size
+from explorer.analysis.sweeps import check_size, gauge
 from explorer.analysis.work import Work
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Number
-from explorer.core.measures import Measure
 from explorer.core.notation import plural
 from explorer.core.procedure import AnyProcedure
-
-
-class Target(NamedTuple):
-    measure: Measure
-    level: Fraction
-    at_most: bool = False
-
-    def met(self, value: Value | Prohibited) -> bool:
-        if isinstance(value, Prohibited):
-            return False
-        return value <= self.level if self.at_most else value >= self.level
-
-    def closer(self, value: Value | Prohibited, than: "Way | None") -> bool:
-        if isinstance(value, Prohibited) or isnan(value):
-            return False
-        return not than or (value < than.value if self.at_most else value > than.value)
-
-
-class Way(NamedTuple):
-    changes: dict[str, Any]
-    value: Value
-
-
-class Answer(NamedTuple):
-    ways: list[Way]  # Empty when the target cannot be reached.
-    closest: Way | None  # The best of all that were tried; None if all were prohibited.
-    tried: int
+from explorer.core.studies import Answer, Axes, Sweep, Target, Value, Way
 
 
 def searching(procedure: AnyProcedure, situation: Any, target: Target, allowed: Axes) -> Work[Answer]:
@@ -61,7 +32,8 @@ def searching(procedure: AnyProcedure, situation: Any, target: Target, allowed: 
     counts = [1]
     for values in others.values():
         counts = [same + fewer * len(values) for same, fewer in zip([*counts, 0], [0, *counts], strict=True)]
-    closest, tried = None, 0
+    closest: Way | None = None
+    tried, sign = 0, -1 if target.at_most else 1
     for size, count in enumerate(counts):
         needs = f"The target needs more than {plural(size - 1, 'change')}, if it can be reached at all."
         check_size(tried + count, f"{needs} Allow fewer inputs.")
@@ -74,10 +46,10 @@ def searching(procedure: AnyProcedure, situation: Any, target: Target, allowed: 
                 tried += 1
                 changes = dict(zip(names, settings, strict=True))
                 value = read(situation._replace(**changes))
-                if isinstance(value, Prohibited):
+                if isinstance(value, Prohibited) or isnan(value):
                     continue
                 way = Way(changes, value)
-                if target.closer(value, closest):
+                if not closest or sign * value > sign * closest.value:
                     closest = way
                 if target.met(value) and (not best or distance(way) < distance(best)):
                     best = way

@@ -1,7 +1,8 @@
+import weakref
 from collections import Counter
 from fractions import Fraction
 from functools import cache
-from math import ceil
+from math import ceil, inf, isnan
 from random import Random
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import pytest
 
 import explorer
 from explorer import Chance, ExplorerError, Prohibited, analysis, certain, dice
-from explorer.analysis.fights import markov, rounds, states
+from explorer.analysis.fights import chain, markov, rounds
 from explorer.games import close_combat, custoza, galicia, korsun
 from tests.analysis.rules import Losses, risk, ruin
 from tests.shared import SHARED, needs_shared
@@ -162,6 +163,7 @@ def test_an_edited_fire_table_reaches_the_fire_before_an_assault():
     assault = custoza.GAME.edited({"fire": deadly}).procedure("assault")
     fight = explorer.fight(assault, fire_strength=5, defender_strength=3)
     assert (fight.chance("attacker"), fight.mean_rounds) == (1, 0)
+    assert "Fire ends it first" in repr(fight)
 
 
 @needs_shared
@@ -291,6 +293,47 @@ def test_a_round_in_which_nothing_can_happen_is_a_stalemate():
     )
 
 
+@explorer.procedure
+def mending(attackers: int = 3, defenders: int = 3) -> Chance[Losses]:
+    """The attacker is hurt at full strength and mends otherwise. Nothing happens to the defender."""
+    return certain(Losses(1 if attackers == 3 else -1, 0))
+
+
+def test_an_endless_fight_claims_no_figure_that_never_settles():
+    fight = explorer.fight(mending)
+    assert fight.distribution("result", *LEFT) == {("stalemate", None, 3): 1}
+    assert fight.mean_rounds == inf
+    assert isnan(fight.measure("attacker_left")) and isnan(fight.measure("attacker_left = 2"))
+    assert (fight.measure("defender_left"), fight.measure("attacker_left >= 2")) == (3, 1)
+    assert fight.frame()["attacker_left"].isna().all()
+    assert "never ends" in repr(fight) and "Rounds" not in repr(fight)
+    assert explorer.fight(mending, rounds=5).distribution("attacker_left") == {2: 1}
+
+
+def test_a_stalemate_lasts_as_long_as_it_may():
+    @explorer.procedure
+    def truce(attackers: int = 2, defenders: int = 1) -> Chance[Losses]:
+        rolled = dice("1d2").roll().map(lambda roll: Losses(2 - roll, roll - 1))
+        return rolled if attackers == 2 else certain(Losses(0, 0))
+
+    assert explorer.fight(truce).mean_rounds == inf
+    assert explorer.fight(truce, rounds=7).mean_rounds == Fraction(1 + 7, 2)
+
+
+@pytest.mark.parametrize(
+    ("settings", "why"),
+    [
+        ({"defender_breaks_at": 2}, "defender is set to give way when down to 2, and starts with 2"),
+        ({"attacker_breaks_at": 5}, "attacker is set to break off when down to 5, and starts with 3"),
+        ({"until": lambda ours, theirs: ours > theirs}, "until(3, 2) is true from the start"),
+        ({"attacker_breaks_at": 5, "rounds": 2}, "attacker is set to break off"),
+    ],
+)
+def test_a_fight_that_ends_before_its_first_round_says_why(settings, why):
+    assert why in repr(explorer.fight(risk, **settings))
+    assert "No round" not in repr(explorer.fight(risk))
+
+
 def test_one_round_is_the_procedure_itself():
     inputs = {"attack": 12, "attacker_steps": 9, "defender_steps": 9}
     fight, once = explorer.fight(galicia.combat, rounds=1, **inputs), galicia.combat(**inputs)
@@ -330,10 +373,28 @@ def test_long_fractions_print_as_decimals():
     assert max(map(len, fight.frame().to_string().splitlines())) < 140
 
 
-def test_a_fight_to_the_finish_with_too_many_moves_is_refused(monkeypatch):
-    monkeypatch.setattr(states, "MOST_MOVES", 50)
-    with pytest.raises(ExplorerError, match="limit of 50 moves"):
-        explorer.fight(risk, attackers=10, defenders=10)
+def test_a_fight_that_would_keep_too_much_is_refused(monkeypatch):
+    monkeypatch.setattr(markov, "MOST_BYTES", 1_000_000)
+    with pytest.raises(ExplorerError, match="limit of 1 MB"):
+        explorer.fight(close_combat.assault, attacker_steps=20, defender_steps=20, retreat_ends=False)
+
+
+def test_a_fight_keeps_no_rolls():
+    rolls = []
+
+    class Watched(Chance):
+        """Has no slots, so that it can be weakly referred to."""
+
+    @explorer.procedure
+    def duel(attackers: int = 9, defenders: int = 9) -> Chance[Losses]:
+        roll = Watched({Losses(1, 0): 1, Losses(0, 1): 1}, 2)
+        rolls.append(weakref.ref(roll))
+        return roll
+
+    fight = explorer.fight(duel)
+    assert fight.chance("attacker") == Fraction(1, 2)
+    assert len(rolls) >= 81
+    assert sum(each() is not None for each in rolls) <= 1
 
 
 def test_limits(monkeypatch):
@@ -343,7 +404,7 @@ def test_limits(monkeypatch):
 
     with pytest.raises(ExplorerError, match="200 rounds"):
         explorer.fight(risk, rounds=201)
-    monkeypatch.setattr(states, "MOST_STATES", 500)
+    monkeypatch.setattr(chain, "MOST_STATES", 500)
     with pytest.raises(ExplorerError, match="limit of 500 states"):
         explorer.fight(hydra)
     assert explorer.fight(hydra, rounds=3).chance("attacker") == Fraction(5, 8)
@@ -372,21 +433,3 @@ def test_limits(monkeypatch):
 def test_bad_questions(ask, message):
     with pytest.raises(ExplorerError, match=message):
         ask()
-
-
-def test_one_attack_against_two():
-    one, two = analysis.split_attack(risk, attackers=2, defenders=1, exact=True).itertuples()
-    miss = Fraction(21, 36)
-    assert (one.defender_beaten, one.attacker_loss) == (Fraction(125, 216), Fraction(91, 216))
-    assert (two.defender_beaten, two.attacker_loss) == (1 - miss**2, miss + miss**2)
-
-
-def test_the_second_attack_meets_a_weakened_defender():
-    first = galicia.combat(attack=7, attacker_steps=3, defense=8, defender_steps=8)
-    expected = Fraction(0)
-    for (loss, hexes), share in first.distribution("defender_loss", "defender_retreat").items():
-        second = galicia.combat(attack=6, attacker_steps=3, defense=8 - loss, defender_steps=8 - loss)
-        more = sum(min(n, 8 - loss) * p for n, p in second.distribution("defender_loss").items())
-        expected += share * (loss if hexes else loss + more)
-    inputs = {"attack": 13, "attacker_steps": 6, "defense": 8, "defender_steps": 8}
-    assert analysis.split_attack(galicia.combat, exact=True, **inputs)["defender_loss"][1] == expected

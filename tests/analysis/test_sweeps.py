@@ -68,6 +68,32 @@ def test_strength_wasted_between_breakpoints():
     assert list(frame["wasted"]) == [0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 2, 0, 1, 2, 0, 1]
 
 
+@pytest.mark.parametrize("defense", [7, 40, 299, 100_000])
+def test_breakpoints_come_from_the_rules_and_not_the_grid(defense):
+    # The columns from 1:2 to 4:1 start at these many quarters of the defense.
+    starts = [1, *(-(-defense * quarters // 4) for quarters in (2, 3, 4, 6, 8, 10, 12, 16))]
+    attacks = [*range(4 * defense + 5, 0, -(defense // 3 + 1)), 3 * defense, 3 * defense - 1]
+    frame = explorer.sweep(galicia.combat, attack=attacks, defense=defense, wasted="attack")
+    assert list(frame["wasted"]) == [n - max(each for each in starts if each <= n) for n in attacks]
+
+
+def test_a_line_steps_at_a_breakpoint_between_its_points():
+    (line,) = analysis.sweep_figure(galicia.combat, "Defender retreats", attack=[110, 125], defense=40).data
+    assert (line.x, line.y) == ((110, 120, 125), (26 / 36, 30 / 36, 30 / 36))
+
+
+def test_a_dip_between_two_equal_points_is_found():
+    @explorer.procedure
+    def unlucky(guns: int = 0) -> explorer.Chance[int]:
+        return explorer.certain(int(guns == 113))
+
+    assert list(explorer.sweep(unlucky, guns=[100, 200, 9000], wasted="guns")["wasted"].fillna(-1)) == [
+        100,
+        86,
+        -1,
+    ]
+
+
 def test_the_difference_from_a_baseline():
     baseline, peer = galicia.combat(flank=True), Icepool()
     frame = explorer.sweep(galicia.combat, attack=[6, 12], baseline=baseline, exact=True)

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
+from math import inf, nan
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-from explorer.analysis import figures, frames
-from explorer.analysis.fights.rounds import Round, finishing, stepping
-from explorer.analysis.fights.splits import SPLIT_MEASURES, splitting
-from explorer.analysis.fights.states import RESULTS, STOPS, Ending, Field, carry_over_of
-from explorer.analysis.frames import Exact
-from explorer.analysis.measures import Asked, Value, read_measure, read_number
-from explorer.analysis.questions import as_procedure, drawn
+from explorer.analysis import frames
+from explorer.analysis.fights.chain import STOPS, Chain, Setup, Until, carry_over_of
+from explorer.analysis.fights.rounds import finishing, stepping
+from explorer.analysis.fights.splits import LOSSES, splitting
+from explorer.analysis.frames import exactly
+from explorer.analysis.measures import Asked, read_measure, read_number
+from explorer.analysis.questions import as_procedure
 from explorer.analysis.work import finish
 from explorer.core.errors import InputError, unknown
-from explorer.core.inputs import Form
 from explorer.core.measures import percent
 from explorer.core.procedure import AnyProcedure
+from explorer.core.studies import RESULTS, Ending, Round, Value
+from explorer.plots.fights import rounds_plot
+from explorer.plots.studies import as_plotly
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,39 +30,49 @@ if TYPE_CHECKING:
 
 
 class Fight:
-    """How a fight ends. Every chance is an exact fraction, and they sum to 1."""
+    """How a fight ends. Every chance is an exact fraction, and they sum to 1.
 
-    def __init__(self, field: Field) -> None:
-        self._field = field
-        self._endings, rounds = finish(finishing(field))
-        self.mean_rounds: Fraction = Exact(rounds)
+    `mean_rounds` is infinite where a fight may never end. `why_no_round` says why one ends before it starts.
+    """
+
+    def __init__(self, setup: Setup) -> None:
+        self._chain = Chain(setup)
+        self._finish = finish(finishing(self._chain))
+        self.mean_rounds: Value = exactly(self._finish.mean_rounds)
+        self.why_no_round = self._finish.why_no_round
 
     def chance(self, result: str) -> Fraction:
         """Of `attacker`, `defender`, `neither`, `both_give_way`, `broken_off`, `stalemate` or `undecided`."""
         if result not in RESULTS:
             raise unknown("result", result, RESULTS)
-        return Exact(self._endings.mean(lambda ending: ending.result == result))
+        return frames.Exact(self._finish.endings.mean(lambda ending: ending.result == result))
 
     def measure(self, measure: Asked) -> Value:
-        """A mean, an event or the loss ratio, over `result` and each side's `_left` and `_loss`."""
-        value = read_measure(measure, Ending).of(self._endings)
-        return Exact(value) if isinstance(value, Fraction) else value
+        """A mean, an event or the loss ratio, over `result` and each side's `_left` and `_loss`.
+
+        It is NaN where it rests on a figure that a stalemate never settles.
+        """
+        value = self._finish.measure(read_measure(measure, Ending))
+        return nan if value is None else exactly(value)
 
     def distribution(self, *outcomes: str) -> dict[Any, Fraction]:
-        """The chance of each value of one outcome, or of each tuple of several."""
+        """The chance of each value of one outcome, or of each tuple of several. None never settles."""
         for name in outcomes:
             if name not in Ending._fields:
                 raise unknown("outcome", name, Ending._fields)
-        shares = self._endings.map(attrgetter(*outcomes or Ending._fields))
-        return {key: Exact(weight, shares.total) for key, weight in sorted(shares.weights.items())}
+        names, endings = outcomes or Ending._fields, self._finish.settled()
+        shares = endings.map(attrgetter(*names))
+        order = sorted(endings.weights, key=lambda ending: frames.sort_key(ending, names))
+        keys = dict.fromkeys(map(attrgetter(*names), order))
+        return {key: frames.Exact(shares.weights[key], shares.total) for key in keys}
 
     def frame(self) -> pd.DataFrame:
         """A row for each ending, with its `probability` as a float and its `exact` fraction."""
-        return frames.endings_frame(self._endings)
+        return frames.endings_frame(self._finish.settled())
 
     @cached_property
     def _rounds(self) -> list[Round]:
-        return finish(stepping(self._field))[0]
+        return finish(stepping(self._chain))[0]
 
     def by_round(self, *, exact: bool = False) -> pd.DataFrame:
         """After each round: the chance of each result so far, and the mean that each side has left."""
@@ -67,40 +80,49 @@ class Fight:
 
     def figure(self) -> go.Figure:
         """`by_round` as stacked bars."""
-        return drawn(figures.rounds_chart(self._rounds))
+        return as_plotly(rounds_plot(self._rounds))
 
     def __repr__(self) -> str:
         shares = self.distribution("result")
         lines = [
             f"{words}: {percent(shares[result])}" for result, words in RESULTS.items() if result in shares
         ]
-        return "\n".join([*lines, f"Rounds, mean: {float(self.mean_rounds):.2f}"])
+        if self.why_no_round:
+            lines.append(f"No round is fought. {self.why_no_round}")
+        elif self.mean_rounds == inf:
+            lines.append("A stalemate never ends, so the rounds have no mean.")
+        else:
+            lines.append(f"Rounds, mean: {float(self.mean_rounds):.2f}")
+        return "\n".join(lines)
 
 
-def _filled(inputs: Mapping[str, object], *forms: Form) -> list[Any]:
-    """Each keyword goes to the first form that has it."""
-    given: list[dict[str, object]] = [{} for _ in forms]
+def _setup(procedure: AnyProcedure, inputs: Mapping[str, object], until: Until | None, rounds: int) -> Setup:
+    """Each keyword goes to the first that has it of the procedure, its carry-over and the stops."""
+    forms = as_procedure(procedure).inputs, carry_over_of(procedure).inputs, STOPS
+    if until is not None and not callable(until):
+        raise InputError("until takes a function, such as lambda ours, theirs: ours < theirs.")
+    given: list[dict[str, object]] = [{}, {}, {"rounds": rounds}]
     for name, value in inputs.items():
         owner = next((at for at, form in enumerate(forms) if name in form), None)
         if owner is None:
             raise unknown("input", name, [each for form in forms for each in form])
         given[owner][name] = value
-    return [form.fill(values) for form, values in zip(forms, given, strict=True)]
+    situation, terms, stops = (form.fill(values) for form, values in zip(forms, given, strict=True))
+    return Setup(procedure, situation, terms, stops, until)
 
 
-def fight(
-    procedure: AnyProcedure, /, *, until: Callable[[int, int], object] | None = None, **inputs: object
-) -> Fight:
+def fight(procedure: AnyProcedure, /, *, until: Until | None = None, **inputs: object) -> Fight:
     """Repeat a procedure, with losses carried forward, until a side is gone or gives way.
 
-    Besides the procedure's inputs and those of its carry-over, it takes `rounds`, `retreat_ends`,
-    `attacker_breaks_at` and `defender_breaks_at`. `until(attacker_left, defender_left)` breaks the fight off.
+    Args:
+        until: A function of what the attacker and the defender have left. True breaks the fight off.
+        inputs: The procedure's inputs and those of its carry-over; and `rounds` (0 fights to the finish),
+            `retreat_ends`, `attacker_breaks_at` and `defender_breaks_at`.
+
+    Example:
+        fight(galicia.combat, attack=12, retreat_ends=False).chance("attacker")
     """
-    terms = carry_over_of(as_procedure(procedure)).inputs
-    if until is not None and not callable(until):
-        raise InputError("until takes a function, such as lambda ours, theirs: ours < theirs.")
-    situation, agreed, stops = _filled(inputs, procedure.inputs, terms, STOPS)
-    return Fight(Field(procedure, situation, agreed, stops, until))
+    return Fight(_setup(procedure, inputs, until, rounds=0))
 
 
 def split_attack(
@@ -108,14 +130,23 @@ def split_attack(
     /,
     *measures: Asked,
     first_share: float | Fraction | str = Fraction(1, 2),
-    retreat_ends: bool = True,
+    until: Until | None = None,
     exact: bool = False,
     **inputs: object,
 ) -> pd.DataFrame:
-    """One round with the whole force, against one each by two parts of it in turn."""
-    situation, terms = _filled(inputs, as_procedure(procedure).inputs, carry_over_of(procedure).inputs)
-    share = read_number(first_share, "first_share")
-    split = finish(splitting(procedure, situation, terms, share, STOPS["retreat_ends"].accept(retreat_ends)))
+    """One attack with the whole force, against one each by two parts of it in turn.
+
+    Args:
+        measures: Further columns, over `result` and each side's `_left` and `_loss`.
+        first_share: How much of the force makes the first attack.
+        until, inputs: As for `fight`, except that each attack lasts one round unless `rounds` is given.
+        exact: Give fractions, not floats.
+
+    Example:
+        split_attack(galicia.combat, attack=24, first_share="2/3", defender_breaks_at=1)
+    """
+    setup = _setup(procedure, inputs, until, rounds=1)
     asked = [(each, read_measure(each, Ending)) for each in measures]
     named = {each if isinstance(each, str) else measure.label: measure for each, measure in asked}
-    return frames.split_frame(split, SPLIT_MEASURES | named, exact)
+    split = finish(splitting(setup, read_number(first_share, "first_share")))
+    return frames.split_frame(split.figures(LOSSES | named), exact)

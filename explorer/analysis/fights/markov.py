@@ -13,18 +13,33 @@ from explorer.analysis.work import Work
 from explorer.core.chance import Chance
 from explorer.core.errors import LimitError
 
+MOST_BYTES = 320_000_000  # Kept of a fight's rounds.
 MOST_BITS = 2**31  # In the chances of all states together: 256 MB.
 MOST_BITS_EACH = 2**17
 MOST_CYCLE_WORK = 2**30  # Bits of arithmetic spent on replacing uphill steps.
 
 SMALLER = "Use smaller forces, or set a number of rounds."
 
-Way = tuple[int, int, int]  # A place in each side's list, and a weight.
+Transition = tuple[int, int, int]  # A place in each side's list, and a weight.
 # How a round can go: the ways sure to lead to an end or a higher-numbered state, the others, and their total.
-Ways = tuple[Sequence[Way], Sequence[Way], int]
+Transitions = tuple[Sequence[Transition], Sequence[Transition], int]
 # Many states share their ways, and each has two lists. A next state is the sum of one number from each.
-Move = tuple[Sequence[int], Sequence[int], Ways]
+Move = tuple[Sequence[int], Sequence[int], Transitions]
 Exits = tuple[dict[int, int], int]  # The ways out of a state, and the rounds spent in it to the same scale.
+
+
+class Budget:
+    """Counts the bytes that a fight keeps of its rounds, by their usual sizes in CPython."""
+
+    def __init__(self) -> None:
+        self._left = MOST_BYTES
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise LimitError(
+                f"This fight's moves between states are past the limit of {MOST_BYTES // 10**6} MB. {SMALLER}"
+            )
 
 
 def next_states(move: Move) -> Chance[int]:
@@ -38,9 +53,9 @@ def next_states(move: Move) -> Chance[int]:
 
 def check_precision(denominator: int, states: int) -> None:
     bits = denominator.bit_length()
-    if bits > MOST_BITS_EACH or bits * states > MOST_BITS:
+    if bits > MOST_BITS_EACH or (bits + 4096) * states > MOST_BITS:  # A state takes room of its own too.
         raise LimitError(
-            "The exact chances of this fight are too long to work with. Use smaller forces or fewer rounds."
+            "The exact chances of this fight are too many or too long. Use smaller forces or fewer rounds."
         )
 
 
@@ -51,15 +66,16 @@ def absorbing(
 
     States are taken lowest number first, so that is the way downhill.
     """
-    passed = _Passed(move_from)
+    visited = _Visited(move_from)
     mass, denominator, rounds = dict(start.weights), start.total, 0
     waiting, deepest = sorted(mass), -inf
     ended: list[tuple[int, int, int]] = []
-    stocks: dict[int, int] = {}
+    powers: dict[int, int] = {}
     done = 0
     while waiting:
         state, done = heappop(waiting), done + 1
-        if not done % 32:
+        if not done % 16:
+            check_precision(denominator, len(mass) + len(ended))
             yield progress(state)
         move = move_from(state)
         if not move:
@@ -73,20 +89,20 @@ def absorbing(
             leaving -= weight
             plain = plain and ours[one] + theirs[other] == state
         if not plain:
-            onward, cost = exits = yield from passed.leaving(state, move, progress(state))
+            onward, cost = exits = yield from visited.leaving(state, move, progress(state))
             ours, theirs, leaving = list(onward), [0], sum(onward.values())
             ways = [(at, 0, weight) for at, weight in enumerate(onward.values())]
         if not leaving:
             ended.append((state, mass.pop(state), denominator))
             continue
-        passed.exits[state] = exits
+        visited.exits[state] = exits
         share, odd = divmod(mass[state], leaving)
         if odd:  # Widen the common denominator to keep every weight whole.
             wider, common = leaving // gcd(odd, leaving), 1
             if wider.bit_length() < 32:
-                # The dice's own factors come again and again, so lay in a stock, larger each time.
-                stocks[leaving] = min(2 * stocks.get(leaving, 3), 24)
-                wider **= stocks[leaving]
+                # The dice's own factors come again and again, so take a power of them, higher each time.
+                powers[leaving] = min(2 * powers.get(leaving, 3), 24)
+                wider **= powers[leaving]
             else:  # A cycle's large factors mostly cancel.
                 common = gcd(denominator, rounds, *mass.values())
                 wider = leaving // gcd(mass[state] // common, leaving)
@@ -107,7 +123,7 @@ def absorbing(
     return (yield from _over_one_total(ended)), Fraction(rounds, denominator)
 
 
-def _over_one_total(ended: Sequence[tuple[int, int, int]]) -> Work[Chance[int]]:
+def _over_one_total(ended: list[tuple[int, int, int]]) -> Work[Chance[int]]:
     """From each state's weight, and the denominator as it was then."""
     total = 1
     for then in (denominators := dict.fromkeys(then for _, _, then in reversed(ended))):
@@ -116,14 +132,15 @@ def _over_one_total(ended: Sequence[tuple[int, int, int]]) -> Work[Chance[int]]:
         check_precision(total, len(ended))
     scales = {then: total // then for then in denominators}
     weights: dict[int, int] = {}
-    for done, (state, weight, then) in enumerate(ended):
-        if not done % 256:
+    while ended:  # Emptied as it goes, so that the weights are not held twice.
+        if not len(ended) % 256:
             yield 1.0
+        state, weight, then = ended.pop()
         weights[state] = weights.get(state, 0) + weight * scales[then]
     return Chance(weights, total)
 
 
-class _Passed:
+class _Visited:
     """The states already left behind, through which any step back must be followed."""
 
     def __init__(self, move_from: Callable[[int], Move | None]) -> None:
@@ -131,7 +148,7 @@ class _Passed:
         self._move_from, self._spent = move_from, 0
 
     def leaving(self, state: int, move: Move, progress: float) -> Work[Exits]:
-        """The ways from a state to those not yet passed."""
+        """The ways from a state to those not yet visited."""
         ways, cost = _exits(state, move)
         self._spend(len(ways) * 256)  # For the memory that they take.
         while not self.exits.keys().isdisjoint(ways):
@@ -152,7 +169,7 @@ class _Passed:
 
 
 def _exits(state: int, move: Move | None) -> Exits:
-    assert move, "A state that was passed has a move."
+    assert move, "A state that was visited has a move."
     onward = next_states(move)
     onward.weights.pop(state, None)
     return onward.weights, onward.total

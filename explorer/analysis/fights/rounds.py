@@ -1,99 +1,134 @@
 """Fighting on: to the finish, or round by round."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from math import lcm
-from typing import NamedTuple
+from functools import cache
+from math import inf, lcm
+from typing import Any, NamedTuple
 
-from explorer.analysis.fights.markov import absorbing, check_precision, next_states
-from explorer.analysis.fights.states import MOST_MOVES, MOST_ROUNDS, Ending, Field
-from explorer.analysis.work import Work
-from explorer.core.chance import Chance
+from explorer.analysis.fights.chain import MOST_ROUNDS, Chain
+from explorer.analysis.fights.markov import Move, absorbing, check_precision, next_states
+from explorer.analysis.work import Work, stage
+from explorer.core.chance import Chance, certain
 from explorer.core.errors import LimitError
+from explorer.core.measures import Measure
+from explorer.core.studies import Ending, Round, Value
 
+MOST_MOVES = 3_000_000
 NEARLY_OVER = 1000  # A fight to the finish is listed round by round until one in this many still goes on.
 
 
 class Finish(NamedTuple):
+    states: Chance[int]
     endings: Chance[Ending]
-    mean_rounds: Fraction
+    mean_rounds: Value  # Infinite where a fight may never end.
+    # A stalemate may pass through several states for ever. `endings` holds one to stand for them all.
+    cycles: Mapping[Ending, set[Ending]]
+    why_no_round: str
+
+    def measure(self, measure: Measure) -> Value | None:
+        """None where it rests on a figure that never settles."""
+        if any(len({measure.of(certain(each)) for each in cycle}) > 1 for cycle in self.cycles.values()):
+            return None
+        return measure.of(self.endings)
+
+    def settled(self) -> Chance[Any]:
+        """The endings, with None for each figure that never settles."""
+
+        def agreed(ending: Ending) -> Ending:
+            fields = zip(*self.cycles.get(ending, [ending]), strict=True)
+            return Ending._make(values[0] if len(set(values)) == 1 else None for values in fields)
+
+        return self.endings.map(agreed) if self.cycles else self.endings
 
 
-class Round(NamedTuple):
-    """How things stand after a number of rounds."""
-
-    number: int
-    results: Mapping[str, Fraction]
-    attacker_left: Fraction
-    defender_left: Fraction
-
-
-def _stepping(field: Field) -> Iterator[tuple[Chance[int], Chance[int]] | None]:
-    """From before the first round, the states that have just ended and those that go on; None as it works."""
-    mass, total = field.start.weights, field.start.total
-    moves: dict[int, Chance[int]] = {}
-    kept = 0
-    while True:
-        going: dict[int, int] = {}
-        for done, (state, weight) in enumerate(mass.items()):
-            if not done % 16:
-                yield None
-            if state not in moves and (move := field.move(state)):
-                moves[state] = next_states(move)
-                kept += len(moves[state].weights)
-                if kept > MOST_MOVES:
-                    raise LimitError(
-                        f"Round by round, this fight is past the limit of {MOST_MOVES:,} moves between "
-                        "states. Use smaller forces or fewer rounds."
-                    )
-            if state in moves and moves[state].weights.keys() != {state}:
-                going[state] = weight
-        ended = {state: weight for state, weight in mass.items() if state not in going}
-        yield Chance(ended, total), Chance(going, total)
-        common = lcm(*{moves[state].total for state in going})
-        mass, total = {}, total * common
-        check_precision(total, len(moves))
-        for done, (state, weight) in enumerate(going.items()):
-            if not done % 64:
-                yield None
-            onward, held = moves[state], mass.get
-            share = weight * (common // onward.total)
-            for each, ways in onward.weights.items():
-                mass[each] = held(each, 0) + share * ways
+def _known_moves(chain: Chain, states: Iterable[int], moves: dict[int, Move]) -> Work[None]:
+    """Add the moves from any new states."""
+    for state in states:
+        if state not in moves and (move := chain.move(state)):
+            yield 0.0
+            moves[state] = move
+            if not move[2][0] and next_states(move).weights.keys() == {state}:
+                chain.stalemates.add(state)
 
 
-def stepping(field: Field) -> Work[tuple[list[Round], Finish]]:
+def _after_round(going: Chance[int], moves: Mapping[int, Move], ended: int) -> Work[Chance[int]]:
+    transitions = [moves[state][2] for state in going.weights]
+    if sum(len(downhill) + len(others) for downhill, others, _ in transitions) > MOST_MOVES:
+        raise LimitError(
+            f"One round of this fight is past the limit of {MOST_MOVES:,} moves between states. "
+            "Use smaller forces or fewer rounds."
+        )
+    common = lcm(*{total for _, _, total in transitions})
+    mass: dict[int, int] = {}
+    held, denominator = mass.get, going.total * common
+    for done, (state, weight) in enumerate(going.weights.items()):
+        if not done % 16:
+            check_precision(denominator, len(mass) + ended)
+            yield 0.0
+        ours, theirs, (downhill, others, total) = moves[state]
+        share = weight * (common // total)
+        for one, other, ways in (*downhill, *others):
+            each = ours[one] + theirs[other]
+            mass[each] = held(each, 0) + share * ways
+    return Chance(mass, denominator)
+
+
+def stepping(chain: Chain) -> Work[tuple[list[Round], Finish]]:
     """Round by round, to the set number or until the fight is nearly over, and how it then stands."""
     rounds: list[Round] = []
-    over: dict[Ending, int] = {}
-    denominator, fought, progress = 1, Fraction(0), 0.0
-    last = field.stops.rounds or MOST_ROUNDS
-    for step in _stepping(field):
-        yield progress
-        if not step:
-            continue
-        ended, going = step
-        over = {ending: weight * (ended.total // denominator) for ending, weight in over.items()}
-        denominator = ended.total
-        for state, weight in ended.weights.items():
-            ending = field.ending(state, "stalemate")
-            over[ending] = over.get(ending, 0) + weight
-        now = Chance(over | going.map(lambda state: field.ending(state, "undecided")).weights, denominator)
-        results = now.map(lambda ending: ending.result).fractions()
-        left = now.mean(lambda ending: ending.attacker_left), now.mean(lambda ending: ending.defender_left)
-        rounds.append(Round(len(rounds), results, *left))
-        undecided = results.get("undecided", Fraction(0))
-        if len(rounds) > last or not undecided or (not field.stops.rounds and undecided * NEARLY_OVER < 1):
-            break
-        fought += undecided
-        progress = max(len(rounds) / (field.stops.rounds or len(rounds) + 10), 1 - float(undecided))
-    return rounds, Finish(now, fought)
+    moves: dict[int, Move] = {}
+    over: dict[int, int] = {}
+    reached, fought, progress = chain.start, Fraction(0), 0.0
+    limit, ending = chain.stops.rounds, cache(chain.ending)
+    while True:
+        yield from stage(_known_moves(chain, reached.weights, moves), progress, progress)
+        going = Chance(
+            {state: reached.weights[state] for state in reached.weights if state in moves}, reached.total
+        )
+        for state, weight in reached.weights.items():
+            if state not in moves:
+                over[state] = over.get(state, 0) + weight
+        states = Chance(over | going.weights, going.total)
+        now = states.map(ending)
+        results = now.map(lambda each: each.result).fractions()
+        rounds.append(Round(len(rounds), results, *map(now.field_mean, ("attacker_left", "defender_left"))))
+        undecided, stuck = (results.get(each, Fraction(0)) for each in ("undecided", "stalemate"))
+        if (
+            len(rounds) > (limit or MOST_ROUNDS)
+            or not undecided
+            or (not limit and undecided * NEARLY_OVER < 1)
+        ):
+            fought += stuck * max(
+                limit - len(rounds) + 1, 0
+            )  # A stalemate lasts as long as it is allowed to.
+            return rounds, Finish(states, now, fought, {}, chain.why_no_round())
+        del states, now
+        fought += undecided + stuck
+        progress = max(len(rounds) / (limit or len(rounds) + 10), 1 - float(undecided))
+        reached = yield from stage(_after_round(going, moves, len(over)), progress, progress)
+        for state in over:
+            over[state] *= reached.total // going.total
 
 
-def finishing(field: Field) -> Work[Finish]:
-    if field.stops.rounds:
-        return (yield from stepping(field))[1]
-    states, mean_rounds = yield from absorbing(field.start, field.move, field.progress)
-    for stuck in states.weights.keys() - field.results.keys():  # So that a count by rounds stops there too.
-        field.results[stuck] = "stalemate"
-    return Finish(states.map(lambda state: field.ending(state, "stalemate")), mean_rounds)
+def _cycle(chain: Chain, state: int) -> set[int]:
+    """Every state that one leads to."""
+    found, waiting = {state}, [state]
+    while waiting and (move := chain.move(waiting.pop())):
+        waiting += next_states(move).weights.keys() - found
+        found.update(waiting)
+    return found
+
+
+def finishing(chain: Chain) -> Work[Finish]:
+    if chain.stops.rounds:
+        return (yield from stepping(chain))[1]
+    states, mean_rounds = yield from absorbing(chain.start, chain.move, chain.progress)
+    cycles: dict[Ending, set[Ending]] = {}
+    for stuck in states.weights.keys() - chain.results.keys():
+        cycle = _cycle(chain, stuck)
+        chain.stalemates |= cycle
+        if len(endings := set(map(chain.ending, cycle))) > 1:
+            cycles.setdefault(chain.ending(stuck), set()).update(endings)
+    rounds = inf if chain.stalemates else mean_rounds
+    return Finish(states, states.map(chain.ending), rounds, cycles, chain.why_no_round())

@@ -1,84 +1,89 @@
-"""One side of a fight: how it can stand, and where each round's damage takes it."""
+"""One side of a fight: the states that it can be in, and where each round's damage takes it."""
 
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
+from explorer.analysis.fights.markov import Budget
 from explorer.core.carry import Combatant, Damage
 from explorer.core.errors import InputError
 from explorer.core.inputs import Form
 
-# A state is one number: both sides' losses, then the attacker's place in its ranks, then the defender's.
-# So the two sides' parts simply add up, and stronger states sort first.
-PLACES = 2**24 - 3
-LOSS = PLACES**2
+# A fight's state is one number: both sides' losses, then the index of the attacker's state, then the
+# defender's. So the two sides' parts simply add up, and stronger states sort first.
+INDICES = 2**24 - 3
+LOSS = INDICES**2
 
 
-class Standing(NamedTuple):
+class SideState(NamedTuple):
     left: int
     condition: Hashable
     gave_way: bool = False
 
-    def after(self, damage: Damage, retreat_ends: bool) -> "Standing":
-        gave_way = bool(damage.routs or (damage.retreats and retreat_ends))
-        left = self.left - damage.loss if damage.loss < self.left else 0
-        return Standing(left, damage.condition if left and not gave_way else None, gave_way and left > 0)
+    def after(self, damage: Damage) -> "SideState":
+        left, gave_way = max(self.left - damage.loss, 0), damage.routs or damage.retreats
+        return SideState(left, damage.condition if left and not gave_way else None, gave_way and left > 0)
 
 
-class Place:
-    """A standing, the inputs that it changes, and where each damage met so far takes it."""
+class Node:
+    """A side's state, the inputs that it changes, and where each damage met so far takes it."""
 
-    __slots__ = ("after", "inputs", "standing")
+    __slots__ = ("after", "inputs", "state")
 
-    def __init__(self, standing: Standing) -> None:
-        self.standing = standing
+    def __init__(self, state: SideState) -> None:
+        self.state = state
         self.after: list[int] = []
         self.inputs: list[tuple[int, Any]] = []  # By their places in the situation, once they are wanted.
 
 
-class Ranks:
-    """One side's standings and damages, numbered so that the inner loop adds whole numbers."""
+class SideStates:
+    """One side's states and damages, numbered so that the inner loop adds whole numbers."""
 
-    def __init__(self, force: Combatant, form: Form, retreat_ends: bool, stride: int) -> None:
-        self.force, self.form, self.retreat_ends, self.stride = force, form, retreat_ends, stride
-        self.places = [Place(Standing(force.size, force.condition))]
+    def __init__(self, force: Combatant, form: Form, retreat_ends: bool, stride: int, budget: Budget) -> None:
+        self.force, self.form, self.retreat_ends = force, form, retreat_ends
+        self.nodes: list[Node] = []
         self.damages: list[Damage] = []
+        self._stride, self._budget = stride, budget
         self._numbers: dict[Damage, int] = {}
         self._led: dict[Hashable, int] = {}  # By what is left, and the rest of the damage.
-        self._codes = {self.places[0].standing: 0}
+        self._parts: dict[SideState, int] = {}
+        self.part(SideState(force.size, force.condition))
 
     def number(self, damage: Damage) -> int:
         number = self._numbers.get(damage)
         if number is None:
-            if damage.loss % 1:
-                raise InputError(f"A fight takes losses in whole numbers, not {damage.loss}.")
-            # Fewer different damages make every state cheaper.
-            plain = Damage(
-                int(damage.loss), damage.retreats and self.retreat_ends, damage.routs, damage.condition
-            )
+            loss, retreats, routs, condition = damage
+            if loss % 1:
+                raise InputError(f"A fight takes losses in whole numbers, not {loss}.")
+            # The fewer that differ, the cheaper every state is.
+            plain = Damage(int(loss), bool(retreats and self.retreat_ends), bool(routs), condition)
             if plain not in self._numbers:
                 self._numbers[plain] = len(self.damages)
                 self.damages.append(plain)
             number = self._numbers[damage] = self._numbers[plain]
         return number
 
-    def after(self, place: Place) -> list[int]:
+    def after(self, node: Node) -> list[int]:
         """This side's part of the next state, for each damage met so far."""
-        for damage in self.damages[len(place.after) :]:
-            key = place.standing.left - damage.loss, damage[1:]
-            code = self._led.get(key)
-            if code is None:
-                code = self._led[key] = self._code(place.standing.after(damage, self.retreat_ends))
-            place.after.append(code)
-        return place.after
+        fresh = self.damages[len(node.after) :]
+        self._budget.spend(9 * len(fresh))
+        for damage in fresh:
+            key = node.state.left - damage.loss, damage[1:]
+            part = self._led.get(key)
+            if part is None:
+                self._budget.spend(800)
+                part = self._led[key] = self.part(node.state.after(damage))
+            node.after.append(part)
+        return node.after
 
-    def _code(self, standing: Standing) -> int:
-        if standing not in self._codes:
-            self._codes[standing] = (self.force.size - standing.left) * LOSS + len(self.places) * self.stride
-            self.places.append(Place(standing))
-        return self._codes[standing]
+    def part(self, state: SideState) -> int:
+        """This side's part of a fight's state."""
+        if state not in self._parts:
+            self._parts[state] = (self.force.size - state.left) * LOSS + len(self.nodes) * self._stride
+            self.nodes.append(Node(state))
+        return self._parts[state]
 
-    def inputs(self, place: Place) -> list[tuple[int, Any]]:
-        worn, form = self.force.inputs(*place.standing[:2]), self.form
+    def inputs(self, node: Node) -> list[tuple[int, Any]]:
+        worn, form = self.force.inputs(*node.state[:2]), self.form
         index = form.defaults._fields.index
-        place.inputs = [(index(name), form[name].accept(value)) for name, value in worn.items()]
-        return place.inputs
+        node.inputs = [(index(name), form[name].accept(value)) for name, value in worn.items()]
+        return node.inputs

@@ -1,74 +1,105 @@
 """One big attack against two smaller ones in turn."""
 
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from explorer.analysis.fights.rounds import finishing
-from explorer.analysis.fights.sides import Standing
-from explorer.analysis.fights.states import Ending, Field, Stops, carry_over_of
-from explorer.analysis.work import Work
+from explorer.analysis.fights.chain import Chain, Setup, carry_over_of
+from explorer.analysis.fights.markov import check_precision
+from explorer.analysis.fights.rounds import Finish, finishing
+from explorer.analysis.fights.sides import SideState
+from explorer.analysis.work import Work, stage
 from explorer.core.chance import Chance, certain
 from explorer.core.errors import InputError, Prohibited
-from explorer.core.measures import chance_of, means
-from explorer.core.procedure import AnyProcedure
-from explorer.core.sides import ATTACKER
+from explorer.core.measures import Measure, means
+from explorer.core.studies import Ending, Value
 
-SPLIT_MEASURES = {
-    "defender_beaten": chance_of(
-        lambda end: not end.defender_left or end.result in (ATTACKER, "both_give_way"),
-        "Defender gone or gives way",
-        ATTACKER,
-    ),
-    "attacker_loss": means(Ending)["attacker_loss"],
-    "defender_loss": means(Ending)["defender_loss"],
-}
+LOSSES = {name: means(Ending)[name] for name in ("attacker_loss", "defender_loss")}
+
+# The last attack's result, the whole attacking force, and the defender.
+Position = tuple[str, SideState, SideState]
+
+
+class Plan(NamedTuple):
+    endings: Chance[Ending]
+    defender_beaten: Fraction  # An ending cannot tell: one in which the attacker dies may hide a retreat.
 
 
 class Split(NamedTuple):
-    together: Chance[Ending]
-    in_turn: Chance[Ending]
+    together: Plan
+    in_turn: Plan
     waves: tuple[dict[str, int], dict[str, int]]  # What each of the two attacks has of the shared inputs.
 
+    def figures(self, measures: Mapping[str, Measure]) -> dict[str, tuple[Value, ...]]:
+        """Each figure for one attack, and for two."""
+        plans = self.together, self.in_turn
+        return {"defender_beaten": tuple(plan.defender_beaten for plan in plans)} | {
+            name: tuple(each.of(plan.endings) for plan in plans) for name, each in measures.items()
+        }
 
-def splitting(
-    procedure: AnyProcedure, situation: Any, terms: Any, first_share: Fraction, retreat_ends: bool = True
-) -> Work[Split]:
-    """Each attack is one round. The second meets what the first left, unless the defender has given way."""
+
+def _positions(chain: Chain, finish: Finish, reserve: int) -> Chance[Position]:
+    if finish.cycles:
+        raise InputError("An attack here can go on for ever. Set a number of rounds.")
+
+    def position(state: int) -> Position:
+        ours, theirs = chain.sides(state)
+        return (
+            chain.ending(state).result,
+            SideState(ours.left + reserve, None, ours.gave_way or not ours.left),
+            theirs,
+        )
+
+    return finish.states.map(position)
+
+
+def _attacking(whole: Chain, wave: Chain, before: Chance[Position]) -> Work[Chance[Position]]:
+    """How things stand after a part of the force has attacked, wherever the fight was not yet over."""
+    breaks_off = whole.stops.attacker_breaks_at or whole.setup.until
+    fights: dict[tuple[SideState, int], tuple[Chain, Finish]] = {}
+    after: dict[Position, Chance[Position]] = {}
+    kept = 0
+    for done, position in enumerate(before.weights):
+        _, ours, theirs = position
+        if whole.result(ours._replace(gave_way=False), theirs):
+            after[position] = certain(position)
+            continue
+        reserve = ours.left - wave.attacker.force.size
+        key = theirs, reserve if breaks_off else 0
+        if key not in fights:
+            chain, progress = wave.against(*key), done / len(before.weights)
+            fights[key] = chain, (yield from stage(finishing(chain), progress, progress))
+            chain.fought.clear()
+        after[position] = _positions(*fights[key], reserve)
+        kept += len(after[position].weights)
+        check_precision(before.total * after[position].total, kept)
+    return before.then(after.__getitem__)
+
+
+def splitting(setup: Setup, first_share: Fraction) -> Work[Split]:
+    """Each attack is a fight with the same settings. The second meets what the first left."""
     if not 0 < first_share < 1:
         raise InputError("The first attack's share lies between 0 and 1, such as 0.5 or '60%'.")
-    carry_over = carry_over_of(procedure)
-    whole = {name: getattr(situation, name) for name in carry_over.shared}
-    first = {name: -(-value * first_share // 1) for name, value in whole.items()}
-    second = {name: value - first[name] for name, value in whole.items()}
+    shared = {name: getattr(setup.situation, name) for name in carry_over_of(setup.procedure).shared}
+    first = {name: -(-value * first_share // 1) for name, value in shared.items()}
+    second = {name: value - first[name] for name, value in shared.items()}
     try:
-        waves = [procedure.inputs.fill(wave, situation) for wave in (first, second)]
+        waves = [setup.procedure.inputs.fill(wave, setup.situation) for wave in (first, second)]
     except InputError:
         raise InputError("This attack is too small to be split that way.") from None
-    field = Field(procedure, situation, terms, Stops(1, retreat_ends))
-    together = (yield from finishing(field)).endings
-    defender = field.defender.force
+    whole = Chain(setup)
+    together = _positions(whole, (yield from stage(finishing(whole), 0, 0.3)), 0)
+    in_turn = whole.start.map(lambda state: ("undecided", *whole.sides(state)))
+    try:
+        for wave, span in zip(waves, ((0.3, 0.4), (0.4, 1)), strict=True):
+            in_turn = yield from stage(
+                _attacking(whole, Chain(setup._replace(situation=wave)), in_turn), *span
+            )
+    except Prohibited as reason:
+        raise Prohibited(f"One of the two smaller attacks cannot be made. {reason}") from None
 
-    def attack(wave: Any, ours: Standing, theirs: Standing) -> Chance[tuple[Standing, Standing]]:
-        """How the whole attacking force and the defender stand after one wave."""
-        if not theirs.left or theirs.gave_way:
-            return certain((ours, theirs))
-        attacker = carry_over.forces(wave, terms)[0]
-        try:
-            rolled = procedure.chance(procedure.inputs.fill(defender.inputs(*theirs[:2]), wave))
-        except Prohibited as reason:
-            raise Prohibited(f"One of the two smaller attacks cannot be made. {reason}") from None
+    def plan(positions: Chance[Position]) -> Plan:
+        endings = positions.map(lambda each: whole.ended(whole.result(*each[1:]) or each[0], *each[1:]))
+        return Plan(endings, positions.mean(lambda each: whole.beaten(each[2])))
 
-        def after(end: Any) -> tuple[Standing, Standing]:
-            damage = attacker.damage(end)
-            held_to_wave = damage._replace(loss=min(damage.loss, attacker.size), condition=None)
-            return ours.after(held_to_wave, retreat_ends), theirs.after(defender.damage(end), retreat_ends)
-
-        return rolled.map(after)
-
-    in_turn = (
-        field.start.map(field.standings)
-        .then(lambda sides: attack(waves[0], *sides))
-        .then(lambda sides: attack(waves[1], *sides))
-        .map(lambda sides: field.ended(field.result(*sides) or "undecided", *sides))
-    )
-    return Split(together, in_turn, (first, second))
+    return Split(plan(together), plan(in_turn), (first, second))

@@ -5,10 +5,10 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.analysis.checks import KINDS, Finding, Report, checking, usual_measures
-from explorer.analysis.figures import profile_chart
 from explorer.analysis.frames import report_frame
 from explorer.core.inputs import Flag, Number
 from explorer.core.table import Badge, Table
+from explorer.plots.studies import profile_plot
 from explorer.ui.controls import fold, option
 from explorer.ui.editing import with_edits
 from explorer.ui.html import Child, button, card, join, tag
@@ -94,7 +94,7 @@ def _check_tab(page: Page) -> Markup:
             page.chart(
                 "profile",
                 "Across the table: a large mark is where a figure turns back or stalls",
-                profile_chart(each),
+                profile_plot(each),
                 height=300,
             )
             for each in report.profiles
@@ -125,8 +125,9 @@ def _check_tab(page: Page) -> Markup:
         option(page, _CURRENT),
         tag("p.rx-note", note),
     )
+    varied = [procedure.column.name] if procedure.column else []
     return (
-        with_situation(page, controls, results, key="check")
+        with_situation(page, controls, results, key="check", varied=varied)
         if current
         else side_by_side(controls, results, key="check")
     )

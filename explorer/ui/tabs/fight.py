@@ -1,37 +1,43 @@
 """The fight tab: round after round to the finish, and one attack against two."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from operator import attrgetter
+from functools import lru_cache
+from math import inf
 from typing import Any
 
 from markupsafe import Markup
 
-from explorer.analysis.fights.rounds import Finish, Round, finishing, stepping
-from explorer.analysis.fights.splits import SPLIT_MEASURES, splitting
-from explorer.analysis.fights.states import RESULTS, STOPS, Ending, Field, Stops, carry_over_of
-from explorer.analysis.figures import left_chart, rounds_chart
-from explorer.analysis.frames import endings_frame, rounds_frame
-from explorer.analysis.measures import Value, show, show_change
-from explorer.analysis.work import Work
-from explorer.core.errors import Prohibited
-from explorer.core.inputs import AUTO, Form, Number
+from explorer.analysis.fights.chain import STOPS, Chain, Setup, Stops, carry_over_of
+from explorer.analysis.fights.rounds import Finish, finishing, stepping
+from explorer.analysis.fights.splits import LOSSES, splitting
+from explorer.analysis.frames import endings_frame, rounds_frame, split_frame
+from explorer.analysis.work import Work, finish
+from explorer.core.errors import ExplorerError, Prohibited
+from explorer.core.inputs import Flag, Form, Number
 from explorer.core.measures import Measure, chance_of, exact, percent
 from explorer.core.notation import bare
+from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER, DEFENDER
+from explorer.core.studies import RESULTS, Ending, Round, Value, show
+from explorer.plots.fights import left_plot, rounds_plot
+from explorer.plots.sweeps import show_change
 from explorer.ui.controls import control, fold, option
-from explorer.ui.html import Child, card, join, tag
+from explorer.ui.html import Child, alert, button, card, join, tag
 from explorer.ui.layout import guarded
-from explorer.ui.page import Feature, Page
+from explorer.ui.page import Feature, Page, Unfinished
 from explorer.ui.procedure_tab import with_situation
+from explorer.ui.session import Session, opening
 from explorer.ui.summary import tile
 from explorer.ui.tabs import study
 from explorer.ui.tabs.measure_picker import pick_measure
 
 QUICK_STATES = 1000
 _SHARE = Number("Share in the first attack, in percent", 10, 90, capped=True, name="fight.share", default=50)
-_BRIEF = "It is always over in one round. Untick “A retreat ends the fight” to press on."
+_TO_FINISH = Flag("Fight each attack to the finish", name="fight.split_finish", default=False)
+_RETREAT_ENDS = "fight.retreat_ends"
+_BEATEN = chance_of(bool, "Defender gone or gives way")
+_ROUNDS = _BEATEN._replace(label="Rounds, mean", style="mean")
 _WINS = (
     chance_of(lambda end: end.result == ATTACKER, RESULTS[ATTACKER], ATTACKER),
     chance_of(lambda end: end.result == DEFENDER, RESULTS[DEFENDER], DEFENDER),
@@ -48,136 +54,172 @@ def _settings(page: Page, form: Form) -> tuple[Any, list[Markup]]:
     ]
 
 
-def _fighting(field: Field) -> Work[tuple[list[Round] | None, Finish]]:
-    """A large fight takes far longer round by round than to its end, so its rounds are left for later."""
-    if field.stops.rounds:
-        return (yield from stepping(field))
-    finish = yield from finishing(field)
-    return (yield from stepping(field))[0] if len(field.fought) <= QUICK_STATES else None, finish
-
-
-def _rounds(page: Page, known: list[Round] | None, terms: Any, stops: Stops) -> Markup:
-    fight = page.session.procedure, page.session.situation, terms, stops
-    rounds = known or page.run(("rounds", *fight), lambda: stepping(Field(*fight)))[0]
-    page.exports["Round by round"] = lambda: rounds_frame(rounds)
-    return page.chart("rounds", "Round by round", rounds_chart(rounds), height=280)
-
-
-def _pinned(page: Page, terms: Any, stops: Stops) -> Finish | None:
-    pinned = page.session.pinned()
-    if not pinned or not pinned[0].carry_over or pinned[0].carry_over.terms is not type(terms):
-        return None
+@lru_cache(maxsize=16)
+def _opens_on_one_round(procedure: AnyProcedure) -> bool:
+    """Whether a retreat always settles the first example at once."""
+    setup = Setup(procedure, opening(procedure), carry_over_of(procedure).inputs.defaults, Stops(rounds=1))
     try:
-        return page.run(
-            ("pinned fight", *pinned, terms, stops), lambda: finishing(Field(*pinned, terms, stops))
-        )
+        results = [
+            finish(finishing(Chain(setup._replace(stops=Stops(1, ends))))).endings.weights
+            for ends in (True, False)
+        ]
+    except ExplorerError:
+        return False
+    ended, pressed = (any(each.result == "undecided" for each in endings) for endings in results)
+    return pressed and not ended
+
+
+def _open_on_a_fight_that_lasts(session: Session) -> None:
+    """Only on the untouched example, so that a link to any other situation means what it says."""
+    if _RETREAT_ENDS not in session.options and _opens_on_one_round(session.procedure):
+        untouched = session.situation == opening(session.procedure)
+        session.options[_RETREAT_ENDS] = "false" if untouched else "true"
+
+
+def _fighting(setup: Setup) -> Work[tuple[list[Round] | None, Finish]]:
+    """A large fight takes far longer round by round than to its end, so its rounds are left for later."""
+    chain = Chain(setup)
+    if setup.stops.rounds:
+        return (yield from stepping(chain))
+    ended = yield from finishing(chain)
+    at_once = len(chain.fought) <= QUICK_STATES or chain.stalemates  # Only this chain knows its stalemates.
+    return (yield from stepping(chain))[0] if at_once else None, ended
+
+
+def _rounds(page: Page, known: list[Round] | None, setup: Setup) -> Markup:
+    if page.busy and not known:  # Two jobs at once would each drop the other.
+        raise Unfinished(0)
+    rounds = known or page.run(("rounds", setup), lambda: stepping(Chain(setup)))[0]
+    page.exports["Round by round"] = lambda: rounds_frame(rounds)
+    return page.chart("rounds", "Round by round", rounds_plot(rounds), height=280)
+
+
+def _pinned(page: Page, setup: Setup) -> Finish | None:
+    pinned = page.session.pinned()
+    if not pinned or not pinned[0].carry_over or pinned[0].carry_over.terms is not type(setup.terms):
+        return None
+    before = Setup(*pinned, setup.terms, setup.stops)
+    try:
+        return page.run(("pinned fight", before), lambda: finishing(Chain(before)))
     except Prohibited:
         return None
 
 
-def _headlines(finish: Finish, pinned: Finish | None, measure: Measure) -> Markup:
-    def figure(each: Measure, read: Callable[[Finish], Value]) -> Markup:
-        value = read(finish)
+def _headlines(ended: Finish, pinned: Finish | None, measure: Measure) -> Markup:
+    def read(fight: Finish, each: Measure) -> Value | None:
+        if each is _ROUNDS:
+            return None if fight.mean_rounds == inf else fight.mean_rounds
+        return fight.measure(each)
+
+    def figure(each: Measure) -> Markup:
+        value, before = read(ended, each), read(pinned, each) if pinned else None
+        if value is None:
+            return tile(each.label, "No figure", "a stalemate never ends", each.side)
         below = exact(value) if isinstance(value, Fraction) else None
-        if pinned:
-            below = f"{show_change(each, value - read(pinned))} against pinned {show(each, read(pinned))}"
+        if before is not None:
+            below = f"{show_change(each, value - before)} against pinned {show(each, before)}"
         return tile(each.label, show(each, value), below, each.side)
 
-    def ended(each: Measure) -> Markup:
-        return figure(each, lambda fight: each.of(fight.endings))
-
-    rounds = figure(
-        measure._replace(label="Rounds, mean", style="mean", side=None), attrgetter("mean_rounds")
-    )
     return tag(
-        "div.rx-headlines", map(ended, _WINS), rounds, ended(measure), data_key="headlines", role="status"
+        "div.rx-headlines", map(figure, (*_WINS, _ROUNDS, measure)), data_key="headlines", role="status"
     )
 
 
-def _results_table(finish: Finish, unit: str) -> Markup:
+def _results_table(ended: Finish, unit: str) -> Markup:
+    settled = ended.settled()
+
     def row(result: str, share: Fraction) -> tuple[str, ...]:
         def left(side: str) -> str:
-            total = finish.endings.mean(lambda end: getattr(end, f"{side}_left") * (end.result == result))
-            return f"{float(total / share):.2f}"
+            mean = settled.map(lambda end: getattr(end, f"{side}_left") if end.result == result else 0)
+            return "never settles" if None in mean.weights else f"{float(mean.mean(int) / share):.2f}"
 
         return RESULTS[result], percent(share), exact(share), left(ATTACKER), left(DEFENDER)
 
-    shares = finish.endings.map(lambda end: end.result).fractions()
+    shares = settled.map(lambda end: end.result).fractions()
     headings = ["Result", "Chance", "In full", f"Attacker {unit} left", f"Defender {unit} left"]
     table = study.listing(
         headings, (row(each, shares[each]) for each in RESULTS if each in shares), "endings"
     )
     note = (
-        "Here a side wins when the other is gone or gives way, whoever the table names as a round's winner. "
-        "What is left is the mean, given that result."
+        "Here a side wins when it is still there and the other is gone or gives way, whoever the table names "
+        "as a round's winner. What is left is the mean, given that result."
     )
     return card("How it ends", table, tag("p.rx-note", note), key="endings")
 
 
-def _split(page: Page, terms: Any, retreat_ends: bool, measure: Measure) -> Child:
-    procedure, situation, share = (
-        page.session.procedure,
-        page.session.situation,
+def _split(page: Page, setup: Setup, measure: Measure) -> Child:
+    rounds = setup.stops.rounds or int(not page.option(_TO_FINISH))
+    setup, share = (
+        setup._replace(stops=setup.stops._replace(rounds=rounds)),
         Fraction(page.option(_SHARE), 100),
     )
-    key = ("split", procedure, situation, terms, retreat_ends, share)
-    split = page.run(key, lambda: splitting(procedure, situation, terms, share, retreat_ends))
-
-    def row(each: Measure) -> tuple[str, ...]:
-        one, two = each.of(split.together), each.of(split.in_turn)
-        return each.label, show(each, one), show(each, two), show_change(each, two - one)
-
-    measures = {each.label: each for each in (*SPLIT_MEASURES.values(), measure)}.values()
+    split = page.run(("split", setup, share), lambda: splitting(setup, share))
+    measures = (
+        LOSSES
+        if measure.label in (each.label for each in LOSSES.values())
+        else {**LOSSES, measure.label: measure}
+    )
+    figures = split.figures(measures)
+    page.exports["One attack or two"] = lambda: split_frame(figures)
+    rows = (
+        (each.label, show(each, one), show(each, two), show_change(each, two - one))
+        for each, (one, two) in zip((_BEATEN, *measures.values()), figures.values(), strict=True)
+    )
     first, second = split.waves
     shares = "; ".join(
-        f"{bare(procedure.inputs[name].label).lower()} {first[name]} then {second[name]}"
+        f"{bare(setup.procedure.inputs[name].label).lower()} {first[name]} then {second[name]}"
         for name in first
         if first[name]
     )
-    return (
-        study.listing(["", "One attack", "Two in turn", "Difference"], map(row, measures), "split"),
-        tag("p.rx-note", f"One round each: {shares}. The second is made only if the defender still stands."),
+    length = {0: "Each to the finish", 1: "One round each"}.get(rounds, f"Up to {rounds} rounds each")
+    note = (
+        f"{length}, with the fight's other settings: {shares}. The second is made only if the fight is not "
+        "over. A defender who gives way counts even if the attacker is destroyed."
+    )
+    return study.listing(["", "One attack", "Two in turn", "Difference"], rows, "split"), tag(
+        "p.rx-note", note
     )
 
 
 def _fight_tab(page: Page) -> Markup:
     about = study.subject(page, lambda each: each.carry_over)
-    procedure, situation = page.session.procedure, page.session.situation
+    _open_on_a_fight_that_lasts(page.session)
+    procedure = page.session.procedure
     carry_over = carry_over_of(procedure)
-    measure, _, picker = pick_measure(
-        page, "fight", Ending, first={"defender_loss": SPLIT_MEASURES["defender_loss"]}
-    )
+    measure, _, picker = pick_measure(page, "fight", Ending, first={"defender_loss": LOSSES["defender_loss"]})
     terms, term_controls = _settings(page, carry_over.inputs)
     stops, stop_controls = _settings(page, STOPS)
+    setup = Setup(procedure, page.session.situation, terms, stops)
 
     def results() -> Child:
-        key = ("fight", procedure, situation, terms, stops)
-        rounds, finish = page.run(key, lambda: _fighting(Field(procedure, situation, terms, stops)))
-        endings = finish.endings
+        rounds, ended = page.run(("fight", setup), lambda: _fighting(setup))
+        endings, pinned, ruling = ended.settled(), _pinned(page, setup), carry_over.ruling
         page.exports["Endings"] = lambda: endings_frame(endings).astype({"exact": str})
-        ruling = carry_over.ruling
-        fixed = procedure.column and getattr(situation, procedure.column.name) != AUTO
         says = tag("span", ruling.says, " ", tag("span.rx-why", ruling.why))
-        split = guarded(lambda: _split(page, terms, stops.retreat_ends, measure))
+        press_on = button("Press on after a retreat", "option", _RETREAT_ENDS, "false")
+        brief = stops.retreat_ends and ended.mean_rounds == 1 != stops.rounds
+        split = (
+            guarded(lambda: _split(page, setup, measure)),
+            option(page, _SHARE),
+            None if stops.rounds else option(page, _TO_FINISH),
+        )
         return join(
-            _headlines(finish, _pinned(page, terms, stops), measure),
+            alert(ended.why_no_round, "No round is fought.") if ended.why_no_round else None,
+            _headlines(ended, pinned, measure),
             card(
                 "",
                 tag("p", tag("span.rx-chip.rx-ruled", "Ruling"), " ", says),
-                tag("p.rx-note", "The column is picked, so every round uses it.") if fixed else None,
-                tag("p.rx-note", _BRIEF)
-                if stops.retreat_ends and finish.mean_rounds == 1 != stops.rounds
-                else None,
+                tag("p.rx-note", "It is always over in one round. ", press_on) if brief else None,
                 key="carry-over",
             ),
             tag(
                 "div.rx-charts",
-                guarded(lambda: _rounds(page, rounds, terms, stops)),
+                guarded(lambda: _rounds(page, rounds, setup)),
                 page.chart(
-                    "left", "What each side has left", left_chart(endings, carry_over.unit), height=280
+                    "left", "What each side has left", left_plot(endings, carry_over.unit), height=280
                 ),
-                _results_table(finish, carry_over.unit),
-                card("One big attack, or two in turn?", split, option(page, _SHARE), key="split"),
+                _results_table(ended, carry_over.unit),
+                card("One big attack, or two in turn?", split, key="split"),
                 data_key="charts",
             ),
         )

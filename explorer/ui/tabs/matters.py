@@ -5,14 +5,15 @@ from fractions import Fraction
 
 from markupsafe import Markup
 
-from explorer.analysis.figures import shift_chart, tornado_chart, worth_words
 from explorer.analysis.frames import shift_frame, tornado_frame
-from explorer.analysis.matters import Shift, Tornado, shifting, weighing
-from explorer.analysis.measures import show, show_change
+from explorer.analysis.matters import shifting, weighing
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Number
 from explorer.core.measures import Measure
 from explorer.core.picking import released
+from explorer.core.studies import Shift, Tornado, show
+from explorer.plots.studies import shift_plot, tornado_plot, worth_words
+from explorer.plots.sweeps import show_change
 from explorer.ui.controls import option
 from explorer.ui.html import Child, card, join, tag
 from explorer.ui.page import Feature, Page
@@ -71,8 +72,9 @@ def _matters_tab(page: Page) -> Markup:
         page.exports["What matters"] = lambda: tornado_frame(tornado)
         title = f"{measure.label}: {show(measure, tornado.value)} now, and with one thing changed"
         bars = sum(bool(swing.size) for swing in tornado.swings)
+        go = study.go_act(page.session, situation)
         parts: list[Child] = [
-            page.chart("tornado", title, tornado_chart(tornado), act="go", height=100 + 26 * bars)
+            page.chart("tornado", title, tornado_plot(tornado), act=go, height=100 + 26 * bars)
             if bars
             else card(title, tag("p", "No single change moves it. Try moving numbers by more."), key="still"),
             _uncharted(tornado),
@@ -82,7 +84,7 @@ def _matters_tab(page: Page) -> Markup:
             page.exports["Worth of a shift"] = lambda: shift_frame(shifts)
             title = "What one column shift is worth in die modifiers"
             parts += [
-                page.chart("shifts", title, shift_chart(shifts), height=200),
+                page.chart("shifts", title, shift_plot(shifts), height=200),
                 _shift_table(shifts, measure),
             ]
         return join(parts)

@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.analysis.sweeps import offered_values
-from explorer.core.inputs import Choice, Input, Number
+from explorer.core.inputs import AUTO, Choice, Input, Number
 from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import DEFENDER
 from explorer.ui.controls import control
@@ -56,12 +56,9 @@ def strengths(procedure: AnyProcedure) -> list[str]:
     return list(dict.fromkeys([*ours, *theirs, *numbers]))
 
 
-def values_through(each: Input, now: Any) -> Sequence[Any]:
-    """The control's values; for a number typed past its slider, about as many spread out to there."""
-    if not isinstance(each, Number) or now <= each.high:
-        return offered_values(each)
-    top = min(2 * now, each.most)
-    return sorted({*range(each.low, top + 1, top // 200 + 1), now})
+def top_value(each: Number, now: int) -> int:
+    """Where a study of a number stops: at its slider's end, or at twice a number typed past that."""
+    return each.high if now <= each.high else min(2 * now, each.most)
 
 
 def listing(headings: Sequence[str], rows: Iterable[Sequence[Child]], key: str) -> Markup:
@@ -85,4 +82,16 @@ def _go(session: Session, action: Action) -> None:
         session.move(session.procedure.inputs.parse({name: str(text) for name, text in point.items()}))
 
 
-ACTIONS = {"study": _study, "go": _go}
+def _go_released(session: Session, action: Action) -> None:
+    """The point's figure was worked out with no column picked."""
+    if column := session.procedure.column:
+        session.move({column.name: AUTO})
+    _go(session, action)
+
+
+def go_act(session: Session, studied: Any) -> str:
+    """The action that goes to a point of a study of this situation."""
+    return "go" if studied == session.situation else "go-released"
+
+
+ACTIONS = {"study": _study, "go": _go, "go-released": _go_released}

@@ -1,17 +1,22 @@
 """The sweep tab: one measure over one or two inputs."""
 
+from collections.abc import Hashable, Sequence
+from math import isqrt, prod
 from typing import Any
 
 from markupsafe import Markup
 
+from explorer.analysis.breakpoints import limit_above, with_wasted
 from explorer.analysis.frames import sweep_frame
-from explorer.analysis.measures import show
-from explorer.analysis.sweep_figures import View, current_row, sweep_chart
-from explorer.analysis.sweeps import Sweep, checked_axes, difference, sweeping, wasted
+from explorer.analysis.sweeps import checked_axes, offered_values, sweeping
+from explorer.analysis.work import Work, stage
 from explorer.core.errors import InputError
 from explorer.core.inputs import Number
+from explorer.core.measures import Measure
 from explorer.core.picking import released
 from explorer.core.procedure import AnyProcedure
+from explorer.core.studies import Axes, Sweep, show
+from explorer.plots.sweeps import MOST_POINTS, View, check_drawable, sweep_plot
 from explorer.ui.controls import option, switch
 from explorer.ui.html import Child, alert, join, tag
 from explorer.ui.page import Feature, Page
@@ -22,9 +27,31 @@ from explorer.ui.tabs.measure_picker import studied_measure
 from explorer.ui.tabs.study import NONE, choice
 
 
-def _standing(sweep: Sweep) -> Child:
+def _axes(procedure: AnyProcedure, situation: Any, names: Sequence[str]) -> Axes:
+    """The controls' values, thinned where a number is typed past its slider or a chart cannot hold them."""
+    axes = {name: offered_values(procedure.inputs[name]) for name in names}
+    numbers = [each for name in names if isinstance(each := procedure.inputs[name], Number)]
+    typed = any(getattr(situation, each.name) > each.high for each in numbers)
+    for each in numbers if typed or prod(map(len, axes.values())) > MOST_POINTS else ():
+        now = getattr(situation, each.name)
+        top = study.top_value(each, now)
+        step = (top - each.low) // (isqrt(MOST_POINTS) - 2) + 1
+        axes[each.name] = sorted({*range(each.low, top, step), top, now})
+    return axes
+
+
+def _sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measure: Measure) -> Work[Sweep]:
+    check_drawable(axes)
+    sweep = yield from stage(sweeping(procedure, situation, checked_axes(procedure, axes), [measure]), 0, 0.6)
+    across = procedure.inputs[next(iter(axes))]
+    return (
+        (yield from stage(with_wasted(sweep, across.name), 0.6, 1)) if isinstance(across, Number) else sweep
+    )
+
+
+def _standing(page: Page, sweep: Sweep, key: Hashable) -> Child:
     """The figure where the user stands, and how far that is from the breakpoints on either side."""
-    here, measure = current_row(sweep), sweep.measures[0]
+    here, measure = sweep.current_row(), sweep.measures[0]
     if here is None:
         return None
     row, across = sweep.rows[here], sweep.procedure.inputs[next(iter(sweep.axes))]
@@ -32,16 +59,16 @@ def _standing(sweep: Sweep) -> Child:
         return alert(row, "Prohibited.")
     tiles = [tile(measure.label, show(measure, row[0]), "in this situation", measure.side)]
     if isinstance(across, Number):
-        values, now = sweep.axes[across.name], getattr(sweep.situation, across.name)
-        spare, side = wasted(sweep, across.name)[here] or 0, across.group.side
-        onward = zip(
-            values[values.index(now) :], sweep.rows[here :: len(sweep.rows) // len(values)], strict=True
-        )
-        change = next((value for value, other in onward if other != row), None)
-        same = f"{now - spare} gives the same" if spare else "any less changes it"
-        tiles.append(tile(f"{across.title}, wasted", str(spare), same, side))
-        more = ("None", f"up to {values[-1]}") if change is None else (f"+{change - now}", f"at {change}")
-        tiles.append(tile("To the next breakpoint", *more, side))
+        now, spare, side = getattr(sweep.situation, across.name), sweep.wasted[here], across.group.side
+        if spare is None:
+            less = "Not found", "too many lower values give the same"
+        else:
+            least = "it can go no lower" if now == across.low else "any less changes it"
+            less = str(spare), f"{now - spare} gives the same" if spare else least
+        key = ("breakpoint", sweep.procedure, sweep.situation, across.name, key)
+        last, changes = page.run(key, lambda: limit_above(sweep, across.name, here))
+        more = (f"+{last + 1 - now}", f"at {last + 1}") if changes else ("None", f"up to {last:,}")
+        tiles += [tile(f"{across.title}, wasted", *less, side), tile("To the next breakpoint", *more, side)]
     return tag("div.rx-headlines", tiles, data_key="headlines", role="status")
 
 
@@ -61,16 +88,14 @@ def _sweep_tab(page: Page) -> Markup:
     }
     up = choice("sweep.up", "Against", others, next((name for name in leading[:2] if name in others), ""))
     names = [name for name in (page.option(across), page.option(up)) if name in titles]
-    axes = {
-        name: study.values_through(procedure.inputs[name], getattr(session.situation, name)) for name in names
-    }
+    axes = _axes(procedure, session.situation, names)
 
     def swept(rule: AnyProcedure, situation: Any) -> Sweep:
         held = released(rule, situation, names)
         # Moving to a point of the sweep changes none of its figures.
         rest = held._replace(**dict.fromkeys(names))
         key = ("sweep", rule, rest, picked.key, tuple((name, tuple(axes[name])) for name in names))
-        done = page.run(key, lambda: sweeping(rule, held, checked_axes(rule, axes), [picked.measure]))
+        done = page.run(key, lambda: _sweeping(rule, held, axes, picked.measure))
         return done._replace(situation=held)
 
     def results() -> Child:
@@ -89,7 +114,7 @@ def _sweep_tab(page: Page) -> Markup:
         showing = choice("sweep.show", "Show", views)
         style = choice("sweep.style", "Style", {"heatmap": "Heatmap", "lines": "Lines"})
         view: View = page.option(showing)
-        shown = difference(ours, baseline) if baseline and view == "difference" else ours
+        shown = ours.less(baseline) if baseline and view == "difference" else ours
         page.exports["Sweep"] = lambda: sweep_frame(shown, [picked.measure.label])
         title = {
             "measure": picked.measure.label,
@@ -100,12 +125,14 @@ def _sweep_tab(page: Page) -> Markup:
             switch(page, showing) if len(views) > 1 else None,
             switch(page, style) if len(names) > 1 else None,
         ]
-        chart = sweep_chart(ours, baseline, view, lines=page.option(style) == "lines")
+        chart = sweep_plot(ours, baseline, view, lines=page.option(style) == "lines")
         notes.append("Click a point to go there. Everything else is held as the controls have it.")
+        if any(type(each[0]) is int and len(each) <= each[-1] - each[0] for each in axes.values()):
+            notes.append("Not every value is drawn, but breakpoints across are found from the rules.")
         if baseline:
             notes.append("The pinned situation is swept over the same values.")
         return join(
-            _standing(ours),
+            _standing(page, ours, picked.key),
             page.chart("sweep", title, chart, aside=tag("div.rx-tools", switches), act="go", height=600),
             tag("p.rx-note", " ".join(notes)),
         )

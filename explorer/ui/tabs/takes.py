@@ -1,21 +1,27 @@
 """The tab of what it takes: the least strength, and the fewest changes, that reach a target."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
+from typing import Any
 
 from markupsafe import Markup
 
-from explorer.analysis.figures import least_chart, way_words, ways_chart
 from explorer.analysis.frames import answer_frame
-from explorer.analysis.measures import show
+from explorer.analysis.measures import read_number
 from explorer.analysis.sweeps import offered_values, sweeping
-from explorer.analysis.targets import Answer, Target, Way, reaching, searching
+from explorer.analysis.targets import reaching, searching
+from explorer.core.errors import InputError
 from explorer.core.inputs import Column, Flag, Input, Number
+from explorer.core.measures import exact
 from explorer.core.notation import plural
 from explorer.core.picking import released
 from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER
+from explorer.core.studies import Answer, Axes, Target, Value, Way, show
+from explorer.plots.studies import MOST_WAYS, least_plot, way_words, ways_plot
 from explorer.ui.controls import option
 from explorer.ui.html import Child, button, card, join, tag
 from explorer.ui.layout import guarded
@@ -27,33 +33,95 @@ from explorer.ui.tabs.measure_picker import Picked, studied_measure
 from explorer.ui.tabs.study import choice
 
 QUICK_SEARCH = 100_000  # Situations among the changes that are allowed at first.
-MOST_WAYS_LISTED = 15
-_CHANCE = Number("Target, in percent", 0, 100, capped=True, name="takes.percent", default=80)
-_MEANS = [f"{tenths / 10:g}" for tenths in (*range(50), *range(50, 100, 5), *range(100, 410, 10))]
-_MEAN = choice("takes.mean", "Target", {each: each for each in _MEANS}, "2", slider=True)
+FURTHER = 4  # How many times as far each “Look further” goes.
+
+
+@dataclass(frozen=True)
+class _Level(Input):
+    """A target, kept exactly as it was typed."""
+
+    percent: bool
+
+    def takes(self) -> str:
+        return "a percentage from 0 to 100, such as 66.7" if self.percent else "a number, such as 1.25 or 4/3"
+
+    def accept(self, value: object) -> Fraction:
+        return self.parse(str(value))
+
+    def parse(self, text: str) -> Fraction:
+        written = text.strip().replace(",", ".")
+        try:
+            number = read_number(written.removesuffix("%") if self.percent else written, self.label)
+        except InputError:
+            raise self.refusal(text) from None
+        if self.percent and "/" not in written:  # 2/3 is two chances in three, as the page prints chances.
+            number /= 100
+        if self.percent and not 0 <= number <= 1:
+            raise self.refusal(text)
+        return number
+
+
+_CHANCE = _Level("Target, in percent", True, name="takes.percent", default=Fraction(4, 5))
+_MEAN = _Level("Target", False, name="takes.mean", default=Fraction(2))
 _AIM = choice("takes.aim", "Aim for", {"at_least": "At least", "at_most": "At most"})
+_FURTHER = Number("Look further", 0, 10, capped=True, name="takes.further", default=0)
 
 
-def _aim(target: Target) -> str:
-    return f"{'at most' if target.at_most else 'at least'} {show(target.measure, target.level)}"
-
-
-def _least(page: Page, name: str, target: Target, picked: Picked) -> Child:
-    procedure = page.session.procedure
-    each, situation = procedure.inputs[name], released(procedure, page.session.situation, [name])
-    values = study.values_through(each, getattr(situation, name))
-    swept = page.run(
-        ("least", procedure, situation, name, picked.key),
-        lambda: sweeping(procedure, situation, {name: values}, [target.measure]),
+def _level_control(page: Page, level: _Level) -> Markup:
+    number = float(page.option(level)) * (100 if level.percent else 1)
+    wiring: dict[str, Any] = {"data_act": "option", "data_name": level.name}
+    text = page.options.get(level.name, f"{number:g}")
+    typed = tag(
+        "input.rx-level",
+        type="text",
+        inputmode="decimal",
+        value=text,
+        aria_label=f"{level.label}, typed",
+        **wiring,
     )
-    runs, title = reaching(swept, target), each.short_title
+    span = {"max": 100, "step": 1} if level.percent else {"max": 10, "step": 0.1}
+    slider = tag(
+        "input", type="range", min=0, value=f"{number:.1f}", aria_label=level.label, **span, **wiring
+    )
+    return tag(
+        "div.rx-control", tag("div.rx-label", tag("span", level.label), typed), slider, data_key=level.name
+    )
+
+
+def _figure(target: Target, value: Value) -> str:
+    """With its fraction, where rounding would hide which side of the target it lies on."""
+    shown = show(target.measure, value)
+    close = (
+        isinstance(value, Fraction) and value != target.level and shown == show(target.measure, target.level)
+    )
+    return f"{shown} ({exact(Fraction(value))})" if close else shown
+
+
+def _look_further(page: Page, each: Input | None, tried: Axes) -> Child:
+    if not isinstance(each, Number) or each.name not in tried or (top := tried[each.name][-1]) >= each.most:
+        return None
+    words = f"Look further: {each.short_title} up to {min(top * FURTHER, each.most):,}"
+    return tag("p", button(words, "option", _FURTHER.name, page.option(_FURTHER) + 1))
+
+
+def _least(
+    page: Page, situation: Any, each: Input, values: Sequence[int], target: Target, picked: Picked
+) -> Child:
+    procedure, go = page.session.procedure, study.go_act(page.session, situation)
+    swept = page.run(
+        ("least", procedure, situation, each.name, values, picked.key),
+        lambda: sweeping(procedure, situation, {each.name: values}, [target.measure]),
+    )
+    runs = reaching(swept, target)
+    below: Child
     if not runs:
-        figure, below = (
-            "Cannot be reached",
-            f"No value from {values[0]} to {values[-1]} gives {_aim(target)}.",
+        figure = "Cannot be reached"
+        below = (
+            f"No value from {values[0]} to {values[-1]:,} gives {target}.",
+            _look_further(page, each, swept.axes),
         )
     else:
-        figure, below = each.show(runs[0].first), f"It gives {show(target.measure, runs[0].value)}."
+        figure, below = each.show(runs[0].first), f"It gives {_figure(target, runs[0].value)}."
         if runs[0].last != values[-1]:
             stretches = ", ".join(
                 f"{r.first} to {r.last}" if r.last != r.first else str(r.first) for r in runs[:8]
@@ -61,12 +129,10 @@ def _least(page: Page, name: str, target: Target, picked: Picked) -> Child:
             below += (
                 f" More is not always better: the target is met only at {stretches}{'…' * (len(runs) > 8)}."
             )
-    if values[-1] - values[0] >= len(values):
-        below += f" Only one value in {values[2] - values[1]} was tried."
-    answer = tile(f"{title}, the least that gives {_aim(target)}", figure, below, each.group.side)
+    answer = tile(f"{each.short_title}, the least that gives {target}", figure, below, each.group.side)
     return join(
         tag("div.rx-headlines", answer, data_key="least", role="status"),
-        page.chart("least", target.measure.label, least_chart(swept, target), act="go"),
+        page.chart("least", target.measure.label, least_plot(swept, target), act=go),
     )
 
 
@@ -85,69 +151,91 @@ def _allowable(procedure: AnyProcedure) -> list[tuple[Input, Flag]]:
     return boxes
 
 
-def _ways(page: Page, target: Target, answer: Answer) -> Child:
+def _ways(page: Page, target: Target, answer: Answer, allowed: Axes, go: str) -> Child:
     procedure = page.session.procedure
 
     def row(way: Way) -> tuple[Child, ...]:
         point = json.dumps({name: procedure.inputs[name].write(value) for name, value in way.changes.items()})
-        return way_words(procedure, way), show(target.measure, way.value), button("Go there", "go", "", point)
+        return way_words(procedure, way), _figure(target, way.value), button("Go there", go, "", point)
 
     ways = answer.ways
     if ways and not ways[0].changes:
-        return tag("p.rx-verdict", f"It is reached already, at {show(target.measure, ways[0].value)}.")
+        return tag("p.rx-verdict", f"It is reached already, at {_figure(target, ways[0].value)}.")
     if ways:
         verdict = f"It takes {plural(len(ways[0].changes), 'change')}: {plural(len(ways), 'way')} to do it."
     elif answer.closest:
-        ways = [answer.closest]
         verdict = f"It cannot be reached with these changes. The closest of all {answer.tried:,} situations:"
     else:
-        return tag("p.rx-verdict", "It cannot be reached: none of these situations gives a figure.")
-    table = study.listing(["Change", target.measure.label, ""], map(row, ways[:MOST_WAYS_LISTED]), "ways")
-    return tag("p.rx-verdict", verdict), table
+        verdict = "It cannot be reached: none of these situations gives a figure."
+    ranges = "; ".join(
+        f"{procedure.inputs[name].short_title} from {values[0]} to {values[-1]:,}"
+        for name, values in allowed.items()
+        if isinstance(values, range)
+    )
+    rows = map(row, answer.best[:MOST_WAYS])
+    return (
+        tag("p.rx-verdict", verdict),
+        study.listing(["Change", target.measure.label, ""], rows, "ways") if answer.best else None,
+        tag("p.rx-note", f"Numbers tried: {ranges}.") if ranges else None,
+    )
 
 
-def _fewest(page: Page, target: Target, picked: Picked) -> Child:
-    procedure, boxes = page.session.procedure, _allowable(page.session.procedure)
-    allowed = {each.name: offered_values(each) for each, box in boxes if page.option(box)}
-    situation = released(procedure, page.session.situation, allowed)
-
-    def found() -> Child:
-        key = ("fewest", procedure, situation, picked.key, target[1:], tuple(allowed))
-        answer = page.run(key, lambda: searching(procedure, situation, target, allowed))
-        page.exports["What it takes"] = lambda: answer_frame(answer)
-        ways = answer.ways[:MOST_WAYS_LISTED]
-        height = 70 + sum(12 + 16 * len(way.changes) for way in ways)
-        chart = ways_chart(procedure, target, answer, MOST_WAYS_LISTED)
-        return (
-            card(f"The fewest changes for {_aim(target)}", _ways(page, target, answer), key="ways"),
-            page.chart("ways", "How far each way goes", chart, act="go", height=height)
-            if len(ways) > 1
-            else None,
+def _fewest(
+    page: Page, situation: Any, allowed: Axes, further: Child, target: Target, picked: Picked
+) -> Child:
+    procedure, go = page.session.procedure, study.go_act(page.session, situation)
+    key = ("fewest", procedure, situation, picked.key, target[1:], tuple(allowed.items()))
+    answer = page.run(key, lambda: searching(procedure, situation, target, allowed))
+    page.exports["What it takes"] = lambda: answer_frame(answer)
+    ways = answer.ways[:MOST_WAYS]
+    height = 70 + sum(12 + 16 * len(way.changes) for way in ways)
+    listed = _ways(page, target, answer, allowed, go), None if ways else further
+    return (
+        card(f"The fewest changes for {target}", listed, key="ways"),
+        page.chart(
+            "ways", "How far each way goes", ways_plot(procedure, target, answer), act=go, height=height
         )
-
-    ticks = card("Changes allowed", (option(page, box) for _, box in boxes), key="allowed")
-    return tag("div.rx-main", tag("div.rx-stack", guarded(found)), ticks, data_key="fewest")
+        if len(ways) > 1
+        else None,
+    )
 
 
 def _takes_tab(page: Page) -> Markup:
     about, picked = study.subject(page), studied_measure(page)
-    procedure = page.session.procedure
+    procedure, boxes = page.session.procedure, _allowable(page.session.procedure)
     level = _CHANCE if picked.measure.style == "chance" else _MEAN
-    number = Fraction(page.option(level)) / (100 if level is _CHANCE else 1)
-    target = Target(picked.measure, number, page.option(_AIM) == "at_most")
+    target = Target(picked.measure, page.option(level), page.option(_AIM) == "at_most")
     numbers = {name: procedure.inputs[name].short_title for name in study.strengths(procedure)}
-    strength = choice("takes.least", "Find the least", numbers) if numbers else None
+    which = choice("takes.least", "Find the least", numbers) if numbers else None
+    strength = procedure.inputs[page.option(which)] if which else None
+
+    def tried(each: Input) -> Sequence[Any]:
+        if not isinstance(each, Number):
+            return offered_values(each)
+        top = study.top_value(each, getattr(page.session.situation, each.name))
+        further = FURTHER ** page.option(_FURTHER) if each is strength else 1
+        return range(each.low, min(max(top, top * further), each.most) + 1)
+
+    allowed = {each.name: tried(each) for each, box in boxes if page.option(box)}
+    varied = [*allowed, strength.name] if strength else list(allowed)
+    situation = released(procedure, page.session.situation, varied)
 
     def results() -> Child:
-        least = _least(page, page.option(strength), target, picked) if strength else None
-        return join(least, _fewest(page, target, picked))
+        least = _least(page, situation, strength, tried(strength), target, picked) if strength else None
+        further = _look_further(page, strength, allowed)
+        fewest = guarded(lambda: _fewest(page, situation, allowed, further, target, picked))
+        ticks = card("Changes allowed", (option(page, box) for _, box in boxes), key="allowed")
+        return join(least, tag("div.rx-main", tag("div.rx-stack", fewest), ticks, data_key="fewest"))
 
-    varied = [each.name for each, box in _allowable(procedure) if page.option(box)]
-    varied += [page.option(strength)] if strength else []
-    own = (option(page, each) for each in (_AIM, level, strength) if each)
-    return with_situation(
-        page, study.question(about, picked.controls, own), results, key="takes", varied=varied
+    nearer = button("Look no further than the controls", "option", _FURTHER.name, 0)
+    own = (
+        option(page, _AIM),
+        _level_control(page, level),
+        option(page, which) if which else None,
+        nearer if page.option(_FURTHER) else None,
     )
+    controls = study.question(about, picked.controls, own)
+    return with_situation(page, controls, results, key="takes", varied=varied)
 
 
 TAKES = Feature(key="takes", title="What does it take?", tab=_takes_tab, applies=study.rolls_dice)

@@ -1,45 +1,30 @@
-"""The charts of what matters, targets, fights and the table check."""
+"""The plots of what matters, what it takes and the table check."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from explorer.analysis.checks import Profile
-from explorer.analysis.fights.rounds import Round
-from explorer.analysis.fights.states import RESULTS, Ending
-from explorer.analysis.matters import Effect, Shift, Tornado
-from explorer.analysis.measures import Value, show, show_change
-from explorer.analysis.sweep_figures import sweep_chart
-from explorer.analysis.sweeps import Sweep
-from explorer.analysis.targets import Answer, Target, Way
-from explorer.core.chance import Chance
 from explorer.core.errors import Prohibited
-from explorer.core.measures import percent
 from explorer.core.procedure import AnyProcedure
-from explorer.core.sides import ATTACKER, DEFENDER
-from explorer.plots.style import (
-    GREY,
-    OTHER_COLOURS,
-    Figure,
-    axis,
-    colour,
-    figure,
-    measure_axis,
-    paint,
-    text,
-)
+from explorer.core.sides import DEFENDER
+from explorer.core.studies import Answer, Effect, Profile, Shift, Sweep, Target, Tornado, Value, Way, show
+from explorer.plots.style import GREY, OTHER_COLOURS, Figure, axis, colour, figure, measure_axis, paint, text
+from explorer.plots.sweeps import show_change, sweep_plot
 
-_LOWER, _HIGHER = "#7B61C4", "#009E73"
-_RESULT_LOOKS = {
-    "attacker": (colour(ATTACKER), ""),
-    "defender": (colour(DEFENDER), "/"),
-    "neither": (OTHER_COLOURS[5], "x"),
-    "both_give_way": (OTHER_COLOURS[1], "-"),
-    "broken_off": (OTHER_COLOURS[2], "\\"),
-    "stalemate": (OTHER_COLOURS[4], "."),
-    "undecided": ("rgba(140,140,140,0.3)", ""),
-}
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+MOST_WAYS = 15
+MOST_DRAWN = 200
+_LOWER, _HIGHER = "#7B61C4", "#00815E"  # Dark enough for white figures.
+
+
+def as_plotly(plot: Figure) -> go.Figure:
+    import plotly.graph_objects as go
+
+    return go.Figure(plot).update_layout(template="plotly_white")
 
 
 def _rule(at: float, upright: bool, words: str = "") -> dict[str, Any]:
@@ -56,7 +41,7 @@ def _rows(labels: Sequence[str]) -> dict[str, Any]:
     return axis(showgrid=False, range=[len(labels) - 0.5, -0.5], **ticks)
 
 
-def tornado_chart(tornado: Tornado) -> Figure:
+def tornado_plot(tornado: Tornado) -> Figure:
     measure, swings = tornado.measure, [swing for swing in tornado.swings if swing.size]
 
     def bars(name: str, effects: Sequence[Effect | None], marker: dict[str, Any]) -> dict[str, Any]:
@@ -104,7 +89,7 @@ def worth_words(shift: Shift) -> str:
     return f"{float(shift.modifier):+.2f}" if shift.modifier else "nothing"
 
 
-def shift_chart(shifts: Sequence[Shift]) -> Figure:
+def shift_plot(shifts: Sequence[Shift]) -> Figure:
     bars = {
         "type": "bar",
         "x": [text(shift.column) for shift in shifts],
@@ -122,17 +107,24 @@ def shift_chart(shifts: Sequence[Shift]) -> Figure:
     return figure([bars], axis("One shift up from this column", type="category"), height)
 
 
-def least_chart(sweep: Sweep, target: Target) -> Figure:
-    chart = sweep_chart(sweep)
+def least_plot(sweep: Sweep, target: Target) -> Figure:
+    """A long run is drawn by its ends and the values at which its figure changes."""
+    ((name, values),) = sweep.axes.items()
+    rows, last = sweep.rows, len(values) - 1
+    marked = 0, last, sweep.current_row()
+    kept = [at for at in range(last + 1) if last < MOST_DRAWN or at in marked or rows[at] != rows[at - 1]]
+    kept = kept[:: len(kept) // (10 * MOST_DRAWN) + 1]
+    sweep = sweep._replace(axes={name: [values[at] for at in kept]}, rows=[rows[at] for at in kept])
+    plot = sweep_plot(sweep)
     level = float(target.level)
-    chart["layout"]["shapes"] = [_rule(level, False, f"Target {show(target.measure, target.level)}")]
-    line = chart["data"][0]
+    plot["layout"]["shapes"] = [_rule(level, False, f"Target: {target}")]
+    line = plot["data"][0]
     met = [not isinstance(row, str) and target.met(row[0]) for row in sweep.rows]
     line["marker"] = {
         "size": [9 if each else 4 for each in met],
         "symbol": ["diamond" if e else "circle" for e in met],
     }
-    return chart
+    return plot
 
 
 def way_words(procedure: AnyProcedure, way: Way) -> str:
@@ -140,9 +132,9 @@ def way_words(procedure: AnyProcedure, way: Way) -> str:
     return "; ".join(f"{each.short_title} → {each.short(value)}" for each, value in inputs) or "No change"
 
 
-def ways_chart(procedure: AnyProcedure, target: Target, answer: Answer, most: int = 15) -> Figure:
+def ways_plot(procedure: AnyProcedure, target: Target, answer: Answer) -> Figure:
     """The ways that reach the target; or, if none does, the closest."""
-    ways = answer.ways[:most] or ([answer.closest] if answer.closest else [])
+    ways = answer.best[:MOST_WAYS]
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -151,61 +143,18 @@ def ways_chart(procedure: AnyProcedure, target: Target, answer: Answer, most: in
         "text": [text(show(target.measure, way.value)) for way in ways],
         "customdata": [{n: procedure.inputs[n].write(v) for n, v in way.changes.items()} for way in ways],
         "hoverinfo": "text",
+        "textposition": "outside",
+        "constraintext": "none",
+        "cliponaxis": False,
         "marker": paint(colour(target.measure.side) if answer.ways else GREY),
     }
     labels = _rows([way_words(procedure, way) for way in ways])
     labels["ticktext"] = [each.replace("; ", ";<br>") for each in labels["ticktext"]]
-    across = measure_axis(target.measure, f"Target {show(target.measure, target.level)}")
+    across = measure_axis(target.measure, f"Target: {target}")
     return figure([bars], across, labels, shapes=[_rule(float(target.level), upright=True)])
 
 
-def rounds_chart(rounds: Sequence[Round]) -> Figure:
-    shown = rounds[1:] if rounds[0].results.keys() == {"undecided"} else rounds
-    traces = [
-        {
-            "type": "bar",
-            "name": words,
-            "x": [each.number for each in shown],
-            "marker": paint(*_RESULT_LOOKS[result]),
-        }
-        | {"y": [float(each.results.get(result, 0)) for each in shown], "hovertemplate": "%{hovertext}"}
-        | {"hovertext": [percent(each.results.get(result, Fraction(0))) for each in shown]}
-        for result, words in RESULTS.items()
-        if any(result in each.results for each in shown)
-    ]
-    across = axis("After this many rounds", showgrid=False, dtick=1 if len(shown) < 16 else None)
-    chart = figure(
-        traces, across, axis(tickformat=".0%", range=[0, 1]), barmode="stack", hovermode="x unified"
-    )
-    chart["layout"]["legend"]["traceorder"] = "normal"
-    chart["layout"]["showlegend"] = True
-    return chart
-
-
-def left_chart(endings: Chance[Ending], unit: str) -> Figure:
-    traces = []
-    for index, side in enumerate((ATTACKER, DEFENDER)):
-        shares = sorted(endings.map(attrgetter(f"{side}_left")).fractions().items())
-        traces.append(
-            {
-                "type": "bar",
-                "name": side.title(),
-                "marker": paint(*_RESULT_LOOKS[side]),
-                "offsetgroup": index,
-            }
-            | {
-                "x": [left for left, _ in shares],
-                "y": [float(share) for _, share in shares],
-                "hoverinfo": "text",
-            }
-            | {"hovertext": [f"{side.title()} has {left} left: {percent(share)}" for left, share in shares]}
-        )
-    most = max(max(each.attacker_left, each.defender_left) for each in endings.weights)
-    across = axis(f"{unit[0].upper()}{unit[1:]} left", showgrid=False, dtick=1 if most < 16 else None)
-    return figure(traces, across, axis(tickformat=".0%"), barmode="group")
-
-
-def profile_chart(profile: Profile) -> Figure:
+def profile_plot(profile: Profile) -> Figure:
     """Means on the left axis and chances on the right. A step that fails to follow the trend is ringed."""
     labels = list(map(text, profile.table.lines))
     shown = [at for at, run in enumerate(zip(*profile.values, strict=True)) if len(set(run)) > 1] or [0]
