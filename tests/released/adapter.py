@@ -2,7 +2,15 @@
 
 from collections import Counter, defaultdict
 
+from lxml import html
+
+import explorer
 from explorer.core.inputs import Choice, Number, Path
+from explorer.core.trace import trace
+from explorer.ui.dashboard import Dashboard
+from explorer.ui.features import FEATURES
+from explorer.ui.session import Action, Session
+from explorer.ui.workbench.opening import empty_session
 
 
 def lit(result):
@@ -16,6 +24,12 @@ def lit(result):
 def used(result):
     """The cells that are read whatever the dice show: {table: {(row, column), ...}}."""
     return result.working.used
+
+
+def played(result, faces):
+    """The outcome's values when these dice are typed in, and how many of the dice were needed."""
+    traced = trace(result.chance, faces)
+    return tuple(traced.outcome), len(traced.faces)
 
 
 def procedure_keys(game):
@@ -77,3 +91,32 @@ def headline_labels(procedure):
 
 def ruling_titles(procedure):
     return [each.title for each in procedure.rulings]
+
+
+def open_link(page, link):
+    """The dashboard at `page`, a built-in game or the workbench, once it has followed `?query#fragment`."""
+    board = Dashboard(empty_session() if page == "workbench" else Session(explorer.open_game(page)), FEATURES)
+    board.act(Action("open", value=link))
+    return board
+
+
+def shown(board):
+    """The tab, its headline figures each with the note below it, the page's notices, and its address."""
+    while (view := board.view())["wants"] == "continue":
+        board.act(Action("continue"))
+    tiles = html.fromstring(view["html"]).find_class("rx-headline")
+    figures = [(tile.find("b").text_content(), tile.find("small").text_content()) for tile in tiles]
+    return {
+        "tab": board.session.tab,
+        "figures": figures,
+        "notices": board.session.notices,
+        "link": view["link"],
+    }
+
+
+def results(board):
+    """The result on show and the pinned one; None for one that is absent or prohibited."""
+    try:
+        return board.session.result(), board.session.pinned_result()
+    except explorer.Prohibited:
+        return None, board.session.pinned_result()

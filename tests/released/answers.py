@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import explorer
 from tests.released import adapter
+from tests.released.records import DATA
 
 PROHIBITED = "prohibited"
 
@@ -22,6 +23,11 @@ def edited(game, edits):
     for table, row, column, text in edits:
         tables.setdefault(table, {})[row, column] = text
     return game.edited(tables) if tables else game
+
+
+def game_of(name):
+    """A recorded game file, or a game that comes with the package."""
+    return explorer.open_game(DATA / "files" / name if name.endswith(".toml") else name)
 
 
 def procedure_of(key, edits=()):
@@ -74,12 +80,22 @@ OF_A_PROCEDURE = {
     "headline_labels": adapter.headline_labels,
     "rulings": lambda procedure: sorted(adapter.ruling_titles(procedure)),
 }
+OF_A_FILE = ("inputs", "outcomes", "examples", "headline_labels")
 
 
 def grid(table):
     """The table as printed, less its corner."""
     rows = [" | ".join([label, *cells]) for label, cells in zip(table.rows, table.cells, strict=True)]
     return [" | ".join(table.columns), *rows]
+
+
+def grids(game):
+    return {key: grid(table) for key, table in game.tables.items()}
+
+
+def played(result, faces):
+    outcome, needed = adapter.played(result, faces)
+    return f"{' '.join(map(str, outcome))}, from {needed} dice"
 
 
 def fought(procedure, inputs):

@@ -35,6 +35,16 @@ def test_an_edited_cell_takes_effect(key):
     )
 
 
+@pytest.mark.parametrize("key", names("dice"))
+def test_typed_dice_are_read_in_the_same_order(key):
+    def outcome(record):
+        procedure, inputs = asked(key, record)
+        faces = inputs.pop("faces")
+        return answers.played(procedure(**inputs), faces)
+
+    compare(read(f"dice/{key}"), "outcome", outcome)
+
+
 @pytest.mark.parametrize("key", names("fights"))
 def test_fights(key):
     compare(read(f"fights/{key}"), "endings", lambda each: answers.fought(*asked(key, each)))
@@ -56,6 +66,6 @@ def test_every_cell_of_every_table(name):
     game = explorer.open_game(name)
     released = {each["ask"]: each["grid"] for each in read(f"tables/{name}")}
     # Equal, so that a table added later has to be held to its printed chart by some test too.
-    assert {key: answers.grid(table) for key, table in game.tables.items()} == released
+    assert answers.grids(game) == released
     procedures = [key.split(".")[1] for key in names("declared") if key.startswith(f"{name}.")]
     assert set(procedures) <= set(adapter.procedure_keys(game))

@@ -5,6 +5,7 @@ from itertools import cycle, product
 from random import Random
 
 import explorer
+from explorer.core.trace import trace
 from tests.released import adapter, answers
 from tests.released.records import brief
 
@@ -112,6 +113,13 @@ def _edits(key, pool, random):
                 yield _telling_edit(key, cell, forbidden, random)
 
 
+def _dice(pool, random):
+    """A link can carry typed dice, so the order in which a rule reads them is part of the release."""
+    for inputs, result in [each for each in pool if each[1]][:60]:
+        if faces := trace(result.chance, random=random).faces:
+            yield {"ask": {"faces": faces, **inputs}, "outcome": answers.played(result, faces)}
+
+
 def recorded():
     for name in GAMES:
         game = explorer.open_game(name)
@@ -128,3 +136,5 @@ def recorded():
         plain = 300 if procedure.carry_over or key == "custoza.fire" else 90
         yield f"situations/{key}", _situations(procedure, pool, plain)
         yield f"edits/{key}", filter(None, _edits(key, pool, random))
+        if procedure.favour:
+            yield f"dice/{key}", _dice(pool, random)
