@@ -5,17 +5,18 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from explorer.core.bands import band
+from explorer.core.bands import spans
 from explorer.core.dice import dice as read_dice
 from explorer.core.errors import InputError, TableError, unknown
 from explorer.core.measures import exact, percent
 from explorer.core.notation import plain
-from explorer.core.odds import ratio
+from explorer.core.odds import covered
 from explorer.core.table import Table
 
 if TYPE_CHECKING:
@@ -23,14 +24,19 @@ if TYPE_CHECKING:
 
 
 def _position(wanted: str, labels: Sequence[str], what: str) -> int:
-    """A label as printed; failing that, the one label that says the same, as 3-1 does for 3:1."""
+    """A label as printed; failing that, the one that says the same (3-1 for 3:1) or lists it (1-2, 1-3)."""
     from explorer.rules.format1.headings import likely_kind
 
-    for meaning in (str, plain, ratio if likely_kind(labels) == "odds" else band):
-        try:
-            found = [at for at, label in enumerate(labels) if meaning(label) == meaning(wanted)]
-        except TableError:
-            continue
+    def covers(at: int) -> bool:
+        with suppress(TableError):
+            low, high = covered(labels[at]) if odds else spans(labels)[at]
+            start, end = covered(wanted) if odds else spans([wanted])[0]
+            return low <= start <= end <= high
+        return False
+
+    odds, places = likely_kind(labels) == "odds", range(len(labels))
+    same = ([at for at in places if form(labels[at]) == form(wanted)] for form in (str, plain))
+    for found in (*same, list(filter(covers, places))):
         if len(found) > 1:
             raise TableError(f"More than one {what} is labelled {wanted!r}.")
         if found:
@@ -39,7 +45,7 @@ def _position(wanted: str, labels: Sequence[str], what: str) -> int:
 
 
 def _as_printed(chart: Chart, header_row: str, warnings: list[str]) -> Table[Any]:
-    from explorer.rules.format1.headings import Scale, likely_kind
+    from explorer.rules.format1.headings import checked_headings, likely_kind
     from explorer.rules.format1.rolls import check_rolls
 
     names = [row[0] for row in chart.headings]
@@ -50,7 +56,7 @@ def _as_printed(chart: Chart, header_row: str, warnings: list[str]) -> Table[Any
     else:
         corner, *labels = chart.headings[_position(header_row, names, "header row") if header_row else 0]
     try:
-        Scale(likely_kind(labels), labels)
+        checked_headings(likely_kind(labels), labels)
     except TableError as error:
         warnings.append(str(error))  # The column is picked by its label, so its figures still stand.
     rolls, thrown = tuple(row[0] for row in chart.rows), read_dice(chart.dice)
@@ -95,11 +101,13 @@ def table(
     else:
         reading = read_table(file, table=number, across=across, dice=dice)
         if not (dice or column or as_json):
-            print(f"{reading!r}\nGive --dice and --column for the chances.")
+            print(f"{reading!r}\nGive {'' if reading.named_dice else '--dice and '}--column for the chances.")
             return
-        if not dice:
+        if dice and reading.named_dice and read_dice(dice).totals != read_dice(reading.named_dice).totals:
+            warnings.append(f"The table names {reading.named_dice} as its dice, but {dice} was rolled.")
+        if not (dice := dice or reading.named_dice):
             fitting = f" They would fit {' or '.join(reading.dice[:3])}." if reading.dice else ""
-            raise InputError(f"Give the --dice, since a table's rows do not say which are rolled.{fitting}")
+            raise InputError(f"Give the --dice, since this table does not name them.{fitting}")
         warnings += reading.warnings
         chosen = _as_printed(reading.chart(dice), header_row, warnings)
     if not column and len(chosen.lines) > 1:

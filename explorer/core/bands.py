@@ -40,8 +40,9 @@ _NO_NUMBERS = Band(inf, -inf)
 
 
 def is_name(label: str) -> bool:
-    """Whether a heading has words and no figure, as `Ambush` has. No number reaches its column."""
-    return any(map(str.isalpha, label)) and not any(map(str.isnumeric, label.rstrip(FOOTNOTE_MARKS)))
+    """Whether a heading is a dash, or words with no figure, as `Ambush` is. No number reaches its column."""
+    worded = label in ("-", "–", "—") or any(map(str.isalpha, label))
+    return worded and not any(map(str.isnumeric, label.rstrip(FOOTNOTE_MARKS)))
 
 
 def decimals(label: str) -> str:

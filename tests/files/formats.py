@@ -14,7 +14,7 @@ def delimited(grid, separator=","):
 
 
 def markdown(grid):
-    lines = [" | ".join(cell.replace("|", r"\|") for cell in row) for row in grid]
+    lines = [" | ".join(cell.replace("|", r"\|").replace("<", r"\<") for cell in row) for row in grid]
     lines.insert(1, " | ".join([":---:"] * len(grid[0])))
     return "".join(f"| {line} |\n" for line in lines).encode()
 

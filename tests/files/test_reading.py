@@ -200,7 +200,7 @@ def test_the_largest_table_is_read():
         (lambda: b"1,2\n" * 400_000, "200 rows"),
         (lambda: b"x" * 2_000_001, "2 MB"),
         (lambda: with_part("xl/padding.xml", " " * 3_000_000), "Unpacked.*2 MB"),
-        (lambda: with_part("xl/more.xml", '<mergeCell ref="A1:XFD1048576"/>'), "200 rows"),
+        (lambda: with_part("xl/more.xml", '<mergeCell ref="A1:XFD1048576"/>'), "merged ranges"),
         (lambda: "<table><tr><td rowspan=99999 colspan=99999>x</table>", "200 rows"),
     ],
 )

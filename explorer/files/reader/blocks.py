@@ -10,7 +10,9 @@ from explorer.files.reader.lines import Line, commonest, is_label, too_large
 from explorer.rules.format1.description import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS
 from explorer.rules.format1.headings import letters
 
-DIE_WORD = re.compile(r"(?i)\b(die|dice|roll|dr|\d{0,2}d\d{1,3}|würfel|dé|dado)\b")
+DIE_WORD = re.compile(
+    r"(?i)\b(die|dice|rolls?|dr|\d{0,2}[dw]\d{1,3}|würfel|wurf|dés?|jet|dad[oi]s?|tirada)\b"
+)
 _WRAPPED = re.compile(r"(?i)(or|and|&)( \S+)?|less|more|higher|lower")
 
 Spot = tuple[str, str]  # A cell's text, and where it is in the file.

@@ -2,22 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
-from explorer.core.bands import band
+from explorer.core.bands import BRACKETED, FOOTNOTE_MARKS, LESS, MORE, band, spans
 from explorer.core.errors import LimitError, TableError
+from explorer.core.odds import ratio
 from explorer.files.reader.damage import DATE, undamaged
 from explorer.rules.format1.description import MOST_COLUMNS, MOST_ROWS
 
 # Room for several tables at the limit of rows and columns, with their titles and notes.
 MOST_LINES = 5_000
 MOST_CELLS = 150_000
+MOST_CHARACTERS = 4_000_000  # A merged cell counts in each place that it covers.
+
+FOOTNOTE = re.compile(r"\s*+(\[[^\]]{1,12}\]|\(?(\d{1,2}|[a-h])(, ?\w{1,2}){0,3}\)?)\s*+")
+FOOTNOTES_LEFT_OUT = "Raised figures and letters were taken for footnote marks, and left out."
+
+Cells = dict[tuple[int, int], str]
+Rows = Iterable[tuple[int, Sequence[str]]]
 
 _MARKS = re.compile(r"\*\*(?=[^\s*])(.{1,200}?)(?<=\S)\*\*(?!\*)|__(?=\S)(.{1,200}?)(?<=\S)__")
 _UNSEEN = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad\x00\x1a"))
 _GUARDED = re.compile(r"""'([-+=@\d].*)(?<!')|="(.*)\"""")
-_FIGURES = re.compile(r"[<>≤≥= ]*[\d.,½]+ ?(%|(:|[-–—−]+|to|/) ?[\d.,½]+)([-+*%]| or \w+)?")
+_LABEL_WORDS = re.compile(rf"{BRACKETED.pattern}|\b(?:{LESS}|{MORE}|or|and|to|than|zu|ou|oder|de|fp|sp)\b")
 
 
 class Line(NamedTuple):
@@ -45,8 +55,8 @@ class Line(NamedTuple):
         return self.cells[at] if at < len(self.cells) else ""
 
 
-def too_large() -> LimitError:
-    return LimitError(f"This is past the limit of {MOST_ROWS} rows by {MOST_COLUMNS} columns for a table.")
+def too_large(limit: str = f"{MOST_ROWS} rows by {MOST_COLUMNS} columns for a table") -> LimitError:
+    return LimitError(f"This is past the limit of {limit}.")
 
 
 def tidy(cell: str) -> str:
@@ -59,36 +69,59 @@ def tidy(cell: str) -> str:
     return undamaged((guarded[1] or guarded[2]) if guarded else text)
 
 
-def numbered(rows: Iterable[tuple[int, Sequence[str]]]) -> list[Line]:
-    """The rows that hold anything, tidied. A cell merged across a whole row counts once."""
-    lines: list[Line] = []
-    gap, count = False, 0
-    for number, row in rows:
-        count += len(row)
-        if count > MOST_CELLS or len(lines) > MOST_LINES:
-            raise too_large()
-        cells = tuple(map(tidy, row))
-        if any(cells):
-            texts = set(filter(None, cells))
-            spread = len(texts) == 1 and cells[0] == cells[-1] != "" and not is_label(cells[0])
-            lines.append(Line(number, cells[:1] if spread else cells, gap))
-        gap = not any(cells)
-    return lines
+def rows_of(cells: Cells, *, padded: bool) -> Iterator[tuple[int, list[str]]]:
+    ends: dict[int, int] = {}
+    for row, column in cells:
+        ends[row] = max(ends.get(row, 0), column + 1)
+    widest = max(ends.values(), default=0)
+    for row in sorted(ends):
+        if row - 1 not in ends:
+            yield row, []
+        yield row + 1, [cells.get((row, at), "") for at in range(widest if padded else ends[row])]
+
+
+def numbered(*grids: Rows) -> list[list[Line]]:
+    """The rows of each grid that hold anything, tidied. A cell merged across a whole row counts once."""
+    found: list[list[Line]] = []
+    lines = places = characters = 0
+    for rows in grids:
+        found.append([])
+        gap = False
+        for number, row in rows:
+            places, characters = places + len(row), characters + sum(map(len, row))
+            if places > MOST_CELLS or lines > MOST_LINES or characters > MOST_CHARACTERS:
+                raise too_large()
+            cells = tuple(map(tidy, row))
+            if any(cells):
+                texts = set(filter(None, cells))
+                spread = len(texts) == 1 and cells[0] == cells[-1] != "" and not is_label(cells[0])
+                found[-1].append(Line(number, cells[:1] if spread else cells, gap))
+                lines += 1
+            gap = not any(cells)
+    return found
 
 
 def is_band(text: str) -> bool:
-    if len(text) > 40 or not any(map(str.isdigit, text)):
-        return False
-    try:
-        band(text)
-    except TableError:
-        return bool(DATE.fullmatch(text))
-    return True
+    """A roll or a run of rolls, or a date that a spreadsheet may have made of one."""
+    return len(text) <= 40 and _reads_as(text) == "band"
 
 
 def is_label(text: str) -> bool:
     """A roll, a band, odds or a percentage."""
-    return is_band(text) or (len(text) <= 40 and bool(_FIGURES.fullmatch(text)))
+    return len(text) <= 40 and bool(_reads_as(text))
+
+
+@lru_cache(maxsize=4096)
+def _reads_as(text: str) -> str:
+    if not any(map(str.isnumeric, text)):
+        return ""
+    with suppress(TableError):
+        return "band" if DATE.fullmatch(text) or band(text) else ""
+    if not any(map(str.isalpha, _LABEL_WORDS.sub("", text.lower().rstrip(FOOTNOTE_MARKS)))):
+        for read in (ratio, lambda it: spans([it])):
+            with suppress(TableError):
+                return "heading" if read(text) else ""
+    return ""
 
 
 def commonest(numbers: Iterable[int], *, ties_go_high: bool = True) -> int:

@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from html import unescape
 from itertools import pairwise
 
 from explorer.core.errors import TableError
 from explorer.files.reader.lines import (
+    FOOTNOTES_LEFT_OUT,
     MOST_CELLS,
     MOST_LINES,
     Line,
@@ -23,8 +25,11 @@ MOST_LINE_LENGTH = 30_000
 _RULE = re.compile(r"[-=_+|:\s─-╿]*")
 _BAR = re.compile(r"(?<!\\)[|│┃║]")
 _ESCAPE = re.compile(r"\\([|*_\\<>+#.-])")
+_RAISED = re.compile(r"<sup>[^<>*†]{1,12}</sup>(?![/⁄])|\[\^\w{1,20}\]|\^[\da-h]{1,2}\^")
+_MARKUP = re.compile(r"(?<!\\)</?(?:b|i|u|em|strong|su[pb]|span|small|center)\b[^<>]{0,200}>|`")
+_COMMENT = re.compile(r"[ \t]*+(/\*+|\*/|\*|//[/!]?|#|>|--|;+|%)(?= |$)")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
-_WORD = re.compile(r"\S+(?: (?:or|and|to) \S+)?")
+_WORD = re.compile(r"(?:[<>≤≥]=? )?\S+(?: (?:or|and|to|ou|à|oder|bis) \S+| \(\d\S*\))?")
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -46,7 +51,14 @@ def _barred(lines: list[str]) -> Rows:
         cells = [] if _is_rule(line) else _BAR.split(line.strip())
         if cells and not cells[0]:
             cells = cells[1:] if cells[-1] else cells[1:-1]
-        yield number, [_ESCAPE.sub(r"\1", re.sub(r"<br ?/?>", " ", cell)) for cell in cells]
+        yield number, list(map(_rendered, cells))
+
+
+def _rendered(cell: str) -> str:
+    """A Markdown cell as it shows."""
+    text = _MARKUP.sub("", _RAISED.sub("", re.sub(r"<br ?/?>", " ", cell))).strip()
+    text = re.sub(r"^([*_])([^*_]+)\1$", r"\2", text)
+    return _ESCAPE.sub(r"\1", re.sub(r"&#?\w{2,8};", lambda found: unescape(found[0]), text))
 
 
 def _aligned(lines: list[str]) -> Rows:
@@ -117,32 +129,40 @@ def _likeness(lines: list[Line]) -> tuple[int, bool]:
     return sum(map(any, zip(led, ranged, strict=True))), any(ranged) or not all(led)
 
 
-def text_lines(text: str) -> list[Line]:
-    lines = re.split(r"\r*\n|\r", text.lstrip("\ufeff"))
-    if (
-        sum(map(bool, lines)) > MOST_LINES
-        or max(map(len, lines)) > MOST_LINE_LENGTH
-        or len(lines) > MOST_CELLS
-    ):
+def _uncommented(lines: list[str]) -> list[str]:
+    """Less the marks that start most lines, as in a program's comment or a quoted message."""
+    marks = [_COMMENT.match(line) for line in lines]
+    if 3 * sum(map(bool, marks)) <= 2 * sum(bool(line.strip()) for line in lines):
+        return lines
+    return [line[mark.end() :] if mark else line for line, mark in zip(lines, marks, strict=True)]
+
+
+def text_lines(text: str, warnings: list[str]) -> list[Line]:
+    lines = re.split(r"\r{0,2}\n|\r", text, maxsplit=MOST_CELLS)
+    if sum(map(bool, lines)) > MOST_LINES or len(lines) > MOST_CELLS:
         raise too_large()
+    if max(map(len, lines)) > MOST_LINE_LENGTH:
+        raise too_large(f"{MOST_LINE_LENGTH:,} characters for a line")
+    lines = _uncommented(lines)
     ended = [line for line in lines if line.strip()]
     if 2 * sum(line.rstrip().endswith("|") and line.count("|") == 1 for line in ended) > len(ended):
-        return numbered(
-            _barred(lines)
-        )  # A web table copied one cell a line, which no other way should rescue.
+        # A web table copied one cell a line, which no other way should rescue.
+        return numbered(_barred(lines))[0]
     # The first lines are enough to tell the separator by, and spare reading a large table five times.
     tabs, semicolons, commas = (partial(_delimited, separator=each) for each in "\t;,")
     ways: list[Callable[[list[str]], Rows]] = [tabs, _barred, semicolons, commas, _aligned]
     scores = [(0, False)] * len(ways)
     for at, way in enumerate(ways):
         with suppress(csv.Error):
-            scores[at] = _likeness(numbered(way([line[:400] for line in ended[:300]])))
+            scores[at] = _likeness(numbered(way([line[:400] for line in ended[:300]]))[0])
     best = max(scores)
     # Spaces part something in any text, so a real separator wins unless it does far worse.
     chosen = next(
         at for at, score in enumerate(scores) if score == best or (score[1] and 2 * score[0] > best[0])
     )
+    if ways[chosen] is _barred and _RAISED.search(text):
+        warnings.append(FOOTNOTES_LEFT_OUT)
     try:
-        return numbered(ways[chosen](lines))
+        return numbered(ways[chosen](lines))[0]
     except csv.Error:
         raise TableError("A quotation mark is opened and never closed.") from None

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 from os import PathLike
+from typing import TYPE_CHECKING
 
-from explorer.core.bands import band
-from explorer.core.dice import dice as read_dice
 from explorer.core.errors import InputError, TableError
 from explorer.core.game import Game
 from explorer.core.notation import plural
-from explorer.files.reader.blocks import DIE_WORD, Block, Spot, find_blocks, rectangle
-from explorer.files.reader.damage import ADVICE, damage, run_from_date
-from explorer.files.reader.documents import html_tables, workbook_sheets
+from explorer.files.reader.blocks import DIE_WORD, Block, find_blocks, rectangle
+from explorer.files.reader.damage import ADVICE, damage
+from explorer.files.reader.edges import (
+    Matrix,
+    recover_rolls,
+    refuse_rolls_in_cells,
+    rolls_first,
+    runs_across,
+    turned,
+)
+from explorer.files.reader.grids import read_grids
 from explorer.files.reader.lines import Line, is_band, is_label, too_large
-from explorer.files.reader.plain_text import text_lines
-from explorer.files.source import as_text, file_bytes, within_limit
 from explorer.rules.format1.description import (
     MOST_CELL_LENGTH,
     MOST_COLUMNS,
@@ -30,10 +33,12 @@ from explorer.rules.format1.description import (
     Kind,
 )
 from explorer.rules.format1.game import build
-from explorer.rules.format1.headings import Scale, likely_kind
-from explorer.rules.format1.rolls import check_rolls, fits_exactly, likely_dice
+from explorer.rules.format1.headings import are_sound, likely_kind, named_columns
+from explorer.rules.format1.rolls import evident_dice, likely_dice, named_dice
 
-Matrix = list[list[Spot]]
+if TYPE_CHECKING:
+    import pandas as pd
+
 _REMARKS = re.compile(r"(?i)(notes?|remarks?|comments?):?")
 KINDS: dict[Kind, str] = {
     "odds": "odds",
@@ -55,25 +60,32 @@ class Reading:
     across: bool  # The rolls were printed along the top.
     warnings: tuple[str, ...]
     tables: int  # How many the source holds.
+    columns: Kind  # What the headings look like.
+    falling: bool  # The columns were printed from the highest to the lowest, and have been turned round.
+    named_dice: str  # The dice that the corner or the title names, if any.
 
     @property
-    def columns(self) -> Kind:
-        """What the headings look like."""
-        return likely_kind(self.headings[0][1:])
+    def likely_dice(self) -> str:
+        """The dice that the table names, or else that its rolls leave little doubt of. Empty if neither."""
+        return self.named_dice or evident_dice([row[0] for row in self.rows])
 
     @property
     def dice(self) -> list[str]:
         """Dice that the rows could be for, the likeliest first."""
-        fitting = likely_dice([row[0] for row in self.rows])
-        printed = re.findall(r"\b(\d?d\d{1,3})\b", self.headings[0][0].lower())
-        return sorted(fitting, key=lambda name: not any(each in (name, name[1:]) for each in printed))
+        return list(
+            dict.fromkeys(filter(None, [self.likely_dice, *likely_dice([row[0] for row in self.rows])]))
+        )
 
     def chart(self, dice: str) -> Chart:
         grid = {"headings": self.headings, "rows": self.rows, "notes": self.notes}
         return Chart.checked({"title": self.title or "Results table", "dice": dice, **grid})
 
-    def game(self, dice: str, columns: Kind | None = None, title: str = "My game") -> Game:
-        """A game that rolls `dice` on this table. Its result codes take their suggested meanings."""
+    def game(self, dice: str = "", columns: Kind | None = None, title: str = "My game") -> Game:
+        """A game that rolls `dice`, or those that the table names. Codes take suggested meanings."""
+        if not (dice := dice or self.named_dice):
+            raise InputError(
+                'Say which dice are rolled, as in game(dice="2d6"): the table does not name them.'
+            )
         rules = {"columns": columns or self.columns}
         return build(Description.checked({"title": title, "rules": rules, "tables": [self.chart(dice)]}))
 
@@ -81,30 +93,26 @@ class Reading:
         grid = [*self.headings, *self.rows]
         widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
-        dice = (
-            f"The rolls fit {' or '.join(self.dice[:3])}." if self.dice else "The rolls fit no common dice."
-        )
+        dice = f"The rolls fit {' or '.join(self.dice[:3]) or 'no common dice'}."
+        dice = f"The table names its dice: {self.named_dice}." if self.named_dice else dice
         summary = f"The columns look like {KINDS[self.columns]}. {dice}"
         return "\n".join(filter(None, [self.title, *lines, summary, *self.warnings]))
 
 
 def read_table(
-    source: str | bytes | PathLike[str],
+    source: str | bytes | PathLike[str] | pd.DataFrame,
     *,
     table: int | None = None,
     across: bool | None = None,
     dice: str = "",
 ) -> Reading:
-    """Read a table from a path, from pasted text of several lines, or from a file's bytes.
+    """Read a table from a path, pasted text of several lines, a file's bytes or a DataFrame.
 
     `table` picks one of several, counting from 1. `across` says whether the rolls run along the top;
     left out, that is worked out from the labels, with the help of `dice` if given.
     """
-    pasted = isinstance(source, str) and ("\n" in source or "\r" in source or "<tr" in source.lower())
-    content = (
-        source if isinstance(source, bytes) or (isinstance(source, str) and pasted) else file_bytes(source)
-    )
-    grids = _grids(content)
+    warnings: list[str] = []
+    grids = read_grids(source, warnings)
     if not any(grids):
         raise TableError("There is nothing to read: this is empty.")
     _refuse_one_cell_a_line([line for lines in grids for line in lines])
@@ -114,30 +122,13 @@ def read_table(
             "No table was found. One needs a line of column headings, then a line for each roll, "
             "with tabs, commas, semicolons, bars or spaces between the cells."
         )
-    if table is not None and not 1 <= table <= len(blocks):
-        raise InputError(f"There is no table {table}: this holds {plural(len(blocks), 'table')}.")
-    block = blocks[(table or 1) - 1]
+    if table is not None and table not in range(1, len(blocks) + 1):
+        raise InputError(f"There is no table {table!r}: this holds {plural(len(blocks), 'table')}.")
+    block = blocks[int(table or 1) - 1]
+    block.warnings += dict.fromkeys(warnings)
     if table is None and len(blocks) > 1:
         block.warnings.append(f"This holds {len(blocks)} tables, and the first was read.")
     return _reading(block, len(blocks), across, dice)
-
-
-def _grids(content: str | bytes) -> list[list[Line]]:
-    within_limit(len(content))
-    if isinstance(content, bytes) and content.startswith(b"PK\x03\x04"):
-        return workbook_sheets(content)
-    if isinstance(content, bytes) and content.startswith(
-        (b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"\xff\xd8")
-    ):
-        raise TableError(
-            "Old or locked Excel files, PDFs and pictures cannot be read. Use xlsx, CSV or text."
-        )
-    text = as_text(content)
-    return (
-        html_tables(text)
-        if re.search(r"(?is)<table[\s>]", text) and "<tr" in text.lower()
-        else [text_lines(text)]
-    )
 
 
 def _refuse_one_cell_a_line(lines: Sequence[Line]) -> None:
@@ -149,69 +140,9 @@ def _refuse_one_cell_a_line(lines: Sequence[Line]) -> None:
         )
 
 
-def _turned(matrix: Matrix) -> Matrix:
-    return [list(column) for column in zip(*matrix, strict=True)]
-
-
-def _refuse_rolls_in_cells(matrix: Matrix) -> None:
-    cells = [row[1:] for row in matrix[1:]]
-    for lines in (cells, _turned(cells)):
-        runs = []
-        for line in lines if any("-" in text or "–" in text for row in cells for text, _ in row) else ():
-            bands = []
-            for text, place in line:
-                with suppress(TableError):
-                    bands += [(band(text), text, place)] if text[:1].isdigit() else []
-            for (one, text, place), (two, _, _) in pairwise(bands):
-                follows = one.low < one.high and "/" not in text and two.low - one.high in (1, 5)
-                runs.append((text, place) if follows else None)
-        found = [run for run in runs if run]
-        if len(found) > 1 and 2 * len(found) > len(runs):
-            raise TableError(
-                f"{found[0][1]} holds {found[0][0]!r}: this table has dice ranges inside its cells and the "
-                "results at its edge. Rewrite it with a row for each roll, and the results in the cells."
-            )
-
-
-def _rolls(matrix: Matrix) -> list[str]:
-    """The labels down the side, if they look like rolls."""
-    labels = [run_from_date(row[0][0]) for row in matrix[1:]]
-    rolls = [label for label in labels if is_band(label)]
-    enough = 2 * len(rolls) > len(labels) or (len(rolls) > 1 and labels[-len(rolls) :] == rolls)
-    return rolls if enough and likely_kind(rolls) != "odds" else []
-
-
-def _fit(rolls: Sequence[str], dice: str) -> bool:
-    return any(fits_exactly(rolls, read_dice(name)) for name in ([dice] if dice else likely_dice(rolls)))
-
-
-def _runs_across(matrix: Matrix, dice: str, warnings: list[str]) -> bool:
-    down, along = _rolls(matrix), _rolls(_turned(matrix))
-    if not down or not along or not _fit(along, dice):
-        return not down and bool(along) and (bool(likely_dice(along)) or not DIE_WORD.search(matrix[0][0][0]))
-    # A corner such as "Strength \ Die" names the rows first.
-    said = [bool(DIE_WORD.search(part)) for part in re.split(r"[\\/]", matrix[0][0][0])]
-    across = not said[0] and (any(said) or not _fit(down, dice))
-    if not any(said) or not _fit(along if across else down, dice):
-        taken = "along the top" if across else "down the side"
-        warnings.append(f"Either edge of this table could be the rolls. Those {taken} were taken.")
-    return across
-
-
-def _rolls_first(matrix: Matrix) -> Matrix:
-    """Bring a column headed Die to the front, in place of any row numbers there."""
-    first, *others = _turned(matrix)
-    for at, column in enumerate(others if not DIE_WORD.search(first[0][0]) else ()):
-        labels = [text for text, _ in column[1:]]
-        if DIE_WORD.search(column[0][0]) and all(map(is_band, labels)) and len(set(labels)) == len(labels):
-            numbering = not is_label(first[0][0]) and all(text.isdecimal() for text, _ in first[1:])
-            return _turned([column, *([] if numbering else [first]), *others[:at], *others[at + 1 :]])
-    return matrix
-
-
 def _results_only(matrix: Matrix, block: Block) -> Matrix:
     """Less a repeated column of rolls, and a column of remarks, which become notes."""
-    rolls, *others = _turned(matrix)
+    rolls, *others = turned(matrix)
     kept = [rolls]
     for column in others:
         heading = column[0][0]
@@ -222,7 +153,7 @@ def _results_only(matrix: Matrix, block: Block) -> Matrix:
             block.warnings.append(f"The column {heading!r} was read as notes.")
         elif not (named and all(text == roll for roll, text in pairs if is_band(roll))):
             kept.append(column)
-    return _turned(kept)
+    return turned(kept)
 
 
 def _split(matrix: Matrix) -> tuple[Matrix, Matrix]:
@@ -251,55 +182,39 @@ def _check_cells(headings: Matrix, rows: Matrix) -> None:
                 raise TableError(f"{place} is past the limit of {MOST_CELL_LENGTH} characters for a cell.")
             if cause := damage(text, label=heading or roll):
                 raise TableError(f"{place} holds {text!r}: {cause}. {ADVICE}")
-            if heading and not text:
+            if heading and not text and (len(headings) == 1 or not any(each[along][0] for each in headings)):
                 raise TableError(f"{place} is blank, but it should be the heading of a column.")
             if roll and not is_band(text):
                 raise TableError(f"{place} holds {text!r}, which is not a roll such as 4, 2-3, ≤0 or 7+.")
 
 
-def _recover_rolls(rows: Matrix, warnings: list[str]) -> None:
-    """Dates among the rolls become runs again, if those fit exactly between their neighbours."""
-    labels = [run_from_date(row[0][0]) for row in rows]
-    changed = [row[0] for row, label in zip(rows, labels, strict=True) if row[0][0] != label]
-    with suppress(TableError):
-        check_rolls(labels, read_dice("d66" if "d66" in likely_dice(labels) else "1d6"))
-        for row, label in zip(rows, labels, strict=True):
-            row[0] = label, row[0][1]
-        if changed:
-            text, place = changed[0]
-            warnings.append(
-                f"A spreadsheet had turned {plural(len(changed), 'roll')} into dates. "
-                f"{place} holds {text!r}, and was read as {run_from_date(text)}."
-            )
-
-
-def _falling(labels: Sequence[str]) -> bool:
-    kind = likely_kind(labels)
-    with suppress(TableError):
-        return kind != "names" and len(labels) > 1 and bool(Scale(kind, labels[::-1]))
-    return False
-
-
 def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Reading:
-    matrix, warnings = _rolls_first(rectangle(block)), block.warnings
-    _refuse_rolls_in_cells(matrix)
+    matrix, warnings = rolls_first(rectangle(block)), block.warnings
+    refuse_rolls_in_cells(matrix)
     if across is None:
-        across = _runs_across(matrix, dice, warnings)
-    matrix = _results_only(_turned(matrix) if across else matrix, block)
+        across = runs_across(matrix, dice, warnings)
+    matrix = _results_only(turned(matrix) if across else matrix, block)
     if len(matrix) < 2 or len(matrix[0]) < 2:
         raise TableError(f"{matrix[0][0][1]}: this table has labels but no results.")
     heading_spots, row_spots = _split(matrix)
-    _recover_rolls(row_spots, warnings)
+    recover_rolls(row_spots, warnings)
     _check_cells(heading_spots, row_spots)
     if blank := [place for row in row_spots for text, place in row if not text]:
         warnings.append(
             f"{blank[0]} is blank ({plural(len(blank), 'cell')} in all). A blank counts as a result."
         )
     headings, rows = ([tuple(text for text, _ in row) for row in part] for part in (heading_spots, row_spots))
-    if _falling(headings[0][1:]):
+    # One row of headings among several may stop short of a column.
+    headings = [(row[0], *(label or "–" for label in row[1:])) for row in headings]
+    title, *notes = [text.strip("#*_: ").replace("*", "") for text in block.above] or [""]
+    captions = [*(row[0] for row in headings), *notes[:-4:-1], title]
+    labels = headings[0][1:]
+    kind = likely_kind(labels, " ".join(caption[:MOST_CELL_LENGTH] for caption in captions))
+    if falling := not are_sound(kind, labels) and are_sound(kind, labels[::-1]):
         headings, rows = ([(row[0], *row[:0:-1]) for row in part] for part in (headings, rows))
         warnings.append("The columns were turned round, so that they rise to the right.")
-    title, *notes = [text.strip("#*_: ").replace("*", "") for text in block.above] or [""]
+    if named := [label for label in named_columns(kind, labels) if label != "–"]:
+        warnings.append(f"No strength or shift leads to {' or '.join(named)}: pick such a column outright.")
     return Reading(
         title[:MOST_CELL_LENGTH],
         tuple(headings),
@@ -308,4 +223,7 @@ def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Readi
         across,
         tuple(warnings),
         tables,
+        kind,
+        falling,
+        named_dice(captions, [row[0] for row in rows]),
     )

@@ -8,34 +8,46 @@ from explorer.core.notation import plain, plural
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.rules.format1.description import Meaning
 
-_NOTHING = re.compile(r"[-•·.]*|ne|nr|none|no effect|miss|c|contact|eng|engaged")
+_NOTHING = re.compile(r"[-•·.]*|n/?e|nr|none|nil|no (effect|result|loss(es)?)|miss|c|contact|eng|engaged")
 _WHOLE: dict[str, dict[str, Any]] = {
     r"ex|exch|exchange": {"attacker_loss": "match", "defender_loss": "all"},
     r"(h|half |1[/⁄]2 ?)(ex|exchange)": {"attacker_loss": "half match", "defender_loss": "all"},
     r"br|both retreat": {"attacker_retreat": 1, "defender_retreat": 1},
 }
-_WORDS = {
-    r"attacker|att\b": "a",
-    r"defender|def\b": "d",
-    r"eliminated|elim|destroyed": "e",
+# Each spelling is brought to sides (a, d), steps, e for eliminated and r for a retreat, in this order.
+_SPELLINGS = {
+    r"attackers?|(?:att|atk|attk)\b": "a",
+    r"defenders?|def\b": "d",
+    r"eliminated|elim\b\.?|elim|destroyed": "e",
     r"retreats?|back": "r",
-    r"loses|loss|steps?|hex(es)?|[ ,+&*†()]": "",
+    r"^(\D*)\bloss\b(\D*)$": r"\1l\2",
+    r"loses?|loss(?:es)?|steps?|hex(?:es)?|hits?|\b(?:sps?|and)\b|[ ,;:+&*†()]": "",
+    r"(?:1[/⁄]2|half)([ad])e|([ad])(?:1⁄2|half)e?": r"\1\g<2>50%",
+    r"^(?:b|both)l?(\d)$": r"a\1d\1",
+    r"([ad])-(?=\d)": r"\1",
+    r"^(\d+r?)[-\\|](\d+r?)$": r"\1/\2",
+    r"^(\d+)a/?(\d+)d$|^(\d+)d/?(\d+)a$": r"a\1\4/d\2\3",
+    r"^(\d+)a$": r"a\1",
+    r"([ad])(r\d?)l(\d*)": r"\1l\3\2",
+    r"([ad])l(?!\d)": r"\g<1>1",
+    r"^(d[^ad/]+)/?(a[^ad/]+)$": r"\2/\1",
 }
-_FATE = r"(?:-+|(?P<all>e)|(?:l?(?P<loss>\d{1,2}%?))?(?P<back>r(?P<hexes>\d)?)?)"
+_FATE = r"(?:-+|(?P<all>e)|(?:l?(?P<loss>100%|\d{1,2}%?))?(?P<back>r(?P<hexes>\d)?)?)"
 _SIDE_BY_SIDE = re.compile(r"(?:a(?P<attacker>[^ad/]+))?/?(?:d(?P<defender>[^ad/]+))?")
 _HALVES = re.compile(r"(?:a?(?P<attacker>[^/]+)/)?(?:(?<=/)d(?=r))?(?P<defender>[^/]+)")
 
 
 def suggest(code: str) -> Meaning | None:
-    """What a code such as AE, DR2, EX, `D back 2` or `1/2R` usually means; None for an unfamiliar one."""
-    text = re.sub(r"\.0?$", "", plain(normalize("NFKC", code)))
+    """What a code such as AE, DR2, EX, `D back 2`, `D2/A1` or `1/2R` usually means; None if unfamiliar."""
+    footless = re.sub(r"(?<=\d)[⁰¹²³⁴-⁹]+", "", code)
+    text = re.sub(r"\.0*$", "", plain(normalize("NFKC", footless)))
     if _NOTHING.fullmatch(text):
         return Meaning(suggested=True)
     for pattern, effects in _WHOLE.items():
-        if re.fullmatch(pattern, text):
+        if re.fullmatch(pattern, text.rstrip("*†")):
             return Meaning(suggested=True, **effects)
-    for words, letter in _WORDS.items():
-        text = re.sub(words, letter, text)
+    for spelling, short in _SPELLINGS.items():
+        text = re.sub(spelling, short, text)
     sides = text.strip("/") and (_SIDE_BY_SIDE.fullmatch(text) or _HALVES.fullmatch(text))
     if not sides:
         return None
@@ -53,8 +65,8 @@ def suggest(code: str) -> Meaning | None:
 
 
 def is_unknown(code: str, meaning: Meaning) -> bool:
-    """Whether a code counts as no effect only because nothing could be suggested for it."""
-    return meaning == Meaning(suggested=True) and suggest(code) is None
+    """Whether a code counts as no effect only because nothing was suggested for it when it was first read."""
+    return meaning == Meaning(suggested=True) != suggest(code)
 
 
 def _loss_words(loss: int | str) -> str:

@@ -27,7 +27,7 @@ def refuse_repeats(names: Sequence[str], what: str) -> None:
 
 def checked_headings(kind: Kind, labels: Sequence[str]) -> Ladder | Bands | None:
     """The rungs under one row of headings, if they rise with no gap. Names have none."""
-    refuse_repeats(labels, "column headings")
+    refuse_repeats([label for label in labels if kind == "names" or label.strip("-–—")], "column headings")
     if kind in ("odds", "names"):
         return Ladder(labels) if kind == "odds" else None
     bands = Bands(labels)
@@ -82,8 +82,19 @@ def _reads(read: Callable[[Any], object], given: object) -> bool:
     return True
 
 
+def are_sound(kind: Kind, labels: Sequence[str]) -> bool:
+    return _reads(lambda given: checked_headings(kind, given), labels)
+
+
+def named_columns(kind: Kind, labels: Sequence[str]) -> list[str]:
+    """The headings that are on no rung."""
+    rungs = checked_headings(kind, labels) if are_sound(kind, labels) else None
+    return [label for at, label in enumerate(labels) if rungs and at not in rungs.rising]
+
+
 def likely_kind(labels: Sequence[str], caption: str = "") -> Kind:
     """What headings look like, with a gap or a slip or without. A caption settles what plain numbers are."""
+    labels = [label for label in labels if label.strip("-–—")]
     figured = [label for label in labels if not is_name(label)]
     odds = [label for label in figured if _reads(ratio, label)]
     bands = [BRACKETED.sub("", label) for label in figured if _reads(lambda it: spans([it]), label)]
@@ -91,7 +102,7 @@ def likely_kind(labels: Sequence[str], caption: str = "") -> Kind:
     ones = sum(bool(re.search(r"(?<![\d.])1(?![\d.])", label)) for label in odds)
     fractions = len(odds) < len(bands) and all("/" in label for label in odds)
     signed = any(re.match(r"[^\d]*[-–−+]\d", label) for label in bands)
-    if len(figured) < min(len(labels), 2) or 2 * len(figured) < len(labels):
+    if not figured or len(figured) < min(len(labels), 2) or 2 * len(figured) < len(labels):
         return "names"
     if 2 * len(odds) > len(figured) and not fractions and not signed:
         unbanded = len(odds) == len(figured) > len(bands) and ones

@@ -1,5 +1,6 @@
 """The rolls down the side of a user's table: whether they make sense, and which dice they fit."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -7,9 +8,21 @@ from math import inf
 
 from explorer.core.bands import Bands, band
 from explorer.core.dice import Dice, dice
-from explorer.core.errors import TableError
+from explorer.core.errors import ExplorerError, TableError
 
 _COMMON_DICE = ("1d6", "2d6", "1d10", "d0-9", "3d6", "1d8", "1d12", "1d20", "2d10", "d66", "d100", "d100-1")
+_NAMED = re.compile(
+    r"(?<![\w.])(?:[1-9]\d? ?[dw]\d{1,3}|[dw](?:0-9|4|6|8|10|12|20|66|100|%))"
+    r"(?:\+\d?d\d{1,3}|[-+]\d\b)?(?![\w%])"
+)
+_SPELLED = {
+    r"percentile|\bd00\b": "d100",
+    r"\b(\d) (?:six|6)-sided (?:die|dice)": r"\1d6",
+    r"\b(\d) (?:ten|10)-sided (?:die|dice)": r"\1d10",
+    r"\b([23]) dice\b": r"\1d6",
+}
+# What a name can also mean: a d10 may count from 0, and 2d6 be read as tens and units.
+_OTHER_READINGS = {"1d10": "d0-9", "d100": "d100-1", "2d6": "d66", "2d10": "d100"}
 
 
 def _ordered(labels: Sequence[str]) -> Bands:
@@ -67,3 +80,38 @@ def likely_dice(labels: Sequence[str]) -> list[str]:
                 overhang = abs(min(ends) - min(thrown.totals)) + abs(max(ends) - max(thrown.totals))
                 spare[name] = len(labels) - len(set(map(bands.index, thrown.totals))), overhang
     return sorted(spare, key=spare.__getitem__)
+
+
+def evident_dice(labels: Sequence[str]) -> str:
+    """Dice that reach every row and no more. Open ends fit many, and then only 1d6 and 2d6 count."""
+    for name in likely_dice(labels):
+        closed = all(abs(end) < inf for label in labels for end in band(label))
+        if fits_exactly(labels, dice(name)) and (closed or name in ("1d6", "2d6")):
+            return name
+    return ""
+
+
+def named_dice(captions: Sequence[str], labels: Sequence[str]) -> str:
+    """The dice in the first caption that names just one kind. The rows settle how their faces count."""
+    for caption in captions:
+        text = caption[:400].lower()
+        for number, words in enumerate(("one|a", "two", "three"), 1):
+            text = re.sub(rf"\b(?:{words})\b", str(number), text)
+        for words, notation in _SPELLED.items():
+            text = text if _NAMED.search(text) else re.sub(words, notation, text)
+        names = {
+            re.sub(r"^d(?=\d\b(?!-9)|[12]\d\b)", "1d", each.replace(" ", "").replace("w", "d"))
+            for each in _NAMED.findall(text)
+        }
+        if len(names) == 1:
+            name = re.sub(r"^1?d(%|100)$", "d100", names.pop())
+            other = _OTHER_READINGS.get(name, name)
+            with suppress(ExplorerError):
+                return str(
+                    dice(
+                        other
+                        if fits_exactly(labels, dice(other)) and not fits_exactly(labels, dice(name))
+                        else name
+                    )
+                )
+    return ""
