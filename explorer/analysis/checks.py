@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from itertools import combinations, pairwise, product
-from typing import Any, NamedTuple
+from itertools import combinations, product
+from typing import Any
 
+from explorer.analysis.order import Finding, Report, ordering
 from explorer.analysis.survey import Reach, idle_options, surveying
 from explorer.analysis.work import Work, stage
 from explorer.core.inputs import Input
-from explorer.core.measures import Measure, exact, means
+from explorer.core.measures import Measure, means
 from explorer.core.procedure import AnyProcedure
-from explorer.core.studies import Profile, Value, show, trend
 from explorer.core.table import Cell, Table
 
 KINDS = {
@@ -25,122 +24,11 @@ KINDS = {
 }
 
 
-class Finding(NamedTuple):
-    kind: str
-    table: Table[Any] | None
-    cells: tuple[Cell, ...]
-    says: str
-
-
-class Report(NamedTuple):
-    findings: list[Finding]
-    profiles: list[Profile]
-
-
 def usual_measures(procedure: AnyProcedure) -> list[Measure]:
     """The headline figures and means that belong to a side; where none does, all of them."""
     numeric = [each for each in means(procedure.outcome).values() if each.style == "mean"]
     every = list({each.label: each for each in (*procedure.headlines, *numeric)}.values())
     return [each for each in every if each.side] or every
-
-
-def _figure(measure: Measure, value: Value) -> str:
-    if isinstance(value, Fraction) and measure.style == "mean" and value.denominator == 1:
-        return str(value)
-    return f"{show(measure, value)} ({exact(value)})" if isinstance(value, Fraction) else show(measure, value)
-
-
-def _line_cells(table: Table[Any], *lines: int) -> tuple[Cell, ...]:
-    return tuple(table.cell(line, place) for line in lines for place in range(len(table.bands.each)))
-
-
-def _across_lines(profile: Profile) -> Iterator[Finding]:
-    table, labels = profile.table, profile.table.lines
-    flat: dict[int, list[str]] = defaultdict(list)
-    for index, measure in enumerate(profile.measures):
-        for line, turns in profile.stumbles(index):
-            before, after = (profile.values[each][index] for each in (line, line + 1))
-            if not turns:
-                flat[line].append(f"{measure.label}: {_figure(measure, before)}")
-                continue
-            verb, usual = ("rises", "falls") if after > before else ("falls", "rises")
-            says = (
-                f"{measure.label} {verb} from {_figure(measure, before)} at {labels[line]} "
-                f"to {_figure(measure, after)} at {labels[line + 1]}, though it mostly {usual}."
-            )
-            yield Finding("column", table, _line_cells(table, line, line + 1), says)
-    for line, alike in sorted(flat.items()):
-        says = f"The same at {labels[line]} and {labels[line + 1]}. {'. '.join(alike)}."
-        yield Finding("flat", table, _line_cells(table, line, line + 1), says)
-
-
-def _along_dice(
-    table: Table[Any], measures: Sequence[Measure], worth: dict[Cell, tuple[Value, ...]], lines: Sequence[int]
-) -> Iterator[Finding]:
-    """Neighbouring rolls where some measure runs against the table's trend and none runs with it."""
-    places, rolls = table.bands.rising, table.columns if table.dice_across else table.rows
-    runs = [[worth[table.cell(line, place)] for place in places] for line in lines]
-    trends = [trend([[each[index] for each in run] for run in runs]) for index in range(len(measures))]
-    # Retreats give way to losses at a table's harsh end, so all that a side suffers follows its first mean.
-    suffered: dict[object, int] = {}
-    for index, each in enumerate(measures):
-        if each.side and each.style == "mean" and trends[index]:
-            trends[index] = suffered.setdefault(each.side, trends[index])
-
-    def against(before: Sequence[Value], after: Sequence[Value]) -> list[int]:
-        steps = [(new - old) * way for old, new, way in zip(before, after, trends, strict=True)]
-        return [] if any(step > 0 for step in steps) else [at for at, step in enumerate(steps) if step < 0]
-
-    def named(line: int, at: int) -> str:
-        row, column = table.cell(line, places[at])
-        return f"roll {rolls[places[at]]} ({table.cells[row][column]})"
-
-    for line, run in zip(lines, runs, strict=True):
-        for at, (before, after) in enumerate(pairwise(run)):
-            if not (wrong := against(before, after)):
-                continue
-            # The odd one out is the first of the two if the run is in order without it.
-            odd = at if at and not against(run[at - 1], after) else at + 1
-            other = 2 * at + 1 - odd
-            changes = "".join(
-                f" {each.label}: {show(each, run[odd][n])} against {show(each, run[other][n])}."
-                for n, each in enumerate(measures)
-                if n in wrong and each.label
-            )
-            where = f"{'Row' if table.dice_across else 'Column'} {table.lines[line]}"
-            says = f"{where} breaks its run at {named(line, odd)}, beside {named(line, other)}.{changes}"
-            yield Finding("roll", table, (table.cell(line, places[odd]),), says)
-
-
-def _ordering(procedure: AnyProcedure, reach: Reach, measures: Sequence[Measure]) -> Work[Report]:
-    """A cell is worth what the procedure gives when the roll is made to land on it."""
-    table, assessment = reach.table, procedure.assessment(reach.witness)
-    lines, places = range(len(table.lines)), range(len(table.bands.each))
-    cells = list(product(range(len(table.rows)), range(len(table.columns))))
-    if all(type(table.value(*cell)) in (int, Fraction) for cell in cells):
-        # Plain numbers are their own worth, and each line may count a different thing.
-        own: dict[Cell, tuple[Value, ...]] = {cell: (Fraction(table.value(*cell)),) for cell in cells}
-        unnamed = [Measure("", lambda chance: chance.mean(Fraction), "amount")]
-        return Report([each for line in lines for each in _along_dice(table, unnamed, own, [line])], [])
-
-    def measured(line: int, place: int | None) -> tuple[Value, ...]:
-        chance = procedure.roll(
-            assessment, {**procedure.tables, table.key: table.loaded(line=line, place=place)}
-        )
-        return tuple(each.of(chance) for each in measures)
-
-    worth: dict[Cell, tuple[Value, ...]] = {}
-    for done, (line, place) in enumerate(product(lines, places)):
-        yield done / len(cells)
-        worth[table.cell(line, place)] = measured(line, place)
-    findings = list(_along_dice(table, measures, worth, lines))
-    if len(lines) < 2 or not all(any(map(str.isdigit, label)) for label in table.lines):
-        return Report(findings, [])  # Named columns have no order.
-    profile = Profile(table, measures, [])
-    for line in lines:
-        yield 1.0
-        profile.values.append(measured(line, None))
-    return Report([*_across_lines(profile), *findings], [profile])
 
 
 def _twins(table: Table[Any]) -> Iterator[Finding]:
@@ -224,7 +112,7 @@ def checking(procedure: AnyProcedure, situation: Any, measures: Sequence[Measure
         reach = reached.get(table.key)
         if reach and reach.lines:
             span = (0.5 + 0.3 * each / len(tables) for each in (done, done + 1))
-            findings, profiles = yield from stage(_ordering(procedure, reach, measures), *span)
+            findings, profiles = yield from stage(ordering(procedure, table, reach.witness, measures), *span)
             report.findings.extend(findings)
             report.profiles.extend(profiles)
         report.findings.extend([*_twins(table), *_unreachable(table, reach), *_meaningless(table)])

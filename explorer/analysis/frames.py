@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import nan
 from typing import TYPE_CHECKING, Any
 
-from explorer.analysis.checks import Report
+from explorer.analysis.order import Report
 from explorer.analysis.targets import Run
 from explorer.core import measures
 from explorer.core.chance import Chance

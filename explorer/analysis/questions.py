@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from explorer.analysis import frames
 from explorer.analysis.breakpoints import with_wasted
-from explorer.analysis.checks import Report, checking, usual_measures
+from explorer.analysis.checks import checking, usual_measures
 from explorer.analysis.matters import shifting, weighing
 from explorer.analysis.measures import Asked, read_measure, read_number
+from explorer.analysis.order import Report
 from explorer.analysis.sweeps import checked_axes, offered_values, part, sweeping
 from explorer.analysis.targets import reaching, searching
 from explorer.analysis.work import finish

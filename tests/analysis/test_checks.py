@@ -4,9 +4,11 @@ import pytest
 
 import explorer
 from explorer import ExplorerError, analysis
+from explorer.files.gamefile import examples
 from explorer.games import close_combat, galicia, korsun
 from explorer.rules.format1.description import Description
 from explorer.rules.format1.game import build
+from tests.benchmarks.planted import planted
 from tests.shared import SHARED, needs_shared
 
 
@@ -53,6 +55,25 @@ def test_warnings_follow_edits():
     assert any(says.startswith("Flank attack") for says in idle["says"])
 
 
+def test_a_fault_in_the_top_row_is_blamed_and_not_the_row_below():
+    edited = galicia.GAME.edited({"crt": {(0, 5): "+2.R1 / -2"}}).procedure("combat")
+    cells = found(analysis.check_tables(edited), "roll")["cells"]
+    assert [cell for (cell,) in cells if cell[1] == "2:1"] == [("2", "2:1")]
+
+
+def test_faults_planted_all_over_a_table_are_found_and_no_sound_cell_is_blamed():
+    volley = explorer.open_game(examples()["musket-volley"]).procedures[0]
+    faults = list(planted(volley, volley.column.table, far=True))
+    assert [is_found for part, is_found, _ in faults if part != "Middle"] == [True] * 12
+    assert sum(is_found for _, is_found, _ in faults) >= 0.9 * len(faults)
+    assert not any(wrong for _, _, wrong in faults)
+
+
+def test_a_cell_that_is_out_of_order_only_along_its_row():
+    frame = analysis.check_tables(own_game(["1-2 3/- 2/- 1/-", "3-4 2/- 1/- 1/1", "5-6 -/3 -/1 -/2"]))
+    assert [("5-6", "1:1")] in found(frame, "column")["cells"].tolist()
+
+
 def test_one_measure():
     frame = analysis.check_tables(galicia.combat, "defender_retreat > 0")
     assert found(frame, "column").empty
@@ -67,7 +88,7 @@ def test_a_sound_table_gets_no_warning():
 
 def test_a_better_roll_and_a_better_column_that_are_worse():
     frame = analysis.check_tables(own_game(["1-2 2/- 2/1 1/1", "3-4 1/- 3/- -/2", "5-6 1/1 -/2 -/3"]))
-    assert found(frame, "roll")["cells"].tolist() in ([[("3-4", "2:1")]], [[("1-2", "2:1")]])
+    assert found(frame, "roll")["cells"].tolist() == [[("3-4", "2:1")]]
     (says,) = found(frame, "column")["says"]
     assert "Attacker steps lost, mean rises from 1.33 (4/3) at 1:1 to 1.67 (5/3) at 2:1" in says
 

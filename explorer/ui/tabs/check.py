@@ -4,8 +4,9 @@ from typing import Any
 
 from markupsafe import Markup
 
-from explorer.analysis.checks import KINDS, Finding, Report, checking, usual_measures
+from explorer.analysis.checks import KINDS, checking, usual_measures
 from explorer.analysis.frames import report_frame
+from explorer.analysis.order import Finding, Report
 from explorer.core.inputs import Flag, Number
 from explorer.core.table import Badge, Table
 from explorer.plots.studies import profile_plot
@@ -63,9 +64,9 @@ def _warnings(report: Report, pointed: Finding | None, rolled: bool) -> Child:
 
 def _table(page: Page, table: Table[Any], report: Report, pointed: Finding | None) -> Markup:
     badges = {
-        cell: _BADGES[each.kind]
+        cell: _BADGES.get(each.kind, _BADGES["roll"])
         for each in report.findings
-        if each.table is table and each.kind in _BADGES
+        if each.table is table and (each.kind in _BADGES or len(each.cells) == 1)
         for cell in each.cells
     }
     used = set(pointed.cells) if pointed and pointed.table is table else set()
