@@ -45,7 +45,7 @@ def grid(plot: Grid, result: Result, pinned: Result | None = None, at_least: boo
         "hovertext": [list(map(hover, row)) for row in rows],
         "hoverinfo": "text",
         "texttemplate": "%{text}",
-        "textfont": {"size": 12 if len(up) < 8 else 9},
+        "textfont": {"size": 12 if len(up) < 8 else 10},
         "colorscale": [[0, SIDE_COLOURS[DEFENDER]], [0.5, GREY], [1, SIDE_COLOURS[ATTACKER]]],
         "opacity": 0.45,
         "zmin": -1,

@@ -6,15 +6,15 @@ from markupsafe import Markup
 
 from explorer.core.game import Game
 from explorer.games import BUILT_IN, built_in
-from explorer.ui.assets import static_text, stylesheet
-from explorer.ui.html import Child, document, tag
+from explorer.ui.assets import script, stylesheet
+from explorer.ui.html import THEME_SWITCH, Child, document, tag
 
 WORKBENCH = "workbench"
 
 
 def _page(title: str, *body: Child) -> str:
-    follow = static_text("gallery.js")
-    content = tag("div.rx", tag("main.rx-gallery", tag("h1", title), *body)), tag("script", Markup(follow))
+    follow = tag("script", Markup(script("gallery")), type="module")
+    content = tag("div.rx", tag("main.rx-gallery", THEME_SWITCH, tag("h1", title), *body)), follow
     return document(title, stylesheet("theme", "gallery"), content)
 
 

@@ -1,24 +1,34 @@
 """The scripts and styles that the browser needs."""
 
 import gzip
+import re
+from base64 import b64encode
+from functools import cache
 from importlib.resources import files
+
+_IMPORT = re.compile(r'(?<=from ")\./(\w+)\.js(?=";)')
 
 
 def static_text(name: str) -> str:
     return (files("explorer.ui") / name.rpartition(".")[2] / name).read_text(encoding="utf-8")
 
 
-def _joined(names: tuple[str, ...], suffix: str) -> str:
-    return "\n".join(static_text(name + suffix) for name in names)
-
-
 def stylesheet(*names: str) -> str:
-    return _joined(names or ("theme", "layout", "controls", "results", "analyses", "workbench"), ".css")
+    names = names or ("theme", "layout", "controls", "results", "analyses", "workbench")
+    return "\n".join(static_text(f"{name}.css") for name in names)
 
 
-def script(*host: str) -> str:
-    """The shared scripts, then those that connect them to a host. anywidget takes a single module."""
-    return _joined(("morph", "charts", "pointing", "view", *host), ".js")
+@cache
+def script(name: str) -> str:
+    """A module with all that it imports, as `data:` addresses.
+
+    Neither a widget nor a page opened from disk has a folder to import from, and this needs no bundler.
+    """
+
+    def address(imported: re.Match[str]) -> str:
+        return f"data:text/javascript;base64,{b64encode(script(imported[1]).encode()).decode()}"
+
+    return f"{_IMPORT.sub(address, static_text(f'{name}.js'))}//# sourceURL=rule-explorer/{name}.js\n"
 
 
 def packed_plotly() -> bytes:

@@ -96,7 +96,11 @@ def _path(declared: Path, steps: tuple[Any, ...]) -> Markup:
         )
 
     add = button(
-        f"Add {'an' if noun[0] in 'AEIOU' else 'a'} {noun.lower()}", "add-step", declared.name, data_key="add"
+        f"Add {'an' if noun[0] in 'AEIOU' else 'a'} {noun.lower()}",
+        "add-step",
+        declared.name,
+        data_shows=".rx-step:last-of-type",
+        data_repeats=True,
     )
     return tag(
         "div.rx-path", (step_controls(*each) for each in enumerate(steps)), add, data_key=declared.name

@@ -99,7 +99,7 @@ def _toolbar(page: Page) -> Child:
         )
         if session.game.tables
         else None,
-        button("Undo", "undo") if session.history else None,
+        button("Undo", "undo", data_repeats=True) if session.history else None,
         button("Reset cells", "reset") if session.edits else None,
     )
 

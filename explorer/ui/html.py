@@ -59,6 +59,17 @@ def alert(message: Child, heading: str = "") -> Markup:
     return tag("div.rx-alert", tag("strong", heading, " ") if heading else None, message, role="alert")
 
 
+# The style sheet shows the word for the theme that is not in use.
+THEME_SWITCH = tag(
+    "button",
+    tag("span", "☾ Dark"),
+    tag("span", "☀ Light"),
+    type="button",
+    data_theme_switch=True,
+    data_key="theme",
+)
+
+
 def document(title: str, style: str, *body: Child) -> str:
     """A whole page that needs nothing from the network."""
     head = (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from markupsafe import Markup
 
 from explorer.core.errors import ExplorerError, Prohibited
-from explorer.ui.html import Child, alert, button, card, tag
+from explorer.ui.html import THEME_SWITCH, Child, alert, button, card, tag
 from explorer.ui.page import Unfinished
 
 
@@ -17,7 +17,7 @@ def header(title: Child, tools: Child, tabs: Mapping[str, str], shown: str) -> M
     return tag(
         "header.rx-header",
         tag("div.rx-title", title),
-        tag("div.rx-tools", tools),
+        tag("div.rx-tools", tools, THEME_SWITCH),
         tag("div.rx-tabs", buttons, role="tablist"),
     )
 

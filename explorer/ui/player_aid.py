@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from explorer.core.game import Game
-from explorer.ui.assets import static_text, stylesheet
+from explorer.ui.assets import script, stylesheet
 from explorer.ui.html import document, tag
 from explorer.ui.tables import Lighting, table_card
 
@@ -24,7 +24,7 @@ def player_aid(game: Game, printed: Game) -> str:
         note,
         tag("p.rx-note", "Repaired. ", " ".join(repairs)) if repairs else None,
     )
-    fit = tag("script", Markup(static_text("aid.js")))
+    fit = tag("script", Markup(script("aid")), type="module")
     return document(
         f"{game.title}: player aid", stylesheet("theme", "results", "aid"), tag("div.rx", sheet), fit
     )

@@ -15,7 +15,6 @@ from explorer.core.table import Badge, Cell, Table
 from explorer.ui.html import alert, button, card, join, tag
 
 MOST_ROOMY_ROWS = 14  # A taller table closes up its unlit rows, so that it stays on one screen.
-MOST_STILL_COLUMNS = 11  # A wider table is likely to scroll.
 _NO_BADGES: Mapping[Cell, Badge] = {}
 
 
@@ -132,7 +131,12 @@ class _Grid:
         wiring = {"data_act": "cell", "data_name": name} if editable and cell != lighting.editing else {}
         if editable and cell == lighting.editing:
             typed = lighting.refusal[0] if lighting.refusal else table.cells[cell[0]][cell[1]]
-            box = {"data_act": "edit", "data_name": name, "data_escape": "cell", "data_focus": True}
+            box = {
+                "data_act": "edit",
+                "data_name": name,
+                "data_escape": "cell",
+                "data_focus": f"{bool(lighting.refusal)} {typed}",
+            }
             content = tag("input", type="text", value=typed, aria_label=table.place(cell), **box)
         style = self.heat(max(light.cells[cell] for light in here)) if here else None
         stop = 0 if cell == self.tab_stop else -1
@@ -153,16 +157,24 @@ class _Grid:
         name = light.side.title() if light.side else light.name if len(self.strips) > 1 else "Chance"
         return tag(f"tr.rx-strip.rx-{light.side or 'neutral'}", tag("th", name, scope="row"), cells)
 
+    def refusal(self, row: int) -> Markup:
+        """Why an edit was refused, right under its cell."""
+        lighting = self.lighting
+        if not (lighting.refusal and lighting.editing and lighting.editing[0] == row):
+            return Markup()
+        why = tag("td", alert(lighting.refusal[1]), colspan=len(self.table.columns) + 1)
+        return tag("tr.rx-refusal", why, data_key="refusal")
+
     def html(self) -> Markup:
         table = self.table
         across = range(len(table.columns))
         headings = (self.heading(*each, of_row=False) for each in enumerate(table.columns))
         rows = (
             tag("tr", self.heading(row, label, of_row=True), (self.cell((row, column)) for column in across))
+            + self.refusal(row)
             for row, label in enumerate(table.rows)
         )
         kind = ".rx-across" if table.dice_across else ".rx-down" if table.dice else ".rx-list"
-        kind += ".rx-broad" if len(table.columns) > MOST_STILL_COLUMNS else ""
         kind += ".rx-tall" if len(table.rows) > MOST_ROOMY_ROWS else ""
         return tag(
             f"table.rx-table{kind}",
@@ -213,7 +225,6 @@ def table_card(table: Table[Any], lighting: Lighting | None = None) -> Markup:
     grid = _Grid(table, lighting)
     return card(
         table.title,
-        alert(lighting.refusal[1]) if lighting.refusal else None,
         tag("div.rx-scroll", grid.html(), data_key="grid"),
         grid.legend(),
         (tag("p.rx-note", note) for note in table.notes),

@@ -26,7 +26,7 @@ GALLERY_VARIABLE = "RULE_EXPLORER_GALLERY"
 class Explorer(anywidget.AnyWidget):
     """Read, assign or `observe` its `situation`; `update` some inputs; take its `result`."""
 
-    _esm = script("ahead", "widget")
+    _esm = script("widget")
     _css = stylesheet()
     _view = traitlets.Unicode().tag(sync=True)
     situation = traitlets.Dict(

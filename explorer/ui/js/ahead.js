@@ -1,17 +1,26 @@
 // While a control is pointed at or focused, the kernel draws its likeliest next values beforehand,
 // so that a move shows at once instead of after a round trip.
 
+import { listen } from "./dom.js";
+import { fieldValue, isField } from "./fields.js";
+import { parseHtml } from "./morph.js";
+
 const STEPS_AHEAD = [1, -1, 2, -2, 3, -3];
 const MOST_OPTIONS_AHEAD = 12;
 const THUMB_PX = 16;
 
-// The values that a control may take next, likeliest first. `pointer` is where the mouse is over it.
+/**
+ * The values that a control may take next, likeliest first.
+ * @param {Field} field
+ * @param {number | null} pointer Where the mouse is over it, from 0 to 1.
+ */
 function nextValues(field, pointer) {
-  if (field.type === "checkbox") return [String(!field.checked)];
-  if (field.options) {
+  if (field instanceof HTMLSelectElement) {
     const others = [...field.options].filter((each) => !each.disabled && !each.selected);
     return others.slice(0, MOST_OPTIONS_AHEAD).map((each) => each.value);
   }
+  if (!(field instanceof HTMLInputElement)) return [];
+  if (field.type === "checkbox") return [String(!field.checked)];
   const [low, high, now] = [field.min, field.max, field.value].map(Number);
   const places = STEPS_AHEAD.map((step) => now + step);
   if (pointer !== null) {
@@ -19,23 +28,34 @@ function nextValues(field, pointer) {
     places.unshift(clicked);
     places.push(clicked + 1, clicked - 1);
   }
-  return places.filter((place) => place >= low && place <= high && place !== now).map((place) => fieldValue(field, String(place)));
+  return places
+    .filter((place) => place >= low && place <= high && place !== now)
+    .map((place) => fieldValue(field, String(place)));
 }
 
-function lookAhead(root, ask) {
+/**
+ * @param {HTMLElement} root
+ * @param {() => void} ask
+ */
+export function lookAhead(root, ask) {
+  /** @type {Field | null} */
   let field = null;
+  /** @type {number | null} */
   let pointer = null;
-  let views = new Map(); // By value. They hold until anything but this control changes.
+  /** @type {Map<string | undefined, View | undefined>} By value. They hold until anything but this control changes. */
+  let views = new Map();
+  /** @type {Action & { id: string } | null} */
   let asked = null;
 
-  for (const kind of ["pointermove", "focusin"]) {
-    root.addEventListener(kind, ({ target, offsetX }) => {
+  for (const kind of /** @type {const} */ (["pointermove", "focusin"])) {
+    listen(root, kind, (target, event) => {
       const control = target.closest("label")?.control ?? target;
-      if (!control.matches(':is([type=range], [type=checkbox], select)[data-act="set"]:enabled')) return;
+      if (!isField(control) || !control.matches(':is([type=range], [type=checkbox], select)[data-act="set"]:enabled'))
+        return;
       if (control !== field) forget();
       field = control;
-      const overTrack = kind === "pointermove" && field.type === "range";
-      pointer = overTrack ? (offsetX - THUMB_PX / 2) / (field.clientWidth - THUMB_PX) : null;
+      const overTrack = event instanceof PointerEvent && field.type === "range";
+      pointer = overTrack ? (event.offsetX - THUMB_PX / 2) / (field.clientWidth - THUMB_PX) : null;
       ask();
     });
   }
@@ -54,15 +74,19 @@ function lookAhead(root, ask) {
       asked = value === undefined ? null : { act: "ahead", name: field.dataset.name, value, id: freshId() };
       return asked;
     },
+    /** @param {{ answers?: string, view?: View }} reply */
     keep({ answers, view }) {
-      if (answers !== asked?.id) return;
+      if (!asked || answers !== asked.id) return;
       views.set(asked.value, view && { ...view, parsed: parseHtml(view.html) });
       asked = null;
     },
-    // The view that an action will lead to, if it is known.
+    /**
+     * The view that an action will lead to, if it is known.
+     * @param {Action} action
+     */
     take({ act, name, value }) {
       if (act === "continue") return null;
-      if (act !== "set" || name !== field?.dataset.name) return forget();
+      if (act !== "set" || name !== field?.dataset.name) forget();
       const view = views.get(value);
       views.delete(value);
       return view;
@@ -70,6 +94,6 @@ function lookAhead(root, ask) {
   };
 }
 
-function freshId() {
+export function freshId() {
   return Math.random().toString(36).slice(2);
 }

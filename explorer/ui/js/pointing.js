@@ -1,12 +1,23 @@
 // Says in words what is pointed at or focused, and lets the arrow keys walk a table.
 
-function explainOnPointing(root, tip) {
+import { closest, find, findAll, listen } from "./dom.js";
+
+/** @type {Record<string, [number, number]>} */
+const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/**
+ * @param {HTMLElement} root
+ * @param {HTMLElement} tip
+ */
+export function explainOnPointing(root, tip) {
+  /** @type {HTMLElement | null} */
   let subject = null;
 
   function refresh() {
-    tip.hidden = !(subject?.isConnected && subject.dataset.says) || subject.matches("td[data-act]") || !!root.querySelector("[data-focus]");
-    if (tip.hidden) return;
-    tip.textContent = subject.dataset.says;
+    const says = subject?.isConnected && !subject.matches("td[data-act]") && subject.dataset.says;
+    tip.hidden = !says || !!find(root, "[data-focus]");
+    if (!subject || !says || tip.hidden) return;
+    tip.textContent = says;
     const box = subject.getBoundingClientRect();
     const frame = root.getBoundingClientRect();
     const left = box.left - frame.left + (box.width - tip.offsetWidth) / 2;
@@ -15,38 +26,40 @@ function explainOnPointing(root, tip) {
     tip.style.top = `${(below ? box.bottom + 4 : box.top - tip.offsetHeight - 4) - frame.top}px`;
   }
 
+  /** @param {HTMLElement | null} element */
   function point(element) {
-    subject = element;
+    subject = element && closest(element, "[data-says]");
     refresh();
   }
 
-  for (const kind of ["pointerover", "focusin"]) {
-    root.addEventListener(kind, ({ target }) => point(target.closest("[data-says]")));
-  }
-  for (const kind of ["pointerleave", "focusout"]) root.addEventListener(kind, () => point(null));
-
-  const moves = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-  root.addEventListener("keydown", (event) => {
-    const { target, key } = event;
-    if (key === "Escape") point(null);
-    if (!target.matches("td") || !moves[key]) return;
+  listen(root, "pointerover", point);
+  listen(root, "focusin", point);
+  listen(root, "pointerleave", () => point(null));
+  listen(root, "focusout", () => point(null));
+  listen(root, "keydown", (target, event) => {
+    if (event.key === "Escape") point(null);
+    const [move, row] = [MOVES[event.key], target.closest("tr")];
+    if (!(move && row && target instanceof HTMLTableCellElement)) return;
     event.preventDefault();
-    const row = target.closest("table").rows[target.parentElement.rowIndex + moves[key][0]];
-    row?.cells[target.cellIndex + moves[key][1]]?.focus();
+    target.closest("table")?.rows[row.rowIndex + move[0]]?.cells[target.cellIndex + move[1]]?.focus();
   });
   return refresh;
 }
 
-// On a narrow screen the open tab and the live column may lie outside their boxes.
-function revealLiveColumns(root) {
-  const tab = root.querySelector('.rx-narrow [role=tab][aria-selected="true"]');
-  if (tab && tab !== root.revealedTab) tab.parentElement.scrollLeft = tab.offsetLeft - 100;
-  root.revealedTab = tab;
-  for (const heading of root.querySelectorAll(".rx-scroll thead .rx-live")) {
-    const box = heading.closest(".rx-scroll");
-    if (box.scrollWidth > box.clientWidth && box.liveColumn !== heading.cellIndex) {
-      box.scrollLeft = heading.offsetLeft - (box.clientWidth - heading.offsetWidth) / 2;
-    }
-    box.liveColumn = heading.cellIndex;
+/** @type {WeakMap<Element, string>} What each box was last scrolled to show, and at what width. */
+const centred = new WeakMap();
+
+/**
+ * On a narrow screen the open tab and the live column may lie outside their boxes.
+ * @param {HTMLElement} root
+ */
+export function centreLiveColumns(root) {
+  for (const live of findAll(root, '.rx-scroll thead .rx-live, .rx-tabs [aria-selected="true"]')) {
+    const box = closest(live, ".rx-scroll, .rx-tabs");
+    const state = `${live.textContent} ${box?.clientWidth}`;
+    if (!box || centred.get(box) === state) continue;
+    centred.set(box, state);
+    const rolls = find(box, "th")?.offsetWidth ?? 0;
+    box.scrollLeft = live.offsetLeft - (box.clientWidth + rolls - live.offsetWidth) / 2;
   }
 }

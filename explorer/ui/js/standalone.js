@@ -1,61 +1,94 @@
 // Connects the view to situations drawn beforehand. It looks them up, and knows no rule.
 
-const parcel = (id) => Uint8Array.from(atob(document.getElementById(id).textContent), (char) => char.charCodeAt(0));
+import { unzipped } from "./packed.js";
+import { mountView } from "./view.js";
+
+/**
+ * @typedef {{ option: string, variants: Record<string, number[]> }} Variants
+ * @typedef {string | number[] | Variants | { figure: string, data: number, layout: number } | { value: object }} Piece
+ * @typedef {object} Book What `standalone_page` wrote.
+ * @property {string} title
+ * @property {string} tab
+ * @property {Record<string, string>} headers
+ * @property {string} reference
+ * @property {number[]} controls
+ * @property {{ name: string, values: string[], start: number }[]} inputs
+ * @property {number[][]} views
+ */
+
+/** @param {string} id */
+const parcel = (id) =>
+  Uint8Array.from(atob(document.getElementById(id)?.textContent ?? ""), (char) => char.charCodeAt(0));
+/** @type {[Book, Piece[]]} */
 const [book, pieces] = await unzipped(parcel("book")).json();
 const chosen = new Map(book.inputs.map(({ name, start }) => [name, start]));
 const options = new Map();
-const optionValues = new Map(pieces.filter((each) => each.option).map((each) => [each.option, each.variants]));
+/** @type {(piece: Piece) => piece is Variants} */
+const hasVariants = (piece) => typeof piece === "object" && "option" in piece;
+const optionValues = new Map(pieces.filter(hasVariants).map((each) => [each.option, each.variants]));
 let tab = book.tab;
+/** @type {string[]} */
 let notices = [];
-let plotly = null;
 
+/** @type {(number: number) => object} */
+const stored = (number) => /** @type {{ value: object }} */ (pieces[number]).value;
+
+/** @type {(piece: Piece, figures: View["figures"]) => string} */
 function assemble(piece, figures) {
   if (typeof piece === "string") return piece;
   if (Array.isArray(piece)) return piece.map((number) => assemble(pieces[number], figures)).join("");
-  if (piece.option) return assemble(piece.variants[options.get(piece.option)] ?? Object.values(piece.variants)[0], figures);
-  figures[piece.figure] = JSON.stringify({ data: pieces[piece.data].value, layout: pieces[piece.layout].value });
+  if (hasVariants(piece))
+    return assemble(piece.variants[options.get(piece.option)] ?? Object.values(piece.variants)[0], figures);
+  if ("figure" in piece)
+    figures[piece.figure] = JSON.stringify({ data: stored(piece.data), layout: stored(piece.layout) });
   return "";
 }
 
-function apply({ act, name, value }) {
+/** @param {Action} action */
+function apply({ act, name = "", value = "" }) {
   const input = book.inputs.find((each) => each.name === name);
   if (act === "tab" && Object.hasOwn(book.headers, value)) tab = value;
   else if (act === "tab") notices.push(`This page has no tab “${value}”.`);
-  else if (optionValues.has(name) && Object.hasOwn(optionValues.get(name), value)) options.set(name, value);
+  else if (Object.hasOwn(optionValues.get(name) ?? {}, value)) options.set(name, value);
   else if (input?.values.includes(value)) chosen.set(name, input.values.indexOf(value));
-  else if (input) notices.push(`On this page “${name}” runs from ${input.values[0]} to ${input.values.at(-1)}, so “${value}” was left out.`);
+  else if (input)
+    notices.push(
+      `On this page “${name}” runs from ${input.values[0]} to ${input.values.at(-1)}, so “${value}” was left out.`,
+    );
   else if (act !== "dismiss") notices.push(`“${name}” is not a control on this page, so it was left out.`);
 }
 
 function draw() {
+  /** @type {View["figures"]} */
   const figures = {};
-  const place = book.inputs.reduce((index, { name, values }) => index * values.length + chosen.get(name), 0);
+  const place = book.inputs.reduce((index, { name, values }) => index * values.length + (chosen.get(name) ?? 0), 0);
   const numbers = book.views[place];
   let body = book.reference;
   if (tab === book.tab) {
+    /** @type {(match: string, name: string) => string} */
     const slot = (_, name) => assemble(pieces[numbers[book.inputs.findIndex((each) => each.name === name)]], figures);
     const controls = assemble(book.controls, figures).replace(/<!--slot (.*?)-->/g, slot);
     const results = assemble(numbers.slice(book.inputs.length), figures);
     body = `<div class="rx-sides"><aside class="rx-card rx-controls">${controls}</aside><div class="rx-results rx-stack">${results}</div></div>`;
   }
-  const alert = (textContent) => Object.assign(document.createElement("div"), { className: "rx-alert", role: "alert", textContent }).outerHTML;
-  const state = book.inputs.map(({ name, values }) => [name, values[chosen.get(name)]]);
+  /** @param {string} textContent */
+  const alert = (textContent) =>
+    Object.assign(document.createElement("div"), { className: "rx-alert", role: "alert", textContent }).outerHTML;
+  const state = book.inputs.map(({ name, values }) => [name, values[chosen.get(name) ?? 0]]);
   const link = `?${new URLSearchParams([["v", "1"], ["tab", tab], ...state, ...options])}`;
   const html = `${book.headers[tab]}<div class="rx-notices">${notices.map(alert).join("")}</div><div class="rx-body">${body}</div>`;
   view.show({ html, figures, link, title: book.title, linked: true });
 }
 
+/** @param {Action} action */
 function send(action) {
   notices = [];
   apply(action);
   draw();
 }
 
-const query = new URLSearchParams(location.search);
-const dark = query.has("theme") ? query.get("theme") === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-document.body.dataset.jpThemeLight = !dark;
-const view = mountView(document.body, { send, loadPlotly: () => (plotly ??= runPackedScript(parcel("plotly"))) });
-for (const [name, value] of query) {
+const view = mountView(document.body, { send, fetchPlotly: async () => parcel("plotly") });
+for (const [name, value] of new URLSearchParams(location.search)) {
   if (name === "tab") apply({ act: "tab", value });
   else if (!["v", "game", "theme"].includes(name)) apply({ act: "set", name, value });
 }

@@ -1,27 +1,33 @@
 // Shows views and turns what the user does into actions. The host carries both.
 
-function fieldValue(field, value = field.value) {
-  if (field.type === "checkbox") return String(field.checked);
-  return field.dataset.rungs ? field.dataset.rungs.split("\n")[value] : value;
+import { copyLink, setAddress } from "./address.js";
+import { closest, find, findAll, listen } from "./dom.js";
+import { resetFields, watchFields } from "./fields.js";
+import { keepFocus } from "./focus.js";
+import { morph, parseHtml } from "./morph.js";
+import { plotPainter } from "./plots.js";
+import { centreLiveColumns, explainOnPointing } from "./pointing.js";
+import { followTheme } from "./theme.js";
+
+const [MEDIUM_PX, NARROW_PX] = [1180, 700];
+
+/** @param {HTMLElement} menu */
+function closeMenu(menu) {
+  if (menu.contains(document.activeElement)) find(menu, "summary")?.focus();
+  menu.removeAttribute("open");
 }
 
-function writeAddress(link) {
-  const kept = [...new URLSearchParams(location.search)].filter(([name]) => ["theme", "template"].includes(name));
-  const [query, fragment] = link.split("#");
-  const own = kept.length ? `&${new URLSearchParams(kept)}` : "";
-  history.replaceState(null, "", `${location.pathname}${query}${own}${fragment ? `#${fragment}` : ""}`);
-}
-
-function mountView(element, { send, loadPlotly }) {
-  const make = (className) => Object.assign(document.createElement("div"), { className });
-  const [root, banner, page, tip] = ["rx", "rx-alert rx-banner", "rx-page", "rx-tip"].map(make);
+/**
+ * @param {HTMLElement} element
+ * @param {Host} host
+ */
+export function mountView(element, host) {
+  const [root, banner, page, tip] = ["rx", "rx-alert rx-banner", "rx-page", "rx-tip"].map((className) =>
+    Object.assign(document.createElement("div"), { className }),
+  );
   banner.role = "alert";
   banner.hidden = tip.hidden = true;
   root.append(banner, page, tip);
-  // JupyterLab would take an arrow or a letter meant for our controls as a command on the cell.
-  root.addEventListener("keydown", (event) => {
-    if (!(event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter"))) event.stopPropagation();
-  });
   element.append(root);
   element.style.overflow = "visible"; // Or the controls could not stick in view.
 
@@ -29,115 +35,87 @@ function mountView(element, { send, loadPlotly }) {
   const fit = new ResizeObserver(([{ contentRect }]) => {
     requestAnimationFrame(() => fitWidth(contentRect.width));
   });
+  /** @param {number} width */
   function fitWidth(width) {
-    root.classList.toggle("rx-medium", width <= 1180);
-    root.classList.toggle("rx-narrow", width <= 700);
-    revealLiveColumns(root);
+    root.classList.toggle("rx-medium", width <= MEDIUM_PX);
+    root.classList.toggle("rx-narrow", width <= NARROW_PX);
+    centreLiveColumns(root);
   }
   fitWidth(element.clientWidth || window.innerWidth);
   fit.observe(root);
 
   const refreshTip = explainOnPointing(root, tip);
-  const charts = chartPainter(root, loadPlotly, send);
-  let link = "";
-  let addressTimer = 0;
+  const plots = plotPainter(root, host);
+  const focus = keepFocus(root);
   let morphing = false;
+  /** @type {HTMLElement | null} */
+  let firstClicked = null;
 
+  /** @param {string} message */
   function warn(message) {
     banner.textContent = message;
     banner.hidden = !message;
   }
 
-  function sendField(field) {
-    field.typed = false;
-    send({ act: field.dataset.act, name: field.dataset.name, value: fieldValue(field), replaces: true });
-  }
+  // A field that is removed while it has the focus reports a change, which is none of the user's.
+  watchFields(root, (action, buffers) => morphing || host.send(action, buffers), warn);
 
-  async function upload(field) {
-    const [file] = field.files;
-    const most = Number(field.dataset.most);
-    field.value = "";
-    if (!file) return;
-    // A message too large for the socket would vanish without a word, so it is refused here.
-    if (file.size > most) {
-      warn(`${file.name} is ${(file.size / 1e6).toFixed(1)} MB, past the limit of ${(most / 1e6).toFixed(0)} MB. Nothing was changed.`);
-    } else {
-      send({ act: field.dataset.act, name: field.dataset.name, value: file.name }, [await file.arrayBuffer()]);
-    }
-  }
-
-  async function copyLink(button) {
-    writeAddress(link);
-    // The clipboard is closed to pages served over plain http from another machine.
-    const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
-    if (copied) button.textContent = "Copied";
-    else window.prompt("Copy this link:", location.href);
-  }
-
-  root.addEventListener("input", ({ target }) => {
-    if (!target.dataset.act || target.type === "file") return;
-    if (target.type === "range" || "live" in target.dataset) sendField(target);
-    else if (target.matches("[type=text], [type=number], textarea")) target.typed = true;
-  });
-  root.addEventListener("change", ({ target }) => {
-    if (morphing || !target.dataset.act || target.type === "range" || "live" in target.dataset) return;
-    if (target.type === "file") upload(target);
-    else if (!target.dataset.cancelled) sendField(target);
-  });
-  root.addEventListener("click", ({ target }) => {
-    const theme = new URLSearchParams(location.search).get("theme");
-    if (theme && target.matches(".rx-home")) target.search = new URLSearchParams({ theme });
-    const button = target.closest("button, td[data-act]");
-    for (const menu of root.querySelectorAll(".rx-menu[open]")) if (button || !menu.contains(target)) menu.open = false;
+  listen(root, "click", (target, { detail }) => {
+    const button = closest(target, "button, td[data-act]");
+    for (const menu of findAll(root, ".rx-menu[open]")) if (button || !menu.contains(target)) closeMenu(menu);
+    if (detail <= 1) firstClicked = button;
+    // A double click acts once: its second half may land on whatever has taken the button's place.
+    else if (button !== firstClicked || !button?.matches("[data-repeats]")) return;
     if (!button) return;
-    const { act, name, saveChart } = button.dataset;
-    if (saveChart) charts.save(saveChart, name, button.value);
+    const { act, name = "", saveChart } = button.dataset;
+    const value = button.getAttribute("value") ?? "";
+    if (saveChart) plots.save(saveChart, name, value);
     else if ("copyLink" in button.dataset) copyLink(button);
-    else if (act) send({ act, name, value: button.value ?? "" });
-  });
-  root.addEventListener("keydown", ({ target, key }) => {
-    if (key === "Enter" && target.matches("td[data-act]")) target.click();
-    if (key === "Enter" && target.dataset.escape && !target.typed) sendField(target);
-    if (key === "Escape" && target.dataset.escape) {
-      target.dataset.cancelled = "true";
-      send({ act: target.dataset.escape });
+    else if (act) {
+      focus.clicked(button);
+      host.send({ act, name, value });
     }
-    if (key === "Escape") target.closest(".rx-menu")?.removeAttribute("open");
+  });
+  listen(root, "keydown", (target, event) => {
+    const { key, ctrlKey, metaKey, shiftKey } = event;
+    const menu = closest(target, ".rx-menu");
+    if (key === "Escape" && menu) closeMenu(menu);
+    if (key === "Enter" && target.matches("td[data-act]")) target.click();
+    // JupyterLab would take an arrow or a letter meant for our controls as a command on the cell.
+    if (!(ctrlKey || metaKey || (shiftKey && key === "Enter"))) event.stopPropagation();
   });
 
   return {
     root,
+    page,
     warn,
-    show(view, holdValues = false) {
-      const editedCell = document.activeElement?.closest("td");
-      morphing = true;
-      morph(page, view.parsed ?? parseHtml(view.html), holdValues);
-      morphing = false;
-      const wantsFocus = page.querySelector("[data-focus]");
-      if (wantsFocus && !wantsFocus.hadFocus) {
-        wantsFocus.hadFocus = true;
-        wantsFocus.focus();
-        wantsFocus.select();
-      } else if (editedCell && document.activeElement === document.body) editedCell.focus();
+    /**
+     * @param {View} view
+     * @param {boolean} behind Whether the user has moved on since, so that the fields keep their values.
+     */
+    show(view, behind = false) {
+      focus.across(() => {
+        morphing = true;
+        morph(page, view.parsed ?? parseHtml(view.html));
+        morphing = false;
+        if (!behind) resetFields(page);
+      }, !behind);
       root.classList.toggle("rx-linked", !!view.linked);
-      charts.show(view.figures);
+      plots.show(view.figures);
       requestAnimationFrame(() => {
         refreshTip();
-        revealLiveColumns(root);
+        centreLiveColumns(root);
       });
-      if (view.linked && view.link) {
-        link = view.link;
-        if (document.title !== view.title) document.title = view.title;
-        document.body.classList.toggle("rx-host", true);
-        // Browsers ration history changes, and a drag makes dozens a second.
-        clearTimeout(addressTimer);
-        addressTimer = setTimeout(() => writeAddress(link), 100);
-      }
+      if (!view.linked) return;
+      followTheme();
+      document.body.classList.toggle("rx-host", true);
+      if (view.title && document.title !== view.title) document.title = view.title;
+      if (view.link) setAddress(view.link);
     },
-    unseenCharts: charts.unseen,
+    unseenPlots: plots.unseen,
     close() {
       fit.disconnect();
-      charts.close();
+      plots.close();
     },
   };
 }

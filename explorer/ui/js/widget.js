@@ -1,59 +1,79 @@
 // Connects the view to the kernel.
 
+import { freshId, lookAhead } from "./ahead.js";
+import { mountView } from "./view.js";
+
+/**
+ * @typedef {{ kind: string, answers?: string, view?: View, filename?: string }} Reply
+ * @typedef {object} Model The part of anywidget's model that is used here.
+ * @property {(name: string) => string} get
+ * @property {(message: object, callbacks: undefined, buffers: ArrayBuffer[]) => void} send
+ * @property {(event: string, listener: (reply: Reply, buffers: BufferSource[]) => void) => void} on
+ */
+
 const PATIENCE_MS = 12000;
 const FADE_MS = 300;
 const PING_MS = 5000;
 const LOST =
   "This page has lost its connection, so its figures no longer follow the controls. Reload it: your situation is kept in the address.";
+const SILENT = "The kernel does not answer. If no cell is running, run this cell again.";
+const DEAD = "This explorer is not running, so its controls do nothing. Run this cell to start it.";
 
+/** @type {(filename: string | undefined, content: BufferSource) => void} */
 function download(filename, content) {
   const href = URL.createObjectURL(new Blob([content]));
   Object.assign(document.createElement("a"), { href, download: filename }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
+/** @param {{ model: Model, el: HTMLElement }} widget */
 function render({ model, el }) {
-  const queue = []; // One action is in flight at a time, so a drag builds no backlog.
+  /** @type {[Action, ArrayBuffer[]][]} One action is in flight at a time, so a drag builds no backlog. */
+  const queue = [];
+  /** @type {Action & { id: string, unseen: string[] } | null} */
   let inFlight = null;
-  let lastAnswered = null;
+  let lastAnswered = "";
   let unansweredPings = 0;
   let foreseen = false; // The view on show is ahead of the kernel's answers.
   let fading = 0;
   let linked = false;
-  let receivePlotly = null;
+  /** @type {((packed: BufferSource) => void) | undefined} */
+  let receivePlotly;
 
+  /** @type {(message: object, buffers?: ArrayBuffer[]) => void} */
   function post(message, buffers = []) {
     try {
       model.send(message, undefined, buffers);
     } catch (error) {
       // Voila hangs up as soon as a reload begins. If the page stays after all, the pulse reports the silence.
-      if (error.message !== "Cannot send") throw error;
+      if (!(error instanceof Error && error.message === "Cannot send")) throw error;
     }
   }
 
-  // One copy serves every explorer on the page.
-  function loadPlotly() {
-    window.ruleExplorerPlotly ??= new Promise((resolve) => {
-      receivePlotly = (packed) => resolve(runPackedScript(packed));
+  /** @type {Host["fetchPlotly"]} */
+  function fetchPlotly() {
+    return new Promise((resolve) => {
+      receivePlotly = resolve;
       post({ act: "plotly" });
     });
-    return window.ruleExplorerPlotly;
   }
 
   function pump() {
-    if (!inFlight && queue.length) {
-      const [action, buffers] = queue.shift();
-      inFlight = { ...action, unseen: view.unseenCharts(), id: freshId() };
+    const next = !inFlight && queue.shift();
+    if (next) {
+      const [action, buffers] = next;
+      inFlight = { ...action, unseen: view.unseenPlots(), id: freshId() };
       post(inFlight, buffers);
     }
     const question = !inFlight && ahead.wanted();
-    if (question) post({ ...question, unseen: view.unseenCharts() });
+    if (question) post({ ...question, unseen: view.unseenPlots() });
     const waiting = (!!inFlight && inFlight.act !== "continue") || queue.some(([{ act }]) => act !== "continue");
     view.root.classList.toggle("rx-waiting", waiting);
     // Fading restyles the whole page, which a prompt answer should not have to wait for.
     if (waiting && !foreseen) fading ||= setTimeout(() => view.root.classList.add("rx-slow"), FADE_MS);
   }
 
+  /** @type {Host["send"]} */
   function send(action, buffers = []) {
     const [last] = queue.at(-1) ?? [];
     if (action.replaces && last?.act === action.act && last.name === action.name) queue.pop();
@@ -75,10 +95,11 @@ function render({ model, el }) {
   }
 
   function show() {
+    /** @type {View} */
     const fresh = JSON.parse(model.get("_view"));
-    linked = fresh.linked;
+    linked = !!fresh.linked;
     heard();
-    if (fresh.answers === inFlight?.id) [lastAnswered, inFlight] = [inFlight.id, null];
+    if (inFlight && fresh.answers === inFlight.id) [lastAnswered, inFlight] = [inFlight.id, null];
     else ahead.forget(); // Python, or another view of this widget, has changed something.
     clearTimeout(fading);
     fading = 0;
@@ -93,12 +114,10 @@ function render({ model, el }) {
     pump();
   }
 
+  /** @type {(message: Reply, buffers: BufferSource[]) => void} */
   function receive(message, buffers) {
     heard();
-    if (message.kind === "plotly") {
-      receivePlotly?.(buffers[0]);
-      receivePlotly = null;
-    }
+    if (message.kind === "plotly") receivePlotly?.(buffers[0]);
     if (message.kind === "ahead") {
       ahead.keep(message);
       pump();
@@ -109,26 +128,37 @@ function render({ model, el }) {
     }
   }
 
-  // In a notebook, silence only means that a cell is running, and JupyterLab reports a dead kernel itself.
+  // In a notebook, silence may only mean that a cell is running, so it counts only while an action waits.
   const pulse = setInterval(() => {
-    if (!linked) return;
+    if (page.inert || !(linked || inFlight)) return;
     if (unansweredPings * PING_MS >= PATIENCE_MS) {
       view.root.classList.add("rx-lost");
-      view.warn(LOST);
+      view.warn(linked ? LOST : SILENT);
     }
     unansweredPings += 1;
     post({ act: "ping" });
   }, PING_MS);
 
-  const view = mountView(el, { send, loadPlotly });
+  // ipywidgets marks a widget that was restored from a saved notebook, or whose kernel has restarted.
+  function checkAlive() {
+    const dead = el.classList.contains("jupyter-widgets-disconnected");
+    if (dead !== page.inert) view.warn(dead ? (linked ? LOST : DEAD) : "");
+    page.inert = dead;
+  }
+
+  const view = mountView(el, { send, fetchPlotly });
+  const { page } = view;
+  const marks = new MutationObserver(checkAlive);
+  marks.observe(el, { attributeFilter: ["class"] });
   const ahead = lookAhead(view.root, pump);
   model.on("change:_view", show);
   model.on("msg:custom", receive);
   show();
+  checkAlive();
   return () => {
     clearInterval(pulse);
     view.close();
-    if (receivePlotly) window.ruleExplorerPlotly = null;
+    marks.disconnect();
   };
 }
 

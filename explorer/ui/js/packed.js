@@ -1,0 +1,17 @@
+// Large parts reach the page gzipped, from the kernel or from the page's own file.
+
+/** @param {BufferSource} gzipped */
+export function unzipped(gzipped) {
+  return new Response(new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
+
+/** @param {BufferSource} gzipped */
+export async function runPackedScript(gzipped) {
+  const source = new Blob([await unzipped(gzipped).arrayBuffer()], { type: "text/javascript" });
+  const script = Object.assign(document.createElement("script"), { src: URL.createObjectURL(source) });
+  await new Promise((resolve, reject) => {
+    Object.assign(script, { onload: resolve, onerror: reject });
+    document.head.append(script);
+  });
+  URL.revokeObjectURL(script.src);
+}

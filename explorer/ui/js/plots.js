@@ -1,0 +1,162 @@
+// Draws figures with plotly.js. Drawing is the slow part of a repaint, so it waits for the
+// tables to show, and touches only plots that are in view and out of date.
+
+import { findAll } from "./dom.js";
+import { runPackedScript } from "./packed.js";
+
+const [DEFENDER_BLUE, PALER_BLUE] = ["#0072B2", "#3D9BD6"]; // The first is too dim on a dark page.
+const PRINTED_COLOURS = ["#1c2330", "#e3e6ea", "#ffffff"];
+
+/**
+ * @param {Figure} figure
+ * @param {string[]} colours
+ * @returns {Figure}
+ */
+function themed(figure, [ink, grid, paper]) {
+  const axis = { gridcolor: grid, linecolor: grid, ticks: "", title: { font: { size: 12 } } };
+  const font = { color: ink, size: 12, family: "'Segoe UI', 'Helvetica Neue', Arial, sans-serif" };
+  const layout = { font, paper_bgcolor: paper, plot_bgcolor: paper, xaxis: axis, yaxis: axis };
+  // Plotly would shrink a label to fit its bar, however small that is.
+  const template = { layout, data: { heatmap: [{ textfont: { color: ink } }], bar: [{ constraintext: "none" }] } };
+  // It also picks a bar's text colour as if the bar were solid.
+  const data = figure.data.map((trace) =>
+    trace.type === "bar" && (trace.marker?.opacity ?? 1) < 1 ? { insidetextfont: { color: ink }, ...trace } : trace,
+  );
+  return { data, layout: { ...figure.layout, template } };
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {Host} host
+ */
+export function plotPainter(root, { send, fetchPlotly }) {
+  /** @type {Map<PlotElement, string | null>} Each plot's element, and what it last showed. */
+  const drawn = new Map();
+  /** @type {View["figures"]} */
+  let figures = {};
+  /** @type {Set<string>} The host may leave these figures out, until they are asked for. */
+  const offScreen = new Set();
+  /** @type {[key: string, title: string, format: string] | null} */
+  let saving = null;
+  /** @type {Promise<BufferSource> | undefined} */
+  let fetching;
+  let due = false;
+
+  /** @type {(element: Element) => string} */
+  const keyOf = (element) => element.getAttribute("data-figure") ?? "";
+  const askForFigures = () => send({ act: "continue", replaces: true });
+
+  // One copy serves every explorer on the page. It is shared only once it has come, since a host may never answer.
+  async function loadPlotly() {
+    if (!window.ruleExplorerPlotlyScript) {
+      fetching ??= fetchPlotly();
+      const packed = await fetching;
+      window.ruleExplorerPlotlyScript ??= runPackedScript(packed);
+    }
+    await window.ruleExplorerPlotlyScript;
+  }
+
+  /**
+   * @param {PlotElement} element
+   * @param {Figure} figure
+   * @param {{ width: number, height: number }} size
+   */
+  function draw(element, { data, layout }, size) {
+    // Plotly never gives a label back to a point whose label was once empty.
+    for (const blank of findAll(element, ".textpoint:empty")) blank.remove();
+    const first = !element.on;
+    window.Plotly.react(element, data, { ...layout, ...size }, { displayModeBar: false });
+    element.classList.remove("rx-stale");
+    const act = element.dataset.click;
+    if (!first || !act) return;
+    element.on("plotly_click", ({ points: [point] }) => {
+      send({ act, value: JSON.stringify(point.customdata ?? [point.x, point.y]) });
+    });
+  }
+
+  async function paint() {
+    if (drawn.size) await loadPlotly();
+    due = false;
+    const style = getComputedStyle(root);
+    const colours = ["--rx-ink", "--rx-rule", "--rx-paper"].map((name) => style.getPropertyValue(name));
+    const dark = style.colorScheme === "dark";
+    const stale = [];
+    for (const [element, last] of drawn) {
+      const json = figures[keyOf(element)];
+      const size = { width: element.clientWidth, height: element.clientHeight };
+      const state = `${colours}${size.width}x${size.height}${json}`;
+      if (state === last) continue;
+      const inView = !offScreen.has(keyOf(element));
+      if (inView && json) stale.push({ element, json, size, state });
+      else element.classList.add("rx-stale");
+      if (inView && !json) askForFigures();
+    }
+    for (const { element, json, size, state } of stale) {
+      drawn.set(element, state);
+      draw(element, themed(JSON.parse(dark ? json.replaceAll(DEFENDER_BLUE, PALER_BLUE) : json), colours), size);
+    }
+    root.classList.remove("rx-drawing");
+  }
+
+  function schedule() {
+    if (due) return;
+    due = true;
+    root.classList.add("rx-drawing");
+    requestAnimationFrame(() => setTimeout(paint));
+  }
+
+  /** @param {IntersectionObserverEntry[]} entries */
+  function sighted(entries) {
+    for (const { target, isIntersecting } of entries) offScreen[isIntersecting ? "delete" : "add"](keyOf(target));
+    schedule();
+  }
+
+  const watchers = [new IntersectionObserver(sighted), new ResizeObserver(schedule)];
+  const theme = new MutationObserver(schedule);
+  theme.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
+  theme.observe(document.documentElement, { attributeFilter: ["data-rx-theme"] });
+
+  /** @param {PlotElement} element */
+  function forget(element) {
+    if (drawn.get(element)) window.Plotly.purge(element);
+    drawn.delete(element);
+    offScreen.delete(keyOf(element));
+    for (const watcher of watchers) watcher.unobserve(element);
+  }
+
+  /** @type {(key: string, title: string, format: string) => Promise<void>} */
+  async function save(key, title, format) {
+    saving = figures[key] ? null : [key, title, format];
+    if (saving) return askForFigures();
+    const figure = themed(JSON.parse(figures[key]), PRINTED_COLOURS);
+    const text = title.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    Object.assign(figure.layout, { title: { text }, margin: { l: 70, r: 30, t: 90, b: 60 } });
+    await loadPlotly();
+    await window.Plotly.downloadImage(figure, { format, filename: title, width: 900, height: 560 });
+  }
+
+  return {
+    /** @param {View["figures"]} fresh */
+    show(fresh) {
+      const previous = figures;
+      figures = fresh;
+      for (const element of [...drawn.keys()]) if (!root.contains(element)) forget(element);
+      for (const element of /** @type {PlotElement[]} */ (findAll(root, "[data-figure]"))) {
+        const key = keyOf(element);
+        if (!drawn.has(element)) {
+          drawn.set(element, null);
+          offScreen.add(key);
+          for (const watcher of watchers) watcher.observe(element);
+        } else if (previous[key] !== fresh[key]) drawn.set(element, drawn.get(element) ? "outdated" : null);
+      }
+      if (saving && fresh[saving[0]]) save(...saving);
+      schedule();
+    },
+    save,
+    unseen: () => [...offScreen].filter((key) => key !== saving?.[0]),
+    close() {
+      [...drawn.keys()].forEach(forget);
+      for (const watcher of [...watchers, theme]) watcher.disconnect();
+    },
+  };
+}

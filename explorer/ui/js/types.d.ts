@@ -1,0 +1,42 @@
+/** Something the user did. One that `replaces` takes the place of a waiting one from the same control. */
+interface Action {
+  act: string;
+  name?: string;
+  value?: string;
+  replaces?: boolean;
+}
+
+/** One drawing of the page, from `Dashboard.view`. */
+interface View {
+  html: string;
+  parsed?: DocumentFragment;
+  figures: Record<string, string>;
+  link?: string;
+  title?: string;
+  linked?: boolean;
+  wants?: "continue" | "link" | null;
+  answers?: string;
+}
+
+/** What carries a view's actions: a kernel, or a page with no server. */
+interface Host {
+  send(action: Action, buffers?: ArrayBuffer[]): void;
+  fetchPlotly(): Promise<BufferSource>;
+}
+
+type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+type Trace = { type: string; marker?: { opacity?: number } };
+type Figure = { data: Trace[]; layout: object };
+type Point = { x: unknown; y: unknown; customdata?: unknown };
+type PlotElement = HTMLElement & { on(event: string, listener: (event: { points: Point[] }) => void): void };
+
+interface Plotly {
+  react(element: HTMLElement, data: Trace[], layout: object, config: object): void;
+  purge(element: HTMLElement): void;
+  downloadImage(figure: Figure, options: object): Promise<string>;
+}
+
+interface Window {
+  Plotly: Plotly;
+  ruleExplorerPlotlyScript?: Promise<void>;
+}
