@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from explorer.core.errors import Prohibited
-from explorer.core.inputs import AUTO, Column, Number
+from explorer.core.inputs import Column, Number
+from explorer.core.picking import released
 from explorer.core.plots import Curve
 from explorer.core.procedure import AnyProcedure
 from explorer.core.result import Result
@@ -24,23 +25,18 @@ from explorer.plots.style import (
 MOST_MARKED_POINTS = 12  # Over so few values, steps would hide the last one.
 
 
-class _Backdrop(NamedTuple):
+class _Held(NamedTuple):
     """A situation less all that the curve does not depend on, so that a slider's drag reuses one curve."""
 
     procedure: AnyProcedure
     situation: Any
 
 
-def _backdrop(result: Result, name: str) -> _Backdrop:
+def _held(result: Result, name: str) -> _Held:
     procedure, column = result.procedure, result.procedure.column
-    blank = [name]
-    if column and name == column.name:
-        blank += column.replaces
-    elif column and name in column.replaces:  # A picked column would hold the curve flat.
-        blank.append(column.name)
-    return _Backdrop(
-        procedure, result.situation._replace(**{each: procedure.inputs[each].default for each in blank})
-    )
+    blank = [name, *(column.idles or () if column and name == column.name else ())]
+    situation = released(procedure, result.situation, [name])
+    return _Held(procedure, situation._replace(**{each: procedure.inputs[each].default for each in blank}))
 
 
 Share = tuple[int, int]  # A fraction's two parts, which are far quicker to look up than the fraction.
@@ -55,8 +51,8 @@ def _point(procedure: AnyProcedure, plot: Curve, assessment: Any) -> tuple[Share
 
 
 @lru_cache(maxsize=256)
-def _along(plot: Curve, backdrop: _Backdrop, values: tuple[Any, ...]) -> Run:
-    procedure, situation = backdrop
+def _along(plot: Curve, held: _Held, values: tuple[Any, ...]) -> Run:
+    procedure, situation = held
     fields, at, assess = list(situation), situation._fields.index(plot.input), procedure.assessment
     run: list[tuple[Share, ...] | None] = []
     for value in values:
@@ -124,7 +120,7 @@ def _traces(
 def _stands_in(result: Result, name: str, column: str) -> bool:
     """Odds past the table's end may count for more than its last column does."""
     try:
-        picked = result.procedure.chance(_backdrop(result, name).situation._replace(**{name: column}))
+        picked = result.procedure.chance(_held(result, name).situation._replace(**{name: column}))
     except Prohibited:
         return False
     return picked is result.chance or picked.weights == result.chance.weights
@@ -140,20 +136,20 @@ def _layout(plot: Curve, title: str, numeric: bool, at: int | None) -> dict[str,
 
 
 def curve(plot: Curve, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
-    varied, column = result.procedure.inputs[plot.input], result.procedure.column
+    varied = result.procedure.inputs[plot.input]
     here, values = getattr(result.situation, plot.input), tuple(varied.values())
     if isinstance(varied, Column):
         values, selected = values[1:], result.working.selected.get(varied.table)
         here = values[selected.line] if selected else None
         here = here if here and _stands_in(result, plot.input, here) else None
-    elif column and plot.input in column.replaces and getattr(result.situation, column.name) != AUTO:
+    elif released(result.procedure, result.situation, [plot.input]) != result.situation:
         here = None
     numeric = isinstance(varied, Number)
     if numeric and here is not None and here not in values:
         values = tuple(sorted({*values, *range(values[-1], here, here // 40 + 1), here}))
     at = None if here not in values else here if numeric else values.index(here)
     x = values if numeric else tuple([text(varied.short(value)) for value in values])
-    ours = _along(plot, _backdrop(result, plot.input), values)
-    before = _along(plot, _backdrop(pinned, plot.input), values) if pinned else None
+    ours = _along(plot, _held(result, plot.input), values)
+    before = _along(plot, _held(pinned, plot.input), values) if pinned else None
     traces = _traces(plot, x, numeric and len(values) > MOST_MARKED_POINTS, ours, before)
     return {"data": traces, "layout": _layout(plot, varied.title, numeric, at)}
