@@ -24,12 +24,13 @@ _SEVERAL = re.compile(
     rf"{_RATIO.pattern}(?:(?: ?(?:[-–—,;/&]+|or|and|to) ?| ){_PART} ?\2 ?{_PART}{_NO_PERCENT})+"
 )
 _BARE = re.compile(r"[<>≤≥]? ?(\d{1,6}(?:[.,]\d{1,3})?)\+?")
+_NUMBERED_NAME = re.compile(rf"(?!{LESS}|{MORE})[^\W\d]{{3,}}\.? ?\d\d?")
 _UNDER, _OVER = re.compile(rf"<(?!=)|\b(?:{LESS})\b"), re.compile(rf">(?!=)|\b(?:{MORE})\b|\+$")
 
 
 def covered(label: str) -> tuple[Fraction, Fraction]:
     """The lowest and highest odds in a label such as `3:1`, `1.5 to 1`, `1-4 or less` or `1-2, 1-3`."""
-    text = re.sub(r"^evens?$", "1:1", decimals(label))
+    text = decimals(label)
     outside = BRACKETED.sub(" ", text)
     text = outside if _RATIO.search(outside) else text
     found = _SEVERAL.search(text) or _RATIO.search(text)
@@ -50,10 +51,15 @@ def _columns(labels: Sequence[str]) -> dict[int, tuple[Fraction, Fraction]]:
     """The odds under each heading that has any, by its place."""
     bare = [_BARE.fullmatch(decimals(label)) for label in labels]
     # Plain numbers are odds to 1, unless they stand among ratios, where they are likelier to be slips.
-    if all(figure or is_name(label) or "/" in label for figure, label in zip(bare, labels, strict=True)):
-        labels = [f"{it[0].rstrip('+')}:1" if it else label for it, label in zip(bare, labels, strict=True)]
-    texts = [re.sub(r"^evens?$", "1:1", label.lower()) for label in labels]
-    odds = {at: covered(label) for at, label in enumerate(labels) if not is_name(texts[at])}
+    plain = all(figure or is_name(label) or "/" in label for figure, label in zip(bare, labels, strict=True))
+    texts, odds = [label.lower() for label in labels], {}
+    for at, (figure, text) in enumerate(zip(bare, texts, strict=True)):
+        if figure and (plain or "+" in text):
+            odds[at] = covered(f"{figure[1]}:1")
+        elif text in ("even", "evens"):
+            odds[at] = covered("1:1")
+        elif not (is_name(text) or _NUMBERED_NAME.fullmatch(text)):
+            odds[at] = covered(labels[at])
     if not odds:
         raise TableError(f"Cannot read {labels[0]!r} as odds such as 3:1, 3-1 or 1.5 to 1.")
     # `<1:2` or `Less` beside `1:2` stands for the next odds down, and `>6:1` beside `6:1` for the next up.

@@ -1,4 +1,5 @@
-from contextlib import suppress
+from collections import Counter
+from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
@@ -98,18 +99,65 @@ WRITTEN = st.builds(
 )
 
 
-@settings(max_examples=400)
-@given(st.one_of(st.text(), SOUP, damaged(WRITTEN)).map(str.encode) | st.binary())
-def test_arbitrary_text_gives_a_table_or_our_own_error(content):
-    with suppress(ExplorerError):
-        reading = read_table(content)
+def test_arbitrary_text_gives_a_table_or_our_own_error():
+    seen = Counter()
+
+    @settings(max_examples=300)
+    @given(st.one_of(st.text(), SOUP, damaged(WRITTEN), damaged(WRITTEN)).map(str.encode) | st.binary())
+    def read(content):
+        try:
+            reading = read_table(content)
+            combat = reading.game("2d6").procedure("combat")
+        except ExplorerError:
+            seen["refused"] += 1
+            return
+        seen["read"] += 1
         assert len({len(row) for row in (*reading.headings, *reading.rows)}) == 1
-        assert reading.rows[0][0] in repr(reading)
-        assert sum(reading.game("2d6").procedure("combat")().distribution("result").values()) == 1
+        assert set(combat().distribution("result")) <= {
+            cell or "(blank)" for row in reading.rows for cell in row
+        }
+
+    read()
+    assert min(seen["read"], seen["refused"]) >= 10
 
 
-@settings(max_examples=200)
-@given(damaged(st.sampled_from([path.read_text(encoding="utf-8") for path in examples().values()])))
-def test_a_damaged_game_file_gives_a_game_or_our_own_error(text):
-    with suppress(ExplorerError):
-        assert sum(parse_game(text).procedure("combat")().distribution("result").values()) == 1
+@given(grids(), st.sampled_from(["csv", "tsv", "markdown", "html", "xlsx"]), st.data())
+def test_damage_to_one_result_changes_that_result_and_no_other(grid, form, data):
+    row, column = data.draw(st.integers(1, len(grid) - 1)), data.draw(st.integers(1, len(grid[0]) - 1))
+    text = data.draw(st.text("AX1/,;|\"'<>&é", max_size=6).map("Q{}".format))
+    grid[row] = (*grid[row][:column], text, *grid[row][column + 1 :])
+    reading = read_table(WRITERS[form](grid))
+    assert [*reading.headings, *reading.rows] == grid
+
+
+GAME = """format = 1
+# The table is from the second edition, with the errata worked in.
+summary = "A small game, with one table and no modifiers at all"
+[[tables]]
+title = "Combat"
+dice = "1d6"
+headings = [["Die", "2:1"]]
+rows = [["1-2", "AR"], ["3-6", "DR"]]
+"""
+
+
+def test_a_damaged_game_file_gives_a_game_or_our_own_error():
+    seen = Counter()
+    originals = [GAME, *(path.read_text(encoding="utf-8") for path in examples().values())]
+
+    @settings(max_examples=200)
+    @given(damaged(st.sampled_from(originals)))
+    def opened(text):
+        try:
+            game = parse_game(text)
+        except ExplorerError:
+            seen["refused"] += 1
+            return
+        seen["opened"] += 1
+        if text.endswith(GAME[GAME.index("\n[[tables]]") :]):
+            seen["with its table whole"] += 1
+            shares = game.procedure("combat")().distribution("result")
+            assert shares == {"AR": Fraction(1, 3), "DR": Fraction(2, 3)}
+
+    opened()
+    assert min(seen["opened"], seen["refused"]) >= 10 and seen["with its table whole"]

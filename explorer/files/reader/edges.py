@@ -13,7 +13,7 @@ from explorer.files.reader.blocks import DIE_WORD, Spot
 from explorer.files.reader.damage import run_from_date
 from explorer.files.reader.lines import is_band, is_label
 from explorer.rules.format1.headings import likely_kind
-from explorer.rules.format1.rolls import check_rolls, fits_exactly, likely_dice
+from explorer.rules.format1.rolls import check_rolls, covers, fits_exactly, likely_dice
 
 Matrix = list[list[Spot]]
 
@@ -61,6 +61,8 @@ def runs_across(matrix: Matrix, dice: str, warnings: list[str]) -> bool:
     # A corner such as "Strength \ Die" names the rows first.
     said = [bool(DIE_WORD.search(part)) for part in re.split(r"[\\/]", matrix[0][0][0])]
     across = not said[0] and (any(said) or not _fit(down, dice))
+    if dice and len(said) == 1 and not covers(down, read_dice(dice)):
+        return True
     if not any(said) or not _fit(along if across else down, dice):
         taken = "along the top" if across else "down the side"
         warnings.append(f"Either edge of this table could be the rolls. Those {taken} were taken.")

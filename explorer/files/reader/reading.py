@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _REMARKS = re.compile(r"(?i)(notes?|remarks?|comments?):?")
+_SIDE = re.compile(r"(?i)(a|atk|att|attacker|d|def|defender)\.?( loss(es)?)?")
 KINDS: dict[Kind, str] = {
     "odds": "odds",
     "percent": "attack as a percentage of defense",
@@ -166,10 +167,26 @@ def _split(matrix: Matrix) -> tuple[Matrix, Matrix]:
     while first > 1 and (
         matrix[first - 1][0][0][:1].isdigit() or not any(is_label(t) for t, _ in matrix[first - 1][1:])
     ):
-        if DIE_WORD.search(matrix[first - 1][0][0]):
+        if DIE_WORD.search(matrix[first - 1][0][0]) or all(
+            _SIDE.fullmatch(t) for t, _ in matrix[first - 1][1:]
+        ):
             break
         first -= 1
     return matrix[:first], matrix[first:]
+
+
+def _sides_joined(headings: Matrix, rows: Matrix, warnings: list[str]) -> tuple[Matrix, Matrix]:
+    """Where each column is split into the attacker's and the defender's, one cell such as `1/2` for both."""
+    sides = "".join(text[:1].lower() if _SIDE.fullmatch(text) else "?" for text, _ in headings[-1][1:])
+    if len(headings) < 2 or not re.fullmatch(r"(ad)+|(da)+", sides):
+        return headings, rows
+    warnings.append("The attacker's and the defender's columns were joined, as attacker/defender.")
+    first, second = (1, 2) if sides[0] == "a" else (2, 1)
+    joined = []
+    for row in rows:
+        pairs = zip(row[first::2], row[second::2], strict=True)
+        joined.append([row[0], *((f"{one or '-'}/{two or '-'}", place) for (one, place), (two, _) in pairs)])
+    return [[row[0], *row[1::2]] for row in headings[:-1]], joined
 
 
 def _check_cells(headings: Matrix, rows: Matrix) -> None:
@@ -192,11 +209,12 @@ def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Readi
     matrix, warnings = rolls_first(rectangle(block)), block.warnings
     refuse_rolls_in_cells(matrix)
     if across is None:
-        across = runs_across(matrix, dice, warnings)
+        named = named_dice([matrix[0][0][0], *block.above[:-4:-1]], [text for text, _ in matrix[0][1:]])
+        across = runs_across(matrix, dice or named, warnings)
     matrix = _results_only(turned(matrix) if across else matrix, block)
     if len(matrix) < 2 or len(matrix[0]) < 2:
         raise TableError(f"{matrix[0][0][1]}: this table has labels but no results.")
-    heading_spots, row_spots = _split(matrix)
+    heading_spots, row_spots = _sides_joined(*_split(matrix), warnings)
     recover_rolls(row_spots, warnings)
     _check_cells(heading_spots, row_spots)
     if blank := [place for row in row_spots for text, place in row if not text]:
@@ -213,8 +231,8 @@ def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Readi
     if falling := not are_sound(kind, labels) and are_sound(kind, labels[::-1]):
         headings, rows = ([(row[0], *row[:0:-1]) for row in part] for part in (headings, rows))
         warnings.append("The columns were turned round, so that they rise to the right.")
-    if named := [label for label in named_columns(kind, labels) if label != "–"]:
-        warnings.append(f"No strength or shift leads to {' or '.join(named)}: pick such a column outright.")
+    if apart := [label for label in named_columns(kind, labels) if label != "–"]:
+        warnings.append(f"No strength or shift leads to {' or '.join(apart)}: pick such a column outright.")
     return Reading(
         title[:MOST_CELL_LENGTH],
         tuple(headings),

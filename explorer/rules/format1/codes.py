@@ -16,18 +16,22 @@ _WHOLE: dict[str, dict[str, Any]] = {
 }
 # Each spelling is brought to sides (a, d), steps, e for eliminated and r for a retreat, in this order.
 _SPELLINGS = {
-    r"attackers?|(?:att|atk|attk)\b": "a",
-    r"defenders?|def\b": "d",
+    r"attackers?|(?:att|atk|attk)(?![a-z])\.?": "a",
+    r"defenders?|def(?![a-z])\.?": "d",
     r"eliminated|elim\b\.?|elim|destroyed": "e",
-    r"retreats?|back": "r",
+    r"retreats?|ret\b\.?|back": "r",
     r"^(\D*)\bloss\b(\D*)$": r"\1l\2",
+    r"(?<=\d)[ ,;:+&*†()]+(?=\d)": "?",  # Two figures must not run together.
     r"loses?|loss(?:es)?|steps?|hex(?:es)?|hits?|\b(?:sps?|and)\b|[ ,;:+&*†()]": "",
     r"(?:1[/⁄]2|half)([ad])e|([ad])(?:1⁄2|half)e?": r"\1\g<2>50%",
+    r"^1⁄2$": "50%",
+    r"^(?:-(\d)|[0-])/(?:-(\d)|[0-])$": r"0\1/0\2",
     r"^(?:b|both)l?(\d)$": r"a\1d\1",
     r"([ad])-(?=\d)": r"\1",
     r"^(\d+r?)[-\\|](\d+r?)$": r"\1/\2",
     r"^(\d+)a/?(\d+)d$|^(\d+)d/?(\d+)a$": r"a\1\4/d\2\3",
     r"^(\d+)a$": r"a\1",
+    r"([ad])(l?\d+)\1(?=r)": r"\1\2",
     r"([ad])(r\d?)l(\d*)": r"\1l\3\2",
     r"([ad])l(?!\d)": r"\g<1>1",
     r"^(d[^ad/]+)/?(a[^ad/]+)$": r"\2/\1",

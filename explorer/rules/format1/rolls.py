@@ -25,7 +25,8 @@ _SPELLED = {
 _OTHER_READINGS = {"1d10": "d0-9", "d100": "d100-1", "2d6": "d66", "2d10": "d100"}
 
 
-def _ordered(labels: Sequence[str]) -> Bands:
+def check_rolls(labels: Sequence[str], thrown: Dice) -> list[str]:
+    """Refuse rows that overlap, leave a gap or are out of order. Returns any warning."""
     for label in labels:
         band(label)  # Stricter than `Bands`, which also takes percentages, fractions and names.
     bands = Bands(labels)
@@ -34,26 +35,15 @@ def _ordered(labels: Sequence[str]) -> Bands:
         at = next(at for at, (one, two) in enumerate(pairwise(bands.each)) if (one < two) != rises)
         advice = " If 0 stands for ten, write 10." if labels[at + 1] == "0" else ""
         raise TableError(f"The rolls are out of order: {labels[at + 1]!r} follows {labels[at]!r}.{advice}")
-    return bands
-
-
-def _covers(bands: Bands, thrown: Dice) -> bool:
-    """Whether every total has a row. A gap between the rows is refused."""
     for lower, upper in pairwise(bands.rising):
         gap = range(int(bands.each[lower].high) + 1, int(bands.each[upper].low))
         missed = [total for total in thrown.totals if total in gap] if thrown.by_rows else gap
         if missed:
             raise TableError(
                 f"No row covers a roll of {missed[0]}: "
-                f"there is a gap between {bands.labels[lower]!r} and {bands.labels[upper]!r}."
+                f"there is a gap between {labels[lower]!r} and {labels[upper]!r}."
             )
-    return bands.rung(min(thrown.totals)) >= 0 and bands.rung(max(thrown.totals)) <= bands.top
-
-
-def check_rolls(labels: Sequence[str], thrown: Dice) -> list[str]:
-    """Refuse rows that overlap, leave a gap or are out of order. Returns any warning."""
-    bands = _ordered(labels)
-    if _covers(bands, thrown):
+    if bands.rung(min(thrown.totals)) >= 0 and bands.rung(max(thrown.totals)) <= bands.top:
         return []
     return [
         f"{thrown} rolls {min(thrown.totals)} to {max(thrown.totals)}, but the rows run from "
@@ -61,12 +51,16 @@ def check_rolls(labels: Sequence[str], thrown: Dice) -> list[str]:
     ]
 
 
+def covers(labels: Sequence[str], thrown: Dice) -> bool:
+    """Whether these are sound rows, with one for every total of the dice."""
+    with suppress(TableError):
+        return not check_rolls(labels, thrown)
+    return False
+
+
 def fits_exactly(labels: Sequence[str], thrown: Dice) -> bool:
     """Whether unmodified rolls reach every one of these rows, and need no other."""
-    with suppress(TableError):
-        bands = _ordered(labels)
-        return _covers(bands, thrown) and len(set(map(bands.index, thrown.totals))) == len(labels)
-    return False
+    return covers(labels, thrown) and len(set(map(Bands(labels).index, thrown.totals))) == len(labels)
 
 
 def likely_dice(labels: Sequence[str]) -> list[str]:
@@ -74,11 +68,11 @@ def likely_dice(labels: Sequence[str]) -> list[str]:
     spare: dict[str, tuple[int, float]] = {}
     for name in _COMMON_DICE:
         thrown = dice(name)
-        with suppress(TableError):
-            if _covers(bands := _ordered(labels), thrown):
-                ends = [end for each in bands.each for end in each if abs(end) < inf]
-                overhang = abs(min(ends) - min(thrown.totals)) + abs(max(ends) - max(thrown.totals))
-                spare[name] = len(labels) - len(set(map(bands.index, thrown.totals))), overhang
+        if covers(labels, thrown):
+            bands = Bands(labels)
+            ends = [end for each in bands.each for end in each if abs(end) < inf]
+            overhang = abs(min(ends) - min(thrown.totals)) + abs(max(ends) - max(thrown.totals))
+            spare[name] = len(labels) - len(set(map(bands.index, thrown.totals))), overhang
     return sorted(spare, key=spare.__getitem__)
 
 
