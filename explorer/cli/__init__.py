@@ -1,5 +1,6 @@
 """The `rule-explorer` command. Each subcommand imports the heavy libraries only when it runs."""
 
+import os
 import sys
 from io import TextIOWrapper
 
@@ -23,13 +24,29 @@ app.command()(publish)
 app.command()(lab)
 
 
-def main() -> None:
+def _run() -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A Windows pipe has no arrow and no ≤.
     try:
         app(prog_name="rule-explorer")
+    except SystemExit as ending:
+        # Typer and rich leave without a word when a pipe closes.
+        if isinstance(ending.__context__, BrokenPipeError):
+            raise ending.__context__ from None
+        print(end="", flush=True)  # Now, while a failure can still be put in words.
+        raise
+
+
+def main() -> None:
+    try:
+        _run()
     except ExplorerError as error:
-        print(f"{'Prohibited' if isinstance(error, Prohibited) else 'Error'}: {error}", file=sys.stderr)
-        sys.exit(1)
+        sys.exit(f"{'Prohibited' if isinstance(error, Prohibited) else 'Error'}: {error}")
+    except MemoryError:
+        sys.exit("Error: There is not enough memory for this. Try a smaller job.")
     except OSError as error:
-        sys.exit(f"Error: {error.filename or ''}: {error.strerror}.")
+        # Python would try the unwritten output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            sys.exit("Error: The output was closed before all of it was written.")
+        sys.exit(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")

@@ -1,5 +1,6 @@
 """`rule-explorer publish`: a folder for Voila, or a page with no server."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,11 @@ import typer
 from explorer.cli.arguments import settings
 from explorer.core.errors import InputError
 from explorer.core.game import Game
+from explorer.files.replace import full_path
+
+
+def _names_a_page(target: Path) -> bool:
+    return target.suffix.lower() in (".html", ".htm")
 
 
 def _page(game: Game, key: str, target: Path, vary: str, inputs: list[str]) -> Path:
@@ -18,9 +24,9 @@ def _page(game: Game, key: str, target: Path, vary: str, inputs: list[str]) -> P
 
     procedure = game.procedure(key) if key else game.procedures[0]
     fixed = procedure.inputs.parse(settings(inputs))
-    file = target if target.suffix.lower() == ".html" else target / "index.html"
+    file = target if _names_a_page(target) else target / "index.html"
     controls = filter(None, map(str.strip, vary.split(",")))
-    with Progress(console=Console(stderr=True), transient=True) as progress:
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
         bar = progress.add_task("Working out every situation", total=1)
         write_page(
             game, procedure.key, file, controls, fixed, lambda done: progress.update(bar, completed=done)
@@ -30,7 +36,7 @@ def _page(game: Game, key: str, target: Path, vary: str, inputs: list[str]) -> P
 
 def publish(
     game: Annotated[str, typer.Argument(help="A built-in game or a game file.")],
-    target: Annotated[Path, typer.Argument(help="A new folder; with --static, a folder or an .html file.")],
+    target: Annotated[Path, typer.Argument(help="A new folder, or an .html file, which implies --static.")],
     inputs: Annotated[
         list[str] | None, typer.Argument(help="With --static: fixed inputs, as name=value.")
     ] = None,
@@ -43,9 +49,9 @@ def publish(
     """Publish a game as a folder that runs under plain voila, or as a single page."""
     from explorer.files.gamefile import open_game
 
-    if static:
+    if static or _names_a_page(target):
         file = _page(open_game(game), procedure, target, vary, inputs or [])
-        print(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB). Open it in any browser.")
+        print(f"Wrote {file} ({full_path(file).stat().st_size / 1e6:.1f} MB). Open it in any browser.")
     elif vary or inputs or procedure:
         raise InputError(
             "--vary, --procedure and inputs go with --static. A Voila folder has every control live."

@@ -9,9 +9,11 @@ import explorer
 from explorer.core.errors import InputError
 from explorer.core.game import Game
 from explorer.files.gamefile import game_text
+from explorer.files.replace import full_path, replacing
 from explorer.publish.settings import VOILA_SETTINGS
 
 NOTEBOOK = "dashboard.ipynb"
+_LEFT_OUT = {"__pycache__", "dashboards", "notebooks"}
 _README = """# A Rule Explorer dashboard
 
 In this folder, with Python 3.11 or later:
@@ -38,19 +40,35 @@ def _write_dashboard(game: Game, folder: Path) -> None:
     (folder / NOTEBOOK).write_text(json.dumps(notebook, indent=1) + "\n", encoding="utf-8")
 
 
-def publish_folder(game: Game, folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} is already in use. Name a new or empty folder: nothing is overwritten.")
-    folder.mkdir(parents=True, exist_ok=True)
-    _write_dashboard(game, folder)
-    # The library travels with the dashboard, so the figures stay those that its author saw.
-    left_out = shutil.ignore_patterns("__pycache__", "dashboards", "notebooks")
-    shutil.copytree(Path(explorer.__file__).parent, folder / "explorer", ignore=left_out)
-    settings = {"Voila": {"notebook_path": NOTEBOOK}, **VOILA_SETTINGS}
+def _write_settings(folder: Path) -> None:
+    # Plain Voila finds only installed templates, so the browser is told not to fetch its CDN stylesheets.
+    policy = {"Content-Security-Policy": "frame-ancestors 'self'; style-src 'self' 'unsafe-inline' blob:"}
+    voila = {"Voila": {"notebook_path": NOTEBOOK, "tornado_settings": {"headers": policy}}, **VOILA_SETTINGS}
     for name, text in (
-        ("requirements.txt", "\n".join(requires("rule-explorer") or ()) + "\n"),
-        ("runtime.txt", "python-3.11\n"),
-        ("voila.json", json.dumps(settings, indent=2) + "\n"),
-        ("README.md", _README),
+        ("requirements.txt", "\n".join(requires("rule-explorer") or ())),
+        ("runtime.txt", "python-3.11"),
+        ("voila.json", json.dumps(voila, indent=2)),
+        ("README.md", _README.rstrip()),
     ):
-        (folder / name).write_text(text, encoding="utf-8")
+        (folder / name).write_text(text + "\n", encoding="utf-8")
+
+
+def _copy_library(folder: Path) -> None:
+    """The library travels with the dashboard, so the figures stay those that its author saw."""
+    package = Path(explorer.__file__).parent
+    # Not copytree, which carries on past a full disk and keeps an installed package's read-only modes.
+    for file in [each.relative_to(package) for each in package.rglob("*") if each.is_file()]:
+        if _LEFT_OUT.isdisjoint(file.parts):
+            (folder / "explorer" / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(package / file, folder / "explorer" / file)
+
+
+def publish_folder(game: Game, path: Path) -> None:
+    folder = full_path(path)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{path} is already in use. Name a new or empty folder: nothing is overwritten.")
+    with replacing(path, make_parents=True) as draft:
+        draft.mkdir()
+        _write_dashboard(game, draft)
+        _write_settings(draft)
+        _copy_library(draft)

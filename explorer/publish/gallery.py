@@ -1,13 +1,14 @@
-"""The server's own still pages: the gallery of dashboards, and the notice that it is full."""
+"""The server's own still pages: the gallery of dashboards, the login, and its notices."""
 
 from collections.abc import Iterable
+from http import HTTPStatus
 
 from markupsafe import Markup
 
 from explorer.core.game import Game
 from explorer.games import BUILT_IN, built_in
 from explorer.ui.assets import script, stylesheet
-from explorer.ui.html import THEME_SWITCH, Child, document, tag
+from explorer.ui.html import THEME_SWITCH, Child, alert, document, tag
 
 WORKBENCH = "workbench"
 
@@ -60,3 +61,24 @@ def gallery_page() -> str:
 def full_page() -> str:
     words = "Every seat at this dashboard is taken just now. Please try again in a minute or two."
     return _page("The table is full", tag("p", words))
+
+
+def login_page(xsrf: str, refused: bool) -> str:
+    field = tag("input", type="password", name="password", required=True, autofocus=True)
+    proof = tag("input", type="hidden", name="_xsrf", value=xsrf)
+    # With no action, the form posts to the whole address, and the browser carries the fragment on.
+    form = tag(
+        "form",
+        tag("label", "Token ", field),
+        " ",
+        proof,
+        tag("button", "Log in", type="submit"),
+        method="post",
+    )
+    lead = tag("p", "This dashboard is private. Whoever runs it can give you the token.")
+    return _page("Rule Explorer", lead, form, alert("That is not the token.") if refused else None)
+
+
+def error_page(status: int, home: str) -> str:
+    back = tag("p", tag("a", "Go to the front page", href=home))
+    return _page(f"{status}: {HTTPStatus(status).phrase}", back)

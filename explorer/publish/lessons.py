@@ -1,26 +1,37 @@
 """JupyterLab on the user's own copy of the notebooks."""
 
+import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
+from explorer.files.replace import full_path, replacing
 from explorer.publish.shipped import shipped
+
+
+def _unrun(path: Path) -> str:
+    """Without its stored outputs, which would answer a lesson's question before the learner has tried."""
+    notebook = json.loads(path.read_bytes())
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
 def copy_notebooks(folder: Path) -> list[Path]:
     """Copy the lessons and dashboards that are missing, and return the lessons. Nothing is overwritten."""
     for source, target in ((shipped("notebooks"), folder), (shipped("dashboards"), folder / "dashboards")):
-        target.mkdir(parents=True, exist_ok=True)
         for notebook in source.glob("*.ipynb"):
             if not (target / notebook.name).exists():
-                shutil.copyfile(notebook, target / notebook.name)
+                with replacing(target / notebook.name, make_parents=True) as draft:
+                    draft.write_text(_unrun(notebook), encoding="utf-8")
     return [folder / notebook.name for notebook in sorted(shipped("notebooks").glob("*.ipynb"))]
 
 
 def open_lab(folder: Path, port: int, open_browser: bool) -> None:
     from jupyterlab.labapp import LabApp
 
+    folder = full_path(folder)
     first = copy_notebooks(folder)[0]
     # So that a terminal opened in JupyterLab starts among the lessons, and finds this command.
     os.chdir(folder)
@@ -30,6 +41,8 @@ def open_lab(folder: Path, port: int, open_browser: bool) -> None:
             f"--ServerApp.root_dir={Path.cwd()}",
             f"--ServerApp.port={port}",
             f"--ServerApp.open_browser={open_browser}",
+            # A sandboxed browser cannot read the file.
+            "--ServerApp.use_redirect_file=False",
             f"--LabApp.default_url=/lab/tree/{first.name}",
             # Containers often have no other user.
             "--allow-root",

@@ -1,22 +1,26 @@
 """Voila, with a front page of our own, a Host check, a cap on visitors and no kernel left behind."""
 
 import os
+import re
+import webbrowser
 from collections.abc import Mapping
 from dataclasses import dataclass
 from ipaddress import ip_address
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
-from jupyter_server.base.handlers import JupyterHandler
-from tornado.web import RedirectHandler, authenticated
+from tornado.web import RedirectHandler
 from traitlets.config import Config
 from voila.app import Voila
-from voila.tornado.handler import TornadoVoilaHandler
 
 from explorer.core.errors import InputError
-from explorer.publish.gallery import full_page, gallery_page
+from explorer.publish.handlers import Gallery, Login, NotFound, Robots
+from explorer.publish.seats import CLAIM_ROUTE, Claim, Dashboard
 from explorer.publish.settings import VOILA_SETTINGS
 from explorer.ui.widget import GALLERY_VARIABLE
+
+TEMPLATE = Path(__file__).with_name("dashboard.html.j2")
 
 
 @dataclass(frozen=True)
@@ -37,61 +41,44 @@ class Hosting:
             return self.host == "localhost"
 
 
-class _Gallery(JupyterHandler):
-    @authenticated
-    def get(self) -> None:
-        self.write(gallery_page())
-
-
-class _Dashboard(TornadoVoilaHandler):  # type: ignore[misc]
-    seated: bool = False
-
-    async def prepare(self) -> None:
-        await super().prepare()
-        # Sets the cookie without which the page's request to stop its kernel is refused.
-        self.xsrf_token  # noqa: B018
-
-    @authenticated
-    async def get(self) -> None:
-        # A visitor whose kernel is yet to start has a seat too.
-        arriving: set[_Dashboard] = self.settings["arriving"]
-        seated = len(self.kernel_manager.list_kernel_ids()) + sum(not each.seated for each in arriving)
-        if seated >= self.settings["most_visitors"]:
-            self.set_status(503)
-            self.set_header("Retry-After", "60")
-            self.write(full_page())
-            return
-        arriving.add(self)
-        try:
-            async for html in self.get_generator():
-                self.seated = True
-                self.write(html)
-                self.flush()
-        finally:
-            arriving.discard(self)
-
-
 class RuleExplorer(Voila):  # type: ignore[misc]
     """Its name heads each line of the log."""
 
     routes: Mapping[str, Path]
 
     def init_handlers(self) -> list[Any]:
-        # Voila's own last handlers, for files and for its one notebook, give way to our routes.
-        handlers = [each for each in super().init_handlers()[:-1] if "/voila/files/" not in each[0]]
+        base = self.base_url
+        # Of Voila's own we keep those for kernels and scripts: not its files, its login or its one notebook.
+        kept = (f"{base}api/", f"{base}voila/")
+        handlers = [
+            each for each in super().init_handlers() if each[0].startswith(kept) and "/files/(" not in each[0]
+        ]
         for route, notebook in self.routes.items():
             options = {
                 "notebook_path": notebook.name,
-                "template_paths": self.template_paths,
+                "template_paths": [str(TEMPLATE.parent), *self.template_paths],
                 "config": self.config,
                 "voila_configuration": self.voila_configuration,
             }
-            handlers.append((self.base_url + route, _Dashboard, options))
-        if "" not in self.routes:
-            handlers.append((self.base_url, _Gallery))
-        if self.base_url != "/":
-            handlers.append((self.base_url.rstrip("/"), RedirectHandler, {"url": self.base_url}))
-        return handlers
+            handlers.append((base + route, Dashboard, options))
+        # The first match wins, so a lone dashboard hides the gallery.
+        return [
+            *handlers,
+            (base, Gallery),
+            (f"{base}login", Login),
+            (rf"{base}{CLAIM_ROUTE}(\w+)", Claim),
+            (rf"(?:/|{base})robots\.txt", Robots),
+            (f"(?:{base.rstrip('/')}|/)", RedirectHandler, {"url": base, "permanent": False}),
+            (".*", NotFound),
+        ]
+
+    def _url(self, ip: str) -> str:
+        return f"http://{f'[{ip}]' if ':' in ip else ip}:{self.port}{self.base_url}"
+
+    def launch_browser(self) -> None:
+        # Voila's own doubles the base URL, and goes through a file that a sandboxed browser cannot read.
+        url = self._url("localhost" if self.ip in ("", "0.0.0.0", "::") else self.ip)
+        Thread(target=webbrowser.open, args=(url, 2), daemon=True).start()
 
 
 def serve(routes: Mapping[str, Path], hosting: Hosting) -> None:
@@ -100,12 +87,21 @@ def serve(routes: Mapping[str, Path], hosting: Hosting) -> None:
         raise InputError(
             f"Anyone who can reach {hosting.host} could open this. Give a --token, or say --public."
         )
-    base_url = f"/{hosting.base_url.strip('/')}/".replace("//", "/")
+    base_url = re.sub("/+", "/", f"/{hosting.base_url}/")
+    # It becomes part of each route's pattern, and a browser rewrites other characters.
+    if (
+        "://" in hosting.base_url
+        or "/." in base_url
+        or not re.fullmatch(r"[\w/.~%@:=,-]+", base_url, re.ASCII)
+    ):
+        raise InputError(f"--base-url takes a plain path, such as /rules, not {hosting.base_url!r}.")
     if "" not in routes:
         os.environ[GALLERY_VARIABLE] = base_url
     first = next(iter(routes.values()))
     server = RuleExplorer(
-        config=Config(VOILA_SETTINGS),
+        config=Config(VOILA_SETTINGS | {"VoilaExporter": {"template_file": TEMPLATE.name}}),
+        # Voila would read a voila.json or voila.py last, and let it override the token, port and address.
+        config_file_paths=[],
         notebook_path=str(first),
         root_dir=str(first.parent),
         ip=hosting.host,
@@ -117,7 +113,7 @@ def serve(routes: Mapping[str, Path], hosting: Hosting) -> None:
             # On localhost, a foreign Host header means that another site's page is knocking.
             "allow_remote_access": not hosting.local or hosting.public or bool(hosting.token),
             "most_visitors": hosting.most_visitors,
-            "arriving": set(),
+            "seats": {},
         },
     )
     server.routes = routes

@@ -5,8 +5,12 @@ VOILA_SETTINGS: dict[str, dict[str, object]] = {
         # Half of a page's weight, and needed only to show a bare plotly figure.
         "extension_denylist": ["jupyterlab-plotly"],
         "file_allowlist": [],
+        # An unknown ?template= would start a kernel and never answer.
+        "allow_template_override": "NO",
     },
     # Catches a tab that closed without saying goodbye, yet leaves a slow page time to connect.
     # An open tab stays connected, and survives.
     "MappingKernelManager": {"cull_idle_timeout": 180, "cull_interval": 10},
+    # Otherwise a visitor with the token could write a password into the host's Jupyter settings.
+    "PasswordIdentityProvider": {"allow_password_change": False},
 }

@@ -7,10 +7,12 @@ from explorer.core.notation import bare
 from explorer.ui.controls import grouped, option
 from explorer.ui.html import Child, button, card, tag
 from explorer.ui.layout import side_by_side
+from explorer.ui.live_controls import LiveControls, live_values, usual_controls
 from explorer.ui.page import Feature, Page
+from explorer.ui.procedure_tab import picked_note
 from explorer.ui.session import Action, Session
 from explorer.ui.sharing import PUBLISH_TAB, offer
-from explorer.ui.standalone import check_controls, count_situations, standalone_page, usual_controls
+from explorer.ui.standalone import chart_options, standalone_page
 
 
 def _tab(page: Page) -> Markup:
@@ -18,7 +20,7 @@ def _tab(page: Page) -> Markup:
     procedure, usual = session.procedure, usual_controls(session.procedure)
     flags = {
         name: Flag(
-            f"{bare(each.label)}: {len(each.values())} values",
+            f"{bare(each.label)}: {len(live_values(procedure, session.situation, name))} values",
             group=each.group,
             name=f"live.{name}",
             default=name in usual,
@@ -27,27 +29,35 @@ def _tab(page: Page) -> Markup:
         if each.values()
     }
     varied = tuple(name for name, flag in flags.items() if page.option(flag))
-    job = (session.game, procedure.key, session.situation, varied)
+    job = (
+        session.game,
+        procedure.key,
+        session.situation,
+        varied,
+        session.pinned(),
+        *chart_options(session).items(),
+    )
 
     def body() -> Child:
-        check_controls(procedure, varied)
+        count = LiveControls(procedure, session.situation, varied).count
         words = (
             f"One HTML file of the {procedure.title} tab that opens from disk, with no network. "
-            "The ticked controls stay live; the others are fixed as you have them now. "
-            f"It will hold {count_situations(procedure, varied):,} situations."
+            "It opens on what you have now, with any edited cells, baseline and picked column. "
+            f"The ticked controls stay live and the others are fixed, which makes {count:,} situations. "
+            "Dice, editing and the other tabs' figures are left out."
         )
         step = button("Build the page", "build-page")
         if session.scratch.pop("page-wanted", False):
             session.scratch["page-job"] = job
         if session.scratch.get("page-job") == job:
-            session.scratch["page"] = html = page.run(("page", job), lambda: standalone_page(*job))
+            session.scratch["page"] = html = page.run(("page", job), lambda: standalone_page(session, varied))
             step = button(f"Download the page ({len(html) / 1e6:.1f} MB)", "download-page")
         return card(
             "A page with no server", tag("div.rx-stack", tag("p", words), tag("div", step)), key="publish"
         )
 
     controls = tag("h3", "Live controls"), grouped(flags.values(), lambda flag: option(page, flag))
-    return side_by_side(controls, body, key=PUBLISH_TAB)
+    return side_by_side(controls, body, key=PUBLISH_TAB, note=picked_note(page))
 
 
 def _download(session: Session, action: Action) -> None:

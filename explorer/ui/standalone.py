@@ -4,31 +4,26 @@ import gzip
 import json
 import re
 from base64 import b64encode
-from collections.abc import Callable, Generator, Hashable, Sequence
-from itertools import product
-from math import prod
+from collections.abc import Callable, Collection, Generator, Hashable
 from typing import Any
 
 from markupsafe import Markup
 
-from explorer.core.errors import InputError, LimitError
-from explorer.core.game import Game
-from explorer.core.inputs import Choice, Input
-from explorer.core.plots import Curve
+from explorer.core.inputs import AUTO, Choice, Input
+from explorer.core.notation import plural
 from explorer.core.procedure import AnyProcedure
 from explorer.plots.style import Figure
 from explorer.ui.assets import packed_plotly, script, stylesheet
 from explorer.ui.controls import fold, greying, grouped, situation_control
 from explorer.ui.html import Child, document, join, tag
 from explorer.ui.layout import guarded, header
+from explorer.ui.live_controls import LiveControls
 from explorer.ui.page import Page
-from explorer.ui.procedure_tab import results
+from explorer.ui.procedure_tab import picked_note, results
 from explorer.ui.reference import REFERENCE
 from explorer.ui.session import Session
 from explorer.ui.sharing import COPY_LINK
 
-MOST_SITUATIONS = 40_000
-USUAL_SITUATIONS = 5_000
 MOST_RECENT_PARTS = 2_000
 SIGNATURE = "This Rule Explorer page needs JavaScript."
 
@@ -41,7 +36,7 @@ class _Recorder(Page):
 
     many = True
 
-    def __init__(self, session: Session, varied: Sequence[str]) -> None:
+    def __init__(self, session: Session, varied: Collection[str]) -> None:
         super().__init__(session)
         self.pieces: list[str] = []  # As JSON.
         self._numbers: dict[Hashable, int] = {}
@@ -105,41 +100,7 @@ class _Recorder(Page):
         return Markup(f"<!--{self._number(tuple(parts.values()), parts)}-->")
 
 
-def count_situations(procedure: AnyProcedure, varied: Sequence[str]) -> int:
-    return prod(len(procedure.inputs[name].values()) for name in varied)
-
-
-def usual_controls(procedure: AnyProcedure) -> tuple[str, ...]:
-    """The procedure's chief inputs; if it names none, as many as make a light page, strengths first."""
-    if procedure.chief_inputs:
-        return procedure.chief_inputs
-    column = procedure.column
-    chosen: list[str] = []
-    for name in dict.fromkeys([*(column.replaces if column else ()), *procedure.inputs]):
-        declared = procedure.inputs[name]
-        plain = not (declared.rare or declared.ruling or declared is column)
-        if plain and 0 < count_situations(procedure, [*chosen, name]) <= USUAL_SITUATIONS:
-            chosen.append(name)
-    return tuple(chosen)
-
-
-def check_controls(procedure: AnyProcedure, varied: Sequence[str]) -> None:
-    sizes = {procedure.inputs[name].title: count_situations(procedure, [name]) for name in varied}
-    for title, size in sizes.items():
-        if not size:
-            raise InputError(f"{title} has no end of values, so it cannot be live on a page with no server.")
-    count = count_situations(procedure, varied)
-    if count > MOST_SITUATIONS:
-        each = ", ".join(
-            f"{title} ({size})" for title, size in sorted(sizes.items(), key=lambda pair: -pair[1])
-        )
-        raise LimitError(
-            f"Those controls make {count:,} situations, past the limit of {MOST_SITUATIONS:,}. "
-            f"Leave some fixed. The number of values of each: {each}."
-        )
-
-
-def _fixed(procedure: AnyProcedure, situation: Any, varied: Sequence[str]) -> Child:
+def _fixed(procedure: AnyProcedure, situation: Any, varied: Collection[str]) -> Child:
     def listed(inputs: list[Input]) -> Markup:
         return tag(
             "ul.rx-fixed",
@@ -158,41 +119,53 @@ def _fixed(procedure: AnyProcedure, situation: Any, varied: Sequence[str]) -> Ch
     return tag("div.rx-group", tag("h4", "Fixed on this page"), listed(chief), more) if fixed else None
 
 
-def standalone_page(
-    game: Game, key: str, situation: Any, controls: Sequence[str]
-) -> Generator[float, None, str]:
-    """One HTML file in which `controls` are live and the other inputs stay as in `situation`."""
-    procedure = game.procedure(key)
-    form = procedure.inputs
-    check_controls(procedure, list(dict.fromkeys(controls)))
-    # A curve's own input turns fastest, so that each curve is worked out once.
-    curved = {plot.input for plot in procedure.plots if isinstance(plot, Curve)}
-    varied = sorted((name for name in form if name in controls), key=lambda name: name in curved)
-    session = Session(game)
-    session.show(key)
-    page = _Recorder(session, varied)
-    fixed = page.piece(None, lambda: join(_fixed(procedure, situation, varied)))
-    live = [each for name, each in form.items() if name in varied]
+def _edits_note(session: Session) -> Child:
+    count = sum(map(len, session.edits.values()))
+    titles = ", ".join(session.game.tables[key].title for key in session.edits)
+    words = f" differ from the original: {plural(count, 'cell', 'cells')} edited, in {titles}."
+    return tag("div.rx-card", tag("b", "These figures"), words, data_key="edits") if count else None
+
+
+def _to_publish(shown: Session) -> Session:
+    """The game, edited cells, baseline and situation on show, without the dice or an open editor."""
+    session = Session(shown.unedited)
+    session.load(shown.unedited, shown.edits)
+    session.situations, session.baseline = dict(shown.situations), shown.baseline
+    session.show(shown.procedure.key)
+    return session
+
+
+def chart_options(session: Session) -> dict[str, str]:
+    prefix = f"chart.{session.procedure.key}-"
+    return {name: value for name, value in session.options.items() if name.startswith(prefix)}
+
+
+def standalone_page(shown: Session, controls: Collection[str]) -> Generator[float, None, str]:
+    """One HTML file that opens on what a session shows, and in which `controls` are live."""
+    session, options = _to_publish(shown), chart_options(shown)
+    game, procedure, situation = session.game, session.procedure, session.situation
+    key, form = procedure.key, procedure.inputs
+    live = LiveControls(procedure, situation, controls)
+    page = _Recorder(session, controls)
+    fixed = page.piece(None, lambda: join(_fixed(procedure, situation, live.values)))
+    edits = page.piece(None, lambda: join(_edits_note(session)))
 
     def control(declared: Input) -> Markup:
         now = session.situation
         state = declared.name, getattr(now, declared.name), greying(procedure, declared, now)
         return page.piece(state, lambda: situation_control(procedure, declared, now))
 
-    frame = page.piece(None, lambda: grouped(live, lambda each: Markup(f"<!--slot {each.name}-->")))
-    count, views = count_situations(procedure, varied), []
-    for done, values in enumerate(product(*(form[name].values() for name in varied))):
-        session.situations[key] = situation._replace(**dict(zip(varied, values, strict=True)))
-        body = page.flattened(join(guarded(lambda: results(page))))
-        views.append(page.flattened(join(control(form[name]) for name in varied)) + body)
-        if done % 20 == 0:
-            yield done / count
-
-    def start(name: str) -> int:
-        values, value = form[name].values(), getattr(situation, name)
-        return values.index(value) if value in values else len(values) - 1
+    slots = [each for name, each in form.items() if name in controls]
+    frame = page.piece(None, lambda: grouped(slots, lambda each: Markup(f"<!--slot {each.name}-->")))
+    views: dict[int, tuple[int, ...]] = {}
+    for place, session.situations[key] in live.situations():
+        body = page.flattened(join(edits, picked_note(page), guarded(lambda: results(page))))
+        views[place] = page.flattened(join(control(form[name]) for name in live.values)) + body
+        if len(views) % 20 == 0:
+            yield len(views) / live.count
 
     tabs = {key: procedure.title} | ({REFERENCE.key: REFERENCE.title} if game.tables else {})
+    column = procedure.column
     book = {
         "title": game.title,
         "tab": key,
@@ -200,9 +173,15 @@ def standalone_page(
         "reference": REFERENCE.tab(Page(session)) if REFERENCE.tab else "",
         "controls": page.flattened(frame + fixed),
         "inputs": [
-            {"name": name, "values": list(map(form[name].write, form[name].values())), "start": start(name)}
-            for name in varied
+            {
+                "name": name,
+                "values": list(map(form[name].write, values)),
+                "start": values.index(getattr(situation, name)),
+            }
+            for name, values in live.values.items()
         ],
+        "options": options,
+        "column": column and {"name": column.name, "auto": AUTO, "setters": column.replaces},
         "views": views,
     }
     packed = gzip.compress(f"[{json.dumps(book)},[{','.join(page.pieces)}]]".encode(), 6, mtime=0)

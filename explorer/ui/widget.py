@@ -8,13 +8,14 @@ from typing import Any
 
 import anywidget
 import traitlets
+from IPython.display import display_javascript
 
 from explorer.core.game import as_game
 from explorer.core.procedure import Procedure
 from explorer.core.result import Result
 from explorer.files.gamefile import open_game
 from explorer.files.variants import apart_from_edits
-from explorer.ui.assets import packed_plotly, script, stylesheet
+from explorer.ui.assets import packed_plotly, script, static_text, stylesheet
 from explorer.ui.dashboard import Dashboard
 from explorer.ui.features import FEATURES
 from explorer.ui.page import Feature
@@ -43,6 +44,8 @@ class Explorer(anywidget.AnyWidget):
         self._linked = linked and "VOILA_REQUEST_URL" in os.environ
         if self._linked:
             self._dashboard.open(os.environ.get("QUERY_STRING", ""))
+        if "VOILA_REQUEST_URL" in os.environ:
+            display_javascript(static_text("late_state.js"), raw=True)  # type: ignore[no-untyped-call]
         # In JupyterLab, the browser's messages arrive on another thread than the notebook's cells.
         self._turn = RLock()
         self._answered = ""

@@ -7,8 +7,9 @@ import time
 
 from explorer.analysis.work import finish
 from explorer.games import built_in
-from explorer.ui.session import opening
-from explorer.ui.standalone import count_situations, standalone_page
+from explorer.ui.live_controls import LiveControls
+from explorer.ui.session import Session
+from explorer.ui.standalone import standalone_page
 
 LIVE = {
     "galicia": "attack defense flank przemysl",
@@ -23,10 +24,10 @@ def main():
     print("| Game | Situations | CPU time | For 10,000 | Size |\n|---|--:|--:|--:|--:|")
     for key, names in LIVE.items():
         game, start = built_in(key), time.process_time()
-        procedure, live = game.procedures[0], names.split()
-        page = finish(standalone_page(game, procedure.key, opening(procedure), live))
+        session, live = Session(game), names.split()
+        page = finish(standalone_page(session, live))
         seconds, megabytes = time.process_time() - start, len(page.encode()) / 1e6
-        count = count_situations(procedure, live)
+        count = LiveControls(session.procedure, session.situation, live).count
         print(
             f"| {key} | {count:,} | {seconds:.0f} s | {seconds * 10_000 / count:.0f} s | {megabytes:.1f} MB |"
         )

@@ -13,7 +13,9 @@ import { mountView } from "./view.js";
  * @property {string} reference
  * @property {number[]} controls
  * @property {{ name: string, values: string[], start: number }[]} inputs
- * @property {number[][]} views
+ * @property {Record<string, string>} options
+ * @property {{ name: string, auto: string, setters: string[] } | null} column
+ * @property {Record<number, number[]>} views
  */
 
 /** @param {string} id */
@@ -22,10 +24,10 @@ const parcel = (id) =>
 /** @type {[Book, Piece[]]} */
 const [book, pieces] = await unzipped(parcel("book")).json();
 const chosen = new Map(book.inputs.map(({ name, start }) => [name, start]));
-const options = new Map();
 /** @type {(piece: Piece) => piece is Variants} */
 const hasVariants = (piece) => typeof piece === "object" && "option" in piece;
 const optionValues = new Map(pieces.filter(hasVariants).map((each) => [each.option, each.variants]));
+const options = new Map(Object.entries(book.options));
 let tab = book.tab;
 /** @type {string[]} */
 let notices = [];
@@ -38,10 +40,24 @@ function assemble(piece, figures) {
   if (typeof piece === "string") return piece;
   if (Array.isArray(piece)) return piece.map((number) => assemble(pieces[number], figures)).join("");
   if (hasVariants(piece))
-    return assemble(piece.variants[options.get(piece.option)] ?? Object.values(piece.variants)[0], figures);
+    return assemble(piece.variants[options.get(piece.option) ?? ""] ?? Object.values(piece.variants)[0], figures);
   if ("figure" in piece)
     figures[piece.figure] = JSON.stringify({ data: stored(piece.data), layout: stored(piece.layout) });
   return "";
+}
+
+/** @type {(values: string[]) => string} Such as "1 to 40, 60". */
+const listed = (values) =>
+  values
+    .map((value, at) => (Number(values[at + 1]) - Number(values[at - 1]) === 2 ? "~" : value))
+    .join(", ")
+    .replace(/(, ~)+,/g, " to");
+
+const place = () => book.inputs.reduce((index, { name, values }) => index * values.length + (chosen.get(name) ?? 0), 0);
+
+function releaseColumn() {
+  const input = book.inputs.find((each) => each.name === book.column?.name);
+  if (input && book.column) chosen.set(input.name, input.values.indexOf(book.column.auto));
 }
 
 /** @param {Action} action */
@@ -51,18 +67,14 @@ function apply({ act, name = "", value = "" }) {
   else if (act === "tab") notices.push(`This page has no tab “${value}”.`);
   else if (Object.hasOwn(optionValues.get(name) ?? {}, value)) options.set(name, value);
   else if (input?.values.includes(value)) chosen.set(name, input.values.indexOf(value));
-  else if (input)
-    notices.push(
-      `On this page “${name}” runs from ${input.values[0]} to ${input.values.at(-1)}, so “${value}” was left out.`,
-    );
+  else if (input) notices.push(`On this page “${name}” takes ${listed(input.values)}, so “${value}” was left out.`);
   else if (act !== "dismiss") notices.push(`“${name}” is not a control on this page, so it was left out.`);
 }
 
 function draw() {
   /** @type {View["figures"]} */
   const figures = {};
-  const place = book.inputs.reduce((index, { name, values }) => index * values.length + (chosen.get(name) ?? 0), 0);
-  const numbers = book.views[place];
+  const numbers = book.views[place()];
   let body = book.reference;
   if (tab === book.tab) {
     /** @type {(match: string, name: string) => string} */
@@ -84,6 +96,7 @@ function draw() {
 function send(action) {
   notices = [];
   apply(action);
+  if (!notices.length && book.column?.setters.includes(action.name ?? "")) releaseColumn();
   draw();
 }
 
@@ -92,4 +105,6 @@ for (const [name, value] of new URLSearchParams(location.search)) {
   if (name === "tab") apply({ act: "tab", value });
   else if (!["v", "game", "theme"].includes(name)) apply({ act: "set", name, value });
 }
+// With no control for the column, the page holds a picked one only until something that sets it has moved.
+if (!book.views[place()]) releaseColumn();
 draw();
