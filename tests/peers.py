@@ -24,10 +24,11 @@ def _half(text):
     return int(drm[0]) if drm else 0, int(hexes[1]) if hexes else 0
 
 
-CRT = {
-    int(roll): [tuple(map(_half, cell.split("/"))) for cell in cells]
+CRT_TEXT = {
+    int(roll): cells
     for roll, *cells in (line.split("\t") for line in _CRT_FILE.read_text("utf-8").splitlines()[1:])
 }
+CRT = {roll: [tuple(map(_half, cell.split("/"))) for cell in cells] for roll, cells in CRT_TEXT.items()}
 
 
 def battle(

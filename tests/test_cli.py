@@ -1,15 +1,19 @@
 import json
+import os
+import re
 import subprocess
 import sys
 
 import pytest
 
+from explorer.cli import main
 from explorer.publish.lessons import copy_notebooks
 from tests.browser.driver import BIN
 
 
-def run(*arguments):
-    return subprocess.run([BIN / "rule-explorer", *map(str, arguments)], capture_output=True, text=True)
+def run(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    return subprocess.run([BIN / "rule-explorer", *map(str, arguments)], **options)
 
 
 def test_odds_as_text_and_json():
@@ -32,13 +36,57 @@ def test_odds_as_text_and_json():
         ("publish galicia unused --static --vary attack,defense,attacker_steps,flank", "65,600 situations"),
         ("publish galicia unused --static --vary atack", "Did you mean 'attack'"),
         ("publish galicia .", "already in use"),
+        ("publish galicia taken/page.html --vary flank", "Cannot save taken/page.html"),
+        ("publish galicia taken/folder", "Cannot save taken/folder"),
+        ("lab taken --no-browser", "Cannot save"),
+        ("serve --base-url /a(b --no-browser", "--base-url"),
     ],
 )
-def test_bad_input_exits_with_a_message_and_no_traceback(arguments, message):
-    done = run(*arguments.split())
-    assert done.returncode != 0
-    assert message in done.stderr
-    assert "Traceback" not in done.stderr
+def test_bad_input_gets_one_line_and_writes_nothing(arguments, message, tmp_path, monkeypatch, capsys):
+    (tmp_path / "taken").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["rule-explorer", *arguments.split()])
+    with pytest.raises(SystemExit, match=re.escape(message)) as ending:
+        main()
+    assert "\n" not in ending.value.code + capsys.readouterr().err
+    assert [each.name for each in tmp_path.iterdir()] == ["taken"]
+
+
+@pytest.mark.parametrize(
+    "arguments", ["odds galicia", "sweep galicia attack=1..40 defense=all --csv", "--help"]
+)
+def test_a_closed_pipe_gets_one_line(arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = run(*arguments.split(), stdout=writing)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (
+        1,
+        "Error: The output was closed before all of it was written.\n",
+    )
+
+
+def full_disk():
+    resource = pytest.importorskip("resource")
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+
+def test_output_to_a_full_disk_gets_one_line(tmp_path):
+    with (tmp_path / "out").open("w") as file:
+        done = run("odds", "galicia", "--json", stdout=file, preexec_fn=full_disk())
+    assert (done.returncode, done.stderr) == (1, "Error: File too large.\n")
+
+
+def test_a_failed_publish_leaves_all_as_it_was(tmp_path):
+    home = {"env": os.environ | {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}, "cwd": tmp_path}
+    assert run("publish", "galicia", "~/page.html", "--vary", "flank", **home).returncode == 0
+    earlier = (tmp_path / "page.html").read_bytes()
+    (tmp_path / "empty").mkdir()
+    for target in ("page.html --vary flank", "~/new/folder", "empty"):
+        done = run("publish", "galicia", *target.split(), preexec_fn=full_disk(), **home)
+        assert done.stderr == f"Error: Cannot save {target.split()[0]}: File too large.\n"
+    assert sorted(each.name for each in tmp_path.rglob("*")) == ["empty", "page.html"]
+    assert (tmp_path / "page.html").read_bytes() == earlier
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,8 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from explorer.core.measures import percent
-from explorer.games.galicia import combat
 from tests.browser.driver import running
+from tests.peers import CRT_TEXT, Icepool, battle
 from tests.test_cli import run
 
 
@@ -58,15 +57,23 @@ def test_exports(visit, gallery, tmp_path):
 def test_a_published_folder_runs_under_plain_voila(visit, tmp_path):
     assert run("publish", "galicia", tmp_path).returncode == 0
     with running("voila", cwd=tmp_path) as server:
-        visitor = visit(server.url)
+        visitor = visit(server.url + "?template=zz")
         assert visitor.set("flank", False).headlines()[0] == "41.7%"
         assert visitor.chart("combat-0")[0]["name"] == "Attacker"
         visitor.page.close()
+    # Plain Voila's template still names two CDN stylesheets, which the browser must refuse to fetch.
+    assert len([error for error in visitor.errors if "Content Security Policy" in error]) == 2
+    visitor.errors[:] = [error for error in visitor.errors if "cdn.jsdelivr.net" not in error]
 
 
-def test_a_page_with_no_server_matches_the_library(visit, tmp_path):
-    varied = {name: combat.inputs[name].values() for name in ("attack", "hexside", "flank", "terrain")}
-    done = run("publish", "galicia", tmp_path, "defense=5", "--static", "--vary", ",".join(varied))
+def percent(share):
+    return f"{float(share):.1%}"
+
+
+def test_a_page_with_no_server_agrees_with_icepool(visit, tmp_path):
+    varied = {"attack": range(1, 41), "hexside": ("none", "river", "ridge_and_river"), "flank": (False, True)}
+    live = "attack,hexside,flank,terrain"
+    done = run("publish", "galicia", tmp_path, "attack=60", "defense=5", "--static", "--vary", live)
     assert done.returncode == 0, done.stderr
     visitor, asked = visit(), []
     visitor.context.route(
@@ -74,28 +81,46 @@ def test_a_page_with_no_server_matches_the_library(visit, tmp_path):
     )
     visitor.open((tmp_path / "index.html").as_uri())
     expect(visitor.page.locator(".rx-fixed").first).to_contain_text("Defender: strength: 5")
+    assert visitor.page.locator(".rx-chip").first.inner_text() == "Attack 60"
 
-    for values in Random(1).sample([each for each in product(*varied.values()) if "swamp" not in each], 8):
+    for values in Random(1).sample(list(product(*varied.values())), 8):
         situation = dict(zip(varied, values, strict=True))
         for name, value in situation.items():
             visitor.set(name, value)
-        result = combat(defense=5, **situation)
-        assert visitor.headlines() == [each.show(each.of(result.chance)) for each in combat.headlines]
-        crt = next(light for light in result.lights if light.table == "crt")
+        key = battle(defense=5, **situation)
+        lost, inflicted, repulse, retreat = Icepool().combat(*key).marginals
+        shown = visitor.headlines()
+        assert shown[:2] == [percent(each.probability(">", 0)) for each in (retreat, repulse)]
+        assert sorted(map(float, shown[2:])) == pytest.approx(
+            sorted([lost.mean(), inflicted.mean()]), abs=0.0051
+        )
         assert visitor.lit("crt") == [
-            f"{combat.tables['crt'].cells[r][c]} {percent(share)}" for (r, c), share in crt.cells.items()
+            f"{cells[key[0]]} {percent((6 - abs(roll - 7)) / 36)}" for roll, cells in CRT_TEXT.items()
         ]
         assert visitor.page.locator(".rx-chip").first.inner_text() == f"Attack {situation['attack']}"
-        assert visitor.chart("combat-1")[1]["y"][situation["attack"] - 1] == float(
-            result.mean("defender_loss")
-        )
+        assert visitor.chart("combat-1")[1]["y"][situation["attack"] - 1] == float(inflicted.mean())
 
     visitor.click("At least")
-    at_least_two = sum(share for lost, share in result.distribution("attacker_loss").items() if lost >= 2)
-    assert visitor.chart("combat-0")[0]["y"][2] == pytest.approx(float(at_least_two))
+    assert visitor.chart("combat-0")[0]["y"][2] == pytest.approx(float(lost.probability(">=", 2)))
     figures = visitor.headlines()
     visitor.page.wait_for_url(re.compile("at_least"))
-    assert visitor.open(visitor.page.url + "&defense=9").headlines() == figures
-    expect(visitor.page.locator(".rx-notices")).to_contain_text("defense")
+    assert visitor.open(visitor.page.url + "&defense=9&attack=50").headlines() == figures
+    expect(visitor.page.locator(".rx-notices")).to_contain_text(re.compile("defense.*takes 1 to 40, 60, so"))
     expect(visitor.set("terrain", "swamp").page.locator(".rx-prohibited")).to_be_visible()
     assert asked == []
+
+
+@pytest.mark.parametrize("live", ["attack,attacker_cannot_retreat", "attack,attacker_cannot_retreat,column"])
+def test_a_picked_column_holds_on_a_page_with_no_server_until_a_strength_moves(visit, tmp_path, live):
+    file = tmp_path / "page.html"
+    assert run("publish", "galicia", file, "column=4:1", "--vary", live).returncode == 0
+    visitor = visit(file.as_uri())
+    note = visitor.page.locator(".rx-picked")
+    # Counted off the CRT: the defender retreats on 33 rolls in 36 at 4:1, and on 21 at 2:1.
+    assert visitor.set("attacker_cannot_retreat", True).headlines()[0] == "91.7%"
+    expect(note).to_contain_text("Column 4:1")
+    expect(visitor.page.locator('.rx-idle [data-name="attack"]').first).to_be_visible()
+    assert visitor.set("attack", 12).headlines()[0] == "58.3%"
+    expect(note).to_have_count(0)
+    visitor.page.wait_for_url(re.compile("attack=12"))
+    assert visitor.open(visitor.page.url).headlines()[0] == "58.3%"
