@@ -122,8 +122,9 @@ def _fixed(procedure: AnyProcedure, situation: Any, varied: Collection[str]) -> 
 def _edits_note(session: Session) -> Child:
     count = sum(map(len, session.edits.values()))
     titles = ", ".join(session.game.tables[key].title for key in session.edits)
-    words = f" differ from the original: {plural(count, 'cell', 'cells')} edited, in {titles}."
-    return tag("div.rx-card", tag("b", "These figures"), words, data_key="edits") if count else None
+    edited = tag("b", plural(count, "cell", "cells"), " edited")
+    words = f" in {titles}, so these figures are not the original game's."
+    return tag("div.rx-card", edited, words, data_key="edits") if count else None
 
 
 def _to_publish(shown: Session) -> Session:
