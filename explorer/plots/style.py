@@ -14,7 +14,8 @@ Figure = dict[str, Any]
 SIDE_COLOURS: dict[Side, str] = {ATTACKER: "#D55E00", DEFENDER: "#0072B2"}
 OTHER_COLOURS = ("#E69F00", "#009E73", "#CC79A7", "#8C8C8C", "#B8A400", "#7B61C4")
 GREY = "#8C8C8C"
-HEAT = [[0, "rgba(240,180,40,0.08)"], [1, "rgba(240,180,40,0.8)"]]
+# Half transparent at most, so that either theme's text keeps a contrast of 4.5 on it.
+HEAT = [[0, "rgba(235,150,0,0.06)"], [1, "rgba(235,150,0,0.5)"]]
 
 
 def colour(side: Side | None, index: int = 0) -> str:

@@ -61,9 +61,9 @@ def test_the_next_breakpoint_may_lie_past_the_slider_and_wasted_strength_is_expo
     ("typed", "shown", "least"),
     [
         ("66.7", "66.7%", "15"),
-        ("58,33 %", "58.33%", "12"),
+        ("58.33", "58.33%", "12"),
         ("58.34", "58.34%", "15"),
-        ("7/12", "58.33333333%", "12"),
+        ("0.5", "0.5%", "1"),
     ],
 )
 def test_a_target_is_kept_as_typed(typed, shown, least):

@@ -43,19 +43,16 @@ class _Level(Input):
     percent: bool
 
     def takes(self) -> str:
-        return "a percentage from 0 to 100, such as 66.7" if self.percent else "a number, such as 1.25 or 4/3"
+        return "a percentage from 0 to 100, such as 66.7" if self.percent else "a number, such as 1.25"
 
     def accept(self, value: object) -> Fraction:
         return self.parse(str(value))
 
     def parse(self, text: str) -> Fraction:
-        written = text.strip().replace(",", ".")
         try:
-            number = read_number(written.removesuffix("%") if self.percent else written, self.label)
+            number = read_number(text.strip().removesuffix("%") + "%" * self.percent, self.label)
         except InputError:
             raise self.refusal(text) from None
-        if self.percent and "/" not in written:  # 2/3 is two chances in three, as the page prints chances.
-            number /= 100
         if self.percent and not 0 <= number <= 1:
             raise self.refusal(text)
         return number
@@ -70,12 +67,11 @@ _FURTHER = Number("Look further", 0, 10, capped=True, name="takes.further", defa
 def _level_control(page: Page, level: _Level) -> Markup:
     number = float(page.option(level)) * (100 if level.percent else 1)
     wiring: dict[str, Any] = {"data_act": "option", "data_name": level.name}
-    text = page.options.get(level.name, f"{number:g}")
     typed = tag(
         "input.rx-level",
-        type="text",
-        inputmode="decimal",
-        value=text,
+        type="number",
+        step="any",
+        value=f"{number:.12g}",
         aria_label=f"{level.label}, typed",
         **wiring,
     )
