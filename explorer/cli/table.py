@@ -101,13 +101,12 @@ def table(
     else:
         reading = read_table(file, table=number, across=across, dice=dice)
         if not (dice or column or as_json):
-            print(f"{reading!r}\nGive {'' if reading.named_dice else '--dice and '}--column for the chances.")
+            print(f"{reading!r}\nGive --dice and --column for the chances.")
             return
         if dice and reading.named_dice and read_dice(dice).totals != read_dice(reading.named_dice).totals:
             warnings.append(f"The table names {reading.named_dice} as its dice, but {dice} was rolled.")
-        if not (dice := dice or reading.named_dice):
-            fitting = f" They would fit {' or '.join(reading.dice[:3])}." if reading.dice else ""
-            raise InputError(f"Give the --dice, since this table does not name them.{fitting}")
+        if not dice:
+            raise InputError(f"Give the --dice. {reading.about_dice}")
         warnings += reading.warnings
         chosen = _as_printed(reading.chart(dice), header_row, warnings)
     if not column and len(chosen.lines) > 1:

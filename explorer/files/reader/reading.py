@@ -77,6 +77,12 @@ class Reading:
             dict.fromkeys(filter(None, [self.likely_dice, *likely_dice([row[0] for row in self.rows])]))
         )
 
+    @property
+    def about_dice(self) -> str:
+        if self.named_dice:
+            return f"The table names its dice: {self.named_dice}."
+        return f"The rolls fit {' or '.join(self.dice[:3]) or 'no common dice'}."
+
     def chart(self, dice: str) -> Chart:
         grid = {"headings": self.headings, "rows": self.rows, "notes": self.notes}
         return Chart.checked({"title": self.title or "Results table", "dice": dice, **grid})
@@ -94,9 +100,7 @@ class Reading:
         grid = [*self.headings, *self.rows]
         widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
-        dice = f"The rolls fit {' or '.join(self.dice[:3]) or 'no common dice'}."
-        dice = f"The table names its dice: {self.named_dice}." if self.named_dice else dice
-        summary = f"The columns look like {KINDS[self.columns]}. {dice}"
+        summary = f"The columns look like {KINDS[self.columns]}. {self.about_dice}"
         return "\n".join(filter(None, [self.title, *lines, summary, *self.warnings]))
 
 
