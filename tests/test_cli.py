@@ -36,7 +36,7 @@ def test_odds_as_text_and_json():
         ("publish galicia unused --static --vary attack,defense,attacker_steps,flank", "65,600 situations"),
         ("publish galicia unused --static --vary atack", "Did you mean 'attack'"),
         ("publish galicia .", "already in use"),
-        ("publish galicia taken/page.html --vary flank", "Cannot save taken/page.html"),
+        ("publish galicia taken/page.html --vary flank", "taken/page.html: Not a directory"),
         ("publish galicia taken/folder", "Cannot save taken/folder"),
         ("lab taken --no-browser", "Cannot save"),
         ("serve --base-url /a(b --no-browser", "--base-url"),

@@ -1,6 +1,7 @@
 """`rule-explorer publish`: a folder for Voila, or a page with no server."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +27,8 @@ def _page(game: Game, key: str, target: Path, vary: str, inputs: list[str]) -> P
     fixed = procedure.inputs.parse(settings(inputs))
     file = target if _names_a_page(target) else target / "index.html"
     controls = filter(None, map(str.strip, vary.split(",")))
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+    progress = Progress(console=Console(stderr=True), transient=True)
+    with progress if sys.stderr.isatty() else nullcontext():
         bar = progress.add_task("Working out every situation", total=1)
         write_page(
             game, procedure.key, file, controls, fixed, lambda done: progress.update(bar, completed=done)

@@ -31,7 +31,7 @@ def replacing(path: str | os.PathLike[str], *, make_parents: bool = False) -> It
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(f"Cannot save {path}: It is read-only.")
         # Only a move within one disk is a single step, so the draft is made as near as can be.
-        near = next(each for each in (target, *target.parents) if each.is_dir())
+        near = target if target.is_dir() else next(each for each in target.parents if each.exists())
         with TemporaryDirectory(prefix=".draft-", dir=near) as scratch:
             draft = Path(scratch, "draft")
             yield draft
