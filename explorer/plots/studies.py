@@ -31,7 +31,7 @@ def _rule(at: float, upright: bool, words: str = "") -> dict[str, Any]:
     """A dashed line across the whole chart."""
     along, over = ("x", "y") if upright else ("y", "x")
     place = {f"{along}0": at, f"{along}1": at, f"{over}ref": "paper", f"{over}0": 0, f"{over}1": 1}
-    label = {"text": text(words), "textposition": "start", "yanchor": "top"}
+    label = {"text": text(words), "textposition": "end", "yanchor": "top"}
     return {"type": "line", "line": {"color": GREY, "dash": "dash", "width": 1.5}, "label": label, **place}
 
 

@@ -24,8 +24,8 @@ def volleys(attackers: int = 1, defenders: int = 1) -> Chance[Losses]:
 
 @explorer.procedure
 def barrage(attackers: int = 1, defenders: int = 1) -> Chance[Losses]:
-    """Nearly every state is an ending of its own, with a long fraction."""
-    return dice("40d6").roll().map(lambda total: Losses(total % 2, total))
+    """One roll for all, which leads to a great many states with long fractions."""
+    return dice("4d61").roll().map(lambda total: Losses(total % 2, total))
 
 
 def written(name, size, rounds=0):
@@ -37,7 +37,7 @@ JOBS = [
     ("Close combat, 60 a side", 1000, close, 60),
     ("Close combat, 100 a side", 1000, close, 100),
     ("Two d100 a round, 5,000 a side", 1000, written, "volleys", 5000),
-    ("40d6 a round, 100,000 a side", 1000, written, "barrage", 100_000),
+    ("4d61 a round, 100,000 a side", 1000, written, "barrage", 100_000),
     ("The same for 200 rounds", 1000, written, "barrage", 100_000, 200),
 ]
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from explorer.analysis.frames import answer_frame
 from explorer.analysis.measures import read_number
-from explorer.analysis.sweeps import offered_values, sweeping
+from explorer.analysis.sweeps import MOST_SITUATIONS, offered_values, sweeping
 from explorer.analysis.targets import reaching, searching
 from explorer.core.errors import InputError
 from explorer.core.inputs import Column, Flag, Input, Number
@@ -94,7 +94,11 @@ def _figure(target: Target, value: Value) -> str:
 
 
 def _look_further(page: Page, each: Input | None, tried: Axes) -> Child:
-    if not isinstance(each, Number) or each.name not in tried or (top := tried[each.name][-1]) >= each.most:
+    if (
+        not isinstance(each, Number)
+        or each.name not in tried
+        or (top := tried[each.name][-1]) >= each.most - 1
+    ):
         return None
     words = f"Look further: {each.short_title} up to {min(top * FURTHER, each.most):,}"
     return tag("p", button(words, "option", _FURTHER.name, page.option(_FURTHER) + 1))
@@ -210,7 +214,7 @@ def _takes_tab(page: Page) -> Markup:
             return offered_values(each)
         top = study.top_value(each, getattr(page.session.situation, each.name))
         further = FURTHER ** page.option(_FURTHER) if each is strength else 1
-        return range(each.low, min(max(top, top * further), each.most) + 1)
+        return range(each.low, min(max(top, top * further), each.most) + 1)[:MOST_SITUATIONS]
 
     allowed = {each.name: tried(each) for each, box in boxes if page.option(box)}
     varied = [*allowed, strength.name] if strength else list(allowed)
