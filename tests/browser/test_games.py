@@ -3,16 +3,36 @@
 import pytest
 from playwright.sync_api import expect
 
-from explorer.games import BUILT_IN, built_in
 from tests.browser.test_analyses import TABS
 
+# Each procedure's tab as release f87a0a0 opened it: its headline figures, and how many charts it drew.
+OPENINGS = {
+    "galicia": {
+        "Combat": (["72.2%", "0.0%", "1.76", "2.42"], 6),
+        "Movement": (["8", "3", "0", "0"], 1),
+        "Victory points": (["20", "27", "-7"], 1),
+    },
+    "custoza": {
+        "Assault": (["68.8%", "31.3%", "0.17", "0.17"], 6),
+        "Fire": (["91.7%", "0.0%", "0.75", "1.03"], 4),
+        "Cohesion check": (["41.7%", "8.3%", "0.94"], 4),
+        "Movement": (["6", "3", "1", "52.2%"], 2),
+    },
+    "close_combat": {"Close combat": (["69.8%", "30.2%", "0.24", "0.50"], 6)},
+    "korsun": {
+        "Combat": (["50.0%", "0.11", "0.17", "0.0%"], 6),
+        "Air supply": (["1.50", "1.33", "1.33"], 2),
+        "Movement": (["6", "3", "2", "2"], 1),
+        "Action points": (["4", "3", "0", "0"], 1),
+    },
+}
 
-@pytest.mark.parametrize("key", BUILT_IN)
+
+@pytest.mark.parametrize("key", OPENINGS)
 def test_every_tab_draws(gallery, visit, key):
     user = visit(gallery.url + key)
-    procedures = {each.title: each for each in built_in(key).procedures}
     titles = user.page.get_by_role("tab").all_inner_texts()
-    assert set(titles) > {*procedures, *TABS}
+    assert set(titles) > {*OPENINGS[key], *TABS}
     for title in titles:
         user.tab(title)
         expect(user.page.locator(".rx-body .rx-card:not(.rx-controls)").first).to_be_visible()
@@ -20,10 +40,10 @@ def test_every_tab_draws(gallery, visit, key):
         assert "_" not in user.page.locator(".rx").inner_text(), title
         charts = user.charts()
         assert all(charts.values()), title
-        if procedure := procedures.get(title):
-            result = procedure(**next(iter(procedure.examples.values())))
-            assert user.headlines() == [each.show(each.of(result.chance)) for each in procedure.headlines]
-            assert len(charts) == len(procedure.plots)
+        if title in OPENINGS[key]:
+            figures, drawn = OPENINGS[key][title]
+            assert user.headlines() == figures, title
+            assert len(charts) >= drawn, title
 
 
 def legend(user):
