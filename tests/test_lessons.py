@@ -5,10 +5,12 @@ import re
 
 import pytest
 
+from explorer.publish.lessons import copy_notebooks
 from explorer.publish.shipped import shipped
 
 LESSONS = sorted(shipped("notebooks").glob("*.ipynb"))
 SOLUTION = re.compile(r"```python\n(.*?)```\n\n```text\n(.*?)```", re.DOTALL)
+FOLDED = re.compile(r"<details><summary>.*?</details>", re.DOTALL)
 FIGURE = re.compile(r"\d+\.\d+%|\b\d\.\d\d+\b")
 
 pytestmark = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.stem)
@@ -38,6 +40,22 @@ def test_figures_in_the_prose_are_printed_by_a_checked_cell(lesson):
     prose = SOLUTION.sub("", "\n".join(sources(lesson, "markdown")))
     assert printed
     assert set(FIGURE.findall(prose)) <= set(FIGURE.findall(printed))
+
+
+def test_answers_in_the_prose_are_folded_away(lesson):
+    prose = "\n".join(sources(lesson, "markdown"))
+    assert "## The answer\n\n<details>" in prose
+    assert FIGURE.findall(FOLDED.sub("", prose)) == []
+    assert SOLUTION.findall(FOLDED.sub("", prose)) == []
+
+
+def test_the_learner_s_copy_shows_nothing_until_it_is_run(lesson, tmp_path):
+    copy_notebooks(tmp_path)
+    copy = tmp_path / lesson.name
+    cells = json.loads(copy.read_text(encoding="utf-8"))["cells"]
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
+    for kind in ("code", "markdown"):
+        assert sources(copy, kind) == sources(lesson, kind)
 
 
 def test_no_widget_state_is_stored(lesson):
