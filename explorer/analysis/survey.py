@@ -11,7 +11,6 @@ from random import Random
 from typing import Any
 
 from explorer.analysis.work import Work
-from explorer.core.chance import reach
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Column, Input, Number
 from explorer.core.procedure import AnyProcedure
@@ -40,11 +39,12 @@ class Reach:
             self.read.add(roll.cell)
             return fresh
         fresh = roll.line not in self.lines
-        if roll.drm not in self.drms:
+        drm = roll.drm or 0
+        if drm not in self.drms:
             fresh = fresh or len(self.places) < len(self.table.bands.each)
-            self.places.update(self.table.places(roll.drm))
+            self.places.update(self.table.places(drm))
         self.lines.add(roll.line)
-        self.drms.add(roll.drm)
+        self.drms.add(drm)
         return fresh
 
 
@@ -70,7 +70,7 @@ def surveying(procedure: AnyProcedure, start: Any) -> Work[dict[str, Reach]]:
             assessed.add(assessment)
             rolls = [
                 each
-                for each in reach(procedure.roll(assessment, procedure.tables))
+                for each in procedure.roll(assessment, procedure.tables).rolls()
                 if isinstance(each, TableThrow | Lookup)
             ]
         except Prohibited:

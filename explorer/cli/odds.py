@@ -18,7 +18,7 @@ def _as_json(result: Result) -> str:
     }
     report = {
         "inputs": inputs,
-        "working": str(result.working).splitlines(),
+        "working": list(map(str, result.lines)),
         "distributions": {
             name: {str(value): share for value, share in result.distribution(name).items()}
             for name in procedure.outcomes

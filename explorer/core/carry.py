@@ -44,7 +44,7 @@ class FirstStrike(NamedTuple):
 
     procedure: AnyProcedure
     inputs: Callable[[Any, Any], Mapping[str, object] | None]  # From the situation and terms; None skips it.
-    damage: Callable[[Any], Damage]
+    damage: Callable[[Any, Any, Any], Damage]  # From its outcome, the situation and the terms.
 
 
 class NoTerms(NamedTuple):

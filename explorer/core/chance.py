@@ -15,6 +15,10 @@ from math import lcm, prod
 from operator import attrgetter, mul
 from typing import Any, Generic, Protocol, TypeVar
 
+from explorer.core.errors import InputError, LimitError
+
+MOST_WAYS = 2_000_000
+
 T = TypeVar("T")
 U = TypeVar("U")
 Pair = tuple["Chance[Any]", "Chance[Any]", tuple[Any, ...]]  # Two rolls, and `rest`.
@@ -37,7 +41,17 @@ class Chance(Generic[T]):
 
     def then(self, follow: Callable[[T], Chance[U]]) -> Chance[U]:
         """Make the roll that each result of this one calls for."""
-        return _Then(self, {value: follow(value) for value in self.weights})
+        branches, ways = {}, 0
+        for value in self.weights:
+            branch = branches[value] = follow(value)
+            if not isinstance(branch, Chance):
+                raise InputError(
+                    f"A rule given to .then must roll, but this one returned {branch!r:.60}. "
+                    "Use .map, or wrap the value in certain(...)."
+                )
+            ways += len(branch.weights)
+            _check_ways(ways)
+        return _Then(self, branches)
 
     def then_both(self, record: type[U], follow: Callable[[T], Pair]) -> Chance[U]:
         """Make two independent rolls for each result. They fill a NamedTuple's first fields, then `rest`."""
@@ -51,8 +65,12 @@ class Chance(Generic[T]):
         shares = {weight: Fraction(weight, self.total) for weight in set(self.weights.values())}
         return dict(zip(self.weights, map(shares.__getitem__, self.weights.values()), strict=True))
 
-    def mean(self, score: Callable[[T], int | Fraction]) -> Fraction:
-        """The mean of a score; of a yes-or-no score, its chance."""
+    def only(self, fields: tuple[str, ...]) -> Chance[T]:
+        """The same chances for some fields of a NamedTuple. The others may be left as None, for speed."""
+        return self
+
+    def mean(self, score: Callable[[T], int | Fraction], fields: tuple[str, ...] = ()) -> Fraction:
+        """The mean of a score; of a yes-or-no score, its chance. Naming the fields it reads saves work."""
         return Fraction(sum(map(mul, map(score, self.weights), self.weights.values())), self.total)
 
     def field_mean(self, name: str) -> Fraction:
@@ -62,6 +80,10 @@ class Chance(Generic[T]):
     def parts(self) -> Iterable[tuple[Chance[Any], int]]:
         """What this is built from, each with its weight out of `self.total` of being rolled."""
         return ()
+
+    def rolls(self) -> Iterable[Chance[Any]]:
+        """Each single roll or reading of a cell that may be made."""
+        return reach(self)
 
     def play(self, player: Player) -> T:
         """Resolve once, asking `player` for each roll in the order that the rule makes them."""
@@ -97,10 +119,10 @@ class _Then(Chance[U]):
 
 
 class _Combined(Chance[U]):
-    __slots__ = ("rolls", "rule")
+    __slots__ = ("each", "rule")
 
     def __init__(self, rule: Callable[..., U], rolls: tuple[Chance[Any], ...]) -> None:
-        self.rule, self.rolls = rule, rolls
+        self.rule, self.each = rule, rolls
         weights: dict[U, int] = {}
         so_far = weights.get
         if len(rolls) == 2:
@@ -124,10 +146,10 @@ class _Combined(Chance[U]):
         self.weights = weights
 
     def parts(self) -> Iterable[tuple[Chance[Any], int]]:
-        return [(roll, self.total) for roll in self.rolls]
+        return [(roll, self.total) for roll in self.each]
 
     def play(self, player: Player) -> U:
-        return self.rule(*[roll.play(player) for roll in self.rolls])
+        return self.rule(*[roll.play(player) for roll in self.each])
 
 
 class _ThenBoth(Chance[U]):
@@ -200,7 +222,21 @@ def certain(value: T) -> Chance[T]:
 
 def combine(rule: Callable[..., U], *rolls: Chance[Any]) -> Chance[U]:
     """Make independent rolls and pass their results, in order, to `rule`."""
+    for roll in rolls:
+        if not isinstance(roll, Chance):
+            raise InputError(
+                f'combine takes a rule and then rolls, such as dice("d6").roll(), not {roll!r:.60}.'
+            )
+    _check_ways(prod(len(roll.weights) for roll in rolls))
     return _Combined(rule, rolls)
+
+
+def _check_ways(ways: int) -> None:
+    if ways > MOST_WAYS:
+        raise LimitError(
+            f"These rolls fall in more ways than the limit of {MOST_WAYS:,}. Combine them a few at a time, "
+            'or add dice up first, as in dice("10d6").'
+        )
 
 
 def reach(chance: Chance[Any]) -> dict[Chance[Any], int]:

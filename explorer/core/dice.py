@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate, product
 from math import prod
-from typing import NamedTuple, TypeVar
+from operator import sub
+from typing import Any, NamedTuple, TypeVar
 
 from explorer.core.chance import Chance
 from explorer.core.errors import InputError, LimitError
@@ -23,7 +25,7 @@ _TERM = re.compile(r"([+-])(?:(\d{0,6})d(\d{1,6}|%)(-9(?!\d))?|(\d{1,6}))")
 
 
 class Die(NamedTuple):
-    faces: range
+    faces: Sequence[Any]  # Numbers, or the names of symbols or cards.
     worth: int = 1  # 10 for the tens die of a d66, -1 for a die that is subtracted
 
 
@@ -37,11 +39,11 @@ class Throw(Chance[T]):
         weights: dict[T, int],
         dice: Dice,
         read: Callable[[Sequence[int]], T],
-        drm: int,
-        name: str,
-        side: Side | None,
+        drm: int | None = None,  # Given where the dice are added up.
+        name: str = "Roll",
+        side: Side | None = None,
     ) -> None:
-        self.weights, self.total = weights, dice.ways
+        self.weights, self.total = weights, sum(weights.values())
         self.dice, self._read, self.drm, self.name, self.side = dice, read, drm, name, side
 
     def read(self, faces: Sequence[int]) -> T:
@@ -54,6 +56,15 @@ class Dice:
     each: tuple[Die, ...]
     bonus: int = 0
     by_rows: bool = False  # A d66 skips from 16 to 21, so its modifiers count table rows instead.
+    by_throws: bool = False  # Or they count throws, so that 26 + 1 is 31.
+    drawn: bool = False  # Cards, which are not put back.
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @property
+    def numbered(self) -> bool:
+        return all(isinstance(face, int) for die in self.each for face in die.faces)
 
     @cached_property
     def ways(self) -> int:
@@ -62,22 +73,35 @@ class Dice:
     @cached_property
     def totals(self) -> dict[int, int]:
         """The number of ways to roll each total, lowest first."""
-        totals = {self.bonus: 1}
+        lowest, ways = self.bonus, [1]
         for die in self.each:
-            wider: Counter[int] = Counter()
-            for total, ways in totals.items():
-                for face in die.faces:
-                    wider[total + face * die.worth] += ways
-            totals = wider
-        return dict(sorted(totals.items()))
+            faces = [face * die.worth for face in die.faces]
+            least, span = min(faces), max(faces) - min(faces)
+            if span + 1 == len(set(faces)) == len(faces):  # An ordinary die adds up a sliding window.
+                sums = [0] * span + [0, *accumulate(ways + [0] * span)]
+                ways = list(map(sub, sums[span + 1 :], sums))
+            else:
+                wider = [0] * (len(ways) + span)
+                for (at, count), face in product(enumerate(ways), faces):
+                    wider[at + face - least] += count
+                ways = wider
+            lowest += least
+        return {total: count for total, count in enumerate(ways, lowest) if count}
+
+    def moved(self, total: int, drm: int) -> int:
+        """A total after its modifier."""
+        if not self.by_throws:
+            return total + drm
+        tens, ones = divmod(total // 10 * 6 + total % 10 - 1 + drm, 6)
+        return 10 * tens + ones + 1
 
     def total(self, faces: Sequence[int]) -> int:
         return self.bonus + sum(face * die.worth for face, die in zip(faces, self.each, strict=True))
 
     def roll(self, drm: int = 0, *, name: str = "Roll", side: Side | None = None) -> Chance[int]:
         """The modified total."""
-        weights = {total + drm: ways for total, ways in self.totals.items()}
-        return Throw(weights, self, lambda faces: self.total(faces) + drm, drm, name, side)
+        weights = {self.moved(total, drm): ways for total, ways in self.totals.items()}
+        return Throw(weights, self, lambda faces: self.moved(self.total(faces), drm), drm, name, side)
 
     def pool(self, *, name: str = "Roll", side: Side | None = None) -> Chance[tuple[int, ...]]:
         """The faces themselves, highest first."""
@@ -90,7 +114,7 @@ class Dice:
                 for face in die.faces:
                     wider[_highest_first((*pool, face))] += ways
             pools = dict(wider)
-        return Throw(pools, self, _highest_first, 0, name, side)
+        return Throw(pools, self, _highest_first, None, name, side)
 
     def __str__(self) -> str:
         return self.name
@@ -104,12 +128,15 @@ def _highest_first(faces: Sequence[int]) -> tuple[int, ...]:
 def dice(notation: str) -> Dice:
     """Dice as a rulebook writes them: `2d6`, `d10`, `1d6+1d8`, `2d6-1`, `d0-9`, `d66` or `d100`."""
     name = "".join(str(notation).lower().split())
-    if name in ("d66", "1d66"):
-        return Dice("d66", (Die(range(1, 7), 10), Die(range(1, 7))), by_rows=True)
+    if found := re.fullmatch("1?d66(bythrows?)?", name):
+        both = Die(range(1, 7), 10), Die(range(1, 7))
+        return Dice(
+            "d66 by throws" if found[1] else "d66", both, by_rows=not found[1], by_throws=bool(found[1])
+        )
     unreadable = InputError(
         f"Cannot read the dice {notation!r}. Write them like 1d6, 2d6, 1d6+1d8, d0-9, d66 or d100."
     )
-    if _TERM.sub("", f"+{name}"):
+    if _TERM.sub("", f"+{name}") or re.search(r"\d\s+\d", str(notation)):
         raise unreadable
     each: list[Die] = []
     bonus = 0

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Self
 
 
 class ExplorerError(Exception):
     """Something the user can put right. The page and the command line show it without a traceback."""
+
+    def within(self, place: str) -> Self:
+        """The same error, saying first which file or part of a file it is in."""
+        return type(self)(f"{place}: {self}")
 
 
 class InputError(ExplorerError, ValueError):
@@ -18,6 +23,40 @@ class TableError(ExplorerError, ValueError):
 
 class LimitError(ExplorerError):
     """A job past a stated limit."""
+
+
+class MissingValueError(InputError):
+    """A key that a table lacks, or a name that no line has set."""
+
+
+class RuleError(InputError):
+    """A mistake in a formula. `line` counts from 1 in the text named `where`; `start`, `end` are columns."""
+
+    certain = False  # A mistake in the rule whatever the situation, once any situation shows it.
+
+    def __init__(
+        self, cause: str, where: str = "", line: int = 0, text: str = "", start: int = 0, end: int = 0
+    ) -> None:
+        super().__init__(cause)
+        self.cause, self.where, self.line = cause, where, line
+        self.text, self.start, self.end = text, start, end
+
+    def within(self, place: str) -> Self:
+        if not self.line:
+            return super().within(place)
+        return type(self)(self.cause, f"{place}: {self.where}", self.line, self.text, self.start, self.end)
+
+    def __str__(self) -> str:
+        if not self.line:
+            return self.cause
+        first = max(self.start - 60, len(self.text) - len(self.text.lstrip()))
+        pointer = " " * (self.start - first) + "^" * min(max(self.end - self.start, 1), 60)
+        shown = self.text[first : first + 120]
+        return f"{self.where}, line {self.line}: {self.cause}\n    {shown}\n    {pointer}"
+
+
+class RuleLimitError(RuleError, LimitError):
+    """A formula past a stated limit."""
 
 
 class Prohibited(ExplorerError):

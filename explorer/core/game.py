@@ -21,16 +21,17 @@ class Game:
     title: str
     summary: str
     procedures: tuple[AnyProcedure, ...]
-    reference: Tables = field(default_factory=dict)  # Tables on show that no procedure reads.
+    reference: Tables = field(default_factory=dict)  # Tables on show, whether or not a procedure reads them.
+    notes: tuple[Ruling, ...] = ()  # Rulings on show, whether or not a procedure cites them.
 
     @cached_property
     def tables(self) -> Tables:
-        live = {key: table for procedure in self.procedures for key, table in procedure.tables.items()}
-        return {**live, **self.reference}
+        live = {key: it for each in self.procedures for key, it in each.tables.items()}
+        return {**live, **self.reference, **live}
 
     @cached_property
     def rulings(self) -> tuple[Ruling, ...]:
-        return tuple(dict.fromkeys(ruling for procedure in self.procedures for ruling in procedure.rulings))
+        return tuple(dict.fromkeys([*self.notes, *(it for each in self.procedures for it in each.rulings)]))
 
     def procedure(self, key: str) -> AnyProcedure:
         for procedure in self.procedures:
@@ -46,7 +47,8 @@ class Game:
     def edited(self, edits: Edits) -> Game:
         """The same rules over tables with some cells rewritten."""
         tables = {key: self.table(key).edited(cells) for key, cells in edits.items() if cells}
-        return replace(self, procedures=tuple(each.with_tables(tables) for each in self.procedures))
+        procedures = tuple(each.with_tables(tables) for each in self.procedures)
+        return replace(self, procedures=procedures, reference={**self.tables, **tables})
 
     def __repr__(self) -> str:
         return f"<{self.title}: {', '.join(procedure.key for procedure in self.procedures)}>"

@@ -15,8 +15,9 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple, get_type_hints
 
+from explorer.core.citing import cited
 from explorer.core.errors import InputError, LimitError, nearest, unknown
-from explorer.core.notation import bare
+from explorer.core.notation import bare, mid_sentence
 from explorer.core.rulings import Ruling
 from explorer.core.sides import ATTACKER, DEFENDER, Side
 from explorer.core.table import Tables
@@ -69,8 +70,7 @@ class Input(ABC):
         """The label as it reads away from its group."""
         if not self.group.side:
             return self.label
-        label = self.label[0].lower() + self.label[1:] if self.label[1:2].islower() else self.label
-        return f"{self.group.title}: {label}"
+        return f"{self.group.title}: {mid_sentence(self.label)}"
 
     @property
     def short_title(self) -> str:
@@ -108,7 +108,7 @@ class Input(ABC):
         return bare(self.show(value))
 
     def bound(self, name: str, default: object, tables: Tables) -> Input:
-        named = replace(self, name=name)
+        named = replace(self, name=name, label=cited(self.label, tables), help=cited(self.help, tables))
         return replace(named, default=named.accept(default))
 
     def refusal(self, value: object, advice: str = "") -> InputError:
@@ -178,28 +178,32 @@ class Flag(Input):
 
 @dataclass(frozen=True)
 class Choice(Input):
-    options: Mapping[str, str] = field(default_factory=dict)  # Each value, and what it does in words.
+    options: Mapping[Any, str] = field(default_factory=dict)  # Each value, and what it does in words.
     _: KW_ONLY
     slider: bool = False  # The options are rungs of a ladder.
     fallbacks: Mapping[str, Fallback] = field(default_factory=dict)
 
     def takes(self) -> str:
-        return f"one of {', '.join(self.options)}"
+        return f"one of {', '.join(map(str, self.options))}"
 
-    def accept(self, value: object) -> str:
-        if isinstance(value, str) and value in self.options:
-            return str(value)
-        raise self.refusal(value, nearest(value, self.options))
+    def accept(self, value: object) -> Any:
+        if isinstance(value, str | Real) and not isinstance(value, bool) and value in self.options:
+            return str(value) if isinstance(value, str) else int(float(value))
+        raise self.refusal(value, nearest(value, map(str, self.options)))
 
-    def parse(self, text: str) -> str:
-        folded = {option.casefold(): option for option in self.options}
+    def parse(self, text: str) -> Any:
+        folded = {str(option).casefold(): option for option in self.options}
         return self.accept(text if text in self.options else folded.get(text.strip().casefold(), text))
 
-    def values(self) -> tuple[str, ...]:
+    def values(self) -> tuple[Any, ...]:
         return tuple(self.options)
 
-    def show(self, value: str) -> str:
+    def show(self, value: object) -> str:
         return self.options[value]
+
+    def bound(self, name: str, default: object, tables: Tables) -> Input:
+        options = {value: cited(words, tables) for value, words in self.options.items()}
+        return Input.bound(replace(self, options=options), name, default, tables)
 
 
 @dataclass(frozen=True)
@@ -217,7 +221,7 @@ class Column(Choice):
     def bound(self, name: str, default: object, tables: Tables) -> Input:
         options = {AUTO: self.auto_label} | {label: label for label in tables[self.table].lines}
         idles = self.replaces if self.idles is None else self.idles
-        return Choice.bound(replace(self, options=options, idles=idles), name, default, tables)
+        return Input.bound(replace(self, options=options, idles=idles), name, default, tables)
 
 
 @dataclass(frozen=True)
@@ -227,10 +231,14 @@ class Path(Input):
     step: type[Any]
     _: KW_ONLY
     noun: str = "Step"
+    tables: Tables = field(default_factory=dict, compare=False)
 
-    @property
+    @cached_property
     def form(self) -> Form:
-        return Form(self.step, {})
+        return Form(self.step, self.tables)
+
+    def bound(self, name: str, default: object, tables: Tables) -> Input:
+        return Input.bound(replace(self, tables=tables), name, default, tables)
 
     def takes(self) -> str:
         return f"a list of steps, each a dictionary with any of {', '.join(self.step._fields)}"
@@ -311,6 +319,13 @@ class Form(dict[str, Input]):
 
     def parse(self, texts: Mapping[str, str]) -> dict[str, Any]:
         return {name: self[name].parse(text) for name, text in texts.items()}
+
+    def read(self, values: Mapping[str, object]) -> dict[str, Any]:
+        """Values as a game file holds them: as text, or as themselves."""
+        return {
+            name: (self[name].parse(it) if isinstance(it, str) else self[name].accept(it))
+            for name, it in values.items()
+        }
 
     def changes(self, situation: Any) -> dict[str, Any]:
         """The inputs that are not at their defaults."""

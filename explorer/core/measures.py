@@ -31,6 +31,7 @@ class Measure(NamedTuple):
     of: Callable[[Chance[Any]], Fraction]
     style: Literal["chance", "mean", "amount"]
     side: Side | None = None
+    note: Callable[[Any], str] | None = None  # What to say beside the figure, given the situation.
 
     def show(self, value: Fraction) -> str:
         if self.style == "amount":
@@ -55,8 +56,15 @@ def amount_of(outcome: str, label: str, side: Side | None = None) -> Measure:
     return mean_of(outcome, label, side)._replace(style="amount")
 
 
-def chance_of(event: Callable[[Any], object], label: str, side: Side | None = None) -> Measure:
-    return Measure(label, lambda chance: chance.mean(lambda outcome: bool(event(outcome))), "chance", side)
+def chance_of(
+    event: Callable[[Any], object], label: str, side: Side | None = None, fields: tuple[str, ...] = ()
+) -> Measure:
+    """`fields` are the outcomes that the event reads, if they are known."""
+
+    def holds(outcome: Any) -> bool:
+        return bool(event(outcome))
+
+    return Measure(label, lambda chance: chance.mean(holds, fields), "chance", side)
 
 
 WINS = (

@@ -42,7 +42,8 @@ def charge(
     working: Working, table: Table[Any], row: str, column: str | int = 0, ruling: Ruling | None = None
 ) -> Charge:
     """The cost that a chart gives in one cell, which lights up."""
-    return Charge(row, working.read(table, row, column), table, ruling)
+    points = working.read(table, row, column)
+    return Charge(row, None if isinstance(points, str) else points, table, ruling)
 
 
 def march(

@@ -10,6 +10,7 @@ from explorer.core.errors import TableError
 T = TypeVar("T")
 
 _MINUS = str.maketrans("–—−", "---")
+_COUNTED = re.compile(r"(([\d/]{1,40}) )((?:[^\W\d]{1,40} ){0,2}[^\W\d]{1,40})\((e?s)\)")
 _NOTHING = ("-", "ne", "none")
 
 
@@ -88,3 +89,25 @@ def bare(words: str) -> str:
 
 def plural(number: int, one: str, many: str = "") -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+def identifier(label: str) -> str:
+    """A label as a name: `Low hill` is `low_hill`."""
+    return re.sub(r"[\W_]+", "_", label.casefold()).strip("_")
+
+
+def in_words(name: str) -> str:
+    """A name as a label: `low_hill` is `Low hill`."""
+    text = " ".join(name.replace("_", " ").split())
+    return text[:1].upper() + text[1:]
+
+
+def mid_sentence(label: str) -> str:
+    return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
+def agreed(text: str) -> str:
+    """`1 hex(es)` as `1 hex`, and `2 hex(es)` as `2 hexes`."""
+    if "s)" not in text:
+        return text
+    return _COUNTED.sub(lambda found: found[1] + found[3] + ("" if found[2] == "1" else found[4]), text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
@@ -12,10 +13,11 @@ from explorer.core.chance import Chance
 from explorer.core.inputs import Column, Form, annotated
 from explorer.core.measures import Favour, Measure, Outcome
 from explorer.core.plots import Plot
-from explorer.core.result import Result
+from explorer.core.result import Light, Result, lights_of
 from explorer.core.rulings import Ruling
 from explorer.core.table import Tables
-from explorer.core.working import Unwritten, Working
+from explorer.core.trace import Player
+from explorer.core.working import Line, Unwritten, Working
 
 S = TypeVar("S")
 A = TypeVar("A")
@@ -46,6 +48,7 @@ class Procedure(Generic[S, A, R]):
     rulings: tuple[Ruling, ...] = ()
     favour: Favour | None = None  # None for a procedure that never rolls.
     carry_over: CarryOver | None = None  # None for a procedure that cannot be fought on.
+    volatile: bool = False  # Its answers may change, as with Python that reads a notebook's variables.
 
     def __call__(self, /, **inputs: object) -> Result:
         return self.resolve(self.inputs.fill(inputs))
@@ -72,7 +75,10 @@ class Procedure(Generic[S, A, R]):
             line = working.line("Ignored")
             for each in ignored:
                 line.add(f"{each.title} ({each.needs.reason if each.needs else ''})")
-        return Result(self, situation, assessment, self.rolled(assessment), working)
+        # Whatever is cached by procedure must not outlive a volatile one's result.
+        return Result(
+            copy(self) if self.volatile else self, situation, assessment, self.rolled(assessment), working
+        )
 
     @cached_property
     def assessment(self) -> Callable[[S], A]:
@@ -91,7 +97,18 @@ class Procedure(Generic[S, A, R]):
 
     @cached_property
     def rolled(self) -> Callable[[A], Chance[R]]:
-        return lru_cache(MOST_REMEMBERED_ASSESSMENTS)(lambda assessment: self.roll(assessment, self.tables))
+        return lru_cache(0 if self.volatile else MOST_REMEMBERED_ASSESSMENTS)(
+            lambda assessment: self.roll(assessment, self.tables)
+        )
+
+    def lights(self, chance: Chance[R]) -> list[Light]:
+        return lights_of(chance)
+
+    def lines(self, result: Result) -> list[Line]:
+        return result.working.lines
+
+    def play(self, result: Result, player: Player) -> Any:
+        return result.chance.play(player)
 
     def with_tables(self, tables: Tables) -> Procedure[S, A, R]:
         """The same rule over other tables with the same keys."""

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from operator import attrgetter
+from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from explorer.core.chance import Chance, reach
@@ -16,7 +18,8 @@ from explorer.core.errors import InputError, Prohibited, unknown
 from explorer.core.inputs import AUTO, Number
 from explorer.core.sides import Side
 from explorer.core.table import Cell, Lookup, TableThrow
-from explorer.core.working import Working
+from explorer.core.trace import Trace, trace
+from explorer.core.working import Line, Working
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,7 +74,16 @@ class Result:
 
     @cached_property
     def lights(self) -> list[Light]:
-        return _lights(self.chance)
+        return self.procedure.lights(self.chance)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The whole working. `working` holds the part that is known before the dice."""
+        return [line for line in self.procedure.lines(self) if line.steps]
+
+    def trace(self, faces: Sequence[object] = (), random: Random | None = None) -> Trace:
+        """One resolution, dice by dice."""
+        return trace(partial(self.procedure.play, self), faces, random)
 
     def next_column(self) -> int | None:
         """How much more strength reaches the next column; None where no amount does."""
@@ -103,7 +115,7 @@ class Result:
 
     def __repr__(self) -> str:
         figures = [f"{each.label}: {each.show(each.of(self.chance))}" for each in self.procedure.headlines]
-        return "\n".join(filter(None, [self.procedure.title, str(self.working), *figures]))
+        return "\n".join(filter(None, [self.procedure.title, *map(str, self.lines), *figures]))
 
     def _repr_html_(self) -> str:
         from explorer.ui.printout import printout
@@ -112,7 +124,7 @@ class Result:
 
 
 @lru_cache(maxsize=2048)
-def _lights(chance: Chance[Any]) -> list[Light]:
+def lights_of(chance: Chance[Any]) -> list[Light]:
     landed: dict[tuple[str, str, Side | None], Counter[Cell]] = defaultdict(Counter)
     for roll, weight in reach(chance).items():
         if isinstance(roll, TableThrow | Lookup):

@@ -1,5 +1,7 @@
 """The two sides of a fight, which keep one colour each on every table and chart."""
 
+import re
+from collections.abc import Mapping
 from typing import Final, Literal
 
 Side = Literal["attacker", "defender"]
@@ -9,3 +11,14 @@ DEFENDER: Final = "defender"
 
 DRAW: Final = "draw"
 WINNERS: Final = {ATTACKER: "Attacker", DRAW: "Draw", DEFENDER: "Defender"}
+
+_USUAL: Final[dict[str, Side]] = {
+    **dict.fromkeys(("attack", "attacker", "attackers"), ATTACKER),
+    **dict.fromkeys(("defense", "defence", "defender", "defenders"), DEFENDER),
+}
+
+
+def side_of(name: str, called: Mapping[Side, str] | None = None) -> Side | None:
+    """The side that a name or a title starts with. A game may have its own word for each, such as Firer."""
+    first = re.split(r"[\W_]", name.lower(), maxsplit=1)[0]
+    return next((side for side, word in (called or {}).items() if word.lower() == first), _USUAL.get(first))

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
+from explorer.core.axis import MOST_CACHED_KEYS, Axis
 from explorer.core.bands import Bands
 from explorer.core.chance import Chance
 from explorer.core.dice import Dice, Throw
@@ -53,6 +54,11 @@ class Table(Generic[T]):
     dice_across: bool = False  # The roll picks the column, not the row.
     notes: tuple[str, ...] = ()
     badges: Mapping[Cell, Badge] = field(default_factory=dict)
+    badge_of: Callable[[T], Badge | None] | None = None
+    marked: Callable[[T, Cell, str], T] | None = None  # Adds what a cell means by standing where it does.
+    headings: Mapping[str, tuple[str, ...]] = field(
+        default_factory=dict
+    )  # Where there are several rows of them.
     meaningless: Callable[[T], bool] | None = None  # Tells a result that nobody has given a meaning.
 
     load: Load = field(init=False, repr=False, default=Load())
@@ -71,6 +77,14 @@ class Table(Generic[T]):
             for row, texts in enumerate(self.cells)
         )
         object.__setattr__(self, "values", values)
+        if self.badge_of:
+            object.__setattr__(self, "badges", self.badged(self.badge_of))
+
+    def badged(self, badge_of: Callable[[T], Badge | None]) -> dict[Cell, Badge]:
+        cells = (
+            ((row, at), value) for row, values in enumerate(self.values) for at, value in enumerate(values)
+        )
+        return {cell: badge for cell, value in cells if (badge := badge_of(value))}
 
     def notation_of(self, column: int) -> Notation[T] | None:
         if isinstance(self.notation, Mapping):
@@ -80,9 +94,10 @@ class Table(Generic[T]):
     def _read(self, row: int, column: int, text: str) -> Any:
         notation = self.notation_of(column)
         try:
-            return notation(text) if notation else text
+            value: Any = notation(text) if notation else text
         except TableError as error:
             raise TableError(f"{self.place((row, column))}: cannot read {text!r}. {error}") from None
+        return self.marked(value, (row, column), text) if self.marked else value
 
     def place(self, cell: Cell) -> str:
         return f"{self.title}, row {self.rows[cell[0]]}, column {self.columns[cell[1]]}"
@@ -110,6 +125,37 @@ class Table(Generic[T]):
     @cached_property
     def ladder(self) -> Ladder:
         return Ladder(self.lines)
+
+    @cached_property
+    def row_axis(self) -> Axis:
+        return Axis(self.rows, self.key, self.title, "row", {})
+
+    @cached_property
+    def column_axis(self) -> Axis:
+        return Axis(self.columns, self.key, self.title, "column", self.headings)
+
+    @cached_property
+    def line_axis(self) -> Axis:
+        """The axis that a formula's column stands on."""
+        by_row = self.dice_across or (not self.dice and len(self.columns) == 1)
+        return self.row_axis if by_row else self.column_axis
+
+    def axes_for(self, keys: int) -> tuple[Axis, ...]:
+        if keys == 2:
+            return self.row_axis, self.column_axis
+        if keys == 1 and 1 in (len(self.rows), len(self.columns)):
+            return (self.row_axis if len(self.columns) == 1 else self.column_axis,)
+        raise TableError(f"{self.title} takes a row and a column, like {self.key}[row, column].")
+
+    def locate(self, key: object) -> Cell:
+        """The cell for a pair of keys; on a table of one row or one column, for a single key."""
+        if isinstance(key, tuple):
+            return self.row_axis[key[0]], self.column_axis[key[1]]
+        return (self.row_axis[key], 0) if len(self.columns) == 1 else (0, self.column_axis[key])
+
+    @cached_property
+    def lookup(self) -> dict[Any, T]:
+        return _Lookups(self)
 
     def find(self, row: str | int, column: str | int = 0) -> Cell:
         """A cell, by its labels or its indices."""
@@ -186,6 +232,10 @@ class Table(Generic[T]):
                 self._places[drm] = [place for _ in totals]
             elif self.dice and self.dice.by_rows:
                 self._places[drm] = [self.bands.index(total, drm + extra) for total in totals]
+            elif self.dice and self.dice.by_throws:
+                self._places[drm] = [
+                    self.bands.index(self.dice.moved(total, drm + extra)) for total in totals
+                ]
             else:
                 self._places[drm] = self.bands.indices(totals, drm + extra)
         return self._places[drm]
@@ -225,6 +275,20 @@ class Table(Generic[T]):
     def forget(self) -> None:
         self._places.clear()
         self._rolls.clear()
+        for cache in (self.lookup, self.row_axis, self.column_axis):
+            cache.clear()
+
+
+class _Lookups(dict[Any, Any]):
+    def __init__(self, table: Table[Any]) -> None:
+        self.table = table
+
+    def __missing__(self, key: object) -> Any:
+        if len(self) >= MOST_CACHED_KEYS:
+            self.clear()
+        row, column = self.table.locate(key)
+        value = self[key] = self.table.values[row][column]
+        return value
 
 
 def _counterparts(ours: Sequence[str], theirs: Sequence[str]) -> dict[int, int]:

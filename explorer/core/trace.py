@@ -1,6 +1,7 @@
 """A single resolution, dice by dice, through the very rule that gives the chances."""
 
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from random import Random
 from typing import Any, NamedTuple, TypeVar
@@ -11,19 +12,21 @@ from explorer.core.errors import InputError
 from explorer.core.measures import Favour
 from explorer.core.sides import Side
 from explorer.core.table import Cell, Lookup, Table, TableThrow
+from explorer.core.working import Step
 
 T = TypeVar("T")
 
 
 class Event(NamedTuple):
-    """A throw of the dice, or a cell read because of earlier throws."""
+    """A throw of the dice; or a cell read, or a step of the rule, that follows from earlier throws."""
 
     name: str
     side: Side | None
-    throw: Throw[Any] | None
-    faces: tuple[int, ...]
-    table: Table[Any] | None
-    cell: Cell | None
+    throw: Throw[Any] | None = None
+    faces: tuple[Any, ...] = ()
+    table: Table[Any] | None = None
+    cell: Cell | None = None
+    step: Step | None = None
 
 
 class Trace(NamedTuple):
@@ -32,7 +35,7 @@ class Trace(NamedTuple):
     wanted: Throw[Any] | None
 
     @property
-    def faces(self) -> tuple[int, ...]:
+    def faces(self) -> tuple[Any, ...]:
         return tuple(face for event in self.events for face in event.faces)
 
 
@@ -44,46 +47,62 @@ class Luck(NamedTuple):
     better: Fraction
 
 
-class _OutOfDice(Exception):
+class _OutOfDice(BaseException):
+    """Not an error, so nothing on its way may catch it as one."""
+
     def __init__(self, throw: Throw[Any]) -> None:
         self.throw = throw
 
 
-def trace(chance: Chance[Any], faces: Sequence[int] = (), random: Random | None = None) -> Trace:
-    """Resolve with the given faces in order. When they run out, roll with `random`, or stop and ask."""
-    left = list(faces)
-    events: list[Event] = []
+class Player:
+    """Decides each roll with the given faces in order. When they run out, it rolls with `random` or stops."""
 
-    def take(throw: Throw[Any]) -> tuple[int, ...]:
-        taken = []
+    def __init__(self, faces: Sequence[object], random: Random | None) -> None:
+        self._left, self._random = deque(faces), random
+        self.events: list[Event] = []
+
+    def _take(self, throw: Throw[Any]) -> tuple[Any, ...]:
+        taken: list[Any] = []
         for die in throw.dice.each:
-            if not left and random is None:
+            faces = list((Counter(die.faces) - Counter(taken)).elements()) if throw.dice.drawn else die.faces
+            if not self._left and not self._random:
                 raise _OutOfDice(throw)
-            face = random.choice(die.faces) if random and not left else left.pop(0)
-            if face not in die.faces:
-                low, high = die.faces[0], die.faces[-1]
-                raise InputError(
-                    f"{throw.name} uses {throw.dice}: each die shows {low} to {high}, not {face}."
+            face = self._random.choice(faces) if self._random and not self._left else self._left.popleft()
+            if face == 0 and faces in (range(1, 11), range(1, 101)):  # As such dice print their highest face.
+                face = faces[-1]
+            if face not in faces:
+                shows = (
+                    f"{faces[0]} to {faces[-1]}"
+                    if isinstance(faces, range)
+                    else ", ".join(map(str, dict.fromkeys(faces)))
                 )
+                each = "the next card can be" if throw.dice.drawn else "each die shows"
+                raise InputError(f"{throw.name} uses {throw.dice}: {each} {shows}, not {face}.")
             taken.append(face)
         return tuple(taken)
 
-    def player(roll: Chance[T]) -> T:
+    def __call__(self, roll: Chance[T]) -> T:
         if isinstance(roll, Throw):
-            shown = take(roll)
+            shown = self._take(roll)
             place = (roll.table, roll.cell(shown)) if isinstance(roll, TableThrow) else (None, None)
-            events.append(Event(roll.name, roll.side, roll, shown, *place))
+            self.events.append(Event(roll.name, roll.side, roll, shown, *place))
             value: T = roll.read(shown)
             return value
         if isinstance(roll, Lookup):
-            events.append(Event(roll.name, roll.side, None, (), roll.table, roll.cell))
-        (only,) = roll.weights
-        return only
+            self.events.append(Event(roll.name, roll.side, table=roll.table, cell=roll.cell))
+        if len(roll.weights) > 1:
+            raise InputError("This rule gives its chances outright, so it has no dice to roll one by one.")
+        return next(iter(roll.weights))
 
+
+def trace(
+    play: Callable[[Player], object], faces: Sequence[object] = (), random: Random | None = None
+) -> Trace:
+    player = Player(faces, random)
     try:
-        return Trace(events, chance.play(player), None)
+        return Trace(player.events, play(player), None)
     except _OutOfDice as stop:
-        return Trace(events, None, stop.throw)
+        return Trace(player.events, None, stop.throw)
 
 
 def luck(chance: Chance[Any], outcome: object, favour: Favour) -> Luck:

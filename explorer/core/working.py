@@ -21,6 +21,7 @@ class Step(NamedTuple):
     source: str
     ruling: Ruling | None
     final: bool
+    detail: str = ""  # For a step that rests on the dice: its chances.
 
 
 class Entry(NamedTuple):
@@ -49,6 +50,10 @@ class Line:
     ) -> None:
         self.steps.append(Step(text, source if isinstance(source, str) else source.title, ruling, final))
 
+    def __str__(self) -> str:
+        steps = (step.text + (f" [{step.ruling.kind}]" if step.ruling else "") for step in self.steps)
+        return f"{self.title}: {(' → ' if self.chain else '; ').join(steps)}"
+
 
 class Working:
     kept = True  # Otherwise nobody will read it, and a rule may skip its longer sentences.
@@ -60,6 +65,7 @@ class Working:
         self.selected: dict[str, Selection] = {}
         self.badges: dict[str, Mapping[Cell, Badge]] = {}
         self.entries: list[Entry] = []
+        self.early: Any = None  # Whatever the procedure needs to go on with it after the dice.
 
     def line(self, title: str, side: Side | None = None, *, chain: bool = False) -> Line:
         """Start a line. In a chain each step leads to the next; otherwise the steps add up."""
@@ -105,14 +111,7 @@ class Working:
         self.entries.append(Entry(account, label, amount, side))
 
     def __str__(self) -> str:
-        return "\n".join(
-            f"{line.title}: "
-            + (" → " if line.chain else "; ").join(
-                step.text + (f" [{step.ruling.kind}]" if step.ruling else "") for step in line.steps
-            )
-            for line in self.lines
-            if line.steps
-        )
+        return "\n".join(str(line) for line in self.lines if line.steps)
 
 
 class _UnwrittenLine(Line):

@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field, StrictBool, StrictInt
+from pydantic import Field
 
 from explorer.core.errors import ExplorerError, InputError, unknown
 from explorer.core.game import Game, as_game
@@ -17,14 +17,13 @@ from explorer.files.source import file_bytes, within_limit
 from explorer.files.toml_reading import toml_data
 from explorer.files.variants import Values, apart_from_edits, printed_game, with_rulings, with_situations
 from explorer.games import BUILT_IN, built_in
-from explorer.rules.format1.description import Description, Name, Record, Text
+from explorer.rules import build as formulas
+from explorer.rules.document import Document, Setting, Situations
+from explorer.rules.format1.description import Description
 from explorer.rules.format1.game import CustomGame, build
+from explorer.rules.records import Record, Text
 
-FORMAT = 1
-MOST_SITUATIONS = 200
-
-Settings = dict[str, StrictBool | StrictInt | str]
-Situations = dict[str, Annotated[dict[Name, Settings], Field(max_length=MOST_SITUATIONS)]]
+FORMAT = 2
 
 
 class _Edit(Record):
@@ -38,11 +37,11 @@ class _Variant(Record):
     variant_of: str
     title: Text = ""
     edits: tuple[_Edit, ...] = ()
-    rulings: dict[str, Settings] = Field(default_factory=dict)
+    rulings: dict[str, dict[str, Setting]] = Field(default_factory=dict)
 
 
 class _Named(Record):
-    situations: Situations = Field(default_factory=dict)
+    situations: dict[str, Situations] = Field(default_factory=dict)
 
 
 def examples() -> dict[str, Path]:
@@ -60,7 +59,7 @@ def open_game(source: str | os.PathLike[str]) -> Game:
     try:
         return parse_game(data)
     except ExplorerError as error:
-        raise type(error)(f"{Path(source).name}: {error}") from None
+        raise error.within(Path(source).name) from None
 
 
 def parse_game(content: bytes | str) -> Game:
@@ -71,8 +70,10 @@ def parse_game(content: bytes | str) -> Game:
             f"This game file is in format {version}, and this version of Rule Explorer reads format "
             f"{FORMAT}. Upgrade Rule Explorer to open it."
         )
-    if version != FORMAT:
+    if type(version) is not int or version < 1:
         raise InputError(f"A game file starts with the line: format = {FORMAT}")
+    if version == FORMAT:
+        return formulas.build(Document.checked(data))
     named = _Named.checked({"situations": data.pop("situations", {})})
     game = _variant(_Variant.checked(data)) if "variant_of" in data else build(Description.checked(data))
     for key, situations in named.situations.items():
@@ -102,9 +103,16 @@ def save_game(game: object, path: str | os.PathLike[str]) -> None:
 
 def game_text(game: Game) -> str:
     """The game file for a user's own game, or for a built-in one with its changes."""
-    from explorer.files.toml_layout import laid_out  # Spares every dashboard's first paint its import.
+    from explorer.files.toml_layout import (  # Spares every dashboard's first paint its import.
+        document_text,
+        laid_out,
+    )
 
     printed = printed_game(game)
+    if isinstance(game, formulas.FormulaGame) and not printed:
+        text = document_text(game.document, FORMAT)
+        within_limit(len(text.encode()), "This game")
+        return text
     if isinstance(game, CustomGame):
         data = _whole(game.description)
     elif printed:
@@ -119,7 +127,7 @@ def game_text(game: Game) -> str:
         for each in game.procedures
     }
     data["situations"] = _Named.checked({"situations": _filled(situations)}).situations
-    text = laid_out({"format": FORMAT, **_filled(data)})
+    text = laid_out({"format": 1, **_filled(data)})
     within_limit(len(text.encode()), "This game")
     return text
 

@@ -5,6 +5,47 @@ from typing import Any
 
 import tomlkit
 
+from explorer.rules.document import Document
+
+_LONGEST_LINE = 110
+
+
+def document_text(document: Document, version: int) -> str:
+    data = document.model_dump(mode="json", exclude_defaults=True, by_alias=True)
+    return tomlkit.dumps(_section({"format": version, "title": document.title, **data}, 0))
+
+
+def _section(data: Mapping[str, Any], depth: int) -> dict[str, Any]:
+    """Rules and grids as blocks of lines, and each short entry deep in the file on one line."""
+    items: dict[str, Any] = {}
+    for key, value in data.items():
+        if isinstance(value, dict) and (depth < 3 or len(str(value)) > _LONGEST_LINE):
+            items[key] = _section(value, depth + 1)
+        elif isinstance(value, str) and "\n" in value and "\r" not in value:
+            items[key] = tomlkit.value(
+                '"""\n'
+                + tomlkit.string(value, multiline=True)
+                .as_string()[3:]
+                .removeprefix("\n" * (value[0] != "\n"))
+            )
+        else:
+            items[key] = _inline(value)
+            if isinstance(value, list) and len(str(value)) > _LONGEST_LINE:
+                items[key].multiline(True)
+    return items
+
+
+def _inline(value: Any) -> Any:
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update({key: _inline(each) for key, each in value.items()})
+        return table
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(map(_inline, value))
+        return array
+    return value
+
 
 def laid_out(data: Mapping[str, Any]) -> str:
     """TOML with each table's columns lined up, and each result's meaning on one line."""

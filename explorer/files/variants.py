@@ -35,14 +35,6 @@ def with_procedure(game: G, procedure: AnyProcedure) -> G:
     return replace(game, procedures=procedures)
 
 
-def _read(procedure: AnyProcedure, values: Values) -> dict[str, object]:
-    form = procedure.inputs
-    return {
-        name: form[name].parse(value) if isinstance(value, str) else form[name].accept(value)
-        for name, value in values.items()
-    }
-
-
 def with_rulings(game: G, key: str, rulings: Values) -> G:
     procedure = game.procedure(key)
     switches = procedure.inputs.rulings(procedure.inputs.defaults)
@@ -50,7 +42,7 @@ def with_rulings(game: G, key: str, rulings: Values) -> G:
         if name not in switches:
             raise unknown("ruling", name, switches)
     record = procedure.situation
-    defaults = {**record._field_defaults, **_read(procedure, rulings)}
+    defaults = {**record._field_defaults, **procedure.inputs.read(rulings)}
     if defaults == record._field_defaults:
         return game
     ruled = type(record.__name__, (record,), {"__slots__": (), "_field_defaults": defaults})
@@ -60,6 +52,6 @@ def with_rulings(game: G, key: str, rulings: Values) -> G:
 def with_situations(game: G, key: str, situations: Mapping[str, Values]) -> G:
     """The situations come first, in order, so the first of them opens the page."""
     procedure = game.procedure(key)
-    named = {name: _read(procedure, values) for name, values in situations.items()}
+    named = {name: procedure.inputs.read(values) for name, values in situations.items()}
     others = {name: values for name, values in procedure.examples.items() if name not in named}
     return with_procedure(game, replace(procedure, examples=named | others))

@@ -5,7 +5,7 @@ from typing import Any
 
 from explorer.core.errors import TableError
 from explorer.core.table import Cell, Table
-from explorer.rules.format1.description import MOST_CELL_LENGTH
+from explorer.rules.records import MOST_CELL_LENGTH
 from explorer.ui.html import Child, button
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Session

@@ -1,20 +1,26 @@
 """Roll the dice: one resolution, rolled here or typed in, traced cell by cell."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from random import Random
+from typing import Any
 
 from markupsafe import Markup
 
+from explorer.core.dice import Throw
 from explorer.core.errors import InputError
 from explorer.core.inputs import Input
 from explorer.core.measures import percent
 from explorer.core.notation import plural
 from explorer.core.result import Result
-from explorer.core.trace import Event, Trace, luck, trace
+from explorer.core.table import TableThrow
+from explorer.core.trace import Event, Trace, luck
 from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Session
+from explorer.ui.summary import chip
 
 
 @dataclass(frozen=True)
@@ -35,15 +41,16 @@ def _dice(session: Session) -> Input:
     return _Typed("Your dice", name=f"dice.{session.procedure.key}")
 
 
-def _faces(typed: str) -> list[int]:
+def _faces(typed: str) -> list[int | str]:
+    """Numbers, or the names of symbols and cards."""
     words = re.findall(r"[^\s,;+]+", typed)
-    if not all(re.fullmatch(r"\d{1,3}", word) for word in words):
+    if not all(re.fullmatch(r"-?\d{1,7}|[^\W\d]\w{0,200}", word) for word in words):
         raise InputError("Type the number on each die, in order, with spaces between: 3 4 2 5.")
-    return list(map(int, words))
+    return [int(word) if word.lstrip("-").isdecimal() else word.casefold() for word in words]
 
 
 def _roll(session: Session, action: Action) -> None:
-    faces = trace(session.result().chance, random=Random()).faces
+    faces = session.result().trace(random=Random()).faces
     session.options[_dice(session).name] = " ".join(map(str, faces))
 
 
@@ -51,23 +58,32 @@ def _put_away(session: Session, action: Action) -> None:
     session.options.pop(_dice(session).name, None)
 
 
+def _thrown(throw: Throw[Any], faces: tuple[Any, ...]) -> Child:
+    dice = [tag("span.rx-die", str(face).replace("_", " ")) for face in faces] or tag("span", "no dice")
+    if throw.drm is None:
+        return dice
+    total = throw.dice.total(faces)
+    if throw.drm and throw.dice.by_rows and isinstance(throw, TableThrow):
+        return dice, tag("span", f"{total}, moved {throw.drm:+} rows")
+    modified = f"{throw.drm:+} = {throw.dice.moved(total, throw.drm)}" if throw.drm else f"= {total}"
+    return dice, tag("span", modified) if throw.drm or len(faces) > 1 else None
+
+
 def _event(event: Event) -> Child:
-    steps: list[Child] = [tag("span.rx-die", face) for face in event.faces]
-    if throw := event.throw:
-        total = throw.dice.total(event.faces)
-        if throw.drm and throw.dice.by_rows:
-            steps.append(tag("span", f"{total}, moved {throw.drm:+} rows"))
-        elif throw.drm:
-            steps.append(tag("span", f"{throw.drm:+} = {total + throw.drm}"))
-        elif len(event.faces) > 1:
-            steps.append(tag("span", f"= {total}"))
-    if event.table and event.cell:
-        row, column = event.cell
-        chip = tag(
-            "span.rx-chip.rx-final", event.table.cells[row][column], data_says=event.table.place(event.cell)
-        )
-        steps += [tag("i", "→"), chip, tag("span", event.table.meaning(event.cell))]
-    return tag(f"dt.rx-{event.side or 'neutral'}", event.name), tag("dd", steps)
+    """A cell is shown as printed. What it does in this situation is for the rule's own steps to say."""
+    if event.step:
+        return chip(event.step)
+    thrown = _thrown(event.throw, event.faces) if event.throw else None
+    if not (event.table and event.cell):
+        return thrown
+    says = f"{event.table.place(event.cell)}. {event.table.meaning(event.cell)}"
+    text = event.table.cells[event.cell[0]][event.cell[1]]
+    return thrown, tag("i", "→"), tag("span.rx-chip.rx-final", text, data_says=says, tabindex=0)
+
+
+def _rows(events: list[Event]) -> Iterator[Child]:
+    for (name, side), together in groupby(events, lambda event: (event.name, event.side)):
+        yield tag(f"dt.rx-{side or 'neutral'}", name), tag("dd", map(_event, together))
 
 
 def _verdict(result: Result, traced: Trace) -> Child:
@@ -102,11 +118,11 @@ def roll_card(page: Page, result: Result) -> tuple[Markup | None, list[Event]]:
     body: Child
     try:
         faces = _faces(typed)
-        traced = trace(result.chance, faces)
+        traced = result.trace(faces)
         events = traced.events
         spare = len(faces) - len(traced.faces)
         body = (
-            tag("dl.rx-working", map(_event, events), _verdict(result, traced)),
+            tag("dl.rx-working", _rows(events), _verdict(result, traced)),
             tag("p.rx-note", f"{plural(spare, 'die', 'dice')} at the end went unused.")
             if spare and not traced.wanted
             else None,
@@ -117,7 +133,7 @@ def roll_card(page: Page, result: Result) -> tuple[Markup | None, list[Event]]:
     tools = tag(
         "div.rx-tools",
         tag("label", "Or type real dice ", box),
-        button("Roll again", "roll"),
+        button("Roll again", "roll", data_repeats=True),
         button("Close", "put-away"),
     )
     return card("One roll of the dice", body, key="roll", aside=tools), events
@@ -126,7 +142,7 @@ def roll_card(page: Page, result: Result) -> tuple[Markup | None, list[Event]]:
 def _toolbar(page: Page) -> Child:
     session = page.session
     return (
-        button("Roll the dice", "roll")
+        button("Roll the dice", "roll", data_repeats=True)
         if session.tab in session.situations and session.procedure.favour
         else None
     )

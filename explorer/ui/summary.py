@@ -36,7 +36,10 @@ def headlines(result: Result, pinned: Result | None = None) -> Markup:
             below = f"{change} against pinned {measure.show(before)}"
         elif measure.style != "amount":
             below = f"exactly {exact(value)}" if value.denominator < 10**7 else exact(value)
-        return tile(measure.label, measure.show(value), below, measure.side)
+        note = measure.note and measure.note(result.situation)
+        return tile(
+            measure.label, measure.show(value), (below, note and (tag("br"), tag("em", note))), measure.side
+        )
 
     return tag(
         "div.rx-headlines", map(figure, result.procedure.headlines), data_key="headlines", role="status"
@@ -44,8 +47,8 @@ def headlines(result: Result, pinned: Result | None = None) -> Markup:
 
 
 @lru_cache(maxsize=512)
-def _chip(step: Step) -> Markup:
-    says = [f"Source: {step.source}."] if step.source else []
+def chip(step: Step) -> Markup:
+    says = [each for each in (step.detail, step.source and f"Source: {step.source}.") if each]
     if step.ruling:
         says.append(f"{step.ruling.kind.title()}: {step.ruling.says} {step.ruling.why}")
     selector = "span.rx-chip" + (".rx-ruled" if step.ruling else "") + (".rx-final" if step.final else "")
@@ -69,7 +72,7 @@ def _row(
     chips: list[Child] = []
     for step in steps:
         arrow = bool(chips) and (chain or step.final)
-        chips += [tag("i", "→", aria_hidden="true") if arrow else None, _chip(step)]
+        chips += [tag("i", "→", aria_hidden="true") if arrow else None, chip(step)]
     chips.append(tag("span.rx-hint", hint) if hint else None)
     chips.append(tag("span.rx-note", "dashed: rests on a ruling") if legend else None)
     return join(tag(f"dt.rx-{side or 'neutral'}", title), tag("dd", chips))
@@ -79,7 +82,7 @@ def working(
     result: Result, piece: Callable[[Hashable, Callable[[], Markup]], Markup] = lambda _, make: make()
 ) -> Markup:
     """`piece` is a page's, for one that stores equal lines once."""
-    lines = [line for line in result.working.lines if line.steps]
+    lines = result.lines
     first_chain = next((line for line in lines if line.chain), None)
     ruled = any(step.ruling for line in lines for step in line.steps)
 

@@ -61,10 +61,10 @@ def test_a_roll_shared_by_branches_is_reached_by_them_all():
 
 def test_a_trace_asks_for_missing_dice_and_refuses_impossible_ones():
     chance = combine(lambda a, b: a - b, dice("2d6").roll(1, name="Ours"), dice("d6").roll(name="Theirs"))
-    assert trace(chance, [3, 4, 2]).outcome == 6
-    assert trace(chance, [3, 4]).wanted.name == "Theirs"
+    assert trace(chance.play, [3, 4, 2]).outcome == 6
+    assert trace(chance.play, [3, 4]).wanted.name == "Theirs"
     with pytest.raises(InputError, match="1 to 6, not 7"):
-        trace(chance, [7, 1, 1])
+        trace(chance.play, [7, 1, 1])
 
 
 @pytest.mark.parametrize(
@@ -96,4 +96,4 @@ def test_two_rolls_after_a_first_match_a_count_of_every_fall():
     wins = sum(share for (ours, theirs, _), share in expected.items() if ours > theirs)
     assert Tally(lambda volley: volley.ours > volley.theirs)(chance).fractions()[True] == wins
     assert chance.fractions() == expected
-    assert trace(chance, [5, 4, 3]).outcome == Volley(5, 3, True)
+    assert trace(chance.play, [5, 4, 3]).outcome == Volley(5, 3, True)

@@ -95,8 +95,8 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("format = 2\nsomething_new = true", "in format 2"),
-        ('title = "x"', "format = 1"),
+        ("format = 3\nsomething_new = true", "in format 3"),
+        ('title = "x"', "format = 2"),
         ("format = 1\n[", "TOML is damaged"),
         ("format = 1\nx = " + "[" * 5000, "Brackets are left open"),
         (WHOLE.replace("rounding", "roundng"), "no such setting. Did you mean 'rounding'"),

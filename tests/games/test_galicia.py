@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer import Prohibited
-from explorer.core.trace import luck, trace
+from explorer.core.trace import luck
 from explorer.games import galicia
 from explorer.games.galicia import combat, movement, victory_points
 
@@ -38,7 +38,7 @@ def test_chances_and_each_roll_s_lit_cells_sum_to_one(inputs):
 @given(situations)
 def test_single_rolls_enumerate_to_the_distribution_and_the_lit_cells(inputs):
     result = combat(**inputs)
-    traces = [trace(result.chance, faces) for faces in product(range(1, 7), repeat=4)]
+    traces = [result.trace(faces) for faces in product(range(1, 7), repeat=4)]
     outcomes = Counter(tuple(each.outcome) for each in traces)
     assert {key: Fraction(ways, 1296) for key, ways in outcomes.items()} == result.distribution()
     cells = Counter((event.name, event.cell) for each in traces for event in each.events)
@@ -115,7 +115,7 @@ def test_strength_to_the_next_column(attack, defense, more):
 
 def test_the_best_roll_has_nothing_better():
     result = combat(column="4:1")
-    best = trace(result.chance, [1, 1, 1, 6]).outcome
+    best = result.trace([1, 1, 1, 6]).outcome
     assert tuple(best) == (0, 3, 0, 4)
     assert luck(result.chance, best, combat.favour).better == 0
 

@@ -6,7 +6,6 @@ from lxml import html
 
 import explorer
 from explorer.core.inputs import Choice, Number, Path
-from explorer.core.trace import trace
 from explorer.ui.dashboard import Dashboard
 from explorer.ui.features import FEATURES
 from explorer.ui.session import Action, Session
@@ -28,7 +27,7 @@ def used(result):
 
 def played(result, faces):
     """The outcome's values when these dice are typed in, and how many of the dice were needed."""
-    traced = trace(result.chance, faces)
+    traced = result.trace(faces)
     return tuple(traced.outcome), len(traced.faces)
 
 

@@ -122,7 +122,7 @@ class Chain:
         if not strike or (inputs := strike.inputs(situation, terms)) is None:
             return certain(0)
         struck = strike.procedure.chance(strike.procedure.inputs.fill(inputs))
-        damages = struck.map(lambda outcome: defender.number(strike.damage(outcome)))
+        damages = struck.map(lambda outcome: defender.number(strike.damage(outcome, situation, terms)))
         return damages.map(defender.after(defender.nodes[0]).__getitem__)
 
     def against(self, theirs: SideState, reserve: int) -> Chain:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from explorer.core.errors import TableError
 from explorer.core.notation import plural
 from explorer.files.reader.lines import Line, commonest, is_label, too_large
-from explorer.rules.format1.description import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS
 from explorer.rules.format1.headings import letters
+from explorer.rules.records import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS
 
 DIE_WORD = re.compile(
     r"(?i)\b(die|dice|rolls?|dr|\d{0,2}[dw]\d{1,3}|würfel|wurf|dés?|jet|dad[oi]s?|tirada)\b"

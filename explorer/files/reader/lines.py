@@ -11,7 +11,7 @@ from explorer.core.bands import BRACKETED, FOOTNOTE_MARKS, LESS, MORE, band, spa
 from explorer.core.errors import LimitError, TableError
 from explorer.core.odds import ratio
 from explorer.files.reader.damage import DATE, undamaged
-from explorer.rules.format1.description import MOST_COLUMNS, MOST_ROWS
+from explorer.rules.records import MOST_COLUMNS, MOST_ROWS
 
 # Room for several tables at the limit of rows and columns, with their titles and notes.
 MOST_LINES = 5_000

@@ -23,18 +23,11 @@ from explorer.files.reader.edges import (
 )
 from explorer.files.reader.grids import read_grids
 from explorer.files.reader.lines import Line, is_band, is_label, too_large
-from explorer.rules.format1.description import (
-    MOST_CELL_LENGTH,
-    MOST_COLUMNS,
-    MOST_HEADINGS,
-    MOST_ROWS,
-    Chart,
-    Description,
-    Kind,
-)
+from explorer.rules.format1.description import Chart, Description, Kind
 from explorer.rules.format1.game import build
 from explorer.rules.format1.headings import are_sound, likely_kind, named_columns
 from explorer.rules.format1.rolls import evident_dice, likely_dice, named_dice
+from explorer.rules.records import MOST_CELL_LENGTH, MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS
 
 if TYPE_CHECKING:
     import pandas as pd

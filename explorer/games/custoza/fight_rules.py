@@ -63,7 +63,7 @@ def _fire(assault: Assault, volley: Volley) -> dict[str, object] | None:
     }
 
 
-def _hit(hit: Hit) -> Damage:
+def _hit(hit: Hit, *_: object) -> Damage:
     return Damage(hit.target_loss, routs=hit.target_final_status == ROUTED, condition=hit.target_final_status)
 
 

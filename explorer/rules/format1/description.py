@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BeforeValidator, Field
 
-from explorer.core.errors import InputError, TableError, nearest
+from explorer.core.errors import TableError
 from explorer.core.odds import Rounding
+from explorer.rules.records import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS, Name, Prose, Record, Text
 
-MOST_ROWS = 200
-MOST_COLUMNS = 100
 MOST_TABLES = 6
-MOST_HEADINGS = 20
 MOST_MODIFIERS = 60
-MOST_CELL_LENGTH = 200
 
 Kind = Literal["odds", "percent", "difference", "firepower", "names"]
 Winner = Literal["attacker", "neither", "defender"]
@@ -44,41 +40,11 @@ def _loss(value: object) -> int | str:
     return text
 
 
-Text = Annotated[str, StringConstraints(max_length=MOST_CELL_LENGTH)]
-Name = Annotated[str, StringConstraints(min_length=1, max_length=MOST_CELL_LENGTH)]
-Prose = Annotated[str, StringConstraints(max_length=2000)]
 Row = Annotated[tuple[Text, ...], Field(min_length=2, max_length=MOST_COLUMNS + 1)]
 Loss = Annotated[int | str, BeforeValidator(_loss)]
 Multiplier = Annotated[str, BeforeValidator(_multiplier)]
 Hexes = Annotated[int, Field(ge=0, le=99)]
 Places = Annotated[int, Field(ge=-99, le=99)]
-
-
-class Record(BaseModel):
-    """Checked, frozen data. An unknown key is refused, since a misspelt rule would silently not apply."""
-
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True, defer_build=True
-    )
-
-    @classmethod
-    def checked(cls, data: Mapping[str, Any]) -> Self:
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            place = ", ".join(f"no. {at + 1}" if isinstance(at, int) else at for at in fault["loc"])
-            cause = fault["msg"].removeprefix("Value error, ").replace("Tuple", "List").rstrip(".") + "."
-            if fault["type"] == "extra_forbidden":
-                cause = "There is no such setting." + nearest(fault["loc"][-1], _settings(Record))
-            raise InputError(f"{place[:200]}: {cause}") from None
-
-    def but(self, **changes: object) -> Self:
-        return self.checked({**dict(self), **changes})
-
-
-def _settings(record: type[Record]) -> list[str]:
-    return [*record.model_fields, *(name for kind in record.__subclasses__() for name in _settings(kind))]
 
 
 class Meaning(Record):

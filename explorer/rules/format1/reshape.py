@@ -10,8 +10,9 @@ from math import inf
 from explorer.core.bands import Band, Bands, band
 from explorer.core.dice import dice
 from explorer.core.errors import InputError, LimitError, TableError
-from explorer.rules.format1.description import MOST_ROWS, Chart, Kind
+from explorer.rules.format1.description import Chart, Kind
 from explorer.rules.format1.headings import Scale
+from explorer.rules.records import MOST_ROWS
 
 
 def _label(low: float, high: float, sign: str = "") -> str:

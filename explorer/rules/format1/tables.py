@@ -8,16 +8,10 @@ from explorer.core.errors import ExplorerError, TableError, nearest
 from explorer.core.notation import modifier, plain, shift, shift_words
 from explorer.core.table import Table, Tables, by_key
 from explorer.rules.format1.codes import in_words, suggest
-from explorer.rules.format1.description import (
-    MOST_CELL_LENGTH,
-    Chart,
-    Description,
-    Meaning,
-    Modifier,
-    multiplier,
-)
+from explorer.rules.format1.description import Chart, Description, Meaning, Modifier, multiplier
 from explorer.rules.format1.headings import Scale, letters, refuse_repeats
 from explorer.rules.format1.rolls import check_rolls
+from explorer.rules.records import MOST_CELL_LENGTH
 
 MAIN, HEADINGS, MODIFIERS = "crt", "headings", "modifiers"
 MOST_CODES = 500

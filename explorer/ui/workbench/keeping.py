@@ -7,10 +7,10 @@ from typing import Any
 from explorer.core.errors import ExplorerError, InputError, LimitError
 from explorer.core.game import Game
 from explorer.core.procedure import AnyProcedure
-from explorer.files.gamefile import MOST_SITUATIONS, game_text, own_situations, parse_game
+from explorer.files.gamefile import game_text, own_situations, parse_game
 from explorer.files.variants import printed_game, with_procedure, with_rulings, with_situations
-from explorer.rules.format1.description import MOST_CELL_LENGTH
 from explorer.rules.format1.game import CustomGame
+from explorer.rules.records import MOST_CELL_LENGTH, MOST_SITUATIONS
 from explorer.ui.html import Child, button, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Download, Session, opening

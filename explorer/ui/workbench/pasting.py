@@ -11,9 +11,10 @@ from explorer.files.gamefile import examples, open_game
 from explorer.files.reader.reading import Reading, read_table
 from explorer.files.source import MOST_BYTES, as_text, within_limit
 from explorer.rules.format1.codes import is_unknown
-from explorer.rules.format1.description import MOST_COLUMNS, MOST_ROWS, Description
+from explorer.rules.format1.description import Description
 from explorer.rules.format1.rolls import check_rolls, fits_exactly
 from explorer.rules.format1.tables import completed, live_tables
+from explorer.rules.records import MOST_COLUMNS, MOST_ROWS
 from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.layout import guarded
 from explorer.ui.page import Feature, Page

@@ -1,0 +1,287 @@
+"""A game file of format 2 made into a game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from typing import Any
+
+from explorer.core.dice import Dice, Die
+from explorer.core.errors import ExplorerError, InputError, LimitError, Prohibited, RuleError, unknown
+from explorer.core.game import Game
+from explorer.core.inputs import annotated
+from explorer.core.measures import Measure, Outcome, chance_of
+from explorer.core.notation import identifier, in_words
+from explorer.core.rulings import Ruling
+from explorer.core.table import Badge, Cell, Table, Tables
+from explorer.core.working import Working
+from explorer.rules import defaults, figures
+from explorer.rules.controls import Controls
+from explorer.rules.document import MOST_CARDS, Document, ProcedureEntry, RulingEntry, TableEntry
+from explorer.rules.fighting import Fighting
+from explorer.rules.formulas import kinds
+from explorer.rules.formulas.procedure import FormulaProcedure, Roller, assess
+from explorer.rules.formulas.rule import Calculation, Pick, Rule
+from explorer.rules.formulas.run import Budget, run
+from explorer.rules.formulas.scope import Components
+from explorer.rules.formulas.source import Source
+from explorer.rules.tables import grid_of, laid_out, live_table
+
+OWN = "custom"  # The key of any game that is not built in.
+MOST_CELLS = 50_000
+MOST_TRIALS = 300
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FormulaGame(Game):
+    built_from: Document = field(kw_only=True)
+
+    @property
+    def document(self) -> Document:
+        """As the game stands now: with its title, its edited cells and its named situations."""
+        document = self.built_from
+
+        def as_edited(entry: TableEntry, table: Table[Any]) -> TableEntry:
+            grid = grid_of(entry)
+            now = (
+                *grid[: entry.headings],
+                *((label, *row) for label, row in zip(table.rows, table.cells, strict=True)),
+            )
+            return entry if now == grid else entry.but(grid=laid_out(now))
+
+        return document.but(
+            title=self.title,
+            tables={key: as_edited(entry, self.tables[key]) for key, entry in document.tables.items()},
+            procedures={
+                key: each.but(situations=self.procedure(key).examples)
+                for key, each in document.procedures.items()
+            },
+        )
+
+
+def _dice(document: Document) -> dict[str, Dice]:
+    def faces(name: str, given: Any) -> tuple[Die]:
+        if not 0 < len(given) <= MOST_CARDS:
+            raise InputError(f"{name} needs from 1 to {MOST_CARDS:,} cards.")
+        numbered = all(isinstance(each, int) for each in given)
+        if numbered and max(given) - min(given) > 1000:
+            raise LimitError(f"The faces of {name} are more than 1,000 apart.")
+        return (Die(tuple(each if numbered else identifier(str(each)) for each in given)),)
+
+    decks = {
+        name: [card for card, count in cards.items() for _ in range(count)]
+        for name, cards in document.decks.items()
+    }
+    return {
+        name: Dice(name, faces(name, each), drawn=name in decks)
+        for name, each in {**document.dice, **decks}.items()
+    }
+
+
+def _ruling(key: str, entry: str | RulingEntry) -> Ruling:
+    entry = RulingEntry(says=entry) if isinstance(entry, str) else entry
+    return Ruling(entry.title or in_words(key), entry.says, entry.why, entry.kind)
+
+
+def components_of(document: Document) -> Components:
+    dice, tables, cell_kinds = _dice(document), {}, {}
+    for key, entry in document.tables.items():
+        tables[key], cell_kinds[key] = live_table(key, entry, dice)
+        if sum(len(each.rows) * len(each.columns) for each in tables.values()) > MOST_CELLS:
+            raise LimitError(f"The tables are past the limit of {MOST_CELLS:,} cells in all.")
+    rulings = {key: _ruling(key, entry) for key, entry in document.rulings.items()}
+    return Components(
+        tables, cell_kinds, dice, rulings, Source(document.shared, "shared") if document.shared else None
+    )
+
+
+class _Badges:
+    """A table's badges. Each cell gets the first whose formula holds, which may rest on the inputs."""
+
+    def __init__(self, key: str, entry: TableEntry, components: Components, controls: Controls) -> None:
+        names = {**controls.kinds, "cell": kinds.either(components.cell_kinds[key])}
+        self.key, self.names = key, list(controls.kinds)
+        self.each = [
+            (
+                Calculation(each.when, f"{key}, badge", components, names),
+                Badge(each.label, each.symbol, each.tone),
+            )
+            for each in entry.badges
+        ]
+        self.reads = {name for holds, _ in self.each for name in holds.reads} - {"cell"}
+        self._badged = lru_cache(maxsize=16)(self._on)
+
+    def of(self, inputs: tuple[object, ...], value: object) -> Badge | None:
+        return next((badge for holds, badge in self.each if holds((*inputs, value))), None)
+
+    def _on(self, table: Table[Any], inputs: tuple[object, ...]) -> Mapping[Cell, Badge]:
+        return table.badged(partial(self.of, inputs))
+
+    def on(self, table: Table[Any], situation: Any) -> Mapping[Cell, Badge]:
+        return self._badged(
+            table, tuple(getattr(situation, name) if name in self.reads else None for name in self.names)
+        )
+
+
+@contextmanager
+def _within(key: str) -> Iterator[None]:
+    """Names the procedure in an error that does not."""
+    try:
+        yield
+    except ExplorerError as error:
+        named = str(error).startswith(key) or (isinstance(error, RuleError) and error.line)
+        raise (error if named else error.within(key)) from None
+
+
+def _procedure(
+    key: str, entry: ProcedureEntry, document: Document, components: Components
+) -> FormulaProcedure:
+    controls, source = Controls(entry.inputs, key, components, entry.sides), Source(entry.rules, key)
+    picks = [Pick(name, each.picks) for name, each in controls.entries.items() if each.picks]
+    if len(picks) > 1:
+        raise InputError("Only one input can pick a column.")
+    allowed = {
+        name: list(figures.value_names(each) or ()) for name, each in figures.outcome_entries(entry).items()
+    }
+    rule = Rule(source, components, controls.kinds, allowed, *picks)
+    situation, inputs = controls.declared(source, rule.picking())
+    outcome = figures.outcome_record(entry, rule)
+
+    def calculate(text: str, where: str, names: Mapping[str, kinds.Kind]) -> Calculation:
+        return Calculation(text, f"{key}, {where}", components, names)
+
+    def known(what: str, names: Any, among: Mapping[str, Any]) -> dict[str, Any]:
+        for name in names:
+            if name not in among:
+                raise unknown(what, name, among)
+        return {name: among[name] for name in names}
+
+    read = [name for name in components.tables if name in {*rule.tables, *(each.table for each in picks)}]
+    tables = known("table", [*entry.tables, *read], components.tables)
+    badges = [
+        _Badges(name, document.tables[name], components, controls)
+        for name in tables
+        if document.tables[name].badges
+    ]
+    start = tuple(each.default for each in inputs.values())
+    for each in badges:
+        tables[each.key] = replace(tables[each.key], badge_of=partial(each.of, start))
+
+    def badge(situation: Any, tables: Tables, working: Working) -> None:
+        for each in badges:
+            if each.reads:
+                working.badge(tables[each.key], each.on(tables[each.key], situation))
+
+    headlines = tuple(
+        figures.headline(each, entry, rule, controls.kinds, calculate) for each in entry.headlines
+    )
+    headlines = headlines or defaults.headlines(outcome)
+    plots = tuple(figures.plot(each, annotated(outcome, Outcome), inputs, headlines) for each in entry.plots)
+    cited = [*(each.ruling for each in rule.wordings), *(each.ruling for each in inputs.values())]
+    rulings = [*known("ruling", entry.rulings, components.rulings).values(), *filter(None, cited)]
+    made = FormulaProcedure(
+        key=key,
+        title=entry.title or in_words(key),
+        situation=situation,
+        outcome=outcome,
+        rule=rule,
+        assess=partial(assess, rule, badge),
+        roll=Roller(rule, outcome),
+        tables=tables,
+        headlines=headlines,
+        plots=plots or defaults.plots(outcome, inputs, headlines),
+        chief_inputs=tuple(known("input", entry.chief_inputs, inputs)),
+        rulings=tuple(dict.fromkeys(rulings)),
+        favour=(figures.favour(entry.luck, rule, calculate) if entry.luck else defaults.favour(outcome))
+        if rule.rolls
+        else None,
+        carry_over=defaults.carry_over(outcome, inputs),
+    )
+    _try_out(made)
+    examples = {name: made.inputs.read(values) for name, values in entry.situations.items()}
+    return replace(made, examples=examples, headlines=headlines or _likeliest(made))
+
+
+def _try_out(procedure: FormulaProcedure) -> None:
+    """Where a name or a key may be missing, see whether it is: at the defaults, and with each input moved."""
+    form, rule, budget = procedure.inputs, procedure.rule, Budget()
+    moves = [
+        {name: value}
+        for name, each in form.items()
+        for value in (
+            each.values()
+            if len(each.values()) < 20 or not isinstance(each.values(), range)
+            else (each.values()[0], each.values()[-1])
+        )
+    ]
+    budget.left //= 5
+    for move in [{}, *moves[:MOST_TRIALS]] if rule.doubtful else ():
+        try:
+            run(rule.version().stages, procedure.assessment(form.fill(move)), procedure.tables, budget)
+        except LimitError:
+            return
+        except Prohibited:
+            continue
+        except RuleError as error:
+            if error.certain:
+                error.cause += "".join(
+                    f" This happens when {name} is {form[name].write(value)}." for name, value in move.items()
+                )
+                raise
+
+
+def _likeliest(procedure: FormulaProcedure) -> tuple[Measure, ...]:
+    """Headline figures for outcomes that are all free text: the commonest values of the first."""
+    name, declared = next(iter(procedure.outcomes.items()))
+
+    def measure(value: object) -> Measure:
+        return chance_of(
+            lambda end: getattr(end, name) == value,
+            f"{declared.label}: {declared.show(value)}",
+            None,
+            (name,),
+        )
+
+    with suppress(ExplorerError):
+        shares = procedure().distribution(name)
+        return tuple(
+            map(measure, sorted(shares, key=lambda value: -shares[value])[: defaults.MOST_HEADLINES])
+        )
+    return ()
+
+
+def build(document: Document, key: str = OWN) -> FormulaGame:
+    components, procedures = components_of(document), {}
+    for name, entry in document.procedures.items():
+        with _within(name):
+            procedures[name] = _procedure(name, entry, document, components)
+        # Every procedure must hold the very same tables, badges and all.
+        components = replace(components, tables={**components.tables, **procedures[name].tables})
+    tables = {**components.tables}
+    procedures = {
+        name: replace(each, tables={it: tables[it] for it in each.tables})
+        for name, each in procedures.items()
+    }
+    for name, entry in document.procedures.items():
+        made = procedures[name]
+        if entry.fight:
+            inputs = Controls(entry.inputs, name, components, {}).kinds
+            made = replace(
+                made,
+                carry_over=Fighting(entry.fight, name, components, inputs, made.rule.kinds).carry_over(
+                    procedures
+                ),
+            )
+        wear = [made.carry_over.ruling] if made.carry_over else []
+        procedures[name] = replace(made, rulings=tuple(dict.fromkeys([*made.rulings, *wear])))
+    return FormulaGame(
+        key,
+        document.title,
+        document.summary,
+        tuple(procedures.values()),
+        tables,
+        tuple(components.rulings.values()),
+        built_from=document,
+    )

@@ -1,0 +1,131 @@
+"""What a procedure gets from the names of its inputs and outcomes, where its author says no more."""
+
+from collections import namedtuple
+from collections.abc import Collection, Mapping
+from fractions import Fraction
+from typing import Annotated, Any
+
+from explorer.core.carry import CarryOver, Combatant, in_proportion, usual_damage
+from explorer.core.errors import InputError
+from explorer.core.inputs import UNGROUPED, Group, Input, Number, annotated
+from explorer.core.measures import Favour, Measure, Outcome, chance_of, means
+from explorer.core.notation import in_words
+from explorer.core.plots import Bars, Curve, Joint, Plot
+from explorer.core.rulings import Ruling
+from explorer.core.sides import ATTACKER, DEFENDER, Side, side_of
+
+MOST_HEADLINES = 4
+LOSSES = ("attacker_loss", "defender_loss")
+# The pairs of inputs that losses come off, the likeliest first.
+FORCES = (("attackers", "defenders"), ("attacker_steps", "defender_steps"), ("attack", "defense"))
+
+
+def record(
+    name: str, fields: Mapping[str, tuple[Any, object]], defaults: Mapping[str, object] | None = None
+) -> Any:
+    """A NamedTuple whose fields have these types and annotations."""
+    try:
+        made: Any = namedtuple(name, fields)  # type: ignore[misc]
+    except ValueError as error:
+        word = str(error).rpartition(": ")[2]
+        raise InputError(f"{word} cannot name an input or an outcome. Choose another word.") from None
+    made.__annotations__ = {name: Annotated[kind, note] for name, (kind, note) in fields.items()}
+    made._field_defaults = dict(defaults or {})
+    return made
+
+
+def placed(name: str, called: Mapping[Side, str] | None = None) -> tuple[str, Group]:
+    """An input's label and group: `attacker_steps` is Steps, under Attacker."""
+    side = side_of(name, called)
+    if not side:
+        return in_words(name), UNGROUPED
+    return in_words(name.partition("_")[2] or name), Group((called or {}).get(side, in_words(side)), side)
+
+
+def headlines(outcome: type[Any]) -> tuple[Measure, ...]:
+    """Named results first, as they say who won; then means."""
+
+    def chance_of_value(name: str, value: object, label: str) -> Measure:
+        return chance_of(lambda result: getattr(result, name) == value, label, side_of(str(value)), (name,))
+
+    numeric = list(means(outcome).values())
+    events = [
+        chance_of_value(name, value, f"{each.label}: {str(value).replace('_', ' ')}")
+        for name, each in annotated(outcome, Outcome).items()
+        for value in each.names or ()
+    ]
+    return (*numeric, *events)[:MOST_HEADLINES]
+
+
+def plots(outcome: type[Any], inputs: Mapping[str, Input], figures: Collection[Measure]) -> tuple[Plot, ...]:
+    """Bars for each outcome, with the two sides' like ones together; and a curve along the first slider."""
+    paired: dict[str, list[str]] = {}
+    numeric = means(outcome)
+    for name in outcome._fields:
+        sided = name.startswith((f"{ATTACKER}_", f"{DEFENDER}_")) and name in numeric
+        paired.setdefault(name.partition("_")[2] if sided else f" {name}", []).append(name)
+    titles = {key: in_words(key if len(names) > 1 else names[0]) for key, names in paired.items()}
+    made: list[Plot] = [Bars(titles[key], titles[key], tuple(names)) for key, names in paired.items()]
+    slider = next(
+        (name for name, each in inputs.items() if isinstance(each, Number) and each.high > each.low), None
+    )
+    alike = tuple(each for each in figures if each.style == next(iter(figures)).style)
+    if slider and alike:
+        made.insert(1, Curve(f"By {in_words(slider).lower()}", slider, alike))
+    if set(LOSSES) <= numeric.keys():
+        made.append(Joint("Both sides' losses together", *LOSSES))
+    return tuple(made)
+
+
+def favour(outcome: type[Any]) -> Favour:
+    numeric = list(means(outcome))
+    if set(LOSSES) <= set(numeric):
+        by = "losses, the defender's less the attacker's"
+        return Favour("the attacker", by, lambda end: end.defender_loss - end.attacker_loss)
+    if numeric:
+        return Favour("you", in_words(numeric[0]).lower(), lambda end: Fraction(getattr(end, numeric[0])))
+    return Favour("you", "nothing, as the results have no order", lambda _: 0)
+
+
+def carry_over(
+    outcome: type[Any], inputs: Mapping[str, Input], forces: Collection[tuple[str, str]] = FORCES
+) -> CarryOver | None:
+    """Losses come off the two forces. An outcome named like an input is that input in the next round."""
+    numbers = {name for name, each in inputs.items() if isinstance(each, Number)}
+    sizes = next((pair for pair in forces if numbers.issuperset(pair)), None)
+    if not sizes or not set(LOSSES) <= set(outcome._fields):
+        return None
+    carried = [name for name in outcome._fields if name in inputs]
+    strengths = FORCES[2] if sizes == FORCES[1] and numbers.issuperset(FORCES[2]) else ()
+
+    def force(situation: Any, side: Side, size: str) -> Combatant:
+        names = [name for name in carried if (side_of(name) or ATTACKER) == side]
+        damage, start = usual_damage(side), getattr(situation, size)
+        worn = {name: getattr(situation, name) for name in strengths if side_of(name) == side}
+
+        def condition(source: Any) -> tuple[Any, ...]:
+            return tuple([getattr(source, name) for name in names])
+
+        def next_inputs(left: int, values: tuple[Any, ...]) -> dict[str, object]:
+            weakened = {name: in_proportion(strength, left, start) for name, strength in worn.items()}
+            return {**weakened, **dict(zip(names, values, strict=True)), size: left}
+
+        return Combatant(
+            start,
+            next_inputs,
+            lambda end: damage(end)._replace(condition=condition(end)),
+            condition(situation),
+        )
+
+    ours, theirs = sizes
+    says = f"Each side's losses come off {in_words(ours).lower()} and {in_words(theirs).lower()}."
+    says += " Attack and defense fall in proportion, rounding up." if strengths else ""
+    says += (
+        f" Also carried forward: {', '.join(in_words(name).lower() for name in carried)}." if carried else ""
+    )
+    return CarryOver(
+        Ruling("Fighting on", says, "It follows from the names in the rule."),
+        "units",
+        lambda situation, _: (force(situation, ATTACKER, ours), force(situation, DEFENDER, theirs)),
+        (ours, *strengths[:1]),
+    )

@@ -1,0 +1,187 @@
+"""A game file of format 2, as data. docs/rules.md describes each setting."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import Field, StrictBool, StrictFloat, StrictInt, StringConstraints
+
+from explorer.core.sides import Side
+from explorer.rules.records import MOST_HEADINGS, MOST_SITUATIONS, Name, Prose, Record, Text
+
+MOST_PROCEDURES = 20
+MOST_TABLES = 40
+MOST_INPUTS = 100
+MOST_OPTIONS = 200
+MOST_OUTCOMES = 30
+MOST_CODES = 500
+MOST_CARDS = 1000
+
+T = TypeVar("T")
+
+Key = Annotated[str, StringConstraints(pattern=r"^\p{L}[\p{L}\p{Nd}_]*$", max_length=250)]
+Formulas = Annotated[str, StringConstraints(strip_whitespace=False)]
+Whole = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]
+Setting = StrictBool | StrictInt | Text
+Meaning = StrictBool | Whole | Annotated[StrictFloat, Field(ge=-1e6, le=1e6)] | Text
+Few = Annotated[tuple[T, ...], Field(max_length=40)]
+Keyed = Annotated[dict[Key, T], Field(max_length=MOST_INPUTS)]
+Named = Annotated[dict[Name, T], Field(max_length=MOST_OPTIONS)]
+Options = Annotated[tuple[Whole | Name, ...], Field(min_length=1, max_length=MOST_OPTIONS)]
+Accepted = Name | Few[Name]
+Situations = Annotated[dict[Name, dict[str, Setting]], Field(max_length=MOST_SITUATIONS)]
+
+
+class RulingEntry(Record):
+    title: Text = ""
+    says: Prose
+    why: Prose = ""
+    kind: Literal["ruling", "repaired", "printed"] = "ruling"
+
+
+class MarkEntry(Record):
+    rolls: Named[Name]  # For each column, the rows that are marked.
+    until_edited: bool = False
+
+
+class BadgeEntry(Record):
+    when: Formulas
+    label: Name
+    symbol: Name
+    tone: Literal["attacker", "defender", "neutral", "doubt"] = "neutral"
+
+
+class TableEntry(Record):
+    title: Text = ""
+    dice: Text = ""
+    across: bool = False
+    headings: Annotated[StrictInt, Field(ge=1, le=MOST_HEADINGS)] = 1
+    grid: Formulas | tuple[tuple[Text, ...], ...]
+    cells: Accepted | Named[Accepted] | None = None
+    sides: Few[Key] = ()
+    codes: Keyed[Accepted] = {}
+    results: Annotated[dict[Text, Keyed[Meaning | Keyed[Meaning]]], Field(max_length=MOST_CODES)] = {}
+    says: Prose | Keyed[Prose] = ""
+    marks: Keyed[MarkEntry] = {}
+    badges: Few[BadgeEntry] = ()
+    notes: Few[Prose] = ()
+
+
+class OptionEntry(Record):
+    label: Prose
+    needs: Formulas
+    otherwise: Text
+    instead: Name
+
+
+class InputEntry(Record):
+    label: Prose = ""
+    low: Whole | None = Field(default=None, alias="from")
+    high: Whole | None = Field(default=None, alias="to")
+    capped: bool = False
+    options: Options | Named[Prose | OptionEntry] | None = None
+    slider: bool = False
+    picks: Text = ""
+    strength: Text = ""
+    auto: Text = "Worked out"
+    default: Setting | None = None
+    group: Text | None = None
+    help: Prose = ""
+    rare: bool = False
+    ad_hoc: bool = False
+    needs: Formulas = ""
+    otherwise: Text = "it makes no difference here"
+    ruling: Text = ""
+
+
+Inputs = Keyed[StrictBool | Options | InputEntry]
+
+
+class OutcomeEntry(Record):
+    label: Text = ""
+    values: Options | Named[Name] | None = None
+
+
+class HeadlineEntry(Record):
+    label: Name
+    chance: Formulas = ""
+    mean: Formulas = ""
+    side: Side | None = None
+    note: Prose = ""
+    note_when: Formulas = "True"
+
+
+class PlotEntry(Record):
+    title: Name
+    bars: Few[Key] = ()
+    axis: Text = ""
+    joint: tuple[Key, Key] | None = None
+    curve: Text = ""
+    of: Few[Name] = ()
+    ladder: Few[Annotated[tuple[Key, ...], Field(min_length=2, max_length=3)]] = ()
+
+
+class LuckEntry(Record):
+    who: Name = "the attacker"
+    by: Name
+    score: Formulas
+
+
+class HarmEntry(Record):
+    """How a round's outcome harms one side."""
+
+    loss: Formulas = ""
+    retreats: Formulas = ""
+    routs: Formulas = "False"
+    carries: Keyed[Key] = {}  # Each input of the next round, and the outcome that it is.
+
+
+class SideEntry(HarmEntry):
+    size: Formulas
+    wears: Few[Key] = ()
+    next: Formulas = ""
+
+
+class FirstStrikeEntry(HarmEntry):
+    procedure: Key
+    when: Formulas = "True"
+    inputs: Keyed[Formulas] = {}
+
+
+class FightEntry(Record):
+    ruling: Name
+    unit: Name = "steps"
+    shared: Few[Key] = ()
+    inputs: Inputs = {}
+    attacker: SideEntry
+    defender: SideEntry
+    first_strike: FirstStrikeEntry | None = None
+
+
+class ProcedureEntry(Record):
+    title: Text = ""
+    sides: dict[Side, Name] = {}
+    tables: Few[Key] = ()
+    rulings: Few[Name] = ()
+    chief_inputs: Few[Key] = ()
+    outcomes: Annotated[
+        tuple[Key, ...] | dict[Key, Text | OutcomeEntry], Field(min_length=1, max_length=MOST_OUTCOMES)
+    ]
+    rules: Formulas
+    inputs: Inputs = {}
+    headlines: Few[HeadlineEntry] = ()
+    plots: Few[PlotEntry] = ()
+    luck: LuckEntry | None = None
+    fight: FightEntry | None = None
+    situations: Situations = {}
+
+
+class Document(Record):
+    title: Name = "My game"
+    summary: Prose = ""
+    shared: Formulas = ""
+    procedures: Annotated[dict[Key, ProcedureEntry], Field(min_length=1, max_length=MOST_PROCEDURES)]
+    tables: Annotated[dict[Key, TableEntry], Field(max_length=MOST_TABLES)] = {}
+    dice: Keyed[Annotated[tuple[Whole | Name, ...], Field(min_length=1, max_length=100)]] = {}
+    decks: Keyed[Named[Annotated[StrictInt, Field(ge=0, le=MOST_CARDS)]]] = {}
+    rulings: Named[Prose | RulingEntry] = {}

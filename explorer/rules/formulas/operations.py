@@ -1,0 +1,159 @@
+"""What compiled formulas call. Each raises `ExplorerError` in plain words, and the rule adds the line."""
+
+import operator
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from explorer.core.axis import Column
+from explorer.core.errors import InputError, LimitError, MissingValueError, Prohibited, unknown
+from explorer.core.fields import Fields
+from explorer.core.notation import amount
+
+MOST_DIGITS = 30
+MOST_TEXT = 500
+MOST_TURNS = 1000
+MOST_STATES = 100_000
+SMALLER = "Use fewer dice or turns, or keep fewer values from one roll to the next."
+
+Number = int | Fraction
+_TOO_BIG = 10**MOST_DIGITS
+
+
+def shown(value: object) -> str:
+    """A value as the working prints it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Fraction):
+        return amount(value)
+    if isinstance(value, tuple):
+        return ", ".join(map(shown, value))
+    return value.replace("_", " ") if isinstance(value, str) else str(value)
+
+
+def bounded(value: Number) -> Number:
+    if type(value) is int and -_TOO_BIG < value < _TOO_BIG:
+        return value
+    if abs(value.numerator) >= _TOO_BIG or value.denominator >= _TOO_BIG:
+        raise LimitError(f"This number is past the limit of {MOST_DIGITS} digits.")
+    return value.numerator if value.denominator == 1 else value
+
+
+def number(value: object) -> Number:
+    if not isinstance(value, int | Fraction):
+        raise InputError(f"A number is needed here, and “{shown(value)}” is not one.")
+    return value
+
+
+def whole(value: object) -> int:
+    if type(value) is int:
+        return value
+    if number(value).denominator != 1:
+        raise InputError(f"A whole number is needed here, not {shown(value)}. Use round_up or round_down.")
+    return number(value).numerator
+
+
+def column(value: object) -> Column:
+    if not isinstance(value, Column):
+        raise InputError(f"A column is needed here, and “{shown(value)}” is not one.")
+    return value
+
+
+def add(one: object, other: object) -> Any:
+    if isinstance(one, Column):
+        return one.shifted(whole(other))
+    if isinstance(other, Column):
+        return other.shifted(whole(one))
+    if isinstance(one, str) and isinstance(other, str):
+        if len(one) + len(other) > MOST_TEXT:
+            raise LimitError(f"This text is past the limit of {MOST_TEXT} characters.")
+        return one + other
+    return bounded(number(one) + number(other))
+
+
+def subtract(one: object, other: object) -> Any:
+    if isinstance(one, Column):
+        return one.place - other.place if isinstance(other, Column) else one.shifted(-whole(other))
+    return bounded(number(one) - number(other))
+
+
+def _divisor(value: Number) -> Number:
+    if not value:
+        raise InputError("This divides by zero.")
+    return value
+
+
+def divide(one: Number, other: Number) -> Number:
+    return bounded(Fraction(one, _divisor(other)))
+
+
+def divide_down(one: Number, other: Number) -> Number:
+    return bounded(one // _divisor(other))
+
+
+def ordered(*values: object) -> Sequence[Any]:
+    """Numbers, or columns; beside a column, text is the heading of another."""
+    beside = next((each for each in values if isinstance(each, Column)), None)
+    if beside is None:
+        return list(map(number, values))
+    return [beside.axis.column(each) if isinstance(each, str) else column(each) for each in values]
+
+
+def compare(sign: str, one: object, other: object) -> bool:
+    return bool(getattr(operator, sign)(*ordered(one, other)))
+
+
+def within(item: object, items: object) -> bool:
+    if isinstance(items, tuple):
+        return item in items
+    return str(item) in str(items)
+
+
+def field(value: object, name: str) -> object:
+    if not isinstance(value, Fields):
+        raise InputError(f"“{shown(value)}” has no {name}.")
+    return value[name]
+
+
+def unpacked(values: object, count: int) -> tuple[object, ...]:
+    values = values if isinstance(values, tuple) else (values,)
+    if len(values) != count:
+        raise InputError(f"There are {count} names here for {len(values)} values.")
+    return values
+
+
+def item(values: tuple[object, ...], at: object) -> object:
+    """As on a table, numbers stop at the ends."""
+    return values[min(max(whole(at), 0), len(values) - 1)]
+
+
+def place(values: tuple[object, ...], value: object) -> int:
+    if value not in values:
+        raise unknown("item", value, map(str, values))
+    return values.index(value)
+
+
+def plain(value: object) -> object:
+    """A value as an outcome: a number, true or false, or text."""
+    if isinstance(value, Column | Fields):
+        return value.text
+    return bounded(value + 0) if isinstance(value, int | Fraction) else value
+
+
+def forbid(why: object) -> NoReturn:
+    raise Prohibited(str(why))
+
+
+def unset(cause: str) -> NoReturn:
+    raise MissingValueError(cause)
+
+
+def endless() -> NoReturn:
+    raise LimitError(
+        f"This loop can go on past the limit of {MOST_TURNS:,} turns. "
+        "Give it an end, such as a count of rounds."
+    )
+
+
+def crowded() -> NoReturn:
+    raise LimitError(f"This rule is past the limit of {MOST_STATES:,} states at once. {SMALLER}")

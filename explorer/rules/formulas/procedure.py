@@ -1,0 +1,233 @@
+"""A procedure whose rule is formulas: its chances, lights, working and trace all come from the one text."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache, partial
+from itertools import repeat
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from explorer.core.chance import Chance
+from explorer.core.errors import LimitError
+from explorer.core.procedure import Procedure
+from explorer.core.result import Light, Result
+from explorer.core.sides import Side
+from explorer.core.table import Cell, Lookup, Table, Tables, TableThrow
+from explorer.core.trace import Player
+from explorer.core.working import Line, Working
+from explorer.rules.formulas import telling
+from explorer.rules.formulas.rule import Rule
+from explorer.rules.formulas.run import Budget, run
+from explorer.rules.formulas.telling import Said
+from explorer.rules.formulas.watchers import Avoider, Census, Read, Watcher
+
+MOST_CACHED_MEANS = 20_000
+_field = lru_cache(maxsize=1024)(attrgetter)
+
+
+class Roller:
+    """A procedure's `roll`. It caches each mean by only what that mean rests on."""
+
+    def __init__(self, rule: Rule, outcome: type[Any]) -> None:
+        self.rule, self.outcome = rule, outcome
+        self.means: dict[tuple[Any, ...], Fraction] = {}
+
+    def __call__(self, assessment: tuple[Any, ...], tables: Tables) -> Chance[Any]:
+        chance = _Rolled(self, assessment, tables)
+        if self.rule.may_forbid_late:
+            chance.work_out()
+        return chance
+
+
+class _Rolled(Chance[Any]):
+    """Worked out when first asked, since a sweep wants only means, and a fight only some of the outcomes."""
+
+    __slots__ = ("_whole", "assessment", "roller", "tables")
+
+    def __init__(self, roller: Roller, assessment: tuple[Any, ...], tables: Tables) -> None:
+        self.roller, self.assessment, self.tables, self._whole = roller, assessment, tables, False
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Chance.__slots__:
+            raise AttributeError(name)
+        self.work_out()
+        return getattr(self, name)
+
+    def _run(self, only: tuple[str, ...]) -> Chance[Any]:
+        chance = run(self.roller.rule.version(only).stages, self.assessment, self.tables, Budget())
+        outcomes = map(tuple.__new__, repeat(self.roller.outcome), chance.weights)
+        return Chance(dict(zip(outcomes, chance.weights.values(), strict=True)), chance.total)
+
+    def work_out(self) -> None:
+        if not self._whole:
+            chance = self._run(())
+            self.weights, self.total, self._whole = chance.weights, chance.total, True
+
+    def only(self, fields: tuple[str, ...]) -> Chance[Any]:
+        return self if self._whole or not fields else self._run(fields)
+
+    def mean(self, score: Callable[[Any], int | Fraction], fields: tuple[str, ...] = ()) -> Fraction:
+        if self._whole or not fields:
+            return super().mean(score)
+        means, needs = self.roller.means, self.roller.rule.version(fields).needs
+        key = score, *map(self.assessment.__getitem__, needs), *self.tables.values()
+        mean = means.get(key)
+        if mean is None:
+            if len(means) >= MOST_CACHED_MEANS:
+                means.clear()
+            mean = means[key] = self._run(fields).mean(score)
+        return mean
+
+    def field_mean(self, name: str) -> Fraction:
+        return self.mean(_field(name), (name,))
+
+    def census(self) -> Census:
+        census = Census()
+        self.roller.rule.watch(self.assessment, self.tables, census, telling=False)
+        return census
+
+    def rolls(self) -> Iterable[Chance[Any]]:
+        events = self.census().events() if self.roller.rule.reads_late else ()
+        return [Lookup(table, cell[0], "", None) if cell else table for _, table, *cell in events]
+
+    def play(self, player: Any) -> Any:
+        """For a Python rule that builds on this one. It hears of the rolls, but not of the steps between."""
+        follower = telling.follower(self.roller.rule, player, lambda *_: None)
+        (outcome,) = self.roller.rule.watch(self.assessment, self.tables, follower, telling=False).weights
+        return self.roller.outcome(*outcome)
+
+
+class _Lit(NamedTuple):
+    table: Table[Any]
+    name: str
+    side: Side | None
+
+
+@lru_cache(maxsize=2048)
+def _lights(chance: _Rolled) -> list[Light]:
+    rule, census = chance.roller.rule, chance.census()
+    visits: dict[_Lit, list[Counter[Cell]]] = defaultdict(list)
+    steps: dict[_Lit, set[int]] = defaultdict(set)
+    for total, events in census.stages:
+        here: dict[tuple[_Lit, int], Counter[Cell]] = defaultdict(Counter)
+        for (step, what, *cell), weight in events.items():
+            rolled = isinstance(what, TableThrow)
+            lit = _Lit(what.table if rolled else what, rule.wordings[step].title, rule.wordings[step].side)
+            for place, ways in what.landings.items() if rolled else [(cell[0], 1)]:
+                here[lit, step][place] += (
+                    weight * (census.total // total) // (what.total if rolled else 1) * ways
+                )
+        for (lit, step), cells in here.items():
+            visits[lit].append(cells)
+            steps[lit].add(step)
+    budget = Budget()
+
+    def light(lit: _Lit) -> Light:
+        """The chance that each cell is read at all, which is not the sum if it can be read again."""
+        again = any(map(rule.can_repeat, steps[lit]))
+        shares = {}
+        try:
+            for cell, weight in sum(visits[lit], Counter()).items():
+                shares[cell] = Fraction(weight, census.total)
+                if again or sum(cell in each for each in visits[lit]) > 1:
+                    avoider = Avoider(steps[lit], lit.table, cell)
+                    never = rule.watch(
+                        chance.assessment, chance.tables, avoider, telling=False, budget=budget
+                    )
+                    shares[cell] = 1 - Fraction(sum(never.weights.values()), never.total)
+        except LimitError:
+            first = {
+                cell: min(Fraction(weight, census.total), Fraction(1))
+                for cell, weight in visits[lit][0].items()
+            }
+            return Light(lit.table.key, f"{lit.name}, the first time", lit.side, first)
+        return Light(lit.table.key, lit.name, lit.side, shares)
+
+    return list(map(light, visits))
+
+
+class Early(NamedTuple):
+    """What the working knows before the dice."""
+
+    steps: list[Said]
+    cells: dict[int, list[Read]]  # Those read for steps that go on to rest on the dice.
+    givens: tuple[Any, ...]
+
+
+Badging = Callable[[Any, Tables, Working], None]
+
+
+def assess(rule: Rule, badge: Badging, situation: Any, tables: Tables, working: Working) -> Any:
+    watcher = Watcher()
+    assessment, givens = rule.assess_watched(situation, tables, watcher)
+    steps = [Said(step, {values: 1}, cells) for step, values, cells in watcher.told]
+    working.lines, working.used = telling.lines_of(rule, steps, tables), watcher.used
+    working.early = Early(steps, watcher.cells, givens)
+    first: dict[str, int] = {}
+    for said in steps:
+        wording, (values,) = rule.wordings[said.step], said.cases
+        if wording.role == "roll" and len(values) > 2:
+            working.select(tables[values[0]], values[2], first.get(values[0]))
+        elif column := telling.column_in(wording, said):
+            working.select(
+                tables[column.axis.table], column.index, first.setdefault(column.axis.table, column.index)
+            )
+    badge(situation, tables, working)
+    return assessment
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FormulaProcedure(Procedure[Any, Any, Any]):
+    rule: Rule
+
+    @cached_property
+    def assessment(self) -> Callable[[Any], Any]:
+        work, settle, tables = self.rule.assess, self.inputs.settle, self.tables
+        return lambda situation: work(settle(situation)[0], tables)
+
+    def resolve(self, situation: Any) -> Result:
+        result = super().resolve(situation)
+        assert isinstance(result.chance, _Rolled)
+        result.chance.work_out()  # So that a mistake shows when the procedure is called.
+        return result
+
+    def lights(self, chance: Chance[Any]) -> list[Light]:
+        return _lights(chance) if self.rule.reads_late else []
+
+    @cached_property
+    def _late_steps(self) -> Callable[[tuple[Any, ...]], list[Said]]:
+        def late_steps(givens: tuple[Any, ...]) -> list[Said]:
+            try:
+                self.rule.watch(givens, self.tables, census := Census(), telling=True)
+            except (
+                LimitError
+            ):  # Keeping every value that a step shows can take more states than the figures do.
+                return []
+            return telling.late_steps(census)
+
+        return lru_cache(maxsize=128)(late_steps)
+
+    def steps(self, result: Result) -> list[Said]:
+        """Every step as it ran, those that the working leaves out too."""
+        early, cells, givens = result.working.early
+        late = [said._replace(cells=cells.get(said.step, ())) for said in self._late_steps(givens)]
+        return telling.in_order(self.rule, early, late)
+
+    def lines(self, result: Result) -> list[Line]:
+        lines = telling.lines_of(self.rule, self.steps(result), self.tables)
+        titles = {line.title for line in lines}
+        return lines + [line for line in result.working.lines if line.title not in titles]
+
+    def play(self, result: Result, player: Player) -> Any:
+        follower = telling.follower(self.rule, player, partial(telling.say, self.rule, self.tables, player))
+        (outcome,) = self.rule.watch(result.working.early.givens, self.tables, follower, telling=True).weights
+        return self.outcome(*outcome)
+
+    def forget(self) -> None:
+        super().forget()
+        assert isinstance(self.roll, Roller)
+        self.roll.means.clear()

@@ -1,0 +1,79 @@
+"""The names that a formula can see, and what is known of each variable as the rule goes along."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from explorer.core.dice import Dice
+from explorer.core.rulings import Ruling
+from explorer.core.table import Table
+from explorer.rules.formulas.kinds import UNSET, Kind
+from explorer.rules.formulas.source import Source
+
+Known = dict[str, Kind]  # By variable.
+
+
+@dataclass(frozen=True)
+class Components:
+    """What a game gives to all of its formulas."""
+
+    tables: Mapping[str, Table[Any]] = field(default_factory=dict)
+    cell_kinds: Mapping[str, tuple[Kind, ...]] = field(default_factory=dict)  # By table, then column.
+    dice: Mapping[str, Dice] = field(default_factory=dict)  # Decks too.
+    rulings: Mapping[str, Ruling] = field(default_factory=dict)
+    shared: Source | None = None  # Functions and constants.
+
+
+class Function(NamedTuple):
+    node: ast.FunctionDef
+    scope: Scope
+
+
+@dataclass(eq=False)
+class Scope:
+    """A rule, or one call of a function."""
+
+    source: Source
+    outer: Scope | None = None
+    variables: dict[str, str] = field(default_factory=dict)  # Each of the rule's names, and ours for it.
+    functions: dict[str, Function] = field(default_factory=dict)
+    constants: dict[str, ast.expr] = field(default_factory=dict)
+    calling: tuple[ast.FunctionDef, ...] = ()
+    result: str = ""  # The variables that `return` sets.
+    returned: str = ""
+
+    def holder(self, holds: Callable[[Scope], object]) -> Scope | None:
+        return self if holds(self) else self.outer and self.outer.holder(holds)
+
+    def visible(self) -> list[str]:
+        own = [*self.variables, *self.functions, *self.constants]
+        return own + (self.outer.visible() if self.outer else [])
+
+
+def names_set(body: list[ast.stmt]) -> list[str]:
+    """The names that a rule or a function sets, leaving out those of the functions inside it."""
+    names: dict[str, None] = {}
+    waiting: list[ast.AST] = [*reversed(body)]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names[node.id] = None
+        if not isinstance(node, ast.FunctionDef):
+            waiting += reversed(list(ast.iter_child_nodes(node)))
+    return list(names)
+
+
+def joined(*ways: Known | None) -> Known | None:
+    """What is known where several ways through a rule meet. None stands for a way that never gets there."""
+    open_ways = [way for way in ways if way is not None]
+    if not open_ways:
+        return None
+    known = dict(open_ways[0])
+    for way in open_ways[1:]:
+        for name, kind in way.items():
+            if known.get(name) is not kind:
+                known[name] = known.get(name, UNSET) | kind
+    return known

@@ -1,0 +1,94 @@
+"""Checked, frozen data, as a game file holds it."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from explorer.core.errors import InputError, nearest
+
+MOST_ROWS = 200
+MOST_COLUMNS = 100
+MOST_HEADINGS = 20
+MOST_CELL_LENGTH = 200
+MOST_SITUATIONS = 200
+
+Text = Annotated[str, StringConstraints(max_length=MOST_CELL_LENGTH)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=MOST_CELL_LENGTH)]
+Prose = Annotated[str, StringConstraints(max_length=2000)]
+
+_CAUSES = {
+    "missing": "This setting is needed.",
+    "string_type": "Write text in quotes.",
+    "bool": "Write true or false.",
+    "int": "Write a whole number.",
+    "tuple_type": "Write a list in square brackets.",
+    "dict_type": "Write settings, like { name = value }.",
+    "model_type": "Write settings, like { name = value }.",
+    "string_too_short": "This cannot be empty.",
+    "string_too_long": "This is past the limit of {max_length:,} characters.",
+    "string_pattern": "A name has letters, digits and underscores, and starts with a letter.",
+    "too_short": "At least {min_length} must be given.",
+    "too_long": "This is past the limit of {max_length:,} entries.",
+    "greater_than_equal": "The least allowed is {ge:,}.",
+    "less_than_equal": "The most allowed is {le:,}.",
+    "literal_error": "Write {expected}.",
+    "value_error": "{error}",
+}
+
+
+class Record(BaseModel):
+    """An unknown key is refused, since a misspelt rule would silently not apply."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+        populate_by_name=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def checked(cls, data: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            # Of the forms that a setting may take, the one that got furthest is the one that was meant.
+            faults = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+            fault = faults[0] if faults[0]["type"] == "extra_forbidden" else _furthest(faults)
+            words = next((words for kind, words in _CAUSES.items() if fault["type"].startswith(kind)), "")
+            cause = words.format(**fault.get("ctx", {})) or "This cannot be read."
+            if fault["type"] == "extra_forbidden":
+                cause = "There is no such setting." + nearest(fault["loc"][-1], _settings(Record))
+            raise InputError(f"{_place(fault['loc'], data)[:200]}: {cause}") from None
+
+    def but(self, **changes: object) -> Self:
+        return self.checked({**dict(self), **changes})
+
+
+def _furthest(faults: list[Any]) -> Any:
+    first = faults[0]["loc"]
+    return max(
+        (each for each in faults if each["loc"][: len(first) - 1] == first[:-1]),
+        key=lambda each: len(each["loc"]),
+    )
+
+
+def _place(steps: tuple[int | str, ...], data: Any) -> str:
+    """Where a fault is, leaving out the validator's own names for the forms that it tried."""
+    words: list[str] = []
+    for step in steps:
+        data = dict(data) if isinstance(data, BaseModel) else data
+        if isinstance(data, Mapping) and step in data:
+            data, words = data[step], [*words, str(step)]
+        elif isinstance(data, list | tuple) and isinstance(step, int):
+            data, words = data[step], [*words, f"no. {step + 1}"]
+        elif step is steps[-1] and step in _settings(Record):
+            words.append(str(step))
+    return ", ".join(words)
+
+
+def _settings(record: type[Record]) -> list[str]:
+    own = [each.alias or name for name, each in record.model_fields.items()]
+    return [*own, *(name for kind in record.__subclasses__() for name in _settings(kind))]

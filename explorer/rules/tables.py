@@ -1,0 +1,148 @@
+"""A game file's grids as live tables, and a table's cells back as a grid."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any
+
+from explorer.core.bands import Bands, band
+from explorer.core.dice import Dice, dice
+from explorer.core.errors import ExplorerError, LimitError, TableError, unknown
+from explorer.core.fields import Fields
+from explorer.core.notation import in_words, plain
+from explorer.core.table import Cell, Table
+from explorer.rules.cells import Reading, Results, accepting, as_printed, explained
+from explorer.rules.document import TableEntry
+from explorer.rules.formulas.kinds import TEXT, Kind
+from explorer.rules.records import MOST_CELL_LENGTH, MOST_COLUMNS, MOST_ROWS
+
+Grid = tuple[tuple[str, ...], ...]
+
+
+def grid_of(entry: TableEntry) -> Grid:
+    """Rows of cells, headings first. Blank lines and Markdown's rules and outer bars are passed over."""
+    if not isinstance(entry.grid, str):
+        return entry.grid
+    lines = [line.strip(" ") for line in entry.grid.splitlines() if line.strip()]
+    lines = [line for line in lines if not ("---" in line and re.fullmatch(r"[-|:+ ]+", line))]
+    if all(line.startswith("|") and line.endswith("|") for line in lines):
+        lines = [line[1:-1] for line in lines]
+    separator = "|" if any("|" in line for line in lines) else "\t"
+    return tuple(tuple(cell.strip() for cell in line.split(separator)) for line in lines)
+
+
+def laid_out(grid: Sequence[Sequence[str]]) -> str | Grid:
+    """A grid as lined-up text, unless that would not read back the same."""
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    text = "".join(" | ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in grid)
+    rows = tuple(map(tuple, grid))
+    return text if grid_of(TableEntry(grid=text)) == rows else rows
+
+
+def letters(index: int) -> str:
+    """A column's name as a spreadsheet gives it: A, B ... Z, AA."""
+    return (letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def _check_shape(grid: Grid, headings: int) -> None:
+    if len(grid) <= headings or len(grid[0]) < 2:
+        raise TableError("A grid has a line of headings and then its rows, with bars between the cells.")
+    if len(grid) - headings > MOST_ROWS or len(grid[0]) > MOST_COLUMNS + 1:
+        raise LimitError(f"This is past the limit of {MOST_ROWS} rows and {MOST_COLUMNS} columns.")
+    for row in grid:
+        if len(row) != len(grid[0]):
+            raise TableError(
+                f"Row {(row or [''])[0]!r:.60} has {len(row) - 1} cells for {len(grid[0]) - 1} columns."
+            )
+        if max(map(len, row)) > MOST_CELL_LENGTH:
+            raise LimitError(
+                f"A cell of row {row[0]!r:.60} is past the limit of {MOST_CELL_LENGTH} characters."
+            )
+
+
+def _readings(entry: TableEntry, columns: Sequence[str], cells: Grid) -> list[Reading | None]:
+    """One for each column; None for a column that is only for reference."""
+    texts = list(dict.fromkeys(text for row in cells for text in row))
+    if entry.codes or entry.results or entry.marks:
+        results = Results(entry, texts)
+        return [Reading(results.read, results.kind)] * len(columns)
+    if entry.sides:
+        raise TableError("sides needs codes, to say what each side's part of a cell means.")
+    if isinstance(entry.cells, dict):
+        for name in entry.cells.keys() - columns:
+            raise unknown("column", name, columns)
+        return [accepting(entry.cells[name]) if name in entry.cells else None for name in columns]
+    if entry.cells is not None:
+        return [accepting(entry.cells) if entry.cells else None] * len(columns)
+    whole = as_printed(texts, texts)
+    slashed = [text for text in texts if "/" in text]
+    return [
+        whole if entry.dice or not "".join(column).strip("-") else as_printed(column, slashed)
+        for column in zip(*cells, strict=True)
+    ]
+
+
+def _marking(
+    entry: TableEntry, rows: Sequence[str], columns: Sequence[str], cells: Grid
+) -> Callable[..., Any]:
+    """Gives a cell the fields that come of where it stands."""
+    marks: dict[Cell, list[str]] = {}
+    for name, mark in entry.marks.items():
+        for heading, rolls in mark.rolls.items():
+            if heading not in columns:
+                raise unknown("column", heading, columns)
+            for row, label in enumerate(rows):
+                if label == rolls or (
+                    rolls not in rows and band(rolls).low <= band(label).low <= band(rolls).high
+                ):
+                    marks.setdefault((row, columns.index(heading)), []).append(name)
+
+    @cache
+    def with_marks(value: Fields, *names: str) -> Fields:
+        return Fields(value.text, value | dict.fromkeys(names, True)) if names else value
+
+    def marked(value: Any, cell: Cell, text: str) -> Any:
+        as_was = plain(text).replace(" ", "").startswith(plain(cells[cell[0]][cell[1]]).replace(" ", ""))
+        names = [name for name in marks.get(cell, ()) if as_was or not entry.marks[name].until_edited]
+        return with_marks(value, *names) if isinstance(value, Fields) else value
+
+    return marked
+
+
+def live_table(
+    key: str, entry: TableEntry, named_dice: dict[str, Dice]
+) -> tuple[Table[Any], tuple[Kind, ...]]:
+    """The table, and the kind of the cells in each of its columns."""
+    title = entry.title or (key.upper() if not set(key) & set("aeiouy_") else in_words(key))
+    try:
+        grid = grid_of(entry)
+        _check_shape(grid, entry.headings)
+        heads, body = grid[: entry.headings], grid[entry.headings :]
+        rows, cells = tuple(row[0] for row in body), tuple(row[1:] for row in body)
+        columns = heads[0][1:] if len(heads) == 1 else tuple(map(letters, range(len(heads[0]) - 1)))
+        readings = _readings(entry, columns, cells)
+        thrown = (named_dice.get(entry.dice) or dice(entry.dice)) if entry.dice else None
+        if thrown and not thrown.numbered:
+            raise TableError(f"A table's dice must have numbers on them, and {thrown} has not.")
+        if thrown:
+            Bands(columns if entry.across else rows)
+        marked = _marking(entry, rows, columns, cells) if entry.marks else None
+    except ExplorerError as error:
+        raise error.within(title) from None
+    has_words = entry.says or entry.codes or entry.results
+    table = Table(
+        key,
+        title,
+        heads[0][0] if len(heads) == 1 else entry.dice,
+        columns,
+        rows,
+        cells,
+        notation={name: each.read for name, each in zip(columns, readings, strict=True) if each},
+        explain=partial(explained, entry.says, entry.sides) if has_words else None,
+        dice=thrown,
+        dice_across=entry.across,
+        notes=entry.notes,
+        marked=marked,
+        headings={row[0]: row[1:] for row in heads} if len(heads) > 1 else {},
+    )
+    return table, tuple(each.kind if each else TEXT for each in readings)
