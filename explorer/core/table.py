@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
@@ -182,11 +183,16 @@ class Table(Generic[T]):
             raise TableError(f"{self.place(cell)} is for reference: no rule reads it.")
         self._read(row, column, text)
 
+    @property
+    def _column_headings(self) -> Sequence[Hashable]:
+        return list(zip(*self.headings.values(), strict=True)) or self.columns
+
     def changes_from(self, other: Table[Any]) -> dict[Cell, str]:
         """The cells that say something else in `other`, under the same labels, and what they say there."""
         if other is self:
             return {}
-        rows, columns = _counterparts(self.rows, other.rows), _counterparts(self.columns, other.columns)
+        rows = counterparts(self.rows, other.rows)
+        columns = counterparts(self._column_headings, other._column_headings)
         changes = {}
         for row, texts in enumerate(self.cells):
             for column, text in enumerate(texts):
@@ -291,10 +297,17 @@ class _Lookups(dict[Any, Any]):
         return value
 
 
-def _counterparts(ours: Sequence[str], theirs: Sequence[str]) -> dict[int, int]:
-    if ours == theirs:
-        return {index: index for index in range(len(ours))}
-    return {index: theirs.index(label) for index, label in enumerate(ours) if label in theirs}
+def counterparts(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> dict[int, int]:
+    """Where each of our labels stands among theirs: under the same name, or renamed in its place."""
+    places = {}
+    for kind, start, end, first, last in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
+        for at in range(start, end):
+            there = first + at - start
+            if kind != "equal" and ours[at] in theirs:
+                places[at] = theirs.index(ours[at])
+            elif end - start == last - first and (kind == "equal" or theirs[there] not in ours):
+                places[at] = there
+    return places
 
 
 class TableThrow(Throw[T]):

@@ -25,6 +25,9 @@ from explorer.rules.records import Record, Text
 
 FORMAT = 2
 
+# All that the file of a whole game says. It may be unfinished, and not yet make a game.
+Definition = Description | Document
+
 
 class _Edit(Record):
     table: str
@@ -63,6 +66,23 @@ def open_game(source: str | os.PathLike[str]) -> Game:
 
 
 def parse_game(content: bytes | str) -> Game:
+    held = parse_file(content)
+    return held if isinstance(held, Game) else game_from(held)
+
+
+def game_from(definition: Definition) -> Game:
+    return build(definition) if isinstance(definition, Description) else formulas.build(definition)
+
+
+def definition_of(game: Game) -> Definition | None:
+    """None for a built-in game, a variant of one, or a game written in Python."""
+    if isinstance(game, CustomGame):
+        return game.description
+    return game.document if isinstance(game, formulas.FormulaGame) and not printed_game(game) else None
+
+
+def parse_file(content: bytes | str) -> Definition | Game:
+    """A whole game's definition, which is not yet built; or a variant of a built-in game."""
     data = toml_data(content)
     version = data.pop("format", None)
     if type(version) is int and version > FORMAT:
@@ -73,9 +93,11 @@ def parse_game(content: bytes | str) -> Game:
     if type(version) is not int or version < 1:
         raise InputError(f"A game file starts with the line: format = {FORMAT}")
     if version == FORMAT:
-        return formulas.build(Document.checked(data))
+        return Document.checked(data)
+    if "variant_of" not in data:
+        return Description.checked(data)
     named = _Named.checked({"situations": data.pop("situations", {})})
-    game = _variant(_Variant.checked(data)) if "variant_of" in data else build(Description.checked(data))
+    game = _variant(_Variant.checked(data))
     for key, situations in named.situations.items():
         game = with_situations(game, key, situations)
     return game
@@ -101,33 +123,17 @@ def save_game(game: object, path: str | os.PathLike[str]) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def game_text(game: Game) -> str:
-    """The game file for a user's own game, or for a built-in one with its changes."""
-    from explorer.files.toml_layout import (  # Spares every dashboard's first paint its import.
-        document_text,
-        laid_out,
-    )
+def game_text(game: Game | Definition) -> str:
+    """The game file for a user's own game, finished or not, or for a built-in one with its changes."""
+    # Imported here to spare every dashboard's first paint.
+    from explorer.files.toml_layout import document_text, laid_out
 
-    printed = printed_game(game)
-    if isinstance(game, formulas.FormulaGame) and not printed:
-        text = document_text(game.document, FORMAT)
-        within_limit(len(text.encode()), "This game")
-        return text
-    if isinstance(game, CustomGame):
-        data = _whole(game.description)
-    elif printed:
-        data = _differences(game, printed)
+    held = (definition_of(game) or game) if isinstance(game, Game) else game
+    if isinstance(held, Document):
+        text = document_text(held, FORMAT)
     else:
-        raise InputError(
-            f"{game.title} cannot be kept in a game file, which holds a whole built-in game "
-            "or one made from your own tables."
-        )
-    situations = {
-        each.key: {name: _written(each, values) for name, values in own_situations(each, printed).items()}
-        for each in game.procedures
-    }
-    data["situations"] = _Named.checked({"situations": _filled(situations)}).situations
-    text = laid_out({"format": 1, **_filled(data)})
+        data = _whole(held) if isinstance(held, Description) else _differences(held)
+        text = laid_out({"format": 1, **_filled(data)})
     within_limit(len(text.encode()), "This game")
     return text
 
@@ -148,7 +154,13 @@ def _written(procedure: AnyProcedure, values: Values) -> dict[str, object]:
     return {name: it if isinstance(it, int) else form[name].write(it) for name, it in checked.items()}
 
 
-def _differences(game: Game, printed: Game) -> dict[str, Any]:
+def _differences(game: Game) -> dict[str, Any]:
+    printed = printed_game(game)
+    if not printed:
+        raise InputError(
+            f"{game.title} cannot be kept in a game file, which holds a whole built-in game "
+            "or one made from your own tables."
+        )
     edits = [
         {"table": key, "row": table.rows[row], "column": table.columns[column], "text": text}
         for key, cells in apart_from_edits(game)[1].items()
@@ -159,8 +171,17 @@ def _differences(game: Game, printed: Game) -> dict[str, Any]:
         each.key: _written(each, printed.procedure(each.key).inputs.changes(each.inputs.defaults))
         for each in game.procedures
     }
-    title = "" if game.title == printed.title else game.title
-    return {"variant_of": game.key, "title": title, "edits": edits, "rulings": _filled(rulings)}
+    situations = {
+        each.key: {name: _written(each, values) for name, values in own_situations(each, printed).items()}
+        for each in game.procedures
+    }
+    return {
+        "variant_of": game.key,
+        "title": "" if game.title == printed.title else game.title,
+        "edits": edits,
+        "rulings": _filled(rulings),
+        "situations": _Named.checked({"situations": _filled(situations)}).situations,
+    }
 
 
 def _whole(description: Description) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from explorer.core.errors import TableError
 from explorer.core.odds import Rounding
+from explorer.rules.document import Situations
 from explorer.rules.records import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS, Name, Prose, Record, Text
 
 MOST_TABLES = 6
@@ -105,3 +106,4 @@ class Description(Record):
     rules: Rules = Field(default_factory=Rules)
     tables: Annotated[tuple[Chart, ...], Field(min_length=1, max_length=MOST_TABLES)]
     modifiers: Annotated[tuple[Modifier, ...], Field(max_length=MOST_MODIFIERS)] = ()
+    situations: dict[str, Situations] = Field(default_factory=dict)  # By procedure.

@@ -1,8 +1,9 @@
 """A description made into a game like any built-in one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from explorer.core.carry import SideInputs, attrition
+from explorer.core.errors import unknown
 from explorer.core.game import Game
 from explorer.core.measures import WINS, Favour, chance_of, mean_losses, net_harm
 from explorer.core.plots import Bars, Curve, Joint, Plot
@@ -34,8 +35,9 @@ class CustomGame(Game):
 
     @property
     def description(self) -> Description:
-        """As the game stands now, edited cells included."""
-        return with_cells(self.built_from, self.tables).but(title=self.title)
+        """As the game stands now, with its edited cells and named situations."""
+        named = {each.key: each.examples for each in self.procedures if each.examples}
+        return with_cells(self.built_from, self.tables).but(title=self.title, situations=named)
 
 
 def build(description: Description) -> CustomGame:
@@ -76,4 +78,10 @@ def build(description: Description) -> CustomGame:
         favour=_FAVOUR,
         carry_over=attrition(WEAR, "steps", *sides),
     )
+    for key, named in description.situations.items():
+        if key != procedure.key:
+            raise unknown(f"{description.title} procedure", key, [procedure.key])
+        procedure = replace(
+            procedure, examples={name: procedure.inputs.read(it) for name, it in named.items()}
+        )
     return CustomGame("custom", description.title, description.summary, (procedure,), built_from=description)
