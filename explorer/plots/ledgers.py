@@ -1,4 +1,4 @@
-"""The working's entries as stacked bars: points earned, or a running cost against an allowance."""
+"""The working's entries as bars, a row for each: points earned, or a running cost against an allowance."""
 
 from fractions import Fraction
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from explorer.core.notation import amount
 from explorer.core.plots import Ledger
 from explorer.core.result import Result
+from explorer.core.working import Entry
 from explorer.plots.style import GREY, Figure, axis, colour, figure, text
 
 
@@ -20,33 +21,49 @@ def _accounts(result: Result, running: bool) -> dict[str, tuple[Fraction, Fracti
     return spans
 
 
-def ledger(plot: Ledger, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
+def _rows(result: Result, pinned: Result | None) -> list[tuple[str, Entry | None]]:
+    """A row for each entry, account by account, and one for an account that only the baseline has."""
     entries = result.working.entries
+    accounts = dict.fromkeys(each.account for each in [*entries, *(pinned.working.entries if pinned else ())])
+    rows: list[tuple[str, Entry | None]] = []
+    for account in accounts:
+        own: list[Entry | None] = [each for each in entries if each.account == account]
+        rows += [(account, each) for each in own or [None]]
+    return rows
+
+
+def ledger_height(result: Result, pinned: Result | None = None) -> int:
+    """In pixels: enough for every row's words at full size."""
+    return 100 + 22 * max(len(_rows(result, pinned)), 3)
+
+
+def ledger(plot: Ledger, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
+    rows = _rows(result, pinned)
+    entries = {at: entry for at, (_, entry) in enumerate(rows) if entry}
     reached = {account: start for account, (start, _) in _accounts(result, bool(plot.limit)).items()}
     starts = []
-    for entry in entries:
+    for entry in entries.values():
         starts.append(float(reached[entry.account]))
         reached[entry.account] += entry.amount
-    labels = list(dict.fromkeys(entry.label for entry in entries))
-    words = [text(f"{entry.label}: {amount(entry.amount)}") for entry in entries]
-    paints = [colour(entry.side, labels.index(entry.label)) for entry in entries]
-    traces: list[dict[str, Any]] = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "y": [text(entry.account) for entry in entries],
-            "x": [float(entry.amount) for entry in entries],
-            "base": starts,
-            "marker": {"color": paints, "opacity": 0.45, "line": {"color": paints, "width": 1.5}},
-            "text": [each.replace(": ", "<br>") for each in words],
-            "textposition": "inside",
-            "insidetextanchor": "middle",
-            "textangle": 0,
-            "hovertext": words,
-            "hoverinfo": "text",
-            "showlegend": False,
-        }
-    ]
+    labels = list(dict.fromkeys(entry.label for entry in entries.values()))
+    words = [text(f" {entry.label}: {amount(entry.amount)}") for entry in entries.values()]
+    paints = [colour(entry.side, labels.index(entry.label)) for entry in entries.values()]
+    shared = {"y": list(entries), "showlegend": False}
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [float(entry.amount) for entry in entries.values()],
+        "base": starts,
+        "width": 0.85,
+        "marker": {"color": paints, "opacity": 0.45},
+        "hovertext": words,
+        "hoverinfo": "text",
+    }
+    # The words are a trace of their own, so that they keep their size however short the bar is.
+    said = {"type": "scatter", "mode": "text", "x": [0] * len(words), "text": words, "hoverinfo": "skip"}
+    traces: list[dict[str, Any]] = [shared | bars, shared | said | {"textposition": "middle right"}]
+    last_rows = {account: at for at, (account, _) in enumerate(rows)}
+    first_rows = {account: at for at, (account, _) in reversed(list(enumerate(rows)))}
     if pinned:
         before = _accounts(pinned, bool(plot.limit))
         traces.append(
@@ -54,9 +71,10 @@ def ledger(plot: Ledger, result: Result, pinned: Result | None = None, at_least:
                 "type": "scatter",
                 "mode": "markers",
                 "name": "Pinned total",
-                "y": list(map(text, before)),
+                "y": [last_rows[account] for account in before],
                 "x": [float(end) for _, end in before.values()],
                 "marker": {"symbol": "diamond-open", "size": 11, "color": GREY, "line": {"width": 2}},
+                "hoverinfo": "x+name",
                 "showlegend": True,
             }
         )
@@ -69,5 +87,10 @@ def ledger(plot: Ledger, result: Result, pinned: Result | None = None, at_least:
         ]
         above = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
         layout["annotations"] = [{"text": f"Allowance {limit}", "x": limit, **above}]
-    accounts = axis(type="category", autorange="reversed", ticksuffix=" ")
+    accounts = axis(
+        range=[len(rows) - 0.5, -0.5],
+        showgrid=False,
+        tickvals=list(first_rows.values()),
+        ticktext=[text(f"{account} ") for account in first_rows],
+    )
     return figure(traces, axis(plot.axis, rangemode="tozero"), accounts, **layout)

@@ -111,16 +111,21 @@ def _count_set(inputs: Iterable[Input], situation: Any) -> int:
     return sum(getattr(situation, each.name) != each.default for each in inputs)
 
 
-def _examples(procedure: AnyProcedure, situation: Any) -> Markup | None:
-    if not procedure.examples:
-        return None
+def example_name(procedure: AnyProcedure, situation: Any) -> str:
+    """The example that a situation is, under whatever rulings; empty if it is none."""
     rulings = procedure.inputs.rulings(situation)
     matches = (
         name
         for name, values in procedure.examples.items()
         if procedure.inputs.fill({**rulings, **values}) == situation
     )
-    current = next(matches, "")
+    return next(matches, "")
+
+
+def _examples(procedure: AnyProcedure, situation: Any) -> Markup | None:
+    if not procedure.examples:
+        return None
+    current = example_name(procedure, situation)
     names = ({} if current else {"": "Your own situation"}) | {name: name for name in procedure.examples}
     return control(Choice("Example", names), current, act="example", name="example")
 

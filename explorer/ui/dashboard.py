@@ -27,6 +27,7 @@ class Dashboard:
         self.session, self.features, self.home = session, features, home
         self.awaits_link = False
         self._from_link = False
+        self._typed: tuple[str, dict[str, str]] | None = None  # The option just set, and all as they were.
 
     def tabs(self) -> dict[str, Feature]:
         """Procedures that roll dice, then the features that study them, then the rest."""
@@ -49,10 +50,10 @@ class Dashboard:
             return
         if needs_fragment(query):
             with naming(self.session, "own"):
-                keepsake = unpacked(fragment or "")
+                own_game = unpacked(fragment or "")
                 for feature in self.features:
                     if feature.restore:
-                        feature.restore(self.session, keepsake)
+                        feature.restore(self.session, own_game)
         read_link(self.session, query, self.show)
         self._from_link = True
 
@@ -61,6 +62,7 @@ class Dashboard:
         if action.act == "continue":
             return
         self.session.notices.clear()
+        self._typed = (action.name, dict(self.session.options)) if action.act == "option" else None
         try:
             if action.act == "tab":
                 self.show(action.value)
@@ -86,10 +88,12 @@ class Dashboard:
             body = join(guarded(lambda: draw(page)))
         except Exception as error:
             body = alert(_fault(error))
+        if self._refuse_typed_option(page):
+            return self.view(unseen)
         # Drawn after the body, since what can be exported depends on it.
         top = self._header(page, tabs)
         self._name_unread_options(page)
-        session.keepsake = "".join(each.keep(session) for each in self.features if each.keep)
+        session.own_game = "".join(each.keep(session) for each in self.features if each.keep)
         notices = [alert((notice, " ", button("Dismiss", "dismiss"))) for notice in session.notices[:20]]
         return {
             "html": join(top, tag("div.rx-notices", notices), tag("div.rx-body", body, role="tabpanel")),
@@ -108,12 +112,23 @@ class Dashboard:
         trial.act(Action("set", name, value))
         return trial.view(unseen)
 
+    def _refuse_typed_option(self, page: Page) -> bool:
+        """Only its tab can read an option, so a bad one comes to light in the drawing, and is taken back."""
+        name, before = self._typed or ("", {})
+        self._typed = None
+        for declared, message in page.misread:
+            if declared.name == name:
+                self.session.options = before
+                self.session.notices.append(message.replace(name, f"“{declared.title}”", 1))
+                return True
+        return False
+
     def _name_unread_options(self, page: Page) -> None:
         if self._from_link and not page.busy:
             self._from_link = False
             unread = [name for name in self.session.options if name not in page.options]
             self.session.notices += [
-                f"The link's setting was left out. {message}" for message in page.misread
+                f"The link's setting was left out. {message}" for _, message in page.misread
             ]
             self.session.notices += [
                 f"The link's “{name[:60]}” means nothing on this tab." for name in unread

@@ -26,10 +26,14 @@ def _editor(session: Session) -> _Editor:
 
 
 def with_edits(session: Session, table: Table[Any], lighting: Lighting) -> Lighting:
-    """Mark the cells that differ from the baseline, or with none pinned, from the print."""
+    """Mark the cells that differ from the print, or else from the baseline."""
     editor = _editor(session)
-    other = (session.baseline.game if session.baseline else session.unedited).tables.get(table.key, table)
-    changed = table.changes_from(other)
+    pinned = session.baseline.game if session.baseline else session.unedited
+    changed = {
+        cell: text
+        for game in (pinned, session.unedited)
+        for cell, text in table.changes_from(game.tables.get(table.key, table)).items()
+    }
     if not (changed or editor.on or editor.at):
         return lighting
     at = editor.at[1] if editor.at and (editor.tab, editor.at[0]) == (session.tab, table.key) else None
@@ -62,25 +66,25 @@ def _edit(session: Session, action: Action) -> None:
         if len(text) > MOST_CELL_LENGTH:
             raise TableError(f"A cell holds at most {MOST_CELL_LENGTH} characters.")
         if edits != session.edits:
-            # The first edit pins what was there, so that its effect shows at once.
-            before = session.baseline
-            if not before and not session.history:
-                session.pin()
-            try:
-                session.edit(edits)
-            except TableError:
-                session.baseline = before
-                raise
+            session.edit(edits)
         editor.at = editor.refusal = None
     except TableError as error:
         editor.tab, editor.at, editor.refusal = session.tab, (key, cell), (text, str(error))
 
 
+def _pinned_by_user(session: Session) -> bool:
+    return bool(session.baseline and not session.baseline.follows)
+
+
 def _pin(session: Session, action: Action) -> None:
-    if session.baseline:
+    if _pinned_by_user(session):
         session.baseline = None
     else:
         session.pin()
+
+
+def _unpin(session: Session, action: Action) -> None:
+    session.baseline = None
 
 
 def _toolbar(page: Page) -> Child:
@@ -89,7 +93,7 @@ def _toolbar(page: Page) -> Child:
     hint = "Keep the present figures, to compare later ones with them."
     return (
         button("Pinned ✕", "pin", aria_label="Unpin the baseline", aria_pressed="true")
-        if session.baseline
+        if _pinned_by_user(session)
         else button("Pin as baseline", "pin", data_says=hint),
         button(
             "Edit table",
@@ -114,5 +118,6 @@ EDITING = Feature(
         "undo": lambda session, action: session.undo(),
         "reset": lambda session, action: session.edit({}),
         "pin": _pin,
+        "unpin": _unpin,
     },
 )

@@ -15,7 +15,8 @@ from explorer.ui.session import Baseline, Session, opening
 
 VERSION = "1"
 HOSTS_OWN = ("theme", "template", "token")
-MOST_KEEPSAKE_BYTES = 8_000_000
+MOST_OWN_GAME_BYTES = 8_000_000
+_TABLES_ONLY = "tables"
 _RESERVED = ("v", "game", "tab", "about", "edit", "pin", "own", *HOSTS_OWN)
 
 Pairs = list[tuple[str, str]]
@@ -41,21 +42,21 @@ def _state(game: Game, situations: Mapping[str, Any], edits: Edits, current: str
 
 
 @lru_cache(maxsize=1)
-def _packed(keepsake: str) -> str:
-    return urlsafe_b64encode(zlib.compress(keepsake.encode())).decode()
+def _packed(own_game: str) -> str:
+    return urlsafe_b64encode(zlib.compress(own_game.encode())).decode()
 
 
 def unpacked(fragment: str) -> str:
     inflater = zlib.decompressobj()
     try:
-        keepsake = inflater.decompress(urlsafe_b64decode(fragment), MOST_KEEPSAKE_BYTES).decode()
+        own_game = inflater.decompress(urlsafe_b64decode(fragment), MOST_OWN_GAME_BYTES).decode()
     except (ValueError, zlib.error):
-        keepsake = ""
+        own_game = ""
     if inflater.unconsumed_tail:
-        raise LimitError(f"The game in this link is past the limit of {MOST_KEEPSAKE_BYTES // 10**6} MB.")
-    if not keepsake or not inflater.eof:
+        raise LimitError(f"The game in this link is past the limit of {MOST_OWN_GAME_BYTES // 10**6} MB.")
+    if not own_game or not inflater.eof:
         raise InputError("This link was cut short, so the game in it cannot be opened. Copy all of it.")
-    return keepsake
+    return own_game
 
 
 def write_link(session: Session, options: Mapping[str, str]) -> str:
@@ -65,12 +66,15 @@ def write_link(session: Session, options: Mapping[str, str]) -> str:
     pairs += _state(session.game, session.situations, session.edits, current)
     if baseline := session.baseline:
         pinned = _state(baseline.game, baseline.situations, baseline.edits, current)
-        pairs += [("pin", "1"), *((f"pin.{name}", value) for name, value in pinned)]
+        pairs += [
+            ("pin", _TABLES_ONLY if baseline.follows else "1"),
+            *((f"pin.{name}", value) for name, value in pinned),
+        ]
     pairs += options.items()
-    if not session.keepsake:
+    if not session.own_game:
         return f"?{urlencode(pairs, safe=':,/')}"
     # A whole game is too long for a request line, so it rides in the fragment, which is never sent.
-    return f"?{urlencode([*pairs, ('own', '1')], safe=':,/')}#{_packed(session.keepsake)}"
+    return f"?{urlencode([*pairs, ('own', '1')], safe=':,/')}#{_packed(session.own_game)}"
 
 
 def needs_fragment(query: str) -> bool:
@@ -86,7 +90,7 @@ def naming(session: Session, parameter: str) -> Iterator[None]:
 
 
 def _read_state(session: Session, pairs: Pairs, prefix: str, afresh: bool) -> Baseline:
-    # A baseline that came with the keepsake may have other rows, columns and rules than the game has now.
+    # A baseline that came in the fragment may have other rows, columns and rules than the game has now.
     game = session.baseline.game if prefix and session.baseline else session.unedited
     current = game.procedure(session.procedure.key)
     situations = {procedure.key: opening(procedure) for procedure in game.procedures}
@@ -140,4 +144,5 @@ def read_link(session: Session, query: str, show: Callable[[str], None]) -> None
     if "v" in heads or state.edits:
         session.edits, session.game = state.edits, state.game
     if "pin" in heads or pinned:
-        session.baseline = _read_state(session, pinned, "pin.", afresh=True)
+        baseline = _read_state(session, pinned, "pin.", afresh=True)
+        session.baseline = baseline._replace(follows=heads.get("pin") == _TABLES_ONLY)

@@ -56,7 +56,7 @@ class Page:
         self.figures: dict[str, str] = {}  # As JSON, so that the browser can tell cheaply which changed.
         self.chart_titles: dict[str, str] = {}
         self.options: dict[str, str] = {}  # Those read in this drawing, which the link carries.
-        self.misread: list[str] = []
+        self.misread: list[tuple[Input, str]] = []  # Options that were refused, and why.
         self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
         self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
         self.busy = False
@@ -69,7 +69,7 @@ class Page:
         try:
             value = declared.parse(text)
         except InputError as error:
-            self.misread.append(str(error))
+            self.misread.append((declared, str(error)))
             del self.session.options[declared.name]
             return declared.default
         self.options[declared.name] = text
@@ -137,6 +137,6 @@ class Feature:
     actions: Mapping[str, Callable[[Session, Action], None]] = field(default_factory=dict)
     applies: Callable[[Session], bool] = lambda session: True
     alone: Callable[[Session], bool] = lambda session: False  # While it holds, no other tab or tool shows.
-    keep: Callable[[Session], str] | None = None  # Writes the `keepsake` of a link.
+    keep: Callable[[Session], str] | None = None  # Writes the user's own game, for a link.
     listed: bool = True  # Otherwise the tab has a heading only while it is open.
-    restore: Callable[[Session, str], None] | None = None  # Reopens the `keepsake` of a link.
+    restore: Callable[[Session, str], None] | None = None  # Reopens what `keep` wrote.

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy
 from typing import Any, NamedTuple
 
-from explorer.core.errors import Prohibited
+from explorer.core.errors import InputError, Prohibited
 from explorer.core.game import Edits, Game
 from explorer.core.picking import released
 from explorer.core.procedure import AnyProcedure
@@ -31,6 +32,7 @@ class Baseline(NamedTuple):
     edits: Edits
     game: Game
     situations: Mapping[str, Any]
+    follows: bool = False  # An edit pinned only the tables, so the situation is whatever is on show.
 
 
 def opening(procedure: AnyProcedure) -> Any:
@@ -42,7 +44,7 @@ class Session:
     def __init__(self, game: Game) -> None:
         self.options: dict[str, str] = {}  # Settings of tabs and charts, as text. See `Page.option`.
         self.scratch: dict[str, Any] = {}  # Features' own state, under their keys.
-        self.keepsake = ""  # A user's own game as text, for the link to carry.
+        self.own_game = ""  # A user's own game as text, for the link to carry.
         self.notices: list[str] = []  # Shown until the next action.
         self.downloads: list[Download] = []
         self.load(game)
@@ -92,15 +94,19 @@ class Session:
     def result(self) -> Result:
         return self.procedure.resolve(self.situation)
 
-    def pin(self) -> None:
-        self.baseline = Baseline(self.edits, self.game, dict(self.situations))
+    def pin(self, *, follows: bool = False) -> None:
+        self.baseline = Baseline(self.edits, self.game, dict(self.situations), follows)
 
     def pinned(self) -> tuple[AnyProcedure, Any] | None:
-        """The current procedure and its situation, as they were when pinned."""
+        """The current procedure and its situation, as the baseline has them."""
         key = self.procedure.key
         if self.baseline is None or key not in self.baseline.situations:
             return None
-        return self.baseline.game.procedure(key), self.baseline.situations[key]
+        procedure, situation = self.baseline.game.procedure(key), self.baseline.situations[key]
+        for name, value in self.situation._asdict().items() if self.baseline.follows else ():
+            with suppress(InputError):  # The Workbench may have changed the inputs since.
+                situation = procedure.inputs.fill({name: value}, situation)
+        return procedure, situation
 
     def pinned_result(self) -> Result | None:
         pinned = self.pinned()
@@ -111,11 +117,19 @@ class Session:
 
     def edit(self, edits: Edits) -> None:
         """Replace the edited cells. An edit that cannot be read changes nothing."""
-        self.game = self.unedited.edited(edits)
-        self.history.append(self.edits)
-        self.edits = edits
+        before = self.edits
+        self._rewrite(edits)
+        self.history.append(before)
 
     def undo(self) -> None:
         if self.history:
-            self.edits = self.history.pop()
-            self.game = self.unedited.edited(self.edits)
+            self._rewrite(self.history.pop())
+
+    def _rewrite(self, edits: Edits) -> None:
+        game = self.unedited.edited(edits)
+        # A first edit pins the tables, so that its effect shows at once, until it is taken back.
+        if not self.baseline and edits and not (self.edits and self.history):
+            self.pin(follows=True)
+        elif self.baseline and self.baseline.follows and self.baseline.edits == edits:
+            self.baseline = None
+        self.game, self.edits = game, edits

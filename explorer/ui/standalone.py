@@ -18,8 +18,9 @@ from explorer.ui.controls import fold, greying, grouped, situation_control
 from explorer.ui.html import Child, document, join, tag
 from explorer.ui.layout import guarded, header
 from explorer.ui.live_controls import LiveControls
+from explorer.ui.notes import picked_note
 from explorer.ui.page import Page
-from explorer.ui.procedure_tab import picked_note, results
+from explorer.ui.procedure_tab import results
 from explorer.ui.reference import REFERENCE
 from explorer.ui.session import Session
 from explorer.ui.sharing import COPY_LINK

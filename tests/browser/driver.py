@@ -55,14 +55,15 @@ def running(program, *arguments, cwd=None, env=None):
         environment = os.environ | private | (env or {})
         process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=log, stderr=log)
 
+        # Another test may take the port first, and the server then moves to the next.
         def listening():
             assert process.poll() is None, Path(log.name).read_text()
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", port)) == 0
+            sockets = psutil.Process(process.pid).net_connections()
+            return [each.laddr.port for each in sockets if each.status == psutil.CONN_LISTEN]
 
         try:
             wait_until(listening, "the server listens")
-            yield Server(process, port)
+            yield Server(process, listening()[0])
         finally:
             process.terminate()
             process.wait(PATIENCE_SECONDS)
@@ -81,8 +82,8 @@ def chromium():
 class Visitor:
     """One browser tab. Its actions return when the page has had its answer."""
 
-    def __init__(self, browser, width=1440, height=900):
-        self.context = browser.new_context(viewport={"width": width, "height": height})
+    def __init__(self, browser, width=1440, height=900, **settings):
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **settings)
         # Voila's template asks a CDN for icons that no page of ours uses.
         self.context.route(
             re.compile("^https:"), lambda route: route.fulfill(body="", content_type="text/css")
@@ -148,6 +149,16 @@ class Visitor:
             "c => c.data && !c.matches('.rx-stale, .rx-drawing *')", arg=chart.element_handle()
         )
         return chart.evaluate("chart => chart.data")
+
+    def labels(self, key):
+        """The words that are really drawn in a chart, each with its height on screen in pixels."""
+        self.chart(key)
+        return self.page.locator(f'[data-figure="{key}"] svg text').evaluate_all(
+            """all => all.filter(t => t.textContent.trim()).map(t => {
+                const {a, b} = t.getScreenCTM();
+                return [t.textContent.trim(), parseFloat(getComputedStyle(t).fontSize) * Math.hypot(a, b)];
+            })"""
+        )
 
     def charts(self):
         keys = self.page.locator("[data-figure]").evaluate_all("all => all.map(c => c.dataset.figure)")

@@ -1,34 +1,52 @@
-import shutil
 from fractions import Fraction
 
+import nbformat
 import pytest
+from ipywidgets.embed import dependency_state, embed_data
+from nbformat.sign import NotebookNotary
 from playwright.sync_api import expect
 
-from explorer.games.galicia import combat
+from explorer import explore
+from explorer.games import galicia
 from explorer.publish.shipped import shipped
 from tests.browser.driver import running, wait_until
+from tests.peers import Icepool, battle
 
-OPENING = combat.examples["Flanking across a river"]
-COLUMNS = combat.tables["crt"].columns
+# Expected figures are read off the chart, or come from the rules as written again for icepool.
+PEER = Icepool()
+OPENING = {
+    **{"attack": 17, "attacker_steps": 6, "attacker_artillery": 7},
+    **{"defender_steps": 3, "defender_artillery": 3, "hexside": "river", "flank": True},
+}
 
 
-def means(outcome, situation, name, values):
-    return pytest.approx([float(combat(**situation | {name: value}).mean(outcome)) for value in values])
+def mean_losses(side, battles):
+    return pytest.approx([float(PEER.means(each)[side]) for each in battles])
+
+
+def shares(die):
+    return pytest.approx(
+        {
+            tuple(value) if hasattr(value, "__len__") else value: ways / die.denominator()
+            for value, ways in die.items()
+        }
+    )
 
 
 def check_every_chart(charts, situation):
-    result = combat(**situation)
+    fought = battle(**situation)
+    outcomes = PEER.combat(*fought).marginals
+    by_strength = [battle(**situation | {"attack": attack}) for attack in range(1, 41)]
+    by_column = [(column, *fought[1:]) for column in range(9)]
     assert len(charts) == 6
-    for index, side in enumerate(("attacker", "defender")):
-        for key, outcome in (("combat-0", f"{side}_loss"), ("combat-2", f"{side}_retreat")):
-            drawn = {value: share for value, share in enumerate(charts[key][index]["y"]) if share}
-            assert drawn == {value: float(share) for value, share in result.distribution(outcome).items()}
-        assert charts["combat-1"][index]["y"] == means(f"{side}_loss", situation, "attack", range(1, 41))
-        assert charts["combat-4"][index]["y"] == means(f"{side}_loss", situation, "column", COLUMNS)
+    for side in (0, 1):
+        for key, outcome in (("combat-0", side), ("combat-2", 2 + side)):
+            drawn = {value: share for value, share in enumerate(charts[key][side]["y"]) if share}
+            assert drawn == shares(outcomes[outcome])
+        assert charts["combat-1"][side]["y"] == mean_losses(side, by_strength)
+        assert charts["combat-4"][side]["y"] == mean_losses(side, by_column)
     joint = {(x, y): z for y, row in enumerate(charts["combat-3"][0]["z"]) for x, z in enumerate(row) if z}
-    assert joint == {
-        pair: float(share) for pair, share in result.distribution("attacker_loss", "defender_loss").items()
-    }
+    assert joint == shares(outcomes[:2])
     # Counted off the CRT: the ways out of 36 that each column makes the defender retreat.
     ways = [3, 6, 10, 10, 15, 21, 26, 30, 33]
     assert charts["combat-5"][1]["y"] == [float(Fraction(each, 36)) for each in ways]
@@ -61,21 +79,49 @@ def test_the_dashboard_under_voila(visit):
         visitor.leave()
 
 
+def save_with_a_dead_explorer(path):
+    """The dashboard's notebook, as JupyterLab saves it with its widgets' state."""
+    notebook, widget = nbformat.read(shipped("dashboards") / "galicia.ipynb", 4), explore(galicia)
+    shown = embed_data(widget, state=dependency_state(widget, drop_defaults=False))
+    notebook.metadata.widgets = {"application/vnd.jupyter.widget-state+json": shown["manager_state"]}
+    view = {"application/vnd.jupyter.widget-view+json": shown["view_specs"][0]}
+    notebook.cells[-1].outputs = [nbformat.v4.new_output("display_data", view)]
+    NotebookNotary(data_dir=str(path.parent)).sign(notebook)
+    nbformat.write(notebook, path)
+
+
 def test_the_explorer_in_jupyterlab(visit, tmp_path):
-    shutil.copy(shipped("dashboards") / "galicia.ipynb", tmp_path)
-    with running("rule-explorer", "lab", tmp_path, env={"JUPYTER_TOKEN": "test"}) as server:
+    save_with_a_dead_explorer(tmp_path / "saved.ipynb")
+    with running(
+        "rule-explorer",
+        "lab",
+        tmp_path,
+        env={
+            "JUPYTER_TOKEN": "test",
+            "JUPYTER_DATA_DIR": str(tmp_path),
+            "JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "settings"),
+        },
+    ) as server:
         visitor = visit()
         page = visitor.page
         # JupyterLab's own news and update checks would leave this machine.
         for check, answer in (("news", {"news": []}), ("update", {"notification": None})):
             page.route(f"**/lab/api/{check}*", lambda route, _, answer=answer: route.fulfill(json=answer))
-        page.goto(f"{server.url}lab/tree/galicia.ipynb?token=test")
+        page.goto(f"{server.url}lab/tree/saved.ipynb?token=test")
+        expect(page.locator(".rx-banner")).to_contain_text("Run this cell", timeout=90_000)
+        assert page.locator(".rx-page").evaluate("page => page.inert")
+        # The dead explorer has asked for plotly.js, and will never get it. A live one must draw all the same.
         page.get_by_text("| Idle").wait_for()
         page.locator(".jp-Cell .cm-content").first.click()
         page.keyboard.press("Control+Enter")
-        page.wait_for_selector(".rx-header")
+        page.wait_for_selector(".rx-page:not([inert]) .rx-header")
         move_a_slider_and_a_dropdown(visitor)
         expect(page.locator(".jp-DirListing-itemName", has_text="01-")).to_be_visible()
+
+        expect(page.locator("[data-theme-switch]")).to_be_hidden()
+        for item in ("Settings", "Theme", "JupyterLab Dark"):
+            page.locator(".lm-MenuBar, .lm-Menu").get_by_text(item, exact=True).click()
+        expect(page.locator(".rx")).to_have_css("color-scheme", "dark")
         page.close()
 
 

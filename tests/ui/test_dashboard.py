@@ -195,3 +195,36 @@ def test_a_refusal_on_the_page_names_the_control_s_label():
     board = dashboard()
     board.act(Action("set", "attacker_steps", "-5"))
     assert texts(board, "rx-alert")[0].startswith("“Attacker: steps” takes a whole number from 1")
+
+
+def test_an_edit_is_compared_in_the_situation_on_show():
+    board = dashboard("v=1&attack=1&defense=9")
+    for action in (Action("edit", "5:3:crt", "- / R1"), Action("undo")):
+        board.act(action)
+    assert texts(board, "rx-pinned") == []
+    board.act(Action("example", value="An even fight"))
+    board.act(Action("edit", "7:3:crt", "- / R1"))  # A 9 at 1:1, which comes up 4 times in 36.
+    assert "+11.1 pts" in texts(board, "rx-headline")[0]
+    for each in (board, dashboard(board.view()["link"][1:])):
+        each.act(Action("set", "attack", "12"))
+        assert "no change" in texts(each, "rx-headline")[0]
+        assert "the tables before your edits" in texts(each, "rx-pinned")[0]
+
+
+def test_a_pinned_situation_is_named_and_edited_cells_keep_their_marks():
+    board = dashboard()
+    for action in (Action("edit", "5:3:crt", "- / R1"), Action("pin"), Action("set", "attack", "3")):
+        board.act(action)
+    assert len(texts(board, "rx-changed")) == 1
+    assert texts(board, "rx-pinned") == ["Pinned: “Flanking across a river”.Unpin"]
+    for action in (Action("pin"), Action("pin"), Action("set", "attack", "5"), Action("reset")):
+        board.act(action)
+    assert "but for Attacker: strength = 3, with 1 edited cell" in texts(board, "rx-pinned")[0]
+
+
+def test_a_mistyped_setting_is_refused_and_the_last_one_kept():
+    board = dashboard("v=1&tab=matters&matters.step=3")
+    board.view()
+    board.act(Action("option", "matters.step", "2.5"))
+    assert texts(board, "rx-alert")[0].startswith("“Move each number by” takes a whole number")
+    assert board.session.options["matters.step"] == "3"

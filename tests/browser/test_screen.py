@@ -1,0 +1,117 @@
+"""What is really drawn, where it is, and what has the focus."""
+
+import pytest
+from playwright.sync_api import expect
+
+# Whether the focused element is the one that the user sees at its own top left corner.
+FOCUS_IS_SEEN = """() => {
+    const focused = document.activeElement, box = focused.getBoundingClientRect();
+    return focused.closest(".rx") && focused.contains(document.elementFromPoint(box.left + 5, box.top + 5));
+}"""
+
+
+def words(visitor, key):
+    labels = visitor.labels(key)
+    assert [each for each in labels if each[1] < 9.99] == []
+    return sorted(text for text, _ in labels)
+
+
+@pytest.mark.parametrize(
+    ("game", "moves"),
+    [
+        (
+            "custoza",
+            [("attacker_status", "disorganized"), ("attacker_status", "shaken"), ("defender_cohesion", 4)],
+        ),
+        ("close_combat", [("example", "An even fight")]),
+    ],
+)
+def test_charts_say_after_moves_what_they_say_when_drawn_afresh(visit, gallery, game, moves):
+    visitor = visit(gallery.url + game, height=3000)
+    visitor.click("Pin as baseline")
+    for move in moves:
+        visitor.charts()
+        visitor.set(*move)
+    moved = {key: words(visitor, key) for key in visitor.charts()}
+    tab = visitor.page.locator("[role=tab][aria-selected=true]").inner_text()
+    visitor.tab("Charts and rulings").tab(tab)
+    assert moved == {key: words(visitor, key) for key in moved}
+    assert any("%" in text for texts in moved.values() for text in texts)
+
+
+def test_a_phone_keeps_the_focus_in_sight(visit, gallery):
+    visitor = visit(gallery.url + "galicia", width=390, height=700)
+    page, focused = visitor.page, visitor.page.locator(":focus")
+
+    visitor.click("Roll the dice")
+    expect(focused).to_have_attribute("data-key", "roll")
+    assert page.evaluate(FOCUS_IS_SEEN)
+    for _ in range(25):
+        page.keyboard.press("Shift+Tab")
+        assert page.evaluate(FOCUS_IS_SEEN), focused.evaluate("each => each.outerHTML")
+    visitor.click("Close")
+    expect(focused).to_have_text("Roll the dice")
+
+    visitor.click("Edit table").cell("crt", 10, 6).click()
+    page.locator("td input").fill("nonsense")
+    visitor.cell("crt", 0, 6).focus()
+    expect(page.locator(".rx-refusal .rx-alert")).to_be_in_viewport(ratio=0.99)
+    expect(focused).to_have_value("nonsense")
+    assert page.evaluate(FOCUS_IS_SEEN)
+    focused.fill("- / R1")
+    page.keyboard.press("Enter")
+    visitor.settle()
+    expect(focused).to_contain_text("- / R1")
+    visitor.click("Undo")
+    assert page.evaluate(FOCUS_IS_SEEN)
+
+    visitor.tab("Movement")
+    assert "Woods: 2" in map(str.capitalize, words(visitor, "movement-0"))
+    steps = page.locator(".rx-step")
+    count = steps.count()
+    page.get_by_label("Remove Step 1").dblclick()
+    visitor.settle().click("Add a step")
+    assert steps.count() == count
+    expect(steps.last).to_be_focused()
+    visitor.click(f"Remove Step {count}")
+    expect(focused).to_have_text("Add a step")
+    assert words(visitor.tab("Victory points"), "victory_points-0")
+
+
+def test_rolls_theme_and_address_at_a_laptop_s_width(visit, gallery):
+    visitor = visit(gallery.url + "galicia?v=1&column=4:1", width=1200, color_scheme="dark")
+    page, root = visitor.page, visitor.page.locator(".rx")
+    page.locator(".rx-scroll").first.evaluate("box => { box.scrollLeft = 999 }")
+    expect(page.locator("[data-table=crt] tbody th").last).to_be_in_viewport(ratio=0.99)
+
+    def ink():
+        visitor.chart("combat-0")
+        return page.locator("[data-figure=combat-0] .xtick text").first
+
+    expect(ink()).to_have_css("fill", "rgb(233, 237, 242)")
+    visitor.click("☀ Light")
+    expect(ink()).to_have_css("fill", "rgb(28, 35, 48)")
+
+    changes, seconds = visitor.field("attack").evaluate(
+        """async slider => {
+            const replace = history.replaceState.bind(history), start = performance.now();
+            let changes = 0;
+            history.replaceState = (...all) => { changes += 1; replace(...all) };
+            for (let value = 10; value <= 30; value += 1) {
+                slider.value = value;
+                slider.dispatchEvent(new Event("input", {bubbles: true}));
+                await new Promise(done => setTimeout(done, 160));
+            }
+            return [changes, (performance.now() - start) / 1000];
+        }"""
+    )
+    assert changes <= 1 + seconds * 100 / 30  # Safari's limit.
+    page.wait_for_url("**/*attack=30*")
+
+    page.get_by_role("link", name="All games").click()
+    expect(page.locator(".rx-games")).to_be_visible()
+    expect(root).to_have_css("color-scheme", "normal")
+    page.get_by_role("button", name="☾ Dark").click()
+    expect(root).to_have_css("color-scheme", "dark")
+    page.emulate_media(color_scheme="light")
+    expect(root).to_have_css("color-scheme", "normal")
