@@ -73,7 +73,9 @@ def test_any_text_survives_saving(text):
     description = read_table("Die,1:1\n1-3,a\n4-6,b\n").game("1d6").description
     chart = description.tables[0].but(title=text, rows=[("1-6", text)])
     game = build(description.but(title=text, tables=[chart], modifiers=[{"name": text, "drm": 1}]))
-    assert saved_again(with_situations(game, "combat", {text: {}})).description == game.description
+    game = with_situations(game, "combat", {text: {}})
+    assert saved_again(game).description == game.description
+    assert list(game.description.situations["combat"]) == [text]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
