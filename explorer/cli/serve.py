@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from explorer.core.errors import unknown
+from explorer.games.starters import STARTERS
 from explorer.publish.shipped import shipped
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="If it is taken, the next free one is used.")]
@@ -15,7 +16,10 @@ Browser = Annotated[bool, typer.Option(help="Open the page in the browser.")]
 
 def serve(
     game: Annotated[
-        str, typer.Argument(help="A built-in game, a game file or workbench. Leave out for the gallery.")
+        str,
+        typer.Argument(
+            help="A game or a starter by name, a game file or workbench. Leave out for the gallery."
+        ),
     ] = "",
     port: Port = 8866,
     browser: Browser = True,
@@ -32,12 +36,15 @@ def serve(
             from explorer.files.gamefile import examples, open_game
             from explorer.ui.workbench.opening import GAME_VARIABLE
 
-            if game.isidentifier() and not Path(game).is_file():
-                raise unknown("game", game, [*routes, *examples()])
+            named = STARTERS | examples()
+            if game.isidentifier() and not named.get(game, Path(game)).is_file():
+                raise unknown("game", game, [*routes, *named])
             open_game(game)  # A fault is reported here, not on the page.
-            os.environ[GAME_VARIABLE] = game if game in examples() else str(Path(game).expanduser().resolve())
+            os.environ[GAME_VARIABLE] = game if game in named else str(Path(game).expanduser().resolve())
             game = "workbench"
         routes = {"": routes[game]}
+    else:
+        routes |= dict.fromkeys(STARTERS, routes["workbench"])
 
     from explorer.publish import server
 

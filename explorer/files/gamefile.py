@@ -17,6 +17,7 @@ from explorer.files.source import file_bytes, within_limit
 from explorer.files.toml_reading import toml_data
 from explorer.files.variants import Values, apart_from_edits, printed_game, with_rulings, with_situations
 from explorer.games import BUILT_IN, built_in
+from explorer.games.starters import STARTERS
 from explorer.rules import build as formulas
 from explorer.rules.document import Document, Setting, Situations
 from explorer.rules.format1.description import Description
@@ -53,12 +54,13 @@ def examples() -> dict[str, Path]:
 
 
 def open_game(source: str | os.PathLike[str]) -> Game:
-    """A built-in game or an example by its name, or the game in a game file."""
+    """A built-in game, a starter or an example by its name, or the game in a game file."""
     if isinstance(source, str) and source in BUILT_IN:
         return built_in(source)
-    if isinstance(source, str) and source.isidentifier() and not Path(source).is_file():
-        raise unknown("game", source, [*BUILT_IN, *examples(), "the path of a game file"])
-    data = file_bytes(examples().get(source, source) if isinstance(source, str) else source)
+    named = STARTERS | examples()
+    if isinstance(source, str) and source.isidentifier() and not named.get(source, Path(source)).is_file():
+        raise unknown("game", source, [*BUILT_IN, *named, "the path of a game file"])
+    data = file_bytes(named.get(source, source) if isinstance(source, str) else source)
     try:
         return parse_game(data)
     except ExplorerError as error:

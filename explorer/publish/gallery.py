@@ -1,12 +1,15 @@
 """The server's own still pages: the gallery of dashboards, the login, and its notices."""
 
 from collections.abc import Iterable
+from functools import cache
 from http import HTTPStatus
 
 from markupsafe import Markup
 
 from explorer.core.game import Game
+from explorer.files.gamefile import open_game
 from explorer.games import BUILT_IN, built_in
+from explorer.games.starters import STARTERS
 from explorer.ui.assets import script, stylesheet
 from explorer.ui.html import THEME_SWITCH, Child, alert, document, tag
 
@@ -37,6 +40,16 @@ def _sample(game: Game) -> Markup:
     return tag("table", head, rows, aria_hidden="true")
 
 
+def _starters() -> Child:
+    cards = (
+        tag("a.rx-card", tag("h3", game.title), tag("p", game.summary), href=name)
+        for name, game in zip(STARTERS, map(open_game, STARTERS), strict=True)
+    )
+    lead = "Small games of our own, one for each common way of settling a fight. Open one and make it yours."
+    return tag("h2", "Starters"), tag("p", lead), tag("div.rx-games", cards)
+
+
+@cache
 def gallery_page() -> str:
     cards = [
         _card(game.key, game.title, game.summary, (each.title for each in game.procedures), _sample(game))
@@ -55,7 +68,8 @@ def gallery_page() -> str:
         "Exact chances for wargame combat tables. Pick a game, move a slider, and watch its tables light up."
     )
     credit = "The games and their tables belong to their publishers."
-    return _page("Rule Explorer", tag("p", lead), tag("div.rx-games", cards), tag("p.rx-note", credit))
+    games = tag("div.rx-games", cards), tag("p.rx-note", credit)
+    return _page("Rule Explorer", tag("p", lead), games, _starters())
 
 
 def full_page() -> str:

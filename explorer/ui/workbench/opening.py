@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from explorer.files.gamefile import examples, open_game
 from explorer.files.variants import apart_from_edits
+from explorer.games.starters import STARTERS
 from explorer.ui.session import Session
 from explorer.ui.widget import Explorer
 from explorer.ui.workbench.bench import bench_of
@@ -23,6 +24,7 @@ def empty_session() -> Session:
 def workbench() -> Explorer:
     """A live explorer for a table that you paste. Under `rule-explorer serve FILE`, it opens on that file."""
     session = empty_session()
-    if path := os.environ.get(GAME_VARIABLE):
+    route = os.environ.get("SCRIPT_NAME", "").rpartition("/")[2]  # Each starter has its own in the gallery.
+    if path := os.environ.get(GAME_VARIABLE) or STARTERS.get(route):
         session.load(*apart_from_edits(open_game(path)))
     return Explorer(session, linked=True)
