@@ -57,6 +57,8 @@ def open_game(source: str | os.PathLike[str]) -> Game:
     """A built-in game, a starter or an example by its name, or the game in a game file."""
     if isinstance(source, str) and source in BUILT_IN:
         return built_in(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Give a game's name or the path of its file, not {source!r:.60}.")
     named = STARTERS | examples()
     if isinstance(source, str) and source.isidentifier() and not named.get(source, Path(source)).is_file():
         raise unknown("game", source, [*BUILT_IN, *named, "the path of a game file"])

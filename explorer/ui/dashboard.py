@@ -31,12 +31,12 @@ class Dashboard:
 
     def tabs(self) -> dict[str, Feature]:
         """Procedures that roll dice, then the features that study them, then the rest."""
-        if alone := {each.key: each for each in self.features if each.alone(self.session)}:
+        keyed = {self.session.own_key(each.key): each for each in self.features if each.tab}
+        if alone := {key: each for key, each in keyed.items() if each.alone(self.session)}:
             return alone
         procedures = self.session.game.procedures
         own = {each.key: Feature(key=each.key, title=each.title, tab=procedure_tab) for each in procedures}
-        features = {each.key: each for each in self.features if each.tab and each.applies(self.session)}
-        return own | features
+        return own | {key: each for key, each in keyed.items() if each.applies(self.session)}
 
     def show(self, tab: str) -> None:
         if tab not in self.tabs() and tab not in self.session.situations:

@@ -1,11 +1,11 @@
 """Everything that a dashboard offers, in the order of its tabs and its toolbar."""
 
 from explorer.ui.editing import EDITING
+from explorer.ui.exports import EXPORTS
 from explorer.ui.page import Feature
 from explorer.ui.publishing import PUBLISHING
 from explorer.ui.reference import REFERENCE
 from explorer.ui.rolling import ROLLING
-from explorer.ui.sharing import SHARING
 from explorer.ui.situation import SITUATION
 from explorer.ui.tabs import ANALYSES
 from explorer.ui.workbench.describing import DESCRIBING
@@ -22,5 +22,5 @@ FEATURES: tuple[Feature, ...] = (
     PASTING,
     KEEPING,
     PUBLISHING,
-    SHARING,
+    EXPORTS,
 )

@@ -68,9 +68,11 @@ def write_link(session: Session, options: Mapping[str, str]) -> str:
         pinned = _state(baseline.game, baseline.situations, baseline.edits, current)
         pairs += [
             ("pin", _TABLES_ONLY if baseline.follows else "1"),
-            *((f"pin.{name}", value) for name, value in pinned),
+            *((f"{session.own_key('pin')}.{name}", value) for name, value in pinned),
         ]
-    pairs += options.items()
+    for name, text in options.items():
+        group, _, rest = name.partition(".")
+        pairs.append((f"{session.own_key(group)}.{rest}", text))
     if not session.own_game:
         return f"?{urlencode(pairs, safe=':,/')}"
     # A whole game is too long for a request line, so it rides in the fragment, which is never sent.
@@ -133,10 +135,10 @@ def read_link(session: Session, query: str, show: Callable[[str], None]) -> None
     pinned: Pairs = []
     for name, text in pairs:
         group, dot, rest = name.partition(".")
-        if group == "pin" and dot:
+        if group == session.own_key("pin") and dot:
             pinned.append((rest, text))
         elif dot and group not in session.situations:
-            session.options[name] = text
+            session.options[f"{group.removesuffix('-tab')}.{rest}"] = text
         elif name == "edit" or name not in _RESERVED:
             ours.append((name, text))
     state = _read_state(session, ours, "", afresh="v" in heads)

@@ -60,6 +60,9 @@ class Page:
         self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
         self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
         self.busy = False
+        # A rule in Python may answer differently next time, so its jobs last only until the page is whole.
+        if not session.scratch.pop("unfinished", False) and session.procedure.volatile:
+            session.scratch.pop("jobs", None)
 
     def option(self, declared: Input) -> Any:
         """The value of a tab's own setting, named like `sweep.across`. `controls.option` draws it."""
@@ -119,7 +122,8 @@ class Page:
             except StopIteration as stop:
                 job.finished, job.result = True, stop.value
             else:
-                jobs[key], self.busy = job, True
+                jobs[key] = job
+                self.busy = self.session.scratch["unfinished"] = True
                 raise Unfinished(progress)
         jobs[key] = job
         result: T = job.result

@@ -5,13 +5,13 @@ from markupsafe import Markup
 from explorer.core.inputs import Flag
 from explorer.core.notation import bare
 from explorer.ui.controls import grouped, option
+from explorer.ui.exports import PUBLISH_TAB, offer
 from explorer.ui.html import Child, button, card, tag
 from explorer.ui.layout import side_by_side
 from explorer.ui.live_controls import LiveControls, live_values, usual_controls
 from explorer.ui.notes import picked_note
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Session
-from explorer.ui.sharing import PUBLISH_TAB, offer
 from explorer.ui.standalone import chart_options, standalone_page
 
 

@@ -75,6 +75,10 @@ class Session:
     def situation(self) -> Any:
         return self.situations[self.procedure.key]
 
+    def own_key(self, word: str) -> str:
+        """The key of one of the page's own tabs or settings, which gives way to a procedure of that name."""
+        return f"{word}-tab" if word in self.situations else word
+
     def show(self, tab: str) -> None:
         self.tab = tab
         if tab in self.situations and self.procedure.favour:

@@ -15,6 +15,7 @@ from explorer.core.procedure import AnyProcedure
 from explorer.plots.style import Figure
 from explorer.ui.assets import packed_plotly, script, stylesheet
 from explorer.ui.controls import fold, greying, grouped, situation_control
+from explorer.ui.exports import COPY_LINK
 from explorer.ui.html import Child, document, join, tag
 from explorer.ui.layout import guarded, header
 from explorer.ui.live_controls import LiveControls
@@ -23,7 +24,6 @@ from explorer.ui.page import Page
 from explorer.ui.procedure_tab import results
 from explorer.ui.reference import REFERENCE
 from explorer.ui.session import Session
-from explorer.ui.sharing import COPY_LINK
 
 MOST_RECENT_PARTS = 2_000
 SIGNATURE = "This Rule Explorer page needs JavaScript."
@@ -166,7 +166,7 @@ def standalone_page(shown: Session, controls: Collection[str]) -> Generator[floa
         if len(views) % 20 == 0:
             yield len(views) / live.count
 
-    tabs = {key: procedure.title} | ({REFERENCE.key: REFERENCE.title} if game.tables else {})
+    tabs = {key: procedure.title} | ({session.own_key(REFERENCE.key): REFERENCE.title} if game.tables else {})
     column = procedure.column
     book = {
         "title": game.title,

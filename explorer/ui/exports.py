@@ -77,7 +77,10 @@ def _toolbar(page: Page) -> Child:
         "div.rx-card",
         map(figures, page.exports),
         (chart(*each) for each in page.chart_titles.items()),
-        _row("A page with no server", button("Build…", "tab", "", PUBLISH_TAB, aria_label="Build a page")),
+        _row(
+            "A page with no server",
+            button("Build…", "tab", "", session.own_key(PUBLISH_TAB), aria_label="Build a page"),
+        ),
         (
             _row("Printable player aid", button("HTML", "export-aid", aria_label="Player aid as HTML")),
             _row("All tables", button("xlsx", "export-tables", aria_label="All tables as xlsx")),
@@ -92,7 +95,7 @@ def _toolbar(page: Page) -> Child:
     )
 
 
-SHARING = Feature(
+EXPORTS = Feature(
     key="export",
     toolbar=_toolbar,
     actions={"export-figures": _export_figures, "export-tables": _export_tables, "export-aid": _export_aid},
