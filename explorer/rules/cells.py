@@ -123,17 +123,15 @@ class _Codes:
         ]
         self.written = list(dict.fromkeys(each for _, each in listed))
         self.blank = {name: 0 if "#" in each else False for name, each in listed}
+        self.fractions = {name: Fraction(1, 2) for name, each in listed if "#.#" in each}  # A sample of each.
         signed = r"([+-]\d{1,6}|0)" if "#" in self.written else r"([+-]?\d{1,6})"
+        numbers = {"±#": signed, "#": r"(\d{1,6})", "#.#": r"\+?(\d{1,6}(?:\.\d{1,6}|/[1-9]\d{0,5})?)"}
 
         def pattern(code: str) -> str:
-            if code.count("#") > 1:
+            pieces = re.split(r"(#\.#|±#|#)", _dashes(code).replace(" ", ""))
+            if len(pieces) > 3:
                 raise TableError(f"The code {code!r} has more than one #.")
-            pieces = re.split(r"(±#|#)", _dashes(code).replace(" ", ""))
-            return " ?".join(
-                {"±#": signed, "#": r"(\d{1,6})"}.get(each) or " ?".join(map(re.escape, each))
-                for each in pieces
-                if each
-            )
+            return " ?".join(numbers.get(each) or " ?".join(map(re.escape, each)) for each in pieces if each)
 
         self._patterns = [
             [(name, re.compile(pattern(each), flags)) for name, each in listed] for flags in (0, re.I)
@@ -148,12 +146,12 @@ class _Codes:
         return exact if loose[1] else loose
 
     def _scan(self, text: str, patterns: list[tuple[str, re.Pattern[str]]]) -> tuple[dict[str, Any], str]:
-        fields, left, at = dict(self.blank), "", 0
+        fields, left, at = dict[str, Any](self.blank), "", 0
         while at < len(text):
             fits = [(name, found) for name, each in patterns if (found := each.match(text, at))]
             end = max((found.end() for _, found in fits), default=at)
             for name, found in dict(each for each in fits if each[1].end() == end).items():
-                fields[name] = fields[name] + int(found[1]) if found.lastindex else True
+                fields[name] = bounded(fields[name] + Fraction(found[1])) if found.lastindex else True
             left += text[at] if end == at else ""
             at = max(end, at + 1)
         return fields, left.translate(dict.fromkeys(map(ord, _BETWEEN_CODES))).strip("-")
@@ -194,7 +192,10 @@ class Results:
         self._numbers = not (entry.codes or entry.sides) and any(
             not isinstance(self.read(text), Fields) for text in printed
         )
-        samples = [Fields("", self._blank), *map(self.read, entry.results)]
+        widest = (
+            dict.fromkeys(entry.sides, Fields("", sided | self._codes.fractions)) or self._codes.fractions
+        )
+        samples = [Fields("", self._blank), Fields("", self._blank | widest), *map(self.read, entry.results)]
         self.kind = kinds.with_fields(_widened(samples)) | (NUMBER if self._numbers else kinds.NOTHING)
 
     def _parsed(self, text: str) -> tuple[dict[str, Any], set[object]]:

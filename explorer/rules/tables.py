@@ -63,15 +63,19 @@ def _check_shape(grid: Grid, headings: int) -> None:
 def _readings(entry: TableEntry, columns: Sequence[str], cells: Grid) -> list[Reading | None]:
     """One for each column; None for a column that is only for reference."""
     texts = list(dict.fromkeys(text for row in cells for text in row))
+    given = entry.cells if isinstance(entry.cells, dict) else {}
+    for name in given.keys() - columns:
+        raise unknown("column", name, columns)
+    by_column = {name: accepting(each) if each else None for name, each in given.items()}
     if entry.codes or entry.results or entry.marks:
-        results = Results(entry, texts)
-        return [Reading(results.read, results.kind)] * len(columns)
+        coded = [at for at, name in enumerate(columns) if name not in by_column]
+        results = Results(entry, list(dict.fromkeys(row[at] for row in cells for at in coded)))
+        reading = Reading(results.read, results.kind)
+        return [by_column.get(name, reading) for name in columns]
     if entry.sides:
         raise TableError("sides needs codes, to say what each side's part of a cell means.")
     if isinstance(entry.cells, dict):
-        for name in entry.cells.keys() - columns:
-            raise unknown("column", name, columns)
-        return [accepting(entry.cells[name]) if name in entry.cells else None for name in columns]
+        return list(map(by_column.get, columns))
     if entry.cells is not None:
         return [accepting(entry.cells) if entry.cells else None] * len(columns)
     whole = as_printed(texts, texts)
