@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from explorer.analysis import frames
 from explorer.analysis.breakpoints import with_wasted
 from explorer.analysis.checks import checking, usual_measures
+from explorer.analysis.keywords import Inputs, study
 from explorer.analysis.matters import shifting, weighing
 from explorer.analysis.measures import Asked, read_measure, read_number
 from explorer.analysis.order import Report
@@ -22,7 +23,7 @@ from explorer.analysis.work import finish
 from explorer.core.errors import InputError, unknown
 from explorer.core.inputs import Number
 from explorer.core.measures import Measure, means
-from explorer.core.procedure import AnyProcedure, Procedure
+from explorer.core.procedure import AnyProcedure
 from explorer.core.result import Result
 from explorer.core.studies import Answer, Sweep, Target, Tornado
 from explorer.plots.studies import as_plotly, profile_plot, shift_plot, tornado_plot, ways_plot
@@ -35,21 +36,12 @@ if TYPE_CHECKING:
 Allowed = str | Iterable[str] | Mapping[str, Iterable[Any]]
 
 
-def as_procedure(subject: object) -> AnyProcedure:
-    if not isinstance(subject, Procedure):
-        raise InputError(
-            f"Expected a procedure, such as galicia.combat, not {subject!r:.60}. "
-            "A function of your own needs @explorer.procedure above it."
-        )
-    return subject
-
-
 def _measure(procedure: AnyProcedure, asked: Asked) -> Measure:
-    return read_measure(asked, as_procedure(procedure).outcome, procedure.headlines)
+    return read_measure(asked, procedure.outcome, procedure.headlines)
 
 
 def _swept(
-    procedure: AnyProcedure, measures: list[Measure], inputs: Mapping[str, object], baseline: Result | None
+    procedure: AnyProcedure, measures: list[Measure], inputs: Inputs, baseline: Result | None
 ) -> tuple[Sweep, Sweep | None]:
     situation, axes = part(procedure, inputs)
     ours = finish(sweeping(procedure, situation, axes, measures))
@@ -61,6 +53,7 @@ def _swept(
     return ours, finish(sweeping(before, baseline.situation, checked_axes(before, axes), measures))
 
 
+@study
 def sweep(
     procedure: AnyProcedure,
     /,
@@ -68,7 +61,7 @@ def sweep(
     exact: bool = False,
     baseline: Result | None = None,
     wasted: str = "",
-    **inputs: object,
+    inputs: Inputs,
 ) -> pd.DataFrame:
     """A row for each combination of the inputs given as lists or ranges, with each outcome's mean.
 
@@ -76,7 +69,7 @@ def sweep(
     With a `baseline`, figures are differences from it. `wasted` names an input, and adds how far it could
     fall in each row with no change in any figure.
     """
-    named = means(as_procedure(procedure).outcome)
+    named = means(procedure.outcome)
     for asked in measures:
         measure = _measure(procedure, asked)
         name = asked if isinstance(asked, str) else measure.label
@@ -90,6 +83,7 @@ def sweep(
     return frames.sweep_frame(ours.less(before) if before else ours, list(named), exact)
 
 
+@study
 def sweep_figure(
     procedure: AnyProcedure,
     measure: Asked,
@@ -97,7 +91,7 @@ def sweep_figure(
     *,
     lines: bool = False,
     baseline: Result | None = None,
-    **inputs: object,
+    inputs: Inputs,
 ) -> go.Figure:
     """One varied input as a line; two as a heatmap, or as `lines`. With a `baseline`, the difference."""
     chosen = _measure(procedure, measure)
@@ -112,34 +106,38 @@ def sweep_figure(
     return as_plotly(sweep_plot(ours, before, "difference" if before else "measure", lines, mark=False))
 
 
-def _tornado(procedure: AnyProcedure, measure: Asked, step: int, inputs: Mapping[str, object]) -> Tornado:
+def _tornado(procedure: AnyProcedure, measure: Asked, step: int, inputs: Inputs) -> Tornado:
     chosen, step = _measure(procedure, measure), Number("step", 1, 20).accept(step)
     return finish(weighing(procedure, procedure.inputs.fill(inputs), chosen, step))
 
 
+@study
 def what_matters(
-    procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, exact: bool = False, **inputs: object
+    procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, exact: bool = False, inputs: Inputs
 ) -> pd.DataFrame:
     """Each input and ruling changed alone, largest effect first. Numbers move by `step` each way."""
     return frames.tornado_frame(_tornado(procedure, measure, step, inputs), exact)
 
 
+@study
 def what_matters_figure(
-    procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, **inputs: object
+    procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, inputs: Inputs
 ) -> go.Figure:
     """`what_matters` as a tornado chart."""
     return as_plotly(tornado_plot(_tornado(procedure, measure, step, inputs)))
 
 
+@study
 def shift_worth(
-    procedure: AnyProcedure, measure: Asked, /, *, exact: bool = False, **inputs: object
+    procedure: AnyProcedure, measure: Asked, /, *, exact: bool = False, inputs: Inputs
 ) -> pd.DataFrame:
     """For each column: the measure, its gain from one shift, and the die modifier that gains as much."""
     chosen = _measure(procedure, measure)
     return frames.shift_frame(finish(shifting(procedure, procedure.inputs.fill(inputs), chosen)), exact)
 
 
-def shift_worth_figure(procedure: AnyProcedure, measure: Asked, /, **inputs: object) -> go.Figure:
+@study
+def shift_worth_figure(procedure: AnyProcedure, measure: Asked, /, *, inputs: Inputs) -> go.Figure:
     """`shift_worth` as bars."""
     chosen = _measure(procedure, measure)
     return as_plotly(shift_plot(finish(shifting(procedure, procedure.inputs.fill(inputs), chosen))))
@@ -153,13 +151,16 @@ def _target(procedure: AnyProcedure, measure: Asked, level: object, at_most: boo
     return Target(chosen, number, at_most)
 
 
-def _answer(procedure: AnyProcedure, target: Target, allow: Allowed, inputs: Mapping[str, object]) -> Answer:
+def _answer(procedure: AnyProcedure, target: Target, allow: Allowed, inputs: Inputs) -> Answer:
+    if not isinstance(allow, Iterable):
+        raise InputError(f'allow takes the inputs that may change, such as ["attack"], not {allow!r:.60}.')
     if not isinstance(allow, Mapping):
         names = [allow] if isinstance(allow, str) else allow
         allow = {name: offered_values(procedure.inputs[name]) for name in names}
     return finish(searching(procedure, procedure.inputs.fill(inputs), target, checked_axes(procedure, allow)))
 
 
+@study
 def what_it_takes(
     procedure: AnyProcedure,
     measure: Asked,
@@ -169,7 +170,7 @@ def what_it_takes(
     *,
     at_most: bool = False,
     exact: bool = False,
-    **inputs: object,
+    inputs: Inputs,
 ) -> pd.DataFrame:
     """The smallest sets of changes that reach `target`, among the inputs in `allow`.
 
@@ -181,6 +182,7 @@ def what_it_takes(
     )
 
 
+@study
 def what_it_takes_figure(
     procedure: AnyProcedure,
     measure: Asked,
@@ -189,13 +191,14 @@ def what_it_takes_figure(
     allow: Allowed,
     *,
     at_most: bool = False,
-    **inputs: object,
+    inputs: Inputs,
 ) -> go.Figure:
     """`what_it_takes` as bars against the target."""
     goal = _target(procedure, measure, target, at_most)
     return as_plotly(ways_plot(procedure, goal, _answer(procedure, goal, allow, inputs)))
 
 
+@study
 def least(
     procedure: AnyProcedure,
     measure: Asked,
@@ -204,7 +207,7 @@ def least(
     *,
     at_most: bool = False,
     exact: bool = False,
-    **inputs: object,
+    inputs: Inputs,
 ) -> pd.DataFrame:
     """The runs of the one input given as a range that reach `target`: the first starts at the least.
 
@@ -218,17 +221,19 @@ def least(
     return frames.runs_frame(reaching(swept, goal), exact)
 
 
-def _report(procedure: AnyProcedure, measures: tuple[Asked, ...], inputs: Mapping[str, object]) -> Report:
-    chosen = [_measure(procedure, each) for each in measures] or usual_measures(as_procedure(procedure))
+def _report(procedure: AnyProcedure, measures: tuple[Asked, ...], inputs: Inputs) -> Report:
+    chosen = [_measure(procedure, each) for each in measures] or usual_measures(procedure)
     return finish(checking(procedure, procedure.inputs.fill(inputs), chosen))
 
 
-def check_tables(procedure: AnyProcedure, /, *measures: Asked, **inputs: object) -> pd.DataFrame:
+@study
+def check_tables(procedure: AnyProcedure, /, *measures: Asked, inputs: Inputs) -> pd.DataFrame:
     """Warnings about the tables, with their cells. With no measures, each side's means and headlines."""
     return frames.report_frame(_report(procedure, measures, inputs))
 
 
-def check_tables_figure(procedure: AnyProcedure, /, *measures: Asked, **inputs: object) -> go.Figure:
+@study
+def check_tables_figure(procedure: AnyProcedure, /, *measures: Asked, inputs: Inputs) -> go.Figure:
     """The measures across the first table's columns, with a large mark where one turns back or stalls."""
     profiles = _report(procedure, measures, inputs).profiles
     if not profiles:

@@ -47,7 +47,7 @@ def sweep(
 
     rule = find_procedure(procedure)
     given = {name: _values(rule.inputs[name], text) for name, text in settings(inputs or ()).items()}
-    frame = analysis.sweep(rule, *measure or (), exact=exact, **given)
+    frame = analysis.sweep(rule, *measure or (), exact_=exact, **given)
     if as_csv:
         sys.stdout.buffer.write(export.as_csv(export.frame_rows(frame)).removeprefix(BOM_UTF8))
     else:

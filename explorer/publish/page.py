@@ -41,4 +41,6 @@ def publish_page(
 ) -> None:
     """Write one HTML file for a procedure, or a game's first. Only the inputs in `vary` are live."""
     game = as_game(subject)
+    if not isinstance(vary, Iterable):
+        raise InputError(f'vary takes the names of the live inputs, such as ["attack"], not {vary!r:.60}.')
     write_page(game, game.procedures[0].key, path, [vary] if isinstance(vary, str) else vary, inputs)

@@ -1,15 +1,17 @@
+import json
 from fractions import Fraction
 from typing import Annotated, Literal
 
 import pytest
 
 import explorer
-from explorer import Chance, ExplorerError, Prohibited, certain, dice
+from explorer import Chance, ExplorerError, Prohibited, analysis, certain, dice
 from explorer.core.game import as_game
 from explorer.ui.dashboard import Dashboard
 from explorer.ui.features import FEATURES
 from explorer.ui.session import Session
 from tests.analysis.rules import Losses, risk
+from tests.capped import capped
 
 
 @explorer.procedure
@@ -68,6 +70,65 @@ def test_it_is_live_in_the_explorer():
     widget.update(attackers=2)
     assert widget.result.mean("defender_loss") == Fraction(125, 216)
     widget.close()
+
+
+def test_a_changed_variable_changes_every_answer():
+    needed = 6
+
+    @explorer.procedure
+    def duel(attackers: int = 1, defenders: int = 1) -> Chance[Losses]:
+        return dice("d6").roll().map(lambda roll: Losses(int(roll < needed), int(roll >= needed)))
+
+    widget = explorer.explore(duel)
+    for needed in (6, 5):
+        wins = Fraction(7 - needed, 6)
+        assert duel().mean("defender_loss") == explorer.fight(duel).chance("attacker") == wins
+        assert explorer.sweep(duel, attackers=[1], exact=True)["defender_loss"][0] == wins
+        widget.tab = "fight"
+        assert f"{float(wins):.1%}" in json.loads(widget._view)["html"]
+    widget.close()
+
+
+def test_an_input_may_have_the_name_of_a_study_s_setting():
+    @explorer.procedure
+    def duel(
+        attackers: int = 2,
+        defenders: int = 2,
+        exact: bool = False,
+        step: int = 0,
+        until: int = 0,
+        rounds: int = 0,
+    ) -> Chance[Losses]:
+        return dice("d6").roll(exact + step + until + rounds).map(lambda roll: Losses(0, int(roll >= 6)))
+
+    assert duel(exact=True).mean("defender_loss") == Fraction(1, 3)
+    assert explorer.sweep(duel, exact=[False, True], exact_=True)["defender_loss"].tolist() == [
+        Fraction(1, 6),
+        Fraction(1, 3),
+    ]
+    assert analysis.what_matters(duel, "defender_loss", step=2, step_=3)["value"].max() == 1
+    assert analysis.least(duel, "defender_loss", 0.5, exact=True, step=range(5))["first"][0] == 1
+    assert explorer.fight(duel, until=1, rounds=1, rounds_=2).chance("attacker") == Fraction(1, 4)
+
+
+def test_mistakes_with_rolls_get_one_line_and_cost_no_memory():
+    plain, many = capped(
+        "d6.then(lambda roll: roll + 1)",
+        "explorer.combine(lambda *faces: faces, *[d6] * 30)",
+        setup="import explorer; d6 = explorer.dice('d6').roll()",
+    )
+    assert plain.startswith("InputError")
+    assert "certain" in plain
+    assert many.startswith("LimitError")
+
+
+@pytest.mark.parametrize(("notation", "highest"), [("d10", 10), ("d100", 100), ("d0-9", 0)])
+def test_a_die_that_shows_0_is_read_as_it_is_printed(notation, highest):
+    @explorer.procedure
+    def throw() -> Chance[int]:
+        return dice(notation).roll()
+
+    assert throw().trace([0]).outcome.result == highest
 
 
 def untyped(attackers=3) -> Chance[int]: ...

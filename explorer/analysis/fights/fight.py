@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from math import inf, nan
@@ -14,8 +13,8 @@ from explorer.analysis.fights.chain import STOPS, Chain, Setup, Until, carry_ove
 from explorer.analysis.fights.rounds import finishing, stepping
 from explorer.analysis.fights.splits import LOSSES, splitting
 from explorer.analysis.frames import exactly
+from explorer.analysis.keywords import Inputs, study
 from explorer.analysis.measures import Asked, read_measure, read_number
-from explorer.analysis.questions import as_procedure
 from explorer.analysis.work import finish
 from explorer.core.errors import InputError, unknown
 from explorer.core.measures import percent
@@ -96,22 +95,26 @@ class Fight:
         return "\n".join(lines)
 
 
-def _setup(procedure: AnyProcedure, inputs: Mapping[str, object], until: Until | None, rounds: int) -> Setup:
+def _setup(procedure: AnyProcedure, inputs: Inputs, until: Until | None, rounds: int) -> Setup:
     """Each keyword goes to the first that has it of the procedure, its carry-over and the stops."""
-    forms = as_procedure(procedure).inputs, carry_over_of(procedure).inputs, STOPS
+    forms = procedure.inputs, carry_over_of(procedure).inputs, STOPS
     if until is not None and not callable(until):
         raise InputError("until takes a function, such as lambda ours, theirs: ours < theirs.")
     given: list[dict[str, object]] = [{}, {}, {"rounds": rounds}]
     for name, value in inputs.items():
         owner = next((at for at, form in enumerate(forms) if name in form), None)
-        if owner is None:
+        if owner is not None:
+            given[owner][name] = value
+        elif name.removesuffix("_") in STOPS:
+            given[-1][name.removesuffix("_")] = value
+        else:
             raise unknown("input", name, [each for form in forms for each in form])
-        given[owner][name] = value
     situation, terms, stops = (form.fill(values) for form, values in zip(forms, given, strict=True))
     return Setup(procedure, situation, terms, stops, until)
 
 
-def fight(procedure: AnyProcedure, /, *, until: Until | None = None, **inputs: object) -> Fight:
+@study
+def fight(procedure: AnyProcedure, /, *, until: Until | None = None, inputs: Inputs) -> Fight:
     """Repeat a procedure, with losses carried forward, until a side is gone or gives way.
 
     Args:
@@ -125,6 +128,7 @@ def fight(procedure: AnyProcedure, /, *, until: Until | None = None, **inputs: o
     return Fight(_setup(procedure, inputs, until, rounds=0))
 
 
+@study
 def split_attack(
     procedure: AnyProcedure,
     /,
@@ -132,7 +136,7 @@ def split_attack(
     first_share: float | Fraction | str = Fraction(1, 2),
     until: Until | None = None,
     exact: bool = False,
-    **inputs: object,
+    inputs: Inputs,
 ) -> pd.DataFrame:
     """One attack with the whole force, against one each by two parts of it in turn.
 
