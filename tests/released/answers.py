@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import explorer
 from tests.released import adapter
-from tests.released.records import DATA
+from tests.released.records import DATA, brief
 
 PROHIBITED = "prohibited"
 
@@ -53,7 +53,7 @@ def next_column(result):
 
 def lit(result):
     return {
-        table: shares({cell: share for cell, share in cells.items() if share})
+        table: brief(shares({cell: share for cell, share in cells.items() if share}))
         for table, cells in adapter.lit(result).items()
     }
 
@@ -66,11 +66,17 @@ def used(result):
     )
 
 
+def cells_read(result):
+    tables = [*adapter.lit(result).items(), *adapter.used(result).items()] if result else []
+    return sorted({(table, *cell) for table, cells in tables for cell in cells})
+
+
 def headlines(result):
     return [str(Fraction(value)) for value in adapter.headlines(result).values()]
 
 
-OF_A_RESULT = {each.__name__: each for each in (chances, next_column, lit, used, headlines)}
+OF_A_RESULT = {each.__name__: each for each in (chances, next_column, headlines)}
+LIGHTING = {each.__name__: each for each in (lit, used)}  # Recorded whole, since more may come to light.
 
 OF_A_PROCEDURE = {
     "inputs": adapter.inputs,

@@ -28,6 +28,34 @@ def test_situations(key, aspect):
     compare(read(f"situations/{key}"), aspect, lambda each: answer(result_of(key, json.dumps(each["ask"]))))
 
 
+@pytest.mark.parametrize("key", names("situations"))
+def test_each_table_that_a_roll_lit_is_lit_alike(key):
+    """A formula lights every cell that it reads, so other tables may be lit as well."""
+
+    def lit(record):
+        now = answers.lit(result_of(key, json.dumps(record["ask"])))
+        return {table: now.get(table) for table in record["lit"]}
+
+    compare(read(f"situations/{key}"), "lit", lit)
+
+
+# The release lit these before the dice. They are now read only after some rolls, which a situation may lack.
+READ_AFTER_A_ROLL = {"galicia.combat": [("loss_modifiers", "Unable to retreat")]}
+
+
+@pytest.mark.parametrize("key", names("situations"))
+def test_each_cell_that_was_read_is_still_read(key):
+    tables = answers.procedure_of(key).tables
+    excused = {(table, *tables[table].find(row)) for table, row in READ_AFTER_A_ROLL.get(key, ())}
+
+    def still_read(record):
+        read_now = {*answers.cells_read(result_of(key, json.dumps(record["ask"]))), *excused}
+        names_now = {":".join(map(str, each)) for each in read_now}
+        return " ".join(each for each in record["used"].split() if each in names_now)
+
+    compare(read(f"situations/{key}"), "used", still_read)
+
+
 @pytest.mark.parametrize("key", names("edits"))
 def test_an_edited_cell_takes_effect(key):
     compare(

@@ -46,14 +46,10 @@ def _under_every_ruling(inputs, random, count):
         yield draw(others, random) | {name: it for (name, each), it in ruled if it != each["default"]}
 
 
-def cells_read(result):
-    tables = [*adapter.lit(result).items(), *adapter.used(result).items()] if result else []
-    return sorted({(table, *cell) for table, cells in tables for cell in cells})
-
-
 def answered(ask, result):
     aspects = answers.OF_A_RESULT if result else {"chances": answers.chances}
-    return {"ask": ask} | {name: brief(answer(result)) for name, answer in aspects.items()}
+    lighting = {name: answer(result) for name, answer in answers.LIGHTING.items() if result}
+    return {"ask": ask} | {name: brief(answer(result)) for name, answer in aspects.items()} | lighting
 
 
 def walks_on_routed(result):
@@ -66,7 +62,7 @@ def _situations(procedure, pool, plain):
     """About `plain` of the pool, few of them prohibited; then each that shows a cell or setting anew."""
     declared, seen = adapter.inputs(procedure), Counter()
     for inputs, result in pool:
-        shown = [cell for cell in cells_read(result) if seen[cell] < 2]
+        shown = [cell for cell in answers.cells_read(result) if seen[cell] < 2]
         for name, value in inputs.items():
             setting = name, value if "options" in declared[name] else None, bool(result)
             if seen[setting] < (20 if "ruling" in declared[name] else 5):
@@ -98,7 +94,7 @@ def _telling_edit(key, cell, trials, random):
 def _edits(key, pool, random):
     reading = defaultdict(list)
     for inputs, result in pool:
-        for cell in cells_read(result):
+        for cell in answers.cells_read(result):
             reading[cell].append((inputs, result))
     forbidden = [each for each in pool if not each[1]][:150]
     for name, table in answers.procedure_of(key).tables.items():
