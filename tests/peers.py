@@ -4,6 +4,7 @@ Each is written as its own expert would: small dice built once, every battle rem
 """
 
 import re
+import tomllib
 from bisect import bisect_right
 from fractions import Fraction
 from functools import cache
@@ -12,7 +13,8 @@ from pathlib import Path
 import dyce
 import icepool
 
-_CRT_FILE = Path(__file__).resolve().parents[1] / "explorer/games/galicia/tables/crt.tsv"
+_GAME_FILE = Path(__file__).resolve().parents[1] / "explorer/games/galicia.toml"
+_GRID = tomllib.loads(_GAME_FILE.read_text("utf-8"))["tables"]["crt"]["grid"]
 _ODDS = [(1, 3), (1, 2), (3, 4), (1, 1), (3, 2), (2, 1), (5, 2), (3, 1), (4, 1)]
 _LOSS_EDGES = {False: (5, 8, 11), True: (2, 5, 8, 11, 14)}
 _GUN_EDGES = (3, 6, 10, 14)
@@ -25,8 +27,7 @@ def _half(text):
 
 
 CRT_TEXT = {
-    int(roll): cells
-    for roll, *cells in (line.split("\t") for line in _CRT_FILE.read_text("utf-8").splitlines()[1:])
+    int(roll): cells for roll, *cells in (re.split(r" *\| ", line) for line in _GRID.splitlines()[1:])
 }
 CRT = {roll: [tuple(map(_half, cell.split("/"))) for cell in cells] for roll, cells in CRT_TEXT.items()}
 

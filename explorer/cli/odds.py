@@ -16,6 +16,7 @@ def _as_json(result: Result) -> str:
         name: value if isinstance(value, int | str) else procedure.inputs[name].write(value)
         for name, value in result.situation._asdict().items()
     }
+    texts = [each.fractions for each in procedure.outcomes.values()]
     report = {
         "inputs": inputs,
         "working": list(map(str, result.lines)),
@@ -24,7 +25,10 @@ def _as_json(result: Result) -> str:
             for name in procedure.outcomes
         },
         "fields": list(procedure.outcomes),
-        "outcomes": list(result.chance.fractions().items()),
+        "outcomes": [
+            ([str(value) if as_text else value for value, as_text in zip(end, texts, strict=True)], share)
+            for end, share in result.chance.fractions().items()
+        ],
     }
     return json.dumps(report, default=str)
 

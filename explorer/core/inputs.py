@@ -302,6 +302,7 @@ class Form(dict[str, Input]):
         self._conditional = [
             (index, each, each.needs.holds) for index, each in enumerate(self.values()) if each.needs
         ]
+        self._paths = [(index, each) for index, each in enumerate(self.values()) if isinstance(each, Path)]
         self._fallbacks = [
             (index, option, instead, replace(each, label=each.show(option), needs=needs))
             for index, each in enumerate(self.values())
@@ -327,6 +328,11 @@ class Form(dict[str, Input]):
             for name, it in values.items()
         }
 
+    def written(self, values: Mapping[str, object]) -> dict[str, Any]:
+        """What `read` reads back."""
+        checked = {name: self[name].accept(value) for name, value in values.items()}
+        return {name: it if isinstance(it, int) else self[name].write(it) for name, it in checked.items()}
+
     def changes(self, situation: Any) -> dict[str, Any]:
         """The inputs that are not at their defaults."""
         return {name: value for name, value in situation._asdict().items() if value != self[name].default}
@@ -346,4 +352,7 @@ class Form(dict[str, Input]):
             if situation[index] == option and each.why_off(situation):
                 ignored.append(each)
                 situation = situation._replace(**{each.name: instead})
+        for index, path in self._paths:
+            steps = tuple(path.form.settle(step)[0] for step in situation[index])
+            situation = situation._replace(**{path.name: steps})
         return situation, ignored

@@ -17,6 +17,7 @@ class Outcome(NamedTuple):
     label: str
     side: Side | None = None
     names: Mapping[Any, str] | None = None
+    fractions: bool = False  # JSON gives even its whole values as text, so that they are all of one type.
 
     def show(self, value: object) -> str:
         if self.names:

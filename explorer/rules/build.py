@@ -55,8 +55,10 @@ class FormulaGame(Game):
             title=self.title,
             tables={key: as_edited(entry, self.tables[key]) for key, entry in document.tables.items()},
             procedures={
-                key: each.but(situations=self.procedure(key).examples)
-                for key, each in document.procedures.items()
+                each.key: document.procedures[each.key].but(
+                    situations={name: each.inputs.written(values) for name, values in each.examples.items()}
+                )
+                for each in self.procedures
             },
         )
 
@@ -178,7 +180,11 @@ def _procedure(
         figures.headline(each, entry, rule, controls.kinds, calculate) for each in entry.headlines
     )
     headlines = headlines or defaults.headlines(outcome)
-    plots = tuple(figures.plot(each, annotated(outcome, Outcome), inputs, headlines) for each in entry.plots)
+    plots = tuple(
+        figures.plot(each, rule, annotated(outcome, Outcome), inputs, headlines) for each in entry.plots
+    )
+    if sum(bool(each.ledger) for each in entry.plots) > 1:
+        raise InputError("A procedure has at most one ledger.")
     cited = [*(each.ruling for each in rule.wordings), *(each.ruling for each in inputs.values())]
     rulings = [*known("ruling", entry.rulings, components.rulings).values(), *filter(None, cited)]
     made = FormulaProcedure(
@@ -187,7 +193,7 @@ def _procedure(
         situation=situation,
         outcome=outcome,
         rule=rule,
-        assess=partial(assess, rule, badge),
+        assess=partial(assess, rule, badge, {name for each in entry.plots for name in each.ledger}),
         roll=Roller(rule, outcome),
         tables=tables,
         headlines=headlines,

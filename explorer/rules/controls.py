@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from explorer.core.errors import InputError, unknown
-from explorer.core.inputs import AUTO, Choice, Column, Fallback, Flag, Group, Input, Needs, Number
+from explorer.core.inputs import AUTO, Choice, Column, Fallback, Flag, Group, Input, Needs, Number, Path
 from explorer.core.notation import in_words
 from explorer.core.sides import Side, side_of
 from explorer.rules.defaults import placed, record
@@ -34,6 +34,9 @@ def spelled_out(entries: Entries) -> dict[str, InputEntry]:
 
 
 def kind_of(entry: InputEntry) -> Kind:
+    if entry.steps:
+        step = {name: kind_of(each) for name, each in spelled_out(entry.steps).items()}
+        return kinds.one("list", (kinds.with_fields(step),))
     if entry.options:
         return kinds.either(map(kinds.kind_of, entry.options))
     return TEXT if entry.picks else TRUTH if entry.high is None else WHOLE
@@ -142,6 +145,11 @@ class Controls:
                 idles=picking[1],
                 default=AUTO,
             )
+        elif entry.steps:
+            steps = Controls(entry.steps, f"{self.where}, {name}", self.components, {})
+            if any(each.steps or each.picks for each in steps.entries.values()):
+                raise InputError("A step holds only tick boxes, lists and sliders.")
+            made = Path(label, steps.declared()[0], noun=entry.noun, default=[{}])
         elif entry.options:
             given: Mapping[Any, str | OptionEntry] = (
                 entry.options if isinstance(entry.options, dict) else dict.fromkeys(entry.options, "")

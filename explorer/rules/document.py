@@ -22,7 +22,7 @@ T = TypeVar("T")
 Key = Annotated[str, StringConstraints(pattern=r"^\p{L}[\p{L}\p{Nd}_]*$", max_length=250)]
 Formulas = Annotated[str, StringConstraints(strip_whitespace=False)]
 Whole = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]
-Setting = StrictBool | StrictInt | Text
+Setting = StrictBool | StrictInt | Annotated[str, StringConstraints(max_length=10_000)]  # A path is long.
 Meaning = StrictBool | Whole | Annotated[StrictFloat, Field(ge=-1e6, le=1e6)] | Text
 Few = Annotated[tuple[T, ...], Field(max_length=40)]
 Keyed = Annotated[dict[Key, T], Field(max_length=MOST_INPUTS)]
@@ -84,6 +84,8 @@ class InputEntry(Record):
     picks: Text = ""
     strength: Text = ""
     auto: Text = "Worked out"
+    steps: Inputs = {}  # Makes it a path: a list of steps, each with these inputs.
+    noun: Name = "Step"
     default: Setting | None = None
     group: Text | None = None
     help: Prose = ""
@@ -100,6 +102,7 @@ Inputs = Keyed[StrictBool | Options | InputEntry]
 class OutcomeEntry(Record):
     label: Text = ""
     values: Options | Named[Name] | None = None
+    fractions: bool = False
 
 
 class HeadlineEntry(Record):
@@ -118,6 +121,8 @@ class PlotEntry(Record):
     joint: tuple[Key, Key] | None = None
     curve: Text = ""
     of: Few[Name] = ()
+    ledger: Few[Key] = ()
+    limit: Text = ""
     ladder: Few[Annotated[tuple[Key, ...], Field(min_length=2, max_length=3)]] = ()
 
 

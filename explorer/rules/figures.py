@@ -6,10 +6,10 @@ from typing import Any
 
 from explorer.core.chance import Chance
 from explorer.core.errors import InputError, unknown
-from explorer.core.inputs import Input
+from explorer.core.inputs import Input, Number
 from explorer.core.measures import Favour, Measure, Outcome, chance_of, mean_of
 from explorer.core.notation import in_words
-from explorer.core.plots import Bars, Curve, Joint, Plot, Rungs, Track
+from explorer.core.plots import Bars, Curve, Joint, Ledger, Plot, Rungs, Track
 from explorer.core.sides import side_of
 from explorer.rules.defaults import record
 from explorer.rules.document import HeadlineEntry, LuckEntry, OutcomeEntry, PlotEntry, ProcedureEntry
@@ -45,7 +45,8 @@ def outcome_record(entry: ProcedureEntry, rule: Rule) -> type[Any]:
                 text: in_words(text) for text in sorted(texts, key=lambda text: order.get(text, len(order)))
             }
         holds = bool if kind == TRUTH else int | Fraction if kind <= NUMERIC else str
-        fields[name] = holds, Outcome(each.label or in_words(name), side_of(name, entry.sides), names)
+        label, side = each.label or in_words(name), side_of(name, entry.sides)
+        fields[name] = holds, Outcome(label, side, names, each.fractions)
     made: type[Any] = record("Outcome", fields)
     return made
 
@@ -77,6 +78,8 @@ def headline(
             return chance.mean(score, score.reads)
 
         measure = Measure(entry.label, mean, "mean", side)
+    if entry.mean and rule.certain.issuperset(score.reads):
+        measure = measure._replace(style="amount")
     if not entry.note:
         return measure
     holds = calculate(entry.note_when, where, inputs)
@@ -89,6 +92,7 @@ def favour(entry: LuckEntry, rule: Rule, calculate: Calculate) -> Favour:
 
 def plot(
     entry: PlotEntry,
+    rule: Rule,
     outcomes: Mapping[str, Outcome],
     inputs: Mapping[str, Input],
     headlines: Sequence[Measure],
@@ -109,8 +113,14 @@ def plot(
         known("input", inputs, entry.curve)
         known("headline", figures, *entry.of)
         return Curve(entry.title, entry.curve, tuple(figures[label] for label in entry.of))
+    if entry.ledger:
+        added = {each.name: 0 for each in rule.wordings if each.role == "changes"}
+        known("running total", added, *entry.ledger)
+        sliders = {name: each for name, each in inputs.items() if isinstance(each, Number)}
+        known("slider", sliders, *filter(None, [entry.limit]))
+        return Ledger(entry.title, entry.axis or entry.title, entry.limit)
     if not entry.ladder:
-        raise InputError(f"plot {entry.title!r}: give bars, joint, ladder, or curve with of.")
+        raise InputError(f"plot {entry.title!r}: give bars, joint, ladder, ledger, or curve with of.")
     for start, end, *gone in entry.ladder:
         known("input", inputs, start)
         known("outcome", outcomes, end, *gone)

@@ -31,7 +31,11 @@ def column(**inputs):
 def test_chances_and_each_roll_s_lit_cells_sum_to_one(inputs):
     result = combat(**inputs)
     assert sum(result.distribution().values()) == 1
-    assert [sum(light.cells.values()) for light in result.lights] == [1, 1, 1]
+    assert [sum(light.cells.values()) for light in result.lights if combat.tables[light.table].dice] == [
+        1,
+        1,
+        1,
+    ]
 
 
 @settings(max_examples=10)
@@ -41,9 +45,19 @@ def test_single_rolls_enumerate_to_the_distribution_and_the_lit_cells(inputs):
     traces = [result.trace(faces) for faces in product(range(1, 7), repeat=4)]
     outcomes = Counter(tuple(each.outcome) for each in traces)
     assert {key: Fraction(ways, 1296) for key, ways in outcomes.items()} == result.distribution()
-    cells = Counter((event.name, event.cell) for each in traces for event in each.events)
-    lit = {(light.name, cell): share for light in result.lights for cell, share in light.cells.items()}
-    assert {key: Fraction(ways, 1296) for key, ways in cells.items()} == lit
+    cells = Counter(
+        (event.name, event.table.key, event.cell) for each in traces for event in each.events if event.table
+    )
+    lit = {
+        (light.name, light.table, cell): share
+        for light in result.lights
+        for cell, share in light.cells.items()
+    }
+    # A trace also shows the cells that were read before the dice, where a later step uses them.
+    early = {key: 1 for key in cells if key[2] in result.working.used.get(key[1], ())}
+    assert {key: Fraction(ways, 1296) for key, ways in cells.items()} == lit | {
+        key: 1 for key in early if key not in lit
+    }
 
 
 def test_flanking_across_a_river():
@@ -77,12 +91,13 @@ def test_the_column(inputs, expected):
 
 
 def test_high_odds_count_after_shifts_or_before():
-    def defender_drm(**inputs):
-        return combat.assessment(
-            combat.inputs.fill({"attack": 36, "przemysl": "russian", **inputs})
-        ).defender.drm
+    def defender_loss(**inputs):
+        return combat(attack=36, przemysl="russian", **inputs).distribution("defender_loss")
 
-    assert (defender_drm(), defender_drm(shift_order="hold_first")) == (4, 2)
+    # 6:1 is two above the table, and four after the shift. Artillery of 6 and of 14 add as much.
+    for order, guns in (("shift_first", 14), ("hold_first", 6)):
+        same = combat(column="4:1", attacker_artillery=guns).distribution("defender_loss")
+        assert defender_loss(shift_order=order) == same
 
 
 def test_guns_that_do_not_cross_are_not_halved():

@@ -30,6 +30,7 @@ FUNCTIONS = {
     "below": "column",
     "stop": "column",
     "place": "items item",
+    "len": "items",
     "forbid": "why",
     "abs": "number",
     "round_up": "number",
@@ -211,11 +212,17 @@ class Calls(Expressions):
     def _stop(self, node: ast.Call, column: ast.expr) -> Value:
         return Value("{0}.stopped()", (self.of_kind(column, COLUMN, "column"),), COLUMN)
 
-    def _place(self, node: ast.Call, items: ast.expr, item: ast.expr) -> Value:
+    def _items(self, items: ast.expr) -> Value:
         listed = self.value(items)
         if kinds.sorts(listed.kind) != {"list"}:
             raise self.at(items).mistake(f"This is {kinds.in_words(listed.kind)}, and a list is needed here.")
-        return Value("place({0}, {1})", (listed, self.single(item)), WHOLE, self.at(node))
+        return listed
+
+    def _place(self, node: ast.Call, items: ast.expr, item: ast.expr) -> Value:
+        return Value("place({0}, {1})", (self._items(items), self.single(item)), WHOLE, self.at(node))
+
+    def _len(self, node: ast.Call, items: ast.expr) -> Value:
+        return Value("len({0})", (self._items(items),), WHOLE)
 
     @abstractmethod
     def sentence(self, node: ast.expr) -> Value: ...

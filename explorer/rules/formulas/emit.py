@@ -36,7 +36,7 @@ from explorer.rules.formulas.split import GIVEN
 _FILE = "<formulas>"
 _OPERATIONS = (
     "add bounded column compare crowded divide divide_down endless field forbid item number ordered "
-    "place plain subtract unpacked unset whole within"
+    "place plain steps subtract unpacked unset whole within"
 )
 _NAMES: dict[str, object] = {
     **{name: getattr(operations, name) for name in _OPERATIONS.split()},

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NoReturn
 
 from explorer.core.axis import Column
@@ -131,6 +132,16 @@ def place(values: tuple[object, ...], value: object) -> int:
     if value not in values:
         raise unknown("item", value, map(str, values))
     return values.index(value)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _step(step: Any) -> Fields:
+    """Cached, so that equal steps are one value and their situations share their chances."""
+    return Fields(shown(step), step._asdict())
+
+
+def steps(path: tuple[Any, ...]) -> tuple[Fields, ...]:
+    return tuple(map(_step, path))
 
 
 def plain(value: object) -> object:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -96,7 +96,7 @@ class _Rolled(Chance[Any]):
 
     def play(self, player: Any) -> Any:
         """For a Python rule that builds on this one. It hears of the rolls, but not of the steps between."""
-        follower = telling.follower(self.roller.rule, player, lambda *_: None)
+        follower = telling.follower(self.roller.rule, self.tables, player)
         (outcome,) = self.roller.rule.watch(self.assessment, self.tables, follower, telling=False).weights
         return self.roller.outcome(*outcome)
 
@@ -161,10 +161,13 @@ class Early(NamedTuple):
 Badging = Callable[[Any, Tables, Working], None]
 
 
-def assess(rule: Rule, badge: Badging, situation: Any, tables: Tables, working: Working) -> Any:
+def assess(
+    rule: Rule, badge: Badging, totals: Collection[str], situation: Any, tables: Tables, working: Working
+) -> Any:
     watcher = Watcher()
     assessment, givens = rule.assess_watched(situation, tables, watcher)
-    steps = [Said(step, {values: 1}, cells) for step, values, cells in watcher.told]
+    steps = [telling.heard(rule, *each) for each in watcher.told]
+    working.entries = list(telling.entries(rule, steps, totals))
     working.lines, working.used = telling.lines_of(rule, steps, tables), watcher.used
     working.early = Early(steps, watcher.cells, givens)
     first: dict[str, int] = {}
@@ -207,7 +210,7 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
                 LimitError
             ):  # Keeping every value that a step shows can take more states than the figures do.
                 return []
-            return telling.late_steps(census)
+            return telling.late_steps(self.rule, census)
 
         return lru_cache(maxsize=128)(late_steps)
 
@@ -223,7 +226,7 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
         return lines + [line for line in result.working.lines if line.title not in titles]
 
     def play(self, result: Result, player: Player) -> Any:
-        follower = telling.follower(self.rule, player, partial(telling.say, self.rule, self.tables, player))
+        follower = telling.follower(self.rule, self.tables, player)
         (outcome,) = self.rule.watch(result.working.early.givens, self.tables, follower, telling=True).weights
         return self.outcome(*outcome)
 

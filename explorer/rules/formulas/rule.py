@@ -107,6 +107,12 @@ class Rule:
         self.texts = [each for each in made.constants.values() if isinstance(each, str)]
         self.rolls = rolls(made.block)
         self._values, self._split = values, Split(made.block, values)
+        # The outcomes that no roll changes.
+        self.certain = {
+            name
+            for name, value in zip(outcomes, self._split.results, strict=True)
+            if value.names.issubset(self._split.givens)
+        }
         self._versions: dict[object, Version] = {}
 
     def can_repeat(self, step: int) -> bool:

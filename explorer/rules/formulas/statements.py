@@ -36,7 +36,8 @@ class Statements(Calls):
         self.wordings: list[Wording] = []
         self.pick = ""  # The variable of the input that picks a column.
         self._exits, self.ended = _Exits(), False
-        self._owner, self._line = "", 0
+        self._owner = ""
+        self._calling: ast.stmt = ast.Pass(lineno=1)  # The procedure's own line that is being written.
         self.main = self.scope = Scope(source, self._shared(components.shared) if components.shared else None)
         trees = [source.tree, *([components.shared.tree] if components.shared else [])]
         self.wanted_fields = frozenset(
@@ -48,6 +49,8 @@ class Statements(Calls):
         self.inputs = {name: self.new_name() for name in inputs}
         self.scope.variables |= self.inputs
         self.known |= {self.inputs[name]: kind for name, kind in inputs.items()}
+        for name in (self.inputs[name] for name, kind in inputs.items() if kinds.lists_of(kind)):
+            self.store(name, Value("steps({0})", (variable(name),), self.known[name]))
         changed = self._declare(source.tree.body)
         self.fixed = {self.inputs[name]: kind for name, kind in inputs.items() if name not in changed}
 
@@ -78,7 +81,7 @@ class Statements(Calls):
                 return
             self.spend(node)
             if self.scope is self.main:
-                self._line, self._owner = node.lineno, ", ".join(names_set([node])[:1])
+                self._calling, self._owner = node, ", ".join(names_set([node])[:1])
             returns, self.step = len(self._exits.returns or ()), len(self.wordings)
             with self.deeper(node):
                 getattr(self, f"_{type(node).__name__.lower()}")(node)
@@ -99,13 +102,14 @@ class Statements(Calls):
             elif key.isidentifier():
                 raise place.unknown("ruling", key, self.components.rulings)
         words = CITATION.sub(lambda found: "" if found[1] in self.components.rulings else found[0], comment)
+        final, words = words.startswith("="), words.removeprefix("=")
         sentence = Sentence(words.strip().removesuffix(".")) if words.strip() else None
         says_all = words.endswith(".") or (sentence and role == "sets" and name in sentence.formulas)
-        heading = self.main.source.heading(self._line)
+        heading = self.main.source.heading(self._calling.lineno)
         self.wordings.append(
             Wording(
                 place,
-                self._line,
+                self._calling.lineno,
                 role,
                 name,
                 self._owner,
@@ -114,6 +118,7 @@ class Statements(Calls):
                 ruling,
                 not says_all,
                 self.loops > 0,
+                final,
             )
         )
         self.step = len(self.wordings) - 1
@@ -144,7 +149,14 @@ class Statements(Calls):
     def _tell(self, step: int, node: ast.stmt, value: Value = NONE) -> None:
         sentence, self.step = self.wordings[step].sentence, step
         slots = [self._slot(formula, node) for formula in (sentence.formulas if sentence else ())]
-        self.block.append(Tell(step, self.listed([self._printable(value), *slots])))
+        self._told(step, [self._printable(value), *slots])
+
+    def _told(self, step: int, values: Sequence[Value]) -> None:
+        if titled := self.wordings[step].titled:
+            here, self.scope = self.scope, self.main
+            values = [*values, self._said(titled, self._calling)]
+            self.scope = here
+        self.block.append(Tell(step, self.listed(values)))
 
     def _remark(self, node: ast.stmt) -> None:
         if self.scope.source.comment(node):
@@ -153,20 +165,22 @@ class Statements(Calls):
     def sentence(self, node: ast.expr) -> Value:
         if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
             return self.single(node)
-        sentence = Sentence(node.value)
+        return self._said(Sentence(node.value), node)
+
+    def _said(self, sentence: Sentence, node: ast.AST) -> Value:
         slots = self.listed([self._slot(formula, node) for formula in sentence.formulas])
         return Value("{0}.said({1})", (self.constant(sentence, NOTHING), slots), TEXT)
 
     def rolled(self, chance: Value, kind: Kind, *told: Value) -> Value:
         ruling = self.wordings[self.step].ruling if self.step < len(self.wordings) else None
-        heading = self.main.source.heading(self._line)
+        heading = self.main.source.heading(self._calling.lineno)
         assert chance.place
         self.wordings.append(
-            Wording(chance.place, self._line, "roll", "", self._owner, heading, None, ruling)
+            Wording(chance.place, self._calling.lineno, "roll", "", self._owner, heading, None, ruling)
         )
         name, step = self.new_name(), len(self.wordings) - 1
         if told:
-            self.block.append(Tell(step, self.listed(told)))
+            self._told(step, told)
         self.block.append(Roll(name, chance, step))
         return variable(name, kind)
 

@@ -50,10 +50,16 @@ class Wording:
     ruling: Ruling | None = None
     shows_value: bool = False  # After the sentence.
     looped: bool = False
+    final: bool = False  # The result of its row.
+
+    @cached_property
+    def titled(self) -> Sentence | None:
+        """A heading that shows values. The step then tells its own title last."""
+        return Sentence(self.heading) if _SLOT.search(self.heading) else None
 
     @cached_property
     def title(self) -> str:
-        return self.heading or in_words(self.owner) or "Steps"
+        return _SLOT.sub("", self.heading).strip(" ,:") or in_words(self.owner) or "Steps"
 
     @cached_property
     def side(self) -> Side | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from explorer.core.axis import Column
 from explorer.core.chance import Chance
 from explorer.core.measures import percent
-from explorer.core.notation import mid_sentence, shift_words
+from explorer.core.notation import in_words, mid_sentence, shift_words
 from explorer.core.table import Table, Tables
 from explorer.core.trace import Event, Player
-from explorer.core.working import Line, Step
+from explorer.core.working import Entry, Line, Step
 from explorer.rules.formulas.operations import shown
 from explorer.rules.formulas.rule import Rule
 from explorer.rules.formulas.steps import Wording, written
@@ -30,6 +30,13 @@ class Said(NamedTuple):
     cases: Mapping[Told, int]
     cells: Sequence[Read] = ()
     total: int = 1
+    title: str = ""
+
+
+def heard(rule: Rule, step: int, values: Told, cells: Sequence[Read] = ()) -> Said:
+    wording = rule.wordings[step]
+    title, values = (values[-1], values[:-1]) if wording.titled else (wording.title, values)
+    return Said(step, {values: 1}, cells, 1, title)
 
 
 def _span(values: Sequence[Any], say: Callable[[Any], str]) -> str:
@@ -93,8 +100,8 @@ def _chances(wording: Wording, said: Said) -> tuple[str, str]:
 
 
 def column_in(wording: Wording, said: Said) -> Column | None:
-    value = next(iter(said.cases))[0]
-    value = value[1] if wording.role == "shifts" else value
+    value, *slots = next(iter(said.cases))
+    value = value[1] if wording.role == "shifts" else slots[0] if value is None and slots else value
     return value if isinstance(value, Column) else None
 
 
@@ -104,7 +111,7 @@ def _step(wording: Wording, said: Said) -> Step | None:
         return None
     column, (often, detail) = column_in(wording, said), _chances(wording, said)
     source = said.cells[0][0].title if said.cells else column.axis.title if column else ""
-    return Step(text + often, source, wording.ruling, False, detail)
+    return Step(text + often, source, wording.ruling, wording.final, detail)
 
 
 def _rolling(wording: Wording, said: Said, tables: Tables) -> tuple[str, Step | None, Step]:
@@ -131,9 +138,9 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
     column_lines: dict[str, Line] = {}  # Where each table's column was last worked on.
     for said in steps:
         wording = rule.wordings[said.step]
-        line = lines.get(wording.title)
+        line = lines.get(said.title)
         if not line:
-            line = lines[wording.title] = Line(wording.title, wording.side, not wording.heading)
+            line = lines[said.title] = Line(said.title, wording.side, not wording.heading)
         if wording.role == "roll":
             table, column, dice = _rolling(wording, said, tables)
             if column:
@@ -151,12 +158,22 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
     return list(lines.values())
 
 
-def late_steps(census: Census) -> list[Said]:
-    cases: dict[int, dict[Told, int]] = {}
+def entries(rule: Rule, steps: Sequence[Said], totals: Collection[str]) -> Iterator[Entry]:
+    """Each amount that is added to some names."""
+    for said in steps:
+        wording, ((amount, *_),) = rule.wordings[said.step], said.cases
+        if wording.role == "changes" and wording.name in totals and amount:
+            label = _text(wording, said).removesuffix(f": {_signed(amount)}") or wording.name
+            yield Entry(said.title, in_words(label), amount, wording.side)
+
+
+def late_steps(rule: Rule, census: Census) -> list[Said]:
+    cases: dict[tuple[int, str], dict[Told, int]] = {}
     for (step, seen, *_), weight in census.events().items():
         if isinstance(seen, tuple):
-            cases.setdefault(step, {})[seen] = weight
-    return [Said(step, each, (), census.total) for step, each in cases.items()]
+            said = heard(rule, step, seen)
+            cases.setdefault((step, said.title), {})[next(iter(said.cases))] = weight
+    return [Said(step, each, (), census.total, title) for (step, title), each in cases.items()]
 
 
 def in_order(rule: Rule, early: Sequence[Said], late: Sequence[Said]) -> list[Said]:
@@ -169,19 +186,22 @@ def in_order(rule: Rule, early: Sequence[Said], late: Sequence[Said]) -> list[Sa
     return [said for _, said in sorted(placed, key=lambda each: each[0])]
 
 
-def follower(rule: Rule, player: Player, say: Callable[[int, Told, list[Read]], object]) -> Follower:
+def follower(rule: Rule, tables: Tables, player: Player) -> Follower:
+    """Has `player` make each roll. It hears of each step too, after the cells that it read."""
+    titles: dict[str, str] = {}  # What each heading last read as.
+
     def choose(step: int, chance: Chance[Any]) -> Any:
         throw: Any = copy(chance)
-        throw.name, throw.side = rule.wordings[step].title, rule.wordings[step].side
+        wording = rule.wordings[step]
+        throw.name, throw.side = titles.get(wording.title, wording.title), wording.side
         return player(throw)
 
+    def say(step: int, values: Told, cells: list[Read]) -> None:
+        wording, said = rule.wordings[step], heard(rule, step, values, cells)
+        titles[wording.title] = said.title
+        player.events += [Event(said.title, wording.side, table=table, cell=cell) for table, cell in cells]
+        words = _rolling(wording, said, tables)[1] if wording.role == "roll" else _step(wording, said)
+        if words:
+            player.events.append(Event(said.title, wording.side, step=words))
+
     return Follower(choose, say)
-
-
-def say(rule: Rule, tables: Tables, player: Player, step: int, values: Told, cells: list[Read]) -> None:
-    """Add a step of one resolution to the player's events, after the cells that it read."""
-    wording, said = rule.wordings[step], Said(step, {values: 1}, cells)
-    player.events += [Event(wording.title, wording.side, table=table, cell=cell) for table, cell in cells]
-    words = _rolling(wording, said, tables)[1] if wording.role == "roll" else _step(wording, said)
-    if words:
-        player.events.append(Event(wording.title, wording.side, step=words))

@@ -10,7 +10,7 @@ from explorer.core.chance import Chance, certain
 from explorer.core.table import Cell, Table, TableThrow
 from explorer.rules.formulas.program import Roll
 
-MOST_STEPS_SHOWN = 300
+MOST_STEPS_SHOWN = 3000
 MOST_CELLS_SHOWN = 8
 
 Read = tuple[Table[Any], Cell]
