@@ -61,6 +61,7 @@ def surveying(procedure: AnyProcedure, start: Any) -> Work[dict[str, Reach]]:
     """What is reached on each table that any situation rolls on or reads after a roll."""
     reached: dict[str, Reach] = {}
     assessed: set[Any] = set()
+    early: set[str] = set()  # Tables that are read before the dice too, where this search does not look.
 
     def is_new(situation: Any) -> bool:
         try:
@@ -75,6 +76,9 @@ def surveying(procedure: AnyProcedure, start: Any) -> Work[dict[str, Reach]]:
             ]
         except Prohibited:
             return False
+        if any(isinstance(each, Lookup) and each.table.key not in {*reached, *early} for each in rolls):
+            early.update(procedure.resolve(situation).working.used)
+        rolls = [each for each in rolls if each.table.dice or each.table.key not in early]
         news = [reached.setdefault(r.table.key, Reach(r.table, situation)).note(r) for r in rolls]
         return any(news)
 
