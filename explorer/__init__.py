@@ -4,15 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from explorer.core.chance import Chance, certain, combine
-from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError, Prohibited
-from explorer.rules.python import procedure
+from explorer.core.handfuls import deck, dice
 
 if TYPE_CHECKING:
     from explorer.analysis import fight, sweep
     from explorer.files.gamefile import open_game, save_game
+    from explorer.files.in_cells import formulas, table
     from explorer.files.reader.reading import read_table
     from explorer.publish.page import publish_page
+    from explorer.rules.python.procedure import procedure
     from explorer.ui.widget import explore
     from explorer.ui.workbench.opening import workbench
 
@@ -22,15 +23,18 @@ __all__ = [
     "Prohibited",
     "certain",
     "combine",
+    "deck",
     "dice",
     "explore",
     "fight",
+    "formulas",
     "open_game",
     "procedure",
     "publish_page",
     "read_table",
     "save_game",
     "sweep",
+    "table",
     "workbench",
 ]
 
@@ -40,6 +44,9 @@ _LAZY = {
     "sweep": "explorer.analysis",
     "open_game": "explorer.files.gamefile",
     "save_game": "explorer.files.gamefile",
+    "formulas": "explorer.files.in_cells",
+    "table": "explorer.files.in_cells",
+    "procedure": "explorer.rules.python.procedure",
     "read_table": "explorer.files.reader.reading",
     "workbench": "explorer.ui.workbench.opening",
     "publish_page": "explorer.publish.page",

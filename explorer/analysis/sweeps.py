@@ -55,10 +55,11 @@ def part(procedure: AnyProcedure, inputs: Mapping[str, object]) -> tuple[Any, Ax
 
 def measuring(procedure: AnyProcedure, measures: Sequence[Measure]) -> Callable[[Any], tuple[Value, ...]]:
     """The measures for an assessment. Only figures are remembered: a study's rolls could fill the memory."""
+    roll = procedure.rolling()
 
     @lru_cache(MOST_REMEMBERED_ROWS)
     def measured(assessment: Any) -> tuple[Value, ...]:
-        chance = procedure.roll(assessment, procedure.tables)
+        chance = roll(assessment)
         return tuple([each.of(chance) for each in measures])
 
     return measured

@@ -139,6 +139,11 @@ class Column:
     def shifted(self, columns: int) -> Column:
         return self.others[self.rung + columns]
 
+    __add__ = __radd__ = shifted
+
+    def __sub__(self, columns: int) -> Column:
+        return self.shifted(-columns)
+
     def stopped(self) -> Column:
         return self.shifted(self.short - self.beyond)
 

@@ -8,16 +8,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import product
 from math import lcm, prod
 from operator import attrgetter, mul
+from traceback import walk_tb
 from typing import Any, Generic, Protocol, TypeVar
 
 from explorer.core.errors import InputError, LimitError
 
 MOST_WAYS = 2_000_000
+_UNHASHABLE = "A result cannot be a list, a set or a dict. Use a tuple or a NamedTuple."
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -30,8 +33,29 @@ class Player(Protocol):
     def __call__(self, roll: Chance[T], /) -> T: ...
 
 
+Build = Callable[[Callable[..., Any], tuple["Chance[Any]", ...]], "Chance[Any]"]
+
+
+class Builder(Protocol):
+    """Stands in for `build(rule, rolls)` while a rule written in Python runs, to remember or to watch it."""
+
+    def __call__(self, build: Build, rule: Callable[..., Any], rolls: tuple[Chance[Any], ...], /) -> Any: ...
+
+
+BUILDER: ContextVar[Builder] = ContextVar("builder", default=lambda build, rule, rolls: build(rule, rolls))
+
+
 class Chance(Generic[T]):
-    """Hashable outcomes with whole, positive weights that add up to `total`."""
+    """Exact chances: what a roll gives, and what a rule written in Python returns.
+
+    Args:
+        weights: Each hashable outcome, with the whole number of ways in which it comes up.
+        total: The sum of the weights.
+
+    Example:
+        >>> explorer.Chance({"hit": 1, "miss": 2}, 3)
+        Chance('hit': 1/3, 'miss': 2/3)
+    """
 
     __slots__ = ("total", "weights")
 
@@ -40,28 +64,43 @@ class Chance(Generic[T]):
         self.total = total
 
     def then(self, follow: Callable[[T], Chance[U]]) -> Chance[U]:
-        """Make the roll that each result of this one calls for."""
-        branches, ways = {}, 0
-        for value in self.weights:
-            branch = branches[value] = follow(value)
-            if not isinstance(branch, Chance):
-                raise InputError(
-                    f"A rule given to .then must roll, but this one returned {branch!r:.60}. "
-                    "Use .map, or wrap the value in certain(...)."
-                )
-            ways += len(branch.weights)
-            _check_ways(ways)
-        return _Then(self, branches)
+        """Make the roll that each result of this one calls for.
+
+        Args:
+            follow: Gives the next roll for a result, or `certain(value)` where there is none.
+
+        Example:
+            >>> d6 = explorer.dice("d6").roll()
+            >>> d6.then(lambda first: d6 if first == 1 else explorer.certain(first)).fractions()[1]
+            Fraction(1, 36)
+        """
+        chance: Chance[U] = BUILDER.get()(followed, follow, (self,))
+        return chance
 
     def then_both(self, record: type[U], follow: Callable[[T], Pair]) -> Chance[U]:
         """Make two independent rolls for each result. They fill a NamedTuple's first fields, then `rest`."""
         return _ThenBoth(self, record, [follow(value) for value in self.weights])
 
     def map(self, rule: Callable[[T], U]) -> Chance[U]:
-        """Turn each result into another, with no further roll."""
-        return _Combined(rule, (self,))
+        """Turn each result into another, with no further roll.
+
+        Args:
+            rule: Gives the new result for an old one.
+
+        Example:
+            >>> explorer.dice("d6").roll().map(lambda roll: "hit" if roll >= 5 else "miss")
+            Chance('miss': 2/3, 'hit': 1/3)
+        """
+        chance: Chance[U] = BUILDER.get()(combined, rule, (self,))
+        return chance
 
     def fractions(self) -> dict[T, Fraction]:
+        """The chance of each outcome.
+
+        Example:
+            >>> explorer.dice("d2").roll().fractions()
+            {1: Fraction(1, 2), 2: Fraction(1, 2)}
+        """
         shares = {weight: Fraction(weight, self.total) for weight in set(self.weights.values())}
         return dict(zip(self.weights, map(shares.__getitem__, self.weights.values()), strict=True))
 
@@ -69,8 +108,17 @@ class Chance(Generic[T]):
         """The same chances for some fields of a NamedTuple. The others may be left as None, for speed."""
         return self
 
-    def mean(self, score: Callable[[T], int | Fraction], fields: tuple[str, ...] = ()) -> Fraction:
-        """The mean of a score; of a yes-or-no score, its chance. Naming the fields it reads saves work."""
+    def mean(self, score: Callable[[T], Any] = Fraction, fields: tuple[str, ...] = ()) -> Fraction:  # type: ignore[assignment]
+        """The mean of the outcomes, or of a score; of a yes-or-no score, its chance.
+
+        Args:
+            score: Gives a number for an outcome.
+            fields: The fields of a named tuple that the score reads. Naming them may save work.
+
+        Example:
+            >>> explorer.dice("2d6").roll().mean(lambda total: total >= 10)
+            Fraction(1, 6)
+        """
         return Fraction(sum(map(mul, map(score, self.weights), self.weights.values())), self.total)
 
     def field_mean(self, name: str) -> Fraction:
@@ -216,19 +264,72 @@ class Tally(Generic[T, U]):
 
 
 def certain(value: T) -> Chance[T]:
-    """A result that needs no roll."""
-    return Chance({value: 1}, 1)
+    """A result that needs no roll.
+
+    Args:
+        value: The result.
+
+    Example:
+        >>> explorer.certain("no effect")
+        Chance('no effect': 1)
+    """
+    try:
+        return Chance({value: 1}, 1)
+    except TypeError:
+        raise InputError(_UNHASHABLE) from None
 
 
 def combine(rule: Callable[..., U], *rolls: Chance[Any]) -> Chance[U]:
-    """Make independent rolls and pass their results, in order, to `rule`."""
+    """Make independent rolls, and work out one result from them all.
+
+    Args:
+        rule: Is given each roll's result, in order.
+        rolls: The rolls.
+
+    Example:
+        >>> d6 = explorer.dice("d6").roll()
+        >>> explorer.combine(lambda ours, theirs: ours > theirs, d6, d6).fractions()[True]
+        Fraction(5, 12)
+    """
     for roll in rolls:
         if not isinstance(roll, Chance):
             raise InputError(
                 f'combine takes a rule and then rolls, such as dice("d6").roll(), not {roll!r:.60}.'
             )
     _check_ways(prod(len(roll.weights) for roll in rolls))
-    return _Combined(rule, rolls)
+    chance: Chance[U] = BUILDER.get()(combined, rule, rolls)
+    return chance
+
+
+def _check_rule(rule: object) -> None:
+    if not callable(rule):
+        raise InputError(f"A rule is a function, such as max or a lambda, not {rule!r:.60}.")
+
+
+def combined(rule: Callable[..., U], rolls: tuple[Chance[Any], ...]) -> Chance[U]:
+    _check_rule(rule)
+    try:
+        return _Combined(rule, rolls)
+    except TypeError as error:
+        *_, (frame, _) = walk_tb(error.__traceback__)
+        if frame.f_globals is globals() and "unhashable" in str(error):
+            raise InputError(_UNHASHABLE) from None
+        raise
+
+
+def followed(follow: Callable[..., Any], rolls: tuple[Chance[Any], ...]) -> Chance[Any]:
+    _check_rule(follow)
+    (first,), branches, ways = rolls, {}, 0
+    for value in first.weights:
+        branch = branches[value] = follow(value)
+        if not isinstance(branch, Chance):
+            raise InputError(
+                f"A rule given to .then must roll, but this one returned {branch!r:.60}. "
+                "Add .roll() to dice. For a plain value, use .map or wrap it in certain(...)."
+            )
+        ways += len(branch.weights)
+        _check_ways(ways)
+    return _Then(first, branches)
 
 
 def _check_ways(ways: int) -> None:

@@ -21,6 +21,7 @@ T = TypeVar("T")
 MOST_DICE = 20
 MOST_FACES = 100
 MOST_POOLS = 100_000
+MOST_ADDITIONS = 2_000_000
 _TERM = re.compile(r"([+-])(?:(\d{0,6})d(\d{1,6}|%)(-9(?!\d))?|(\d{1,6}))")
 
 
@@ -73,6 +74,9 @@ class Dice:
     @cached_property
     def totals(self) -> dict[int, int]:
         """The number of ways to roll each total, lowest first."""
+        spread = sum((max(die.faces) - min(die.faces)) * abs(die.worth) for die in self.each)
+        if spread * len(self.each) > MOST_ADDITIONS:
+            raise LimitError(f"{self.name} has too many totals to list. Use fewer dice, or count hits.")
         lowest, ways = self.bonus, [1]
         for die in self.each:
             faces = [face * die.worth for face in die.faces]
@@ -124,8 +128,7 @@ def _highest_first(faces: Sequence[int]) -> tuple[int, ...]:
     return tuple(sorted(faces, reverse=True))
 
 
-@lru_cache(maxsize=128)
-def dice(notation: str) -> Dice:
+def read_dice(notation: str, most: int = MOST_DICE, *, may_be_none: bool = False) -> Dice:
     """Dice as a rulebook writes them: `2d6`, `d10`, `1d6+1d8`, `2d6-1`, `d0-9`, `d66` or `d100`."""
     name = "".join(str(notation).lower().split())
     if found := re.fullmatch("1?d66(bythrows?)?", name):
@@ -149,9 +152,12 @@ def dice(notation: str) -> Dice:
         else:
             faces = range(1, 101 if sides == "%" else int(sides) + 1)
             bonus += int(to_nine or 0)
-        if len(each) + int(count or 1) > MOST_DICE or len(faces) > MOST_FACES:
-            raise LimitError(f"{notation!r} is past the limit of {MOST_DICE} dice of {MOST_FACES} faces.")
+        if len(each) + int(count or 1) > most or len(faces) > MOST_FACES:
+            raise LimitError(f"{notation!r} is past the limit of {most:,} dice of {MOST_FACES} faces.")
         each += [Die(faces, int(sign + "1"))] * int(count or 1)
-    if not each or not all(die.faces for die in each):
+    if not (each or (may_be_none and "d" in name)) or not all(die.faces for die in each):
         raise unreadable
     return Dice(name, tuple(each), bonus)
+
+
+dice = lru_cache(maxsize=128)(read_dice)

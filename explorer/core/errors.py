@@ -6,7 +6,15 @@ from typing import Self
 
 
 class ExplorerError(Exception):
-    """Something the user can put right. The page and the command line show it without a traceback."""
+    """Something the user can put right. The page and the command line show it without a traceback.
+
+    Example:
+        >>> try:
+        ...     galicia.combat(attack=0)
+        ... except explorer.ExplorerError as error:
+        ...     print(error)
+        attack takes a whole number from 1 to 1,000,000, not 0.
+    """
 
     def within(self, place: str) -> Self:
         """The same error, saying first which file or part of a file it is in."""
@@ -60,7 +68,19 @@ class RuleLimitError(RuleError, LimitError):
 
 
 class Prohibited(ExplorerError):
-    """The rules forbid this situation."""
+    """The rules forbid this situation. A rule written in Python raises it, with the reason.
+
+    Example:
+        >>> try:
+        ...     galicia.combat(attack=1, defense=9, low_odds="prohibited")
+        ... except explorer.Prohibited:
+        ...     print("No attack")
+        No attack
+    """
+
+    def _render_traceback_(self) -> list[str]:
+        """It is an answer and no fault, so a notebook shows it as one line."""
+        return [f"Prohibited: {self}"]
 
 
 def nearest(given: object, names: Iterable[str]) -> str:

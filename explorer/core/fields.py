@@ -29,5 +29,11 @@ class Fields(dict[str, Any]):
     def __missing__(self, name: str) -> NoReturn:
         raise InputError(f"“{self.text}” has no field {name!r}.{nearest(name, self)}")
 
+    def __getattr__(self, name: str) -> Any:
+        """So that a rule in Python reads a field as a formula does."""
+        if name not in self:
+            raise AttributeError(f"This result has no field {name!r}.{nearest(name, self)}")
+        return self[name]
+
     def __repr__(self) -> str:
         return self.text

@@ -35,7 +35,7 @@ class Game:
 
     def procedure(self, key: str) -> AnyProcedure:
         for procedure in self.procedures:
-            if procedure.key == key:
+            if key in (procedure.key, vars(procedure)["__name__"]):
                 return procedure
         raise unknown(f"{self.title} procedure", key, (procedure.key for procedure in self.procedures))
 
@@ -57,7 +57,7 @@ class Game:
 def as_game(subject: object) -> Game:
     """A game, given as itself, as its module, or as one procedure standing alone."""
     if isinstance(subject, Procedure):
-        return Game(subject.key, subject.title, "", (subject,))
+        return Game(subject.key, subject.title, "", (subject.current(),))
     game = getattr(subject, "GAME", subject)
     if not isinstance(game, Game):
         raise InputError(

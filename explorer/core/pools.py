@@ -16,14 +16,14 @@ MOST_POOL_RESULTS = 100_000
 MOST_POOL_BITS = 100_000_000
 
 
-def _handful(count: int, one: Dice) -> Dice:
+def handful(count: int, one: Dice) -> Dice:
     if count < 0:
         raise InputError(f"There cannot be {count} dice or cards. Write max(count, 0).")
     if count > MOST_POOL_DICE:
         raise LimitError(f"{count:,} dice are past the limit of {MOST_POOL_DICE:,} at once.")
     plain = len(one.each) == 1 and one.name.lstrip("1").startswith("d") and one.name[-1].isdigit()
     name = f"{count}{one.name.lstrip('1')}" if plain else f"{count} × {one.name}"
-    return Dice(name, one.each * count, drawn=one.drawn)
+    return Dice(name, one.each * count, one.bonus * count, drawn=one.drawn)
 
 
 def _totals(one: Dice, faces: Sequence[Any]) -> list[int]:
@@ -56,7 +56,7 @@ def _cached(pool: Callable[..., Throw[Any]]) -> Callable[..., Throw[Any]]:
 @_cached
 def hits(count: int, one: Dice, at_least: float, at_most: float) -> Throw[int]:
     """How many of `count` throws come to a total within the bounds."""
-    dice = _handful(count, one)
+    dice = handful(count, one)
     _check_size(count + 1, dice)
     good = sum(ways for total, ways in one.totals.items() if at_least <= total <= at_most)
     bad = one.ways - good
@@ -73,7 +73,7 @@ def hits(count: int, one: Dice, at_least: float, at_most: float) -> Throw[int]:
 @_cached
 def best(count: int, one: Dice, keep: int) -> Throw[Any]:
     """The `keep` highest of `count` throws, with 0 for each that is missing. One kept is a plain number."""
-    dice, kept = _handful(count, one), min(keep, count)
+    dice, kept = handful(count, one), min(keep, count)
     if not 0 < keep <= MOST_POOL_DICE:
         raise InputError(f"keep takes a number from 1 to {MOST_POOL_DICE:,}, not {keep}.")
     _check_size(comb(len(one.totals) + kept - 1, kept) * max(kept, 1), dice)
@@ -101,7 +101,7 @@ def best(count: int, one: Dice, keep: int) -> Throw[Any]:
 @_cached
 def counted(count: int, one: Dice, wanted: tuple[str, ...]) -> Throw[Fields]:
     """How many of each wanted face come up on `count` dice, or of each wanted card in a hand from a deck."""
-    dice, faces = _handful(count, one), Counter(one.each[0].faces)
+    dice, faces = handful(count, one), Counter(one.each[0].faces)
     if one.drawn and count > faces.total():
         raise InputError(f"{one} has only {faces.total()} cards, so {count} cannot be drawn.")
     names = [name for name in faces if name in wanted]

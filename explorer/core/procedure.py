@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from inspect import Signature
 from typing import Any, Generic, TypeVar
 
 from explorer.core.carry import CarryOver
@@ -15,6 +15,7 @@ from explorer.core.measures import Favour, Measure, Outcome
 from explorer.core.plots import Plot
 from explorer.core.result import Light, Result, lights_of
 from explorer.core.rulings import Ruling
+from explorer.core.signature import docstring, signature
 from explorer.core.table import Tables
 from explorer.core.trace import Player
 from explorer.core.working import Line, Unwritten, Working
@@ -50,6 +51,16 @@ class Procedure(Generic[S, A, R]):
     carry_over: CarryOver | None = None  # None for a procedure that cannot be fought on.
     volatile: bool = False  # Its answers may change, as with Python that reads a notebook's variables.
 
+    def __post_init__(self) -> None:
+        self._describe(self.key, f"{self.title}.")
+
+    def _describe(self, name: str, summary: str) -> None:
+        vars(self).update(__name__=name, __doc__=docstring(summary, self.inputs, self.outcomes))
+
+    @property
+    def __signature__(self) -> Signature:
+        return signature(self.inputs, self.examples)
+
     def __call__(self, /, **inputs: object) -> Result:
         return self.resolve(self.inputs.fill(inputs))
 
@@ -75,10 +86,7 @@ class Procedure(Generic[S, A, R]):
             line = working.line("Ignored")
             for each in ignored:
                 line.add(f"{each.title} ({each.needs.reason if each.needs else ''})")
-        # Whatever is cached by procedure must not outlive a volatile one's result.
-        return Result(
-            copy(self) if self.volatile else self, situation, assessment, self.rolled(assessment), working
-        )
+        return Result(self, situation, assessment, self.rolled(assessment), working)
 
     @cached_property
     def assessment(self) -> Callable[[S], A]:
@@ -109,6 +117,14 @@ class Procedure(Generic[S, A, R]):
 
     def play(self, result: Result, player: Player) -> Any:
         return result.chance.play(player)
+
+    def current(self) -> Procedure[S, A, R]:
+        """The procedure with the tables that it would use now. Only a volatile one's can change."""
+        return self
+
+    def rolling(self) -> Callable[[A], Chance[R]]:
+        """`roll` for the length of one study. It keeps no whole results, but may remember their parts."""
+        return lambda assessment: self.roll(assessment, self.tables)
 
     def with_tables(self, tables: Tables) -> Procedure[S, A, R]:
         """The same rule over other tables with the same keys."""

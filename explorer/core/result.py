@@ -23,6 +23,8 @@ from explorer.core.working import Line, Working
 
 if TYPE_CHECKING:
     import pandas as pd
+    import plotly.graph_objects as go
+    from pandas.io.formats.style import Styler
 
     from explorer.core.procedure import AnyProcedure
 
@@ -38,6 +40,13 @@ class Light(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
+    """One situation worked out. Calling a procedure gives it, and a notebook shows it with its tables lit.
+
+    Example:
+        >>> galicia.combat(attack=12, defense=6).situation.attack
+        12
+    """
+
     procedure: AnyProcedure
     situation: Any
     assessment: Any
@@ -45,7 +54,15 @@ class Result:
     working: Working
 
     def distribution(self, *outcomes: str) -> dict[Any, Fraction]:
-        """The chance of each value of one outcome, or of each tuple of several; of all, if none is named."""
+        """The exact chance of each value of an outcome. Values that cannot happen are left out.
+
+        Args:
+            outcomes: One name; or several, for a chance of each tuple of values. With none, all of them.
+
+        Example:
+            >>> galicia.combat(attack=12, defense=6).distribution("defender_retreat")[0]
+            Fraction(5, 12)
+        """
         names = self._known(outcomes or tuple(self.procedure.outcomes))
         shares = self.chance.map(attrgetter(*names)).fractions()
         orders = [list(self.procedure.outcomes[name].names or ()) for name in names]
@@ -56,13 +73,27 @@ class Result:
         return {key: shares[key] for key in sorted(shares, key=ranks)}
 
     def mean(self, outcome: str) -> Fraction:
+        """The exact mean of an outcome; of a yes-or-no outcome, its chance.
+
+        Args:
+            outcome: Its name.
+
+        Example:
+            >>> galicia.combat(attack=12, defense=6).mean("defender_loss")
+            Fraction(131, 108)
+        """
         values = self.distribution(outcome)
         if not all(isinstance(value, int | Fraction) for value in values):
             raise InputError(f"{outcome} is not a number, so it has no mean. Try distribution({outcome!r}).")
         return self.chance.field_mean(outcome)
 
     def frame(self) -> pd.DataFrame:
-        """A row for each outcome, with its `probability` as a float and its `exact` fraction."""
+        """A row for each outcome, with its `probability` as a float and its `exact` fraction.
+
+        Example:
+            >>> print(galicia.combat().frame()["exact"].sum())
+            1
+        """
         import pandas as pd
 
         names = list(self.procedure.outcomes)
@@ -71,6 +102,32 @@ class Result:
             for key, share in self.distribution().items()
         ]
         return pd.DataFrame(rows, columns=[*names, "probability", "exact"])
+
+    def figures(self) -> dict[str, go.Figure]:
+        """The page's charts as plotly figures, by title.
+
+        Example:
+            >>> [bars.name for bars in galicia.combat().figures()["Losses"].data]
+            ['Attacker', 'Defender']
+        """
+        from explorer.ui.printout import figures
+
+        return figures(self)
+
+    def table(self, key: str | None = None) -> Styler:
+        """A table as a pandas `Styler`, lit, with its chances. Its `data` holds the cells as printed.
+
+        Args:
+            key: One of the procedure's `tables`. Left out, the first that is rolled on.
+
+        Example:
+            >>> lit = galicia.combat(attack=12, defense=6).table("crt")
+            >>> f"{lit.data.loc['7', '2:1']} (16.7%)" in lit.to_html()
+            True
+        """
+        from explorer.ui.styler import styler
+
+        return styler(self, key)
 
     @cached_property
     def lights(self) -> list[Light]:
@@ -86,7 +143,12 @@ class Result:
         return trace(partial(self.procedure.play, self), faces, random)
 
     def next_column(self) -> int | None:
-        """How much more strength reaches the next column; None where no amount does."""
+        """How much more strength reaches the next column; None where no amount does.
+
+        Example:
+            >>> galicia.combat(attack=12, defense=6).next_column()
+            3
+        """
         column = self.procedure.column
         if not column or not column.strength or getattr(self.situation, column.name) != AUTO:
             return None

@@ -3,9 +3,11 @@
 from collections import namedtuple
 from collections.abc import Collection, Mapping
 from fractions import Fraction
+from operator import attrgetter
 from typing import Annotated, Any
 
 from explorer.core.carry import CarryOver, Combatant, in_proportion, usual_damage
+from explorer.core.chance import Chance
 from explorer.core.errors import InputError
 from explorer.core.inputs import UNGROUPED, Group, Input, Number, annotated
 from explorer.core.measures import Favour, Measure, Outcome, chance_of, means
@@ -55,6 +57,18 @@ def headlines(outcome: type[Any]) -> tuple[Measure, ...]:
         for value in each.names or ()
     ]
     return (*numeric, *events)[:MOST_HEADLINES]
+
+
+def likeliest(outcomes: Mapping[str, Outcome], chance: Chance[Any]) -> tuple[Measure, ...]:
+    """Headline figures for outcomes that are all free text: the commonest values of the first."""
+    name, declared = next(iter(outcomes.items()))
+
+    def measure(value: object) -> Measure:
+        label = f"{declared.label}: {declared.show(value)}"
+        return chance_of(lambda end: getattr(end, name) == value, label, None, (name,))
+
+    weights = chance.map(attrgetter(name)).weights
+    return tuple(map(measure, sorted(weights, key=lambda value: -weights[value])[:MOST_HEADLINES]))
 
 
 def plots(outcome: type[Any], inputs: Mapping[str, Input], figures: Collection[Measure]) -> tuple[Plot, ...]:

@@ -70,7 +70,7 @@ class _Rolled(Chance[Any]):
     def only(self, fields: tuple[str, ...]) -> Chance[Any]:
         return self if self._whole or not fields else self._run(fields)
 
-    def mean(self, score: Callable[[Any], int | Fraction], fields: tuple[str, ...] = ()) -> Fraction:
+    def mean(self, score: Callable[[Any], Any] = Fraction, fields: tuple[str, ...] = ()) -> Fraction:
         if self._whole or not fields:
             return super().mean(score)
         means, needs = self.roller.means, self.roller.rule.version(fields).needs

@@ -39,7 +39,7 @@ def heard(rule: Rule, step: int, values: Told, cells: Sequence[Read] = ()) -> Sa
     return Said(step, {values: 1}, cells, 1, title)
 
 
-def _span(values: Sequence[Any], say: Callable[[Any], str]) -> str:
+def span(values: Sequence[Any], say: Callable[[Any], str]) -> str:
     """One value, the lowest to the highest, or a few by name."""
     if len(values) == 1 or len(values := list(dict.fromkeys(values))) == 1:
         return say(values[0])
@@ -53,7 +53,7 @@ def _signed(value: object) -> str:
     return written(value, signed=True)
 
 
-def _cell_name(table: Table[Any], cell: tuple[int, int]) -> str:
+def cell_name(table: Table[Any], cell: tuple[int, int]) -> str:
     row, column = table.rows[cell[0]], table.columns[cell[1]]
     if len(table.rows) == 1 and len(table.columns) > 1:
         return f"{table.corner} {column}".strip()
@@ -69,10 +69,10 @@ def _text(wording: Wording, said: Said) -> str:
         values, say = tuple(change for change, _ in values), shift_words
     if role in ("changes", "shifts") and not any(values):
         return ""
-    value = "" if role == "remark" else _span(values, _signed if role == "changes" else say)
+    value = "" if role == "remark" else span(values, _signed if role == "changes" else say)
     if sentence:
         texts = [
-            _span(each, _signed if signed else shown)
+            span(each, _signed if signed else shown)
             for each, signed in zip(slots, sentence.signed, strict=True)
         ]
         return sentence.filled(texts) + (f": {value}" if value and wording.shows_value else "")
@@ -80,9 +80,9 @@ def _text(wording: Wording, said: Said) -> str:
         return ""
     name = "" if wording.name == wording.owner and not wording.heading else f"{shown(wording.name)} "
     if len(said.cells) == 1 and (role != "sets" or values == (said.cells[0][0].value(*said.cells[0][1]),)):
-        cell = _cell_name(*said.cells[0])
+        cell = cell_name(*said.cells[0])
         return f"{mid_sentence(cell)}: {value}" if wording.heading else f"{name}{value} ({cell})"
-    cells = "; ".join(f"{_cell_name(table, at)}: {table.cells[at[0]][at[1]]}" for table, at in said.cells)
+    cells = "; ".join(f"{cell_name(table, at)}: {table.cells[at[0]][at[1]]}" for table, at in said.cells)
     return f"{name}{value} ({cells})" if cells else f"{name}{value}"
 
 
@@ -118,13 +118,13 @@ def _rolling(wording: Wording, said: Said, tables: Tables) -> tuple[str, Step | 
     """For a roll: its table, the column that it is made in, and its dice with their modifier."""
     thrown, drms, *lines = zip(*said.cases, strict=True)
     used = [tables[key] for key in thrown] if lines else []
-    dice = _span([each.dice for each in used] or thrown, str)
-    words = dice if drms[0] is None else f"{dice} {_span(drms, _signed)}"
+    dice = span([each.dice for each in used] or thrown, str)
+    words = dice if drms[0] is None else f"{dice} {span(drms, _signed)}"
     source, often = used[0].title if used else "", _chances(wording, said)[0]
     column = None
     if used and len(used[0].lines) > 1:
         columns = [table.line_axis.printed[line] for table, line in zip(used, lines[0], strict=True)]
-        column = Step(_span(columns, str), source, None, True)
+        column = Step(span(columns, str), source, None, True)
     return (
         used[0].key if used else "",
         column,

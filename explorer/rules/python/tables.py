@@ -1,0 +1,188 @@
+"""A table that a rule in Python rolls on, and one call of such a rule, which notes what it reads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+from functools import cache
+from itertools import chain, count
+from numbers import Integral, Real
+from typing import Any, get_args
+
+from explorer.core.axis import Column
+from explorer.core.chance import BUILDER, Build, Builder, Chance, certain, combined, followed
+from explorer.core.errors import InputError, unknown
+from explorer.core.notation import amount, identifier
+from explorer.core.odds import Rounding
+from explorer.core.sides import Side
+from explorer.core.table import Cell, Table
+from explorer.rules.document import TableEntry
+from explorer.rules.tables import live_table
+
+Read = tuple[Table[Any], Cell]
+
+_CALL: ContextVar[Call | None] = ContextVar("call", default=None)
+
+
+def _exact(key: Any) -> Any:
+    """Numbers may come from numpy, or from a division."""
+    if isinstance(key, bool) or not isinstance(key, Real):
+        return key
+    return int(key) if isinstance(key, Integral) else Fraction(key).limit_denominator()  # type: ignore[call-overload]
+
+
+class OwnTable:
+    """A table of your own, for a rule in Python or in formulas. `explorer.table` reads one.
+
+    `table[row, column]` is a cell, found by label or by a number in a band. One row or column takes one key.
+    Cells that are all numbers read as numbers. Where the dice can reach a code, every cell is its text.
+
+    Example:
+        >>> terrain = explorer.table("Terrain | Shift\\nClear | -\\nWoods | 1 left")
+        >>> terrain["woods"]
+        -1
+    """
+
+    def __init__(self, entry: TableEntry) -> None:
+        self._entry = entry
+        self._key = identifier(entry.title) or "table"
+        table = live_table(self._key, entry, {})[0]
+        # Among codes, `-` is one more code. A formula takes it for 0, but Python could not compare the two.
+        if entry.dice and entry.cells is None and any(isinstance(it, str) for it in chain(*table.values)):
+            entry = entry.but(cells="text")
+        self._named = cache(lambda key: live_table(key, entry, {})[0])
+
+    def _live(self) -> Table[Any]:
+        """With the edits made on the page, while a rule runs."""
+        call = _CALL.get()
+        return call.table(self) if call else self._named(self._key)
+
+    def roll(
+        self, column: object = None, drm: int = 0, *, name: str = "", side: Side | None = None
+    ) -> Chance[Any]:
+        """The cell that the table's dice reach.
+
+        Args:
+            column: A heading, a number in a heading's band, or what `odds` or `band` gave.
+                Leave it out where there is only one column.
+            drm: A modifier to the dice. Rolls stop at the table's ends.
+            name: What the page calls this roll.
+            side: `"attacker"` or `"defender"`, for the roll's colour.
+
+        Example:
+            >>> crt = explorer.table("d6 | 1:1 | 2:1\\n1-4 | AR | DR\\n5-6 | DR | DE")
+            >>> crt.roll("2:1", drm=1)
+            Chance('DR': 1/2, 'DE': 1/2)
+        """
+        table = self._live()
+        if not table.dice:
+            raise InputError(f'{table.title} has no dice. Give it some, like table(text, dice="2d6").')
+        if column is None and len(table.lines) > 1:
+            raise InputError(f"Say which column of {table.title} to roll in: {', '.join(table.lines)}.")
+        if not isinstance(drm, Real) or drm % 1:
+            raise InputError(f"A modifier to the dice is a whole number, not {drm!r:.60}.")
+        line = 0 if column is None else table.line_axis[_exact(column)]
+        return table.roll(line, int(drm), name=name, side=side)
+
+    def odds(self, attack: float, defense: float, rounding: Rounding = "down") -> Column:
+        """The column for two strengths. Adding to a column shifts it right.
+
+        Args:
+            attack, defense: The strengths.
+            rounding: `"down"`, `"nearest"` or `"toward_even"`.
+
+        Example:
+            >>> crt = explorer.table("d6 | 1:1 | 2:1 | 3:1\\n1-4 | AR | DR | DE\\n5-6 | DR | DE | DE")
+            >>> crt.odds(11, 4), crt.odds(11, 4) - 1
+            (2:1, 1:1)
+        """
+        if rounding not in get_args(Rounding):
+            raise unknown("rounding", rounding, get_args(Rounding))
+        ours, theirs = _exact(attack), _exact(defense)
+        column = self._live().line_axis.odds(ours, theirs, rounding)
+        return _noted(f"{amount(ours)} against {amount(theirs)}", column)
+
+    def band(self, number: float | str) -> Column:
+        """The column whose heading holds a number. Adding to a column shifts it right.
+
+        Args:
+            number: A firepower, say, or a difference. A heading gives its own column.
+
+        Example:
+            >>> fire = explorer.table("d6 | 1-2 | 3-5 | 6+\\n1-4 | - | 1 | 2\\n5-6 | 1 | 2 | 3")
+            >>> fire.band(4) + 1
+            6+
+        """
+        key = _exact(number)
+        return _noted(key if isinstance(key, str) else amount(key), self._live().line_axis.column(key))
+
+    def __getitem__(self, key: object) -> Any:
+        table, keys = self._live(), tuple(map(_exact, key)) if isinstance(key, tuple) else (_exact(key),)
+        table.axes_for(len(keys))
+        cell = table.locate(keys if len(keys) > 1 else keys[0])
+        if call := _CALL.get():
+            call.reads.append((table, cell))
+        return table.value(*cell)
+
+    __iter__ = None  # Or Python would read it by number for ever, since numbers stop at the ends.
+
+    def __repr__(self) -> str:
+        return str(self._entry.grid).rstrip()
+
+
+def _noted(how: str, column: Column) -> Column:
+    if call := _CALL.get():
+        call.columns.setdefault(column.axis.table, {})[how] = column
+    return column
+
+
+class Call:
+    """One call of a rule: the tables that stand in for its own, and what it looks up in them."""
+
+    def __init__(self, tables: Mapping[OwnTable, Table[Any]]) -> None:
+        outer = _CALL.get()  # One rule may call another.
+        self.tables: dict[OwnTable, Table[Any]] = {**tables, **(outer.tables if outer else {})}
+        self.reads: list[Read] = []
+        self.columns: dict[str, dict[str, Column]] = {}  # For each table, how each column was found.
+
+    def table(self, own: OwnTable) -> Table[Any]:
+        if own not in self.tables:
+            taken = {each.key for each in self.tables.values()}
+            keys = (f"{own._key}_{number}" if number > 1 else own._key for number in count(1))
+            self.tables[own] = own._named(next(key for key in keys if key not in taken))
+        return self.tables[own]
+
+    @contextmanager
+    def running(self, builder: Builder) -> Iterator[None]:
+        call, built = _CALL.set(self), BUILDER.set(builder)
+        try:
+            yield
+        finally:
+            _CALL.reset(call)
+            BUILDER.reset(built)
+
+    def _with_reads(self, rule: Callable[..., Any], *values: Any) -> tuple[Any, tuple[Read, ...]]:
+        earlier, self.reads = self.reads, []
+        try:
+            with self.running(self.watch):
+                return rule(*values), tuple(dict.fromkeys(self.reads))
+        finally:
+            self.reads = earlier
+
+    def watch(self, build: Build, rule: Callable[..., Any], rolls: tuple[Chance[Any], ...]) -> Chance[Any]:
+        """A `Builder` that joins each cell read after a roll to that roll, to light with its chance."""
+        if build is followed:
+            return followed(lambda value: _after(*self._with_reads(rule, value)), rolls)
+        chance, reads = self._with_reads(build, rule, rolls)
+        if not reads:
+            return chance  # type: ignore[no-any-return]
+        told = combined(lambda *values: self._with_reads(rule, *values), rolls)
+        return followed(lambda pair: _after(certain(pair[0]), pair[1]), (told,))
+
+
+def _after(branch: Any, reads: tuple[Read, ...]) -> Any:
+    if not reads or not isinstance(branch, Chance):
+        return branch
+    return combined(lambda *values: values[-1], (*(table.at(*cell) for table, cell in reads), branch))
