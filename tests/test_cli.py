@@ -79,6 +79,7 @@ def test_output_to_a_full_disk_gets_one_line(tmp_path):
 
 def test_a_failed_publish_leaves_all_as_it_was(tmp_path):
     home = {"env": os.environ | {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}, "cwd": tmp_path}
+    home["env"]["PYTHONDONTWRITEBYTECODE"] = "1"  # The full disk would leave compiled modules cut short.
     assert run("publish", "galicia", "~/page.html", "--vary", "flank", **home).returncode == 0
     earlier = (tmp_path / "page.html").read_bytes()
     (tmp_path / "empty").mkdir()

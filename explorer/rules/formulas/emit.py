@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from explorer.core import pools
 from explorer.core.dice import Dice, dice
-from explorer.core.errors import ExplorerError, LimitError, MissingValueError, Prohibited, RuleError
+from explorer.core.errors import ExplorerError, LimitError, Prohibited, RuleError
 from explorer.rules.formulas import operations
 from explorer.rules.formulas.operations import MOST_STATES
 from explorer.rules.formulas.program import (
@@ -35,8 +35,8 @@ from explorer.rules.formulas.split import GIVEN
 
 _FILE = "<formulas>"
 _OPERATIONS = (
-    "add bounded column compare crowded divide divide_down endless field forbid item number ordered "
-    "place plain steps subtract unpacked unset whole within"
+    "add bounded column compare crowded divide divide_down endless field forbid item join meaning number "
+    "ordered place plain steps subtract unpacked unset whole within"
 )
 _NAMES: dict[str, object] = {
     **{name: getattr(operations, name) for name in _OPERATIONS.split()},
@@ -59,13 +59,9 @@ def located(error: Exception) -> Exception:
     if isinstance(error, Prohibited | RuleError) or not places or not places[-1]:
         return error
     place: Place = places[-1]
-    if isinstance(error, LimitError):
-        return place.limit(str(error))
-    mistake = place.mistake(
-        str(error) if isinstance(error, ExplorerError) else "These values do not go together."
-    )
-    mistake.certain = isinstance(error, MissingValueError)
-    return mistake
+    if isinstance(error, ExplorerError):
+        return place.around(error)
+    return place.mistake("These values do not go together.")
 
 
 class Stage(NamedTuple):

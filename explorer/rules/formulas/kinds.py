@@ -72,6 +72,10 @@ def lists_of(kind: Kind) -> list[tuple[Kind, ...]]:
     return [sort.which for sort in kind if sort.name == "list" and isinstance(sort.which, tuple)]
 
 
+def items_of(kind: Kind) -> Kind:
+    return either(item for each in lists_of(kind) for item in each)
+
+
 def named(kind: Kind, name: str) -> list[str]:
     """The texts, tables or decks that a value is known to be one of."""
     return sorted(sort.which for sort in kind if sort.name == name and isinstance(sort.which, str))

@@ -9,10 +9,12 @@ from typing import Any, NoReturn
 from explorer.core.axis import Column
 from explorer.core.errors import InputError, LimitError, MissingValueError, Prohibited, unknown
 from explorer.core.fields import Fields
-from explorer.core.notation import amount
+from explorer.core.notation import amount, plural
+from explorer.core.table import Table
 
 MOST_DIGITS = 30
 MOST_TEXT = 500
+MOST_ITEMS = 200
 MOST_TURNS = 1000
 MOST_STATES = 100_000
 SMALLER = "Use fewer dice or turns, or keep fewer values from one roll to the next."
@@ -72,6 +74,12 @@ def add(one: object, other: object) -> Any:
     return bounded(number(one) + number(other))
 
 
+def join(one: tuple[object, ...], other: tuple[object, ...]) -> tuple[object, ...]:
+    if len(one) + len(other) > MOST_ITEMS:
+        raise LimitError(f"This list is past the limit of {MOST_ITEMS} items.")
+    return one + other
+
+
 def subtract(one: object, other: object) -> Any:
     if isinstance(one, Column):
         return one.place - other.place if isinstance(other, Column) else one.shifted(-whole(other))
@@ -116,15 +124,22 @@ def field(value: object, name: str) -> object:
     return value[name]
 
 
+def meaning(table: Table[Any], text: str) -> object:
+    """What a cell of the table would be if it held this text."""
+    return (table.notation_of(0) or str)(text)
+
+
 def unpacked(values: object, count: int) -> tuple[object, ...]:
     values = values if isinstance(values, tuple) else (values,)
     if len(values) != count:
-        raise InputError(f"There are {count} names here for {len(values)} values.")
+        raise InputError(f"There are {plural(count, 'name')} here for {plural(len(values), 'value')}.")
     return values
 
 
 def item(values: tuple[object, ...], at: object) -> object:
     """As on a table, numbers stop at the ends."""
+    if not values:
+        raise InputError("This list is empty.")
     return values[min(max(whole(at), 0), len(values) - 1)]
 
 
@@ -152,7 +167,8 @@ def plain(value: object) -> object:
 
 
 def forbid(why: object) -> NoReturn:
-    raise Prohibited(str(why))
+    text = str(why)
+    raise Prohibited(text[:1].upper() + text[1:])
 
 
 def unset(cause: str) -> NoReturn:

@@ -12,8 +12,9 @@ from explorer.core.errors import RuleError, nearest
 from explorer.core.inputs import AUTO
 from explorer.core.table import Tables
 from explorer.rules.formulas import kinds
+from explorer.rules.formulas.compiler import Compiler
+from explorer.rules.formulas.compiler.builder import NONE, listed
 from explorer.rules.formulas.emit import Stage, Writer, located
-from explorer.rules.formulas.expressions import NONE
 from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
 from explorer.rules.formulas.program import (
     Assign,
@@ -33,7 +34,6 @@ from explorer.rules.formulas.run import Budget, run
 from explorer.rules.formulas.scope import Components
 from explorer.rules.formulas.source import Source
 from explorer.rules.formulas.split import Split
-from explorer.rules.formulas.statements import Statements
 from explorer.rules.formulas.watchers import Watcher
 
 
@@ -49,7 +49,7 @@ class Version(NamedTuple):
     needs: tuple[int, ...]  # The places in an assessment of all that it rests on.
 
 
-def _outcome(made: Statements, name: str, allowed: Sequence[object] | None) -> Value:
+def _outcome(made: Compiler, name: str, allowed: Sequence[object] | None) -> Value:
     source = made.scope.source
     if name not in made.scope.variables:
         raise RuleError(
@@ -67,8 +67,8 @@ def _outcome(made: Statements, name: str, allowed: Sequence[object] | None) -> V
         named = TEXT if kinds.sorts(value.kind) & {"column", "fields"} else NOTHING
         value = Value("plain({0})", (value,), texts | named | (NUMBER if value.kind & NUMERIC else NOTHING))
     if allowed and not value.kind <= kinds.either(map(kinds.kind_of, allowed)):
-        listed = made.constant(tuple(allowed), NOTHING)
-        value = Value("{0}[place({0}, {1})]", (listed, value), value.kind, made.at(node))
+        values = made.constant(tuple(allowed), NOTHING)
+        value = Value("{0}[place({0}, {1})]", (values, value), value.kind, made.at(node))
     return value
 
 
@@ -94,7 +94,7 @@ class Rule:
         pick: Pick | None = None,
     ) -> None:
         """`outcomes` gives each one's allowed values, if they are declared."""
-        made = self._made = Statements(source, components, inputs)
+        made = self._made = Compiler(source, components, inputs)
         if pick:
             made.pick, auto = made.inputs[pick.input], made.constant(AUTO)
             parts = made.value(ast.Name(pick.input)), auto, made.constant(pick.table)
@@ -143,7 +143,7 @@ class Rule:
 
     def _result(self, wanted: Iterable[str]) -> Value:
         results = zip(self.kinds, self._split.results, strict=True)
-        return self._made.listed([value if name in wanted else NONE for name, value in results])
+        return listed([value if name in wanted else NONE for name, value in results])
 
     @cached_property
     def _givens(self) -> list[str]:
@@ -217,7 +217,7 @@ class Rule:
             for each in (whole.otherwise if isinstance(whole, If) and whole.picks else [whole])
         ]
         sets = needed(_unforbidding(made.block[: places[-1] + 1]), frozenset({made.pick}))
-        return among_inputs(sets), among_inputs(sets - needed(plain, made.listed(self._values).names))
+        return among_inputs(sets), among_inputs(sets - needed(plain, listed(self._values).names))
 
 
 def _unforbidding(block: Block) -> Block:
@@ -243,11 +243,11 @@ class Calculation:
     ) -> None:
         """One formula, which gives its value; or lines, which give those of `gives` that they set."""
         source = Source(text, where)
-        made = self._made = Statements(source, Components(shared=components.shared), inputs)
+        made = self._made = Compiler(source, components.without_tables(), inputs)
         if gives is not None:
             made.run(source.tree.body)
             self.gives = [name for name in gives if made.inputs.get(name) not in made.fixed]
-            self._result = made.listed([_outcome(made, name, None) for name in self.gives])
+            self._result = listed([_outcome(made, name, None) for name in self.gives])
         elif [type(each) for each in source.tree.body] == [ast.Expr]:
             self._result = made.single(source.tree.body[0].value)  # type: ignore[attr-defined]
         else:

@@ -5,15 +5,24 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from explorer.core.dice import Dice
 from explorer.core.rulings import Ruling
 from explorer.core.table import Table
 from explorer.rules.formulas.kinds import UNSET, Kind
+from explorer.rules.formulas.program import Value
 from explorer.rules.formulas.source import Source
 
+MOST_PIECES = 40_000
+
 Known = dict[str, Kind]  # By variable.
+
+
+@dataclass
+class Allowance:
+    pieces: int = MOST_PIECES
 
 
 @dataclass(frozen=True)
@@ -25,11 +34,16 @@ class Components:
     dice: Mapping[str, Dice] = field(default_factory=dict)  # Decks too.
     rulings: Mapping[str, Ruling] = field(default_factory=dict)
     shared: Source | None = None  # Functions and constants.
+    allowance: Allowance = field(default_factory=Allowance)  # What compiling may still spend.
+
+    def without_tables(self) -> Components:
+        return Components(rulings=self.rulings, shared=self.shared, allowance=self.allowance)
 
 
 class Function(NamedTuple):
     node: ast.FunctionDef
     scope: Scope
+    defaults: list[Value]
 
 
 @dataclass(eq=False)
@@ -44,6 +58,9 @@ class Scope:
     calling: tuple[ast.FunctionDef, ...] = ()
     result: str = ""  # The variables that `return` sets.
     returned: str = ""
+    step: int = 0  # The step of the working that made the call.
+    returns: list[Known] = field(default_factory=list)  # What is known at each `return`.
+    breaks: list[Known] | None = None  # And at each way out of the innermost loop.
 
     def holder(self, holds: Callable[[Scope], object]) -> Scope | None:
         return self if holds(self) else self.outer and self.outer.holder(holds)
@@ -64,6 +81,11 @@ def names_set(body: list[ast.stmt]) -> list[str]:
         if not isinstance(node, ast.FunctionDef):
             waiting += reversed(list(ast.iter_child_nodes(node)))
     return list(names)
+
+
+@lru_cache(maxsize=256)
+def function_names(function: ast.FunctionDef) -> list[str]:
+    return names_set(function.body)
 
 
 def joined(*ways: Known | None) -> Known | None:

@@ -1,14 +1,26 @@
 """A rule's text: its syntax tree, its comments, and mistakes pointed out in it."""
 
+from __future__ import annotations
+
 import ast
 import io
 import re
 import tokenize
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from explorer.core.errors import RuleError, RuleLimitError, nearest
+from explorer.core.errors import (
+    ExplorerError,
+    LimitError,
+    MissingValueError,
+    RuleError,
+    RuleLimitError,
+    nearest,
+)
+from explorer.core.notation import identifier
+from explorer.rules.formulas.operations import MOST_TEXT
 
 MOST_LETTERS = 50_000
 MOST_NESTING = 60
@@ -27,6 +39,14 @@ _INSTEAD: dict[type[ast.AST], str] = {
     ast.Is: "Compare with ==.",
     ast.IsNot: "Compare with !=.",
     ast.Continue: "Put the rest of the loop under an if.",
+    ast.Pow: "Write a * a.",
+    ast.BitAnd: "Write and.",
+    ast.BitOr: "Write or.",
+    ast.Set: "A list goes in square brackets.",
+    ast.Dict: "Make it a table.",
+    ast.JoinedStr: "Leave out the f: a comment or a reason shows a {name} without it.",
+    ast.Global: "Have the function return the value.",
+    ast.Nonlocal: "Have the function return the value.",
 }
 # What word processors and other keyboards put in place of a sign, one letter for one.
 _SIGNS = str.maketrans("“”„‘’−–×÷\u00a0\f", '"""\'\'--*/  ')
@@ -36,8 +56,9 @@ _TEXT_OR_CODE = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|([^#"']+)""")
 class Source:
     """Formulas, and the name of their place in the game file."""
 
-    def __init__(self, text: str, name: str) -> None:
-        self.name = name
+    def __init__(self, text: str, name: str, within: Place | None = None) -> None:
+        """`within` is the comment that holds it, if one does."""
+        self.name, self.within = name, within
         if len(text) > MOST_LETTERS:
             raise RuleLimitError(f"{name} is past the limit of {MOST_LETTERS:,} characters.")
         lines = re.split(r"\r\n?|\n", text)
@@ -49,9 +70,11 @@ class Source:
         )
         self.lines = self._code.split("\n")
         self.tree = self._parsed()
+        self.size = len(text) // 20  # In pieces, for the cost of reading it.
+        self.fields: set[str] = set()  # Every name that follows a dot.
         self._check()
-        self.comments: dict[int, str] = {}
-        self.headings: dict[int, str] = {}
+        self._comments: dict[int, str] = {}
+        self._headings: list[tuple[int, str]] = [(0, "")]
         if "#" in text:
             self._read_comments()
 
@@ -61,67 +84,104 @@ class Source:
                 return ast.parse(self._code)
         except SyntaxError as error:
             line = min(error.lineno or 1, len(self.lines))
-            start = max((error.offset or 1) - 1, 0)
-            end = (error.end_offset or 0) - 1 if error.end_lineno == error.lineno else start
-            raise Place(self, line, start, end).mistake(
-                _in_plain_words(error, self.lines[line - 1])
-            ) from None
+            text, end = self.lines[line - 1], error.end_offset if error.end_lineno == error.lineno else 0
+            start, end = (_bytes(text[: max((at or 1) - 1, 0)]) for at in (error.offset, end))
+            raise Place(self, line, start, end).mistake(_in_plain_words(error, text[:200])) from None
         except (RecursionError, MemoryError):
-            raise RuleLimitError(f"{self.name} is nested more than {MOST_NESTING} deep.") from None
+            raise RuleLimitError(f"{self.name} is nested past the limit of {MOST_NESTING} deep.") from None
         except ValueError:
             raise RuleError(f"{self.name} holds a character that is not text.") from None
 
     def _check(self) -> None:
         waiting: list[tuple[ast.AST, ast.AST, int]] = [(self.tree, self.tree, 0)]
         while waiting:
-            node, located, depth = waiting.pop()
-            located = node if hasattr(node, "lineno") else located
-            if not isinstance(node, _ALLOWED):
+            node, parent, depth = waiting.pop()
+            located = node if hasattr(node, "lineno") else parent
+            if not (isinstance(node, _ALLOWED) or (isinstance(node, ast.Set) and _is_searched(node, parent))):
                 advice = _INSTEAD.get(type(node), "")
                 raise self.at(located).mistake(f"Formulas do not have this. {advice}".strip())
             if depth > MOST_NESTING:
-                raise self.at(located).limit(f"This is nested more than {MOST_NESTING} deep.")
-            if any(re.match("_.", getattr(node, part, None) or "") for part in ("id", "attr", "name", "arg")):
-                raise self.at(located).mistake("A name cannot start with an underscore.")
+                raise self.at(located).limit(f"This is nested past the limit of {MOST_NESTING} deep.")
+            if isinstance(node, ast.Attribute):
+                self.fields |= {node.attr, identifier(node.attr)}
             waiting += [(child, located, depth + 1) for child in reversed(list(ast.iter_child_nodes(node)))]
 
     def _read_comments(self) -> None:
-        for token in tokenize.generate_tokens(io.StringIO(self._code).readline):
-            if token.type == tokenize.COMMENT:
-                line, start = token.start
-                if token.line[:start].strip():
-                    self.comments[line] = token.string.lstrip("#").strip()
-                elif found := re.fullmatch(r"## +([^#]+)", token.string):
-                    self.headings[line] = found[1].strip()
+        tokens = tokenize.generate_tokens(io.StringIO(self._code).readline)
+        for token in (each for each in tokens if each.type == tokenize.COMMENT):
+            (line, start), words = token.start, token.string.lstrip("#").strip()
+            if token.line[:start].strip():
+                self._comments[line] = words
+            elif token.string.startswith("## ") and "#" not in words:
+                self._headings.append((line, words))
+            else:
+                continue
+            if len(words) > MOST_TEXT:
+                place = Place(self, line, _bytes(token.line[:start]), _bytes(token.line))
+                raise place.limit(f"This comment is past the limit of {MOST_TEXT} characters.")
 
     def heading(self, line: int) -> str:
         """The last `##` heading above a line."""
-        return next((words for at, words in reversed(self.headings.items()) if at < line), "")
+        return self._headings[bisect_left(self._headings, (line, "")) - 1][1]
 
     def comment(self, node: ast.stmt) -> str:
         """The comment that ends a statement; for one with a body, that ends its opening line."""
-        opening = getattr(node, "test", None) or getattr(node, "iter", node)
-        lines = range(node.lineno, (opening.end_lineno or node.lineno) + 1)
-        return " ".join(self.comments[line] for line in lines if line in self.comments)
+        return " ".join(self._comments[line] for line in self._commented(node))[:MOST_TEXT]
 
-    def at(self, node: ast.AST) -> "Place":
+    def _commented(self, node: ast.AST) -> list[int]:
+        first, body = getattr(node, "lineno", 1), getattr(node, "body", ())
+        opening = getattr(node, "test", None) or getattr(node, "iter", node)
+        last = min(getattr(opening, "end_lineno", first), body[0].lineno - 1 if body else len(self.lines))
+        return [line for line in range(first, min(last, first + MOST_NESTING) + 1) if line in self._comments]
+
+    def else_of(self, node: ast.If) -> ast.stmt | None:
+        """A statement that stands for the `else` line, which the tree leaves out."""
+        last = node.orelse[0].lineno if node.orelse else 0
+        lines = range(max(node.body[-1].end_lineno or 0, last - MOST_NESTING) + 1, last)
+        line = next((at for at in lines if at in self._comments), None)
+        return ast.Pass(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0) if line else None
+
+    def at(self, node: ast.AST) -> Place:
         line = getattr(node, "lineno", 1)
-        code = self.lines[line - 1].encode()
-        end = getattr(node, "end_col_offset", 0) if getattr(node, "end_lineno", 0) == line else len(code)
-        # The tree counts bytes.
-        return Place(self, line, *(len(code[:at].decode()) for at in (getattr(node, "col_offset", 0), end)))
+        end = getattr(node, "end_col_offset", 0) if getattr(node, "end_lineno", 0) == line else MOST_LETTERS
+        return self.within or Place(self, line, getattr(node, "col_offset", 0), end)
+
+    def in_comment(self, node: ast.AST, part: str) -> Place:
+        """Where some words are in a statement's comment; failing that, the statement."""
+        for line in self._commented(node):
+            before, found, _ = self.lines[line - 1].rpartition(part)
+            if found:
+                return Place(self, line, _bytes(before), _bytes(before + part))
+        return self.at(node)
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _is_searched(node: ast.AST, parent: ast.AST) -> bool:
+    return isinstance(parent, ast.Compare) and any(
+        each is node and isinstance(sign, ast.In | ast.NotIn)
+        for sign, each in zip(parent.ops[:MOST_NESTING], parent.comparators, strict=False)
+    )
 
 
 class Place(NamedTuple):
     source: Source
     line: int
-    start: int
+    start: int  # In bytes, as the tree counts.
     end: int
 
     def mistake(self, cause: str, kind: type[RuleError] = RuleError) -> RuleError:
-        return kind(
-            cause, self.source.name, self.line, self.source.lines[self.line - 1], self.start, self.end
-        )
+        text = self.source.lines[self.line - 1]
+        start, end = (len(text.encode(errors="replace")[:at].decode(errors="ignore")) for at in self[2:])
+        return kind(cause, self.source.name, self.line, text, start, end)
+
+    def around(self, error: ExplorerError) -> RuleError:
+        """An error of a table's or the dice's, as one at this place."""
+        mistake = self.mistake(str(error), RuleLimitError if isinstance(error, LimitError) else RuleError)
+        mistake.certain = isinstance(error, MissingValueError)
+        return mistake
 
     def limit(self, cause: str) -> RuleError:
         return self.mistake(cause, RuleLimitError)
@@ -148,7 +208,7 @@ def _in_plain_words(error: SyntaxError, line: str) -> str:
         "expected 'else'": "Write it as: a if condition else b.",
         "comma": "A comma or a sign is missing here.",
         "invalid character": "Formulas do not have this character. Compare with <=, >=, == or !=.",
-        "too many": f"This is nested more than {MOST_NESTING} deep.",
+        "too many": f"This is nested past the limit of {MOST_NESTING} deep.",
         "Exceeds the limit": "This number is too long.",
     }
     return next((words for sign, words in known.items() if sign in error.msg), "This cannot be read.")

@@ -1,0 +1,102 @@
+"""Which function a call means, and those of the language's own that need neither dice nor a table."""
+
+import ast
+from collections.abc import Callable
+from functools import cache
+from inspect import signature
+
+from explorer.rules.formulas import kinds
+from explorer.rules.formulas.compiler import functions, lookups, narration, rolls
+from explorer.rules.formulas.compiler.builder import Builder
+from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE
+from explorer.rules.formulas.program import Do, Value
+
+
+def forbid(made: Builder, node: ast.Call, why: ast.expr) -> Value:
+    made.block.append(Do(Value("forbid({0})", (narration.reason(made, why),), place=made.at(node))))
+    return Value("None", kind=NOTHING)
+
+
+def size(made: Builder, node: ast.Call, number: ast.expr) -> Value:
+    value = made.number(number)
+    return Value("abs({0})", (value,), value.kind - TRUTH | WHOLE)
+
+
+def _rounded(value: Value, sign: str) -> Value:
+    if value.form.startswith("divide("):  # Spares the fraction.
+        return Value(f"({sign}divide_down({sign}{{0}}, {{1}}))", value.parts, WHOLE, value.place)
+    return Value(f"({sign}({sign}{{0}} // 1))", (value,), WHOLE)
+
+
+def round_down(made: Builder, node: ast.Call, number: ast.expr) -> Value:
+    return _rounded(made.number(number), "")
+
+
+def round_up(made: Builder, node: ast.Call, number: ast.expr) -> Value:
+    return _rounded(made.number(number), "-")
+
+
+def length(made: Builder, node: ast.Call, items: ast.expr) -> Value:
+    return Value("len({0})", (made.several(items),), WHOLE)
+
+
+def place(made: Builder, node: ast.Call, items: ast.expr, item: ast.expr) -> Value:
+    return Value("place({0}, {1})", (made.several(items), made.single(item)), WHOLE, made.at(node))
+
+
+def _extreme(made: Builder, node: ast.Call, name: str) -> Value:
+    values = tuple(map(made.value, node.args))
+    one_list = len(values) == 1 and kinds.sorts(values[0].kind) <= {"list"}
+    if node.keywords or not (one_list or len(values) > 1):
+        raise made.at(node).mistake(f"{name} takes two or more values, like {name}(a, b).")
+    kind = kinds.items_of(values[0].kind) if one_list else kinds.either(each.kind for each in values)
+    form = "*{0}" if one_list else ", ".join(f"{{{at}}}" for at in range(len(values)))
+    if one_list or kind & COLUMN:
+        return Value(f"{name}(ordered({form}))", values, kind & (COLUMN | NUMERIC), made.at(node))
+    parts = tuple(map(made.number, node.args, values))
+    return Value(f"{name}({form})", parts, kinds.either(each.kind for each in parts))
+
+
+# After its first two, each takes what the formula's function takes, under the same names.
+_FUNCTIONS: dict[str, Callable[..., Value]] = {
+    **{each.__name__: each for each in (rolls.roll, rolls.hits, rolls.best, rolls.throw, rolls.draw)},
+    **{each.__name__: each for each in (lookups.odds, lookups.band, lookups.meaning)},
+    **{each.__name__: each for each in (lookups.beyond, lookups.below, lookups.stop)},
+    **{each.__name__: each for each in (forbid, round_up, round_down, place)},
+    "abs": size,
+    "len": length,
+}
+FUNCTIONS = (*_FUNCTIONS, "min", "max")
+_INSTEAD = {
+    **dict.fromkeys(("round", "int"), "Write round_up or round_down."),
+    "ceil": "Write round_up.",
+    "floor": "Write round_down.",
+    "range": "It belongs after for: for _ in range(3). To test a number, write 1 <= x <= 3.",
+}
+
+
+@cache
+def _takes(name: str) -> tuple[list[str], int]:
+    taken = list(signature(_FUNCTIONS[name]).parameters.values())[2:]
+    return [each.name for each in taken], sum(each.default is each.empty for each in taken)
+
+
+def call(made: Builder, node: ast.Call, needed: bool = True) -> Value:
+    """Unless its value is `needed`, a rule's own function may end without returning one."""
+    where = made.at(node.func)
+    if not isinstance(node.func, ast.Name):
+        raise where.mistake("Only a function's name can be called.")
+    name = node.func.id
+    if scope := made.scope.holder(lambda each: name in each.functions):
+        return functions.written_out(made, node, scope.functions[name], needed)
+    if name in ("min", "max"):
+        return _extreme(made, node, name)
+    if name in _FUNCTIONS:
+        return _FUNCTIONS[name](made, node, **functions.arguments(made, node, *_takes(name)))
+    if name in made.components.tables:
+        raise where.mistake(f"{name} is a table. Write {name}[…] to read it, or roll({name}, …).")
+    if any(isinstance(each, ast.FunctionDef) and each.name == name for each in made.scope.source.tree.body):
+        raise where.mistake(f"{name} is not defined yet. Move its def above this line.")
+    if name in _INSTEAD:
+        raise where.mistake(f"There is no function {name!r}. {_INSTEAD[name]}")
+    raise where.unknown("function", name, [*FUNCTIONS, *made.scope.visible()])

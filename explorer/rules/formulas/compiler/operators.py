@@ -1,0 +1,169 @@
+"""Arithmetic, comparisons and logic."""
+
+import ast
+from collections.abc import Callable
+from difflib import get_close_matches
+
+from explorer.core.notation import identifier
+from explorer.rules.formulas import kinds
+from explorer.rules.formulas.compiler.builder import Builder, listed
+from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
+from explorer.rules.formulas.numerals import as_number
+from explorer.rules.formulas.program import Assign, If, Value, variable
+
+_UNCHECKED_SUMS = 100  # So few additions cannot make a number too large.
+_ORDERS = {ast.Lt: ("<", "lt"), ast.LtE: ("<=", "le"), ast.Gt: (">", "gt"), ast.GtE: (">=", "ge")}
+
+Operand = tuple[ast.expr, Value]
+
+
+def unary(made: Builder, node: ast.UnaryOp) -> Value:
+    if isinstance(node.op, ast.Not):
+        return Value("(not {0})", (made.test(node.operand),), TRUTH)
+    value = made.number(node.operand)
+    return Value("(-{0})" if isinstance(node.op, ast.USub) else "(+{0})", (value,), _counted(value.kind))
+
+
+def _counted(kind: Kind) -> Kind:
+    return NUMBER if kind & NUMBER - WHOLE else WHOLE
+
+
+def binary(made: Builder, node: ast.BinOp) -> Value:
+    return arithmetic(made, node, (node.left, made.value(node.left)), (node.right, made.value(node.right)))
+
+
+def arithmetic(made: Builder, node: ast.BinOp | ast.AugAssign, left: Operand, right: Operand) -> Value:
+    one, other, place = left[1], right[1], made.at(node)
+    if not (one.kind and other.kind):  # One of them has no value until a later turn of the loop.
+        return Value("({0}, {1})", (one, other), NOTHING)
+    if isinstance(node.op, ast.Add | ast.Sub) and (value := _not_a_sum(made, node, one, other)):
+        return value
+    parts = made.number(*left), made.number(*right)
+    kind = _counted(parts[0].kind | parts[1].kind)
+    if isinstance(node.op, ast.Div):
+        if other.form == "(0)":
+            raise place.mistake("This divides by zero.")
+        return Value("divide({0}, {1})", parts, NUMBER, place)
+    if isinstance(node.op, ast.Mult):
+        return Value("bounded({0} * {1})", parts, kind, place)
+    form = "({0} + {1})" if isinstance(node.op, ast.Add) else "({0} - {1})"
+    made.sums += 1
+    may_grow = (made.loops and one.names and other.names) or made.sums > _UNCHECKED_SUMS
+    return (
+        Value(f"bounded{form}", parts, kind, place)
+        if may_grow or kind == NUMBER
+        else Value(form, parts, kind)
+    )
+
+
+def _not_a_sum(made: Builder, node: ast.BinOp | ast.AugAssign, one: Value, other: Value) -> Value | None:
+    """A column shifted, or two texts or two lists joined."""
+    parts, place, adds = (one, other), made.at(node), isinstance(node.op, ast.Add)
+    both = one.kind | other.kind
+    if one.kind == COLUMN and other.kind <= WHOLE | TRUTH and not made.loops:
+        return Value("{0}.shifted({1})" if adds else "{0}.shifted(-{1})", parts, COLUMN)
+    if adds and kinds.sorts(both) == {"list"}:
+        return Value("join({0}, {1})", parts, kinds.one("list", (kinds.items_of(both),)), place)
+    texts = adds and "text" in kinds.sorts(one.kind) & kinds.sorts(other.kind)
+    if not (both & COLUMN or texts):
+        return None
+    kind = TEXT if texts else NOTHING
+    if (one.kind & COLUMN and other.kind & NUMERIC) or (adds and one.kind & NUMERIC and other.kind & COLUMN):
+        kind |= COLUMN
+    if (one.kind & NUMERIC and other.kind & NUMERIC) or (not adds and one.kind & other.kind & COLUMN):
+        kind |= _counted(both)
+    if not kind:
+        raise place.mistake("To shift a column, add a number to it or take one from it.")
+    return Value("add({0}, {1})" if adds else "subtract({0}, {1})", parts, kind, place)
+
+
+def compare(made: Builder, node: ast.Compare) -> Value:
+    def onward(at: int, left: Operand) -> Value:
+        right, last = node.comparators[at], at + 1 == len(node.ops)
+        if isinstance(right, ast.Set):
+            right = ast.copy_location(ast.Tuple(right.elts), right)
+        operand = right, made.value(right) if last else made.held(made.value(right))
+        test = _comparison(made, node, node.ops[at], left, operand)
+        return test if last else _joined(made, node, test, lambda: onward(at + 1, operand), both=True)
+
+    return onward(0, (node.left, made.value(node.left)))
+
+
+def _comparison(made: Builder, node: ast.AST, sign: ast.cmpop, left: Operand, right: Operand) -> Value:
+    parts = one, other = left[1], right[1]
+    if type(sign) in _ORDERS:
+        symbol, name = _ORDERS[type(sign)]
+        if (one.kind | other.kind) & COLUMN:
+            return Value(f"compare('{name}', {{0}}, {{1}})", parts, TRUTH, made.at(node))
+        return Value(f"({{0}} {symbol} {{1}})", (made.number(*left), made.number(*right)), TRUTH)
+    equals, in_list = isinstance(sign, ast.Eq | ast.NotEq), kinds.sorts(other.kind) <= {"list"}
+    if equals or in_list:
+        texts = [getattr(each, "value", None) for each in getattr(right[0], "elts", [right[0]])]
+        _check_options(made, one, right[0])
+        if numbers := _printed_numbers(made, one, [each for each in texts if isinstance(each, str)]):
+            others = Value("({0} + {1})", (listed([other]) if equals else other, listed(numbers)))
+            parts, equals, in_list = (one, others), False, True
+    elif not kinds.sorts(other.kind) & {"list", "text", "fields"}:
+        raise made.wrong(right[0], other, "a list or text")
+    denies = isinstance(sign, ast.NotEq | ast.NotIn)
+    if equals:
+        return Value("({0} != {1})" if denies else "({0} == {1})", parts, TRUTH)
+    form = "({0} in {1})" if in_list else "within({0}, {1})"
+    return Value(f"(not {form})" if denies else form, parts, TRUTH)
+
+
+def _printed_numbers(made: Builder, cell: Value, texts: list[str]) -> list[Value]:
+    """A cell that reads as a number still equals what is printed in it, as in `result == "-"`."""
+    numbers = {text: as_number(text) for text in texts if text and cell.kind & NUMBER}
+    # `1/1` is never a number in a cell, but a result for each side.
+    return [
+        made.constant(it) for text, it in numbers.items() if it is not None and ("/" not in text or it % 1)
+    ]
+
+
+def _check_options(made: Builder, value: Value, node: ast.expr) -> None:
+    """A choice compared with a near miss of one of its options is a slip that would pass unseen."""
+    options = kinds.named(made.fixed.get(value.form, NOTHING), "text")
+    for each in getattr(node, "elts", [node]) if options else ():
+        text = each.value if isinstance(each, ast.Constant) else None
+        if isinstance(text, str) and text not in options:
+            made.spend(each, len(options))
+            if get_close_matches(identifier(text[:40]), [identifier(it[:40]) for it in options], cutoff=0.8):
+                raise made.at(each).unknown("option", text, options)
+
+
+def and_or(made: Builder, node: ast.BoolOp, make: Callable[[ast.expr], Value] | None = None) -> Value:
+    def onward(at: int) -> Value:
+        first = (make or made.value)(node.values[at])
+        if at + 1 == len(node.values):
+            return first
+        return _joined(made, node, first, lambda: onward(at + 1), both=isinstance(node.op, ast.And))
+
+    return onward(0)
+
+
+def _joined(made: Builder, node: ast.AST, first: Value, make: Callable[[], Value], *, both: bool) -> Value:
+    """`and` or `or`. The second value, rolls and all, is worked out only if the first does not decide."""
+    with made.deeper(node), made.aside() as block:
+        rest = make()
+    kind = first.kind | rest.kind
+    if not block:
+        return Value("({0} and {1})" if both else "({0} or {1})", (first, rest), kind, lazy=True)
+    result = made.copied(first)
+    block.append(Assign(result.form, rest))
+    made.block.append(If(result, block, []) if both else If(result, [], block))
+    return variable(result.form, kind)
+
+
+def conditional(made: Builder, node: ast.IfExp) -> Value:
+    test = made.test(node.test)
+    with made.aside() as body:
+        one = made.value(node.body)
+    with made.aside() as otherwise:
+        other = made.value(node.orelse)
+    kind = one.kind | other.kind
+    if not (body or otherwise):
+        return Value("({1} if {0} else {2})", (test, one, other), kind, lazy=True)
+    name = made.new_name()
+    made.block.append(If(test, [*body, Assign(name, one)], [*otherwise, Assign(name, other)]))
+    return variable(name, kind)

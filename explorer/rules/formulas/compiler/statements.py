@@ -1,0 +1,113 @@
+"""Lines that set names, call a function or choose between branches."""
+
+import ast
+from dataclasses import replace
+
+from explorer.rules.formulas import kinds
+from explorer.rules.formulas.compiler import calls, narration, operators
+from explorer.rules.formulas.compiler.builder import Builder, listed
+from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMERIC
+from explorer.rules.formulas.program import If, Value
+
+
+def set_name(made: Builder, target: ast.expr, value: Value) -> Value:
+    if not isinstance(target, ast.Name):
+        raise made.at(target).mistake("Only a name can be set.")
+    return made.store(made.scope.variables[target.id], value)
+
+
+def assign(made: Builder, node: ast.Assign) -> None:
+    names = [each for target in node.targets for each in getattr(target, "elts", [target])]
+    made.spend(node, len(names) - 1)
+    step = narration.word(made, node, "sets", getattr(names[0], "id", "") if names else "")
+    whole = made.value(node.value)
+    whole = made.held(whole) if len(node.targets) > 1 else whole
+    values = [
+        each
+        for target in node.targets
+        for each in (_unpacked(made, target, whole) if isinstance(target, ast.Tuple | ast.List) else [whole])
+    ]
+    values = list(map(made.copied, values)) if len(values) > 1 else values
+    values = [set_name(made, *each) for each in zip(names, values, strict=True)]
+    if made.wordings[step].sentence and len(values) > 1:
+        narration.tell(made, step, node, listed(values))
+        return
+    for at, (name, value) in enumerate(zip(names, values, strict=True)):
+        if at:
+            made.owner = name.id if made.scope is made.main else made.owner
+            step = narration.word(made, node, "sets", name.id)
+        if not name.id.startswith("_"):
+            narration.tell(made, step, node, value)
+
+
+def _unpacked(made: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
+    count, lists = len(target.elts), kinds.lists_of(value.kind)
+    # A list whose length only the running rule knows has one kind for all of its items.
+    lengths = {len(each) for each in lists} | ({1} if len(lists) < len(value.kind) else set())
+    if value.kind and count not in lengths and not any(len(each) == 1 for each in lists):
+        values = "one value" if lengths == {1} else f"{max(lengths)} values"
+        raise made.at(target).mistake(f"There are {count} names here for {values}.")
+    if len(value.parts) == count and value.form == listed(value.parts).form:
+        return list(value.parts)
+    checked = made.held(Value(f"unpacked({{0}}, {count})", (value,), place=made.at(target)))
+    alone = frozenset(sort for sort in value.kind if sort.name != "list" and count == 1)
+    item_kinds = (
+        kinds.either(each[at] if len(each) == count else kinds.either(each) for each in lists)
+        for at in range(count)
+    )
+    return [Value(f"{{0}}[{at}]", (checked,), kind | alone) for at, kind in enumerate(item_kinds)]
+
+
+def change(made: Builder, node: ast.AugAssign) -> None:
+    if not isinstance(node.target, ast.Name):
+        raise made.at(node.target).mistake("Only a name can be set.")
+    adds = isinstance(node.op, ast.Add | ast.Sub)
+    step = narration.word(made, node, "changes" if adds else "sets", node.target.id)
+    now, amount = made.value(node.target), made.copied(made.value(node.value))
+    value = operators.arithmetic(made, node, (node.target, now), (node.value, amount))
+    shows = after = set_name(made, node.target, value)
+    if adds and amount.kind & NUMERIC and (after.kind <= NUMERIC or now.kind == after.kind == COLUMN):
+        shows = made.number(node.value, amount)
+        shows = shows if isinstance(node.op, ast.Add) else Value("(-{0})", (shows,), shows.kind)
+        if after.kind == COLUMN:
+            made.wordings[step], shows = replace(made.wordings[step], role="shifts"), listed([shows, after])
+    else:
+        made.wordings[step] = replace(made.wordings[step], role="sets")
+    narration.tell(made, step, node, shows)
+
+
+def bare(made: Builder, node: ast.Expr) -> None:
+    match node.value:
+        case ast.Constant(str()):
+            pass
+        case ast.Call(ast.Name(name)) as call if name == "forbid" or made.scope.holder(
+            lambda each: name in each.functions
+        ):
+            step = narration.word(made, node, "remark")
+            if made.wordings[step].sentence:
+                narration.tell(made, step, node)
+            made.ended = calls.call(made, call, needed=False).kind == NOTHING
+        case other:
+            made.value(other)
+            advice = "A single = sets a name." if isinstance(other, ast.Compare) else "Write name = value."
+            raise made.at(node).mistake(f"This line sets nothing. {advice}")
+
+
+def branch(made: Builder, node: ast.If) -> None:
+    step = narration.word(made, node, "remark")
+    test, start = made.test(node.test), made.known
+
+    def body() -> None:
+        if made.scope.source.comment(node):
+            narration.tell(made, step, node)
+        made.run(node.body)
+
+    def otherwise() -> None:
+        if line := made.scope.source.else_of(node):
+            narration.remark(made, line)
+        made.run(node.orelse)
+
+    (first, one), (second, other) = made.way(node, start, body), made.way(node, start, otherwise)
+    picks = [each.form for each in test.parts[:1]] == [made.pick] and "==" in test.form
+    made.block.append(If(test, first, second, picks))
+    made.meet(one, other)
