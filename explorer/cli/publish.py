@@ -37,7 +37,9 @@ def _page(game: Game, key: str, target: Path, vary: str, inputs: list[str]) -> P
 
 
 def publish(
-    game: Annotated[str, typer.Argument(help="A built-in game or a game file.")],
+    game: Annotated[
+        str, typer.Argument(help="A built-in game, a game file, or your own .py file or notebook.")
+    ],
     target: Annotated[Path, typer.Argument(help="A new folder, or an .html file, which implies --static.")],
     inputs: Annotated[
         list[str] | None, typer.Argument(help="With --static: fixed inputs, as name=value.")
@@ -50,16 +52,22 @@ def publish(
 ) -> None:
     """Publish a game as a folder that runs under plain voila, or as a single page."""
     from explorer.files.gamefile import open_game
+    from explorer.publish.own_code import game_in, is_own_code
 
     if static or _names_a_page(target):
-        file = _page(open_game(game), procedure, target, vary, inputs or [])
+        file = _page(
+            (game_in if is_own_code(game) else open_game)(game), procedure, target, vary, inputs or []
+        )
         print(f"Wrote {file} ({full_path(file).stat().st_size / 1e6:.1f} MB). Open it in any browser.")
     elif vary or inputs or procedure:
         raise InputError(
             "--vary, --procedure and inputs go with --static. A Voila folder has every control live."
         )
     else:
-        from explorer.publish.folder import publish_folder
+        from explorer.publish.folder import publish_folder, publish_own_code
 
-        publish_folder(open_game(game), target)
+        if not is_own_code(game):
+            publish_folder(open_game(game), target)
+        elif beside := publish_own_code(game, target):
+            print(f"Copied the files that it names: {', '.join(map(str, beside))}.")
         print(f"Wrote {target}. In that folder, run: voila")

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.metadata import requires
 from pathlib import Path
 
@@ -10,7 +12,9 @@ from explorer.core.errors import InputError
 from explorer.core.game import Game
 from explorer.files.gamefile import game_text
 from explorer.files.replace import full_path, replacing
-from explorer.publish.settings import VOILA_SETTINGS
+from explorer.publish import own_code
+from explorer.publish.lessons import unrun
+from explorer.publish.settings import OWN_NOTEBOOK_SETTINGS, VOILA_SETTINGS, Settings
 
 NOTEBOOK = "dashboard.ipynb"
 _LEFT_OUT = {"__pycache__", "dashboards", "notebooks"}
@@ -21,31 +25,16 @@ In this folder, with Python 3.11 or later:
     pip install -r requirements.txt
     voila
 
-`game.toml` is the game. `explorer/` is the Rule Explorer library that drew it.
+`dashboard.ipynb` is what Voila runs. `explorer/` is the Rule Explorer library that drew it.
 """
 
 
-def _write_dashboard(game: Game, folder: Path) -> None:
-    """The game's file, and a notebook that opens it."""
-    (folder / "game.toml").write_text(game_text(game), encoding="utf-8")
-    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
-    source = 'import explorer\n\nexplorer.explore("game.toml")'
-    cell = {"cell_type": "code", "id": "dashboard", "source": source, "execution_count": None}
-    notebook = {
-        "nbformat": 4,
-        "nbformat_minor": 5,
-        "metadata": {"kernelspec": kernel, "language_info": {"name": "python"}},
-        "cells": [{**cell, "metadata": {}, "outputs": []}],
-    }
-    (folder / NOTEBOOK).write_text(json.dumps(notebook, indent=1) + "\n", encoding="utf-8")
-
-
-def _write_settings(folder: Path) -> None:
+def _write_settings(folder: Path, settings: Settings, packages: Iterable[str] = ()) -> None:
     # Plain Voila finds only installed templates, so the browser is told not to fetch its CDN stylesheets.
     policy = {"Content-Security-Policy": "frame-ancestors 'self'; style-src 'self' 'unsafe-inline' blob:"}
-    voila = {"Voila": {"notebook_path": NOTEBOOK, "tornado_settings": {"headers": policy}}, **VOILA_SETTINGS}
+    voila = {"Voila": {"notebook_path": NOTEBOOK, "tornado_settings": {"headers": policy}}, **settings}
     for name, text in (
-        ("requirements.txt", "\n".join(requires("rule-explorer") or ())),
+        ("requirements.txt", "\n".join([*(requires("rule-explorer") or ()), *packages])),
         ("runtime.txt", "python-3.11"),
         ("voila.json", json.dumps(voila, indent=2)),
         ("README.md", _README.rstrip()),
@@ -63,12 +52,43 @@ def _copy_library(folder: Path) -> None:
             shutil.copyfile(package / file, folder / "explorer" / file)
 
 
-def publish_folder(game: Game, path: Path) -> None:
+@contextmanager
+def _new_folder(path: Path) -> Iterator[Path]:
     folder = full_path(path)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{path} is already in use. Name a new or empty folder: nothing is overwritten.")
     with replacing(path, make_parents=True) as draft:
         draft.mkdir()
-        _write_dashboard(game, draft)
-        _write_settings(draft)
+        yield draft
         _copy_library(draft)
+
+
+def publish_folder(game: Game, path: Path) -> None:
+    with _new_folder(path) as folder:
+        (folder / "game.toml").write_text(game_text(game), encoding="utf-8")
+        notebook = own_code.notebook_text('import explorer\n\nexplorer.explore("game.toml")')
+        (folder / NOTEBOOK).write_text(notebook, encoding="utf-8")
+        _write_settings(folder, VOILA_SETTINGS)
+
+
+def publish_own_code(name: str, path: Path) -> list[Path]:
+    """Publish a Python file or a notebook. Returns the files from beside it that went too."""
+    source = own_code.found(name)
+    files, packages = own_code.needs(source)
+    beside = [each.relative_to(source.parent) for each in files]
+    if own_code.is_notebook(source):
+        notebook, copied, settings = unrun(source), beside, OWN_NOTEBOOK_SETTINGS
+    else:
+        own_code.game_in(name)  # A fault is reported here, not on the page.
+        notebook, copied, settings = (
+            own_code.notebook_for(source.name),
+            [*beside, Path(source.name)],
+            VOILA_SETTINGS,
+        )
+    with _new_folder(path) as folder:
+        for file in copied:
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source.parent / file, folder / file)
+        (folder / NOTEBOOK).write_text(notebook, encoding="utf-8")
+        _write_settings(folder, settings, packages)
+    return beside

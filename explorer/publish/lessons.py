@@ -9,12 +9,13 @@ from explorer.files.replace import full_path, replacing
 from explorer.publish.shipped import shipped
 
 
-def _unrun(path: Path) -> str:
+def unrun(path: Path) -> str:
     """Without its stored outputs, which would answer a lesson's question before the learner has tried."""
     notebook = json.loads(path.read_bytes())
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell.update(outputs=[], execution_count=None)
+    notebook.get("metadata", {}).pop("widgets", None)
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
@@ -24,7 +25,7 @@ def copy_notebooks(folder: Path) -> list[Path]:
         for notebook in source.glob("*.ipynb"):
             if not (target / notebook.name).exists():
                 with replacing(target / notebook.name, make_parents=True) as draft:
-                    draft.write_text(_unrun(notebook), encoding="utf-8")
+                    draft.write_text(unrun(notebook), encoding="utf-8")
     return [folder / notebook.name for notebook in sorted(shipped("notebooks").glob("*.ipynb"))]
 
 

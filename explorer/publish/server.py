@@ -17,7 +17,7 @@ from voila.app import Voila
 from explorer.core.errors import InputError
 from explorer.publish.handlers import Gallery, Login, NotFound, Robots
 from explorer.publish.seats import CLAIM_ROUTE, Claim, Dashboard
-from explorer.publish.settings import VOILA_SETTINGS
+from explorer.publish.settings import VOILA_SETTINGS, Settings
 from explorer.ui.widget import GALLERY_VARIABLE
 
 TEMPLATE = Path(__file__).with_name("dashboard.html.j2")
@@ -81,7 +81,7 @@ class RuleExplorer(Voila):  # type: ignore[misc]
         Thread(target=webbrowser.open, args=(url, 2), daemon=True).start()
 
 
-def serve(routes: Mapping[str, Path], hosting: Hosting) -> None:
+def serve(routes: Mapping[str, Path], hosting: Hosting, settings: Settings = VOILA_SETTINGS) -> None:
     """Serve notebooks of one folder until interrupted. With no route named "", the gallery is at the root."""
     if not (hosting.local or hosting.token or hosting.public):
         raise InputError(
@@ -99,7 +99,7 @@ def serve(routes: Mapping[str, Path], hosting: Hosting) -> None:
         os.environ[GALLERY_VARIABLE] = base_url
     first = next(iter(routes.values()))
     server = RuleExplorer(
-        config=Config(VOILA_SETTINGS | {"VoilaExporter": {"template_file": TEMPLATE.name}}),
+        config=Config(settings | {"VoilaExporter": {"template_file": TEMPLATE.name}}),
         # Voila would read a voila.json or voila.py last, and let it override the token, port and address.
         config_file_paths=[],
         notebook_path=str(first),

@@ -1,6 +1,8 @@
 """Voila's settings, for our launcher and for published folders alike."""
 
-VOILA_SETTINGS: dict[str, dict[str, object]] = {
+Settings = dict[str, dict[str, object]]
+
+VOILA_SETTINGS: Settings = {
     "VoilaConfiguration": {
         # Half of a page's weight, and needed only to show a bare plotly figure.
         "extension_denylist": ["jupyterlab-plotly"],
@@ -13,4 +15,9 @@ VOILA_SETTINGS: dict[str, dict[str, object]] = {
     "MappingKernelManager": {"cull_idle_timeout": 180, "cull_interval": 10},
     # Otherwise a visitor with the token could write a password into the host's Jupyter settings.
     "PasswordIdentityProvider": {"allow_password_change": False},
+}
+
+# A user's notebook may well show a bare plotly figure.
+OWN_NOTEBOOK_SETTINGS = VOILA_SETTINGS | {
+    "VoilaConfiguration": VOILA_SETTINGS["VoilaConfiguration"] | {"extension_denylist": []}
 }
