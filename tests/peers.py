@@ -6,8 +6,10 @@ Each is written as its own expert would: small dice built once, every battle rem
 import re
 import tomllib
 from bisect import bisect_right
+from collections import Counter
 from fractions import Fraction
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import dyce
@@ -195,3 +197,30 @@ class Dyce:
 
     def fractions(self, histogram):
         return {outcome: Fraction(weight, histogram.total) for outcome, weight in histogram.items()}
+
+
+def icepool_volley(shots):
+    """Hit on 3+, wound on 4+, and fail a save of 3+: the three rolls in turn, as the rule makes them."""
+    return ((shots @ (icepool.d6 >= 3)) @ (icepool.d6 >= 4)) @ (icepool.d6 < 3)
+
+
+def risk_by_hand(attackers, defenders):
+    """The attacker's chance of taking the territory, by a memoised recursion over Fractions."""
+
+    @cache
+    def one_round(ours, theirs):
+        losses = Counter()
+        for faces in product(range(1, 7), repeat=ours + theirs):
+            pairs = list(zip(sorted(faces[:ours])[::-1], sorted(faces[ours:])[::-1], strict=False))
+            won = sum(one > other for one, other in pairs)
+            losses[len(pairs) - won, won] += 1
+        return [(*pair, Fraction(ways, 6 ** (ours + theirs))) for pair, ways in losses.items()]
+
+    @cache
+    def wins(ours, theirs):
+        if not (ours and theirs):
+            return Fraction(ours > 0)
+        rolled = one_round(min(ours, 3), min(theirs, 2))
+        return sum(share * wins(ours - lost, theirs - won) for lost, won, share in rolled)
+
+    return wins(attackers, defenders)

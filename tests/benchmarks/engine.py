@@ -11,12 +11,14 @@ import tracemalloc
 from importlib.metadata import version
 from itertools import product
 from math import ceil
+from pathlib import Path
 from statistics import median
 from time import process_time
 
 import explorer
+from explorer.core import pools
 from explorer.games import galicia
-from tests.peers import Dyce, Icepool, battle, survivors, winner
+from tests.peers import Dyce, Icepool, battle, icepool_volley, risk_by_hand, survivors, winner
 
 TURNS = 15
 TURN_SECONDS = 0.2  # A quicker job is repeated, so that each contestant meets as much of the machine's drift.
@@ -30,6 +32,7 @@ AXES = {
 }
 TENFOLD = AXES | {"attacker_steps": range(1, 11)}
 MEANS = ["attacker_loss", "defender_loss", "attacker_retreat", "defender_retreat"]
+BUCKETS = explorer.open_game(Path(__file__).parents[1] / "rules/games/buckets.toml")
 
 
 def our_situation():
@@ -73,11 +76,35 @@ JOBS = [
 ]
 
 
+def our_risk():
+    return explorer.fight(BUCKETS.procedure("highest"), attackers=100, defenders=100).chance("attacker")
+
+
+# Each with its one peer, and the least that the peer's time may be as a share of ours.
+DUELS = [
+    ("Risk, 100 a side", our_risk, "a recursion written by hand", lambda: risk_by_hand(100, 100), 1 / 3),
+    (
+        "Volley of 100 shots",
+        lambda: BUCKETS.procedure("volley")(shots=100).distribution("unsaved"),
+        "icepool",
+        lambda: Icepool().fractions(icepool_volley(100)),
+        1,
+    ),
+]
+
+
+def forget():
+    for procedure in (galicia.combat, *BUCKETS.procedures):
+        procedure.forget()
+    for pool in (pools.hits, pools.best):
+        pool.forget()
+
+
 def timed(job, repeats):
     spent = 0
     gc.collect()
     for _ in range(repeats):
-        galicia.combat.forget()
+        forget()
         start = process_time()
         answer = job()
         spent += process_time() - start
@@ -95,7 +122,7 @@ def race(jobs, turns=TURNS):
 
 
 def peak_memory(job):
-    galicia.combat.forget()
+    forget()
     tracemalloc.start()
     job()
     peak = tracemalloc.get_traced_memory()[1]
@@ -118,6 +145,13 @@ def main():
         times = " | ".join(f"{each * 1000:,.{2 if each < 0.01 else 0}f} ms" for each in seconds)
         print(f"| {name} | {times} | {icepool:.1f}× | {target}× | {dyce:.1f}× |", flush=True)
         missed += [name] if icepool < target or dyce < 1 else []
+
+    print("\n| Job | Rule Explorer | Peer | Its time | Against it | Target |\n|---|--:|---|--:|--:|--:|")
+    for name, ours, peer, theirs, target in DUELS:
+        (mine, its), (_, ratio), answers = race([ours, theirs])
+        assert answers[0] == answers[1], f"{name}: the fractions differ"
+        print(f"| {name} | {mine * 1000:,.0f} ms | {peer} | {its * 1000:,.0f} ms | {ratio:.1f}× | {target:.2g}× |")
+        missed += [name] if ratio < target else []
 
     chain = Icepool().fractions
     _, ratios, answers = race([fight_job(12, survivors)[1], lambda: chain(Icepool().chain(12, 12))], 3)
