@@ -49,12 +49,14 @@ def sweep_frame(sweep: Sweep, names: Sequence[str], exact: bool = False) -> pd.D
     import numpy as np
     import pandas as pd
 
-    # Rows that share an assessment are one object, so each is converted once.
+    # Rows that share an assessment are one object, as are many of their figures: each is converted once.
     keys = list(map(id, sweep.rows))
     distinct = dict(zip(keys, sweep.rows, strict=True))
     numbers = {key: number for number, key in enumerate(distinct)}
+    values = {id(each): each for row in distinct.values() if not isinstance(row, str) for each in row}
+    cell = {key: _cell(each, exact) for key, each in values.items()}.__getitem__
     cells = [
-        [*[nan] * len(names), row] if isinstance(row, str) else [*(_cell(each, exact) for each in row), None]
+        [*[nan] * len(names), row] if isinstance(row, str) else [*map(cell, map(id, row)), None]
         for row in distinct.values()
     ]
     columns = [f"{name}_after" if name in sweep.axes else name for name in (*names, "prohibited")]

@@ -72,7 +72,8 @@ def event(record: type[Any], conditions: Sequence[Condition]) -> Measure:
         f"{outcomes[name].label}: {COMPARISONS[comparison][1].format(outcomes[name].show(value))}"
         for name, comparison, value in conditions
     )
-    return chance_of(lambda result: all(holds(result, each) for each in conditions), label)
+    fields = tuple(sorted({each.outcome for each in conditions}))
+    return chance_of(lambda result: all(holds(result, each) for each in conditions), label, None, fields)
 
 
 def _condition(record: type[Any], text: str) -> Condition:

@@ -37,6 +37,9 @@ class Combatant(NamedTuple):
     inputs: Callable[[int, Any], Mapping[str, object]]  # Its inputs, given what is left and its condition.
     damage: Callable[[Any], Damage]  # Read from a round's outcome.
     condition: Hashable = None
+    # The outcomes that `damage` reads, if known; and those that it reads only to tell a retreat.
+    reads: tuple[str, ...] = ()
+    retreat_reads: tuple[str, ...] = ()
 
 
 class FirstStrike(NamedTuple):

@@ -1,7 +1,7 @@
 """A game file's `fight`: how one round's outcome wears down the inputs of the next."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from explorer.core.carry import CarryOver, Combatant, Damage, FirstStrike, in_proportion
 from explorer.core.errors import InputError, unknown
@@ -15,6 +15,12 @@ from explorer.rules.formulas.rule import Calculation
 from explorer.rules.formulas.scope import Components
 
 Kinds = Mapping[str, Kind]
+
+
+class _Harm(NamedTuple):
+    damage: Callable[[Any, tuple[Any, ...]], Damage]  # From an outcome, then the situation and terms.
+    reads: tuple[str, ...]
+    retreat_reads: tuple[str, ...]
 
 
 class Fighting:
@@ -35,8 +41,8 @@ class Fighting:
             if name not in among:
                 raise InputError(f"{self.where}: {unknown(what, name, among)}")
 
-    def _harm(self, side: Side, entry: HarmEntry, outcomes: Kinds) -> Callable[..., Damage]:
-        """From an outcome, then the situation and terms. Where a name is both, it is the outcome."""
+    def _harm(self, side: Side, entry: HarmEntry, outcomes: Kinds) -> _Harm:
+        """Where a name is both an outcome and an input, it is the outcome."""
         self._known("input", entry.carries, self.inputs)
         self._known("outcome", entry.carries.values(), outcomes)
         names = {
@@ -48,12 +54,18 @@ class Fighting:
             self._formula(text, names)
             for text in (entry.loss or f"{side}_loss", entry.retreats or usual, entry.routs)
         )
+        reads = tuple(
+            name for name in (*loss.reads, *routs.reads, *entry.carries.values()) if name in outcomes
+        )
+        retreat_reads = tuple(name for name in retreats.reads if name in outcomes)
 
         def damage(end: Any, given: tuple[Any, ...]) -> Damage:
             values, carried = end + given, tuple([getattr(end, name) for name in entry.carries.values()])
-            return Damage(loss(values), bool(retreats(values)), bool(routs(values)), carried)
+            # Where a retreat does not matter, what it rests on is not worked out.
+            asked = all(getattr(end, name) is not None for name in retreat_reads)
+            return Damage(loss(values), asked and bool(retreats(values)), bool(routs(values)), carried)
 
-        return damage
+        return _Harm(damage, reads, retreat_reads)
 
     def _side(self, side: Side, entry: SideEntry) -> Callable[[Any, Any], Combatant]:
         self._known("input", entry.wears, self.inputs)
@@ -74,7 +86,7 @@ class Fighting:
                 }
 
             start = tuple(getattr(situation, name) for name in entry.carries)
-            return Combatant(size, inputs, lambda end: harm(end, given), start)
+            return Combatant(size, inputs, lambda end: harm.damage(end, given), start, *harm[1:])
 
         return combatant
 
@@ -84,7 +96,7 @@ class Fighting:
             raise InputError(f"{self.where}: a first strike carries the same inputs as the defender does.")
         wanted = self._formula(entry.when, self.given)
         formulas = {name: self._formula(text, self.given) for name, text in entry.inputs.items()}
-        harm = self._harm(DEFENDER, entry, procedure.rule.kinds)
+        harm = self._harm(DEFENDER, entry, procedure.rule.kinds).damage
 
         def inputs(situation: Any, terms: Any) -> dict[str, object] | None:
             given = (*situation, *terms)

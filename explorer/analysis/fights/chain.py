@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 from explorer.analysis.fights.markov import SMALLER, Budget, Move, Transition, Transitions
 from explorer.analysis.fights.sides import INDICES, LOSS, SideState, SideStates
 from explorer.core.carry import CarryOver, Damage
-from explorer.core.chance import Chance, Tally, certain
+from explorer.core.chance import Chance, certain
 from explorer.core.errors import InputError, LimitError, Prohibited
 from explorer.core.inputs import Flag, Form, Number
 from explorer.core.procedure import AnyProcedure
@@ -67,30 +67,31 @@ class _TransitionCache(dict[Any, Transitions]):
     def __init__(
         self, procedure: AnyProcedure, attacker: SideStates, defender: SideStates, budget: Budget
     ) -> None:
-        pairs: list[tuple[int, int, bool]] = []
-        numbers: dict[tuple[int, int], int] = {}  # Adding up by a number is quicker than by a tuple.
-        ours, theirs = attacker.force.damage, defender.force.damage
+        self._procedure, self._attacker, self._defender, self._budget = procedure, attacker, defender, budget
+        self._pairs: dict[Any, tuple[int, int, bool]] = {}  # By outcome.
+        known = attacker.reads and defender.reads
+        self._reads = tuple(sorted({*attacker.reads, *defender.reads})) if known else ()
 
-        def number(end: Any) -> int:
-            budget.spend(400 + 40 * len(end))  # The tally remembers each outcome.
-            one, other = attacker.number(ours(end)), defender.number(theirs(end))
-            if (one, other) not in numbers:
-                numbers[one, other] = len(pairs)
-                pairs.append((one, other, _is_downhill(attacker.damages[one], defender.damages[other])))
-            return numbers[one, other]
-
-        self._procedure, self._pairs, self._tally, self._budget = procedure, pairs, Tally(number), budget
+    def _pair(self, end: Any) -> tuple[int, int, bool]:
+        attacker, defender = self._attacker, self._defender
+        self._budget.spend(400 + 40 * len(end))
+        one, other = attacker.number_of(end), defender.number_of(end)
+        self._pairs[end] = one, other, _is_downhill(attacker.damages[one], defender.damages[other])
+        return self._pairs[end]
 
     def __missing__(self, assessment: Any) -> Transitions:
         # Not `procedure.rolled`, which would keep every round's whole tree of rolls.
-        tallied = self._tally(self._procedure.roll(assessment, self._procedure.tables))
-        self._budget.spend(600 + len(tallied.weights) * (104 + tallied.total.bit_length() // 7))
+        chance = self._procedure.roll(assessment, self._procedure.tables).only(self._reads)
+        weights: dict[tuple[int, int, bool], int] = {}
+        for end, weight in chance.weights.items():
+            pair = self._pairs.get(end) or self._pair(end)
+            weights[pair] = weights.get(pair, 0) + weight
+        self._budget.spend(600 + len(weights) * (104 + chance.total.bit_length() // 7))
         downhill: list[Transition] = []
         others: list[Transition] = []
-        for number, weight in tallied.weights.items():
-            one, other, falls = self._pairs[number]
+        for (one, other, falls), weight in weights.items():
             (downhill if falls else others).append((one, other, weight))
-        transitions = self[assessment] = downhill, others, tallied.total
+        transitions = self[assessment] = downhill, others, chance.total
         return transitions
 
 

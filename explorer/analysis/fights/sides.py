@@ -1,6 +1,7 @@
 """One side of a fight: the states that it can be in, and where each round's damage takes it."""
 
 from collections.abc import Hashable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from explorer.analysis.fights.markov import Budget
@@ -46,7 +47,17 @@ class SideStates:
         self._numbers: dict[Damage, int] = {}
         self._led: dict[Hashable, int] = {}  # By what is left, and the rest of the damage.
         self._parts: dict[SideState, int] = {}
+        self.reads = force.reads and force.reads + force.retreat_reads * retreat_ends
+        self._read = attrgetter(*self.reads) if self.reads else tuple
+        self._by_reading: dict[Hashable, int] = {}
         self.part(SideState(force.size, force.condition))
+
+    def number_of(self, outcome: Any) -> int:
+        """The number of the damage that a round's outcome does."""
+        reading = self._read(outcome)
+        if reading not in self._by_reading:
+            self._by_reading[reading] = self.number(self.force.damage(outcome))
+        return self._by_reading[reading]
 
     def number(self, damage: Damage) -> int:
         number = self._numbers.get(damage)
