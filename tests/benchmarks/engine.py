@@ -150,9 +150,8 @@ def main():
     for name, ours, peer, theirs, target in DUELS:
         (mine, its), (_, ratio), answers = race([ours, theirs])
         assert answers[0] == answers[1], f"{name}: the fractions differ"
-        print(
-            f"| {name} | {mine * 1000:,.0f} ms | {peer} | {its * 1000:,.0f} ms | {ratio:.1f}× | {target:.2g}× |"
-        )
+        times = f"{mine * 1000:,.0f} ms | {peer} | {its * 1000:,.0f} ms"
+        print(f"| {name} | {times} | {ratio:.1f}× | {target:.2g}× |")
         missed += [name] if ratio < target else []
 
     chain = Icepool().fractions
