@@ -1,6 +1,6 @@
 """The charts that a procedure asks for. The user interface draws them."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -12,7 +12,6 @@ from explorer.core.chance import Chance
 from explorer.core.measures import Measure
 from explorer.core.result import Result
 from explorer.core.sides import Side
-from explorer.core.table import Tables
 
 
 @lru_cache(maxsize=8192)
@@ -91,21 +90,25 @@ class Rungs(Plot):
 
 
 class Square(NamedTuple):
-    across: int
-    up: int
+    across: object
+    up: object
     chance: Fraction
     text: str
     meaning: str
     side: Side | None  # Whom it favours.
 
 
+class Squares(NamedTuple):
+    across: str  # The name of each roll.
+    up: str
+    each: tuple[Square, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Grid(Plot):
-    """One roll against another, and what comes of each pair, given the assessment."""
+    """One roll against another, and what comes of each pair."""
 
-    across: str
-    up: str
-    squares: Callable[[Any, Tables], Iterable[Square]]
+    squares: Callable[[Result], Squares]
 
     def rests_on(self, result: Result) -> Hashable:
-        return (result.assessment,)
+        return self.squares(result)

@@ -4,7 +4,8 @@ from functools import lru_cache
 from textwrap import wrap
 
 from explorer.core.measures import exact, percent
-from explorer.core.plots import Grid, Square
+from explorer.core.notation import mid_sentence
+from explorer.core.plots import Grid, Square, Squares
 from explorer.core.result import Result
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.plots.style import GREY, SIDE_COLOURS, Figure, axis, figure, text
@@ -18,18 +19,19 @@ def _wrapped(words: str) -> list[str]:
 
 
 def grid(plot: Grid, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
-    def squares_of(source: Result) -> dict[tuple[int, int], Square]:
-        squares = plot.squares(source.assessment, source.procedure.tables)
-        return {(square.across, square.up): square for square in squares}
+    def placed(squares: Squares) -> dict[tuple[object, object], Square]:
+        return {(square.across, square.up): square for square in squares.each}
 
-    squares, before = squares_of(result), squares_of(pinned) if pinned else {}
-    across, up = (sorted(set(rolls)) for rolls in zip(*squares, strict=True))
-    rows = [[squares[x, y] for x in across] for y in up]
+    rolls = plot.squares(result)
+    squares, before = placed(rolls), placed(plot.squares(pinned)) if pinned else {}
+    across, up = (list(dict.fromkeys(pair[at] for pair in squares)) for at in (0, 1))
+    # The first roll may decide what the second is, so some pairs may never come up.
+    rows = [[squares.get((x, y)) for x in across] for y in up]
 
     def hover(square: Square) -> str:
         was = before.get((square.across, square.up), square)
         lines = [
-            f"{plot.across} {square.across}, {plot.up.lower()} {square.up}: {square.text}",
+            f"{rolls.across} {square.across}, {mid_sentence(rolls.up)} {square.up}: {square.text}",
             f"Chance {percent(square.chance)} ({exact(square.chance)})",
             *_wrapped(square.meaning),
             *([f"Pinned: {was.text}"] if was.text != square.text else []),
@@ -38,11 +40,11 @@ def grid(plot: Grid, result: Result, pinned: Result | None = None, at_least: boo
 
     heatmap = {
         "type": "heatmap",
-        "x": across,
-        "y": up,
-        "z": [[_LEVELS[square.side] for square in row] for row in rows],
-        "text": [[text(square.text) for square in row] for row in rows],
-        "hovertext": [list(map(hover, row)) for row in rows],
+        "x": [text(each) for each in across],
+        "y": [text(each) for each in up],
+        "z": [[square and _LEVELS[square.side] for square in row] for row in rows],
+        "text": [[text(square.text) if square else "" for square in row] for row in rows],
+        "hovertext": [[hover(square) if square else "" for square in row] for row in rows],
         "hoverinfo": "text",
         "texttemplate": "%{text}",
         "textfont": {"size": 12 if len(up) < 8 else 10},
@@ -54,5 +56,5 @@ def grid(plot: Grid, result: Result, pinned: Result | None = None, at_least: boo
         "xgap": 2,
         "ygap": 2,
     }
-    x, y = (axis(title, dtick=1, showgrid=False) for title in (plot.across, plot.up))
+    x, y = (axis(title, type="category", showgrid=False) for title in (rolls.across, rolls.up))
     return figure([heatmap], x, y, margin={"l": 44, "r": 8, "t": 4, "b": 40})

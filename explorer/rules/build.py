@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
 
 from explorer.core.dice import Dice, Die
-from explorer.core.errors import ExplorerError, InputError, LimitError, Prohibited, RuleError, unknown
+from explorer.core.errors import (
+    ExplorerError,
+    InputError,
+    LimitError,
+    Prohibited,
+    RuleError,
+    TableError,
+    unknown,
+)
 from explorer.core.game import Game
 from explorer.core.inputs import annotated
 from explorer.core.measures import Measure, Outcome, chance_of
@@ -87,10 +95,30 @@ def _ruling(key: str, entry: str | RulingEntry) -> Ruling:
     return Ruling(entry.title or in_words(key), entry.says, entry.why, entry.kind)
 
 
+def _refusing(table: Table[Any], entry: TableEntry, kind: kinds.Kind) -> Table[Any]:
+    """The table, set to refuse any cell of which one of its `refuses` holds."""
+    tests = [
+        (Calculation(each.when, f"{table.key}, refuses", Components(), {"cell": kind}), each.why)
+        for each in entry.refuses
+    ]
+
+    def checked(read: Callable[[str], Any], text: str) -> Any:
+        value = read(text)
+        for holds, why in tests:
+            if holds((value,)):
+                raise TableError(why)
+        return value
+
+    notations = {name: table.notation_of(at) for at, name in enumerate(table.columns)}
+    return replace(table, notation={name: partial(checked, read) for name, read in notations.items() if read})
+
+
 def components_of(document: Document) -> Components:
     dice, tables, cell_kinds = _dice(document), {}, {}
     for key, entry in document.tables.items():
         tables[key], cell_kinds[key] = live_table(key, entry, dice)
+        if entry.refuses:
+            tables[key] = _refusing(tables[key], entry, kinds.either(cell_kinds[key]))
         if sum(len(each.rows) * len(each.columns) for each in tables.values()) > MOST_CELLS:
             raise LimitError(f"The tables are past the limit of {MOST_CELLS:,} cells in all.")
     rulings = {key: _ruling(key, entry) for key, entry in document.rulings.items()}

@@ -51,6 +51,11 @@ class BadgeEntry(Record):
     tone: Literal["attacker", "defender", "neutral", "doubt"] = "neutral"
 
 
+class RefusalEntry(Record):
+    when: Formulas
+    why: Prose
+
+
 class TableEntry(Record):
     title: Text = ""
     dice: Text = ""
@@ -64,6 +69,7 @@ class TableEntry(Record):
     says: Prose | Keyed[Prose] = ""
     marks: Keyed[MarkEntry] = {}
     badges: Few[BadgeEntry] = ()
+    refuses: Few[RefusalEntry] = ()
     notes: Few[Prose] = ()
 
 
@@ -121,6 +127,7 @@ class PlotEntry(Record):
     joint: tuple[Key, Key] | None = None
     curve: Text = ""
     of: Few[Name] = ()
+    grid: Text = ""
     ledger: Few[Key] = ()
     limit: Text = ""
     ladder: Few[Annotated[tuple[Key, ...], Field(min_length=2, max_length=3)]] = ()

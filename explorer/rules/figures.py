@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from explorer.core.chance import Chance
@@ -9,11 +10,12 @@ from explorer.core.errors import InputError, unknown
 from explorer.core.inputs import Input, Number
 from explorer.core.measures import Favour, Measure, Outcome, chance_of, mean_of
 from explorer.core.notation import in_words
-from explorer.core.plots import Bars, Curve, Joint, Ledger, Plot, Rungs, Track
+from explorer.core.plots import Bars, Curve, Grid, Joint, Ledger, Plot, Rungs, Track
 from explorer.core.sides import side_of
 from explorer.rules.defaults import record
 from explorer.rules.document import HeadlineEntry, LuckEntry, OutcomeEntry, PlotEntry, ProcedureEntry
 from explorer.rules.formulas import kinds
+from explorer.rules.formulas.grid import squares
 from explorer.rules.formulas.kinds import NUMERIC, TRUTH, Kind
 from explorer.rules.formulas.rule import Calculation, Rule
 
@@ -113,6 +115,9 @@ def plot(
         known("input", inputs, entry.curve)
         known("headline", figures, *entry.of)
         return Curve(entry.title, entry.curve, tuple(figures[label] for label in entry.of))
+    if entry.grid:
+        known("name", {each.name: 0 for each in rule.wordings if each.role == "sets"}, entry.grid)
+        return Grid(entry.title, partial(squares, entry.grid))
     if entry.ledger:
         added = {each.name: 0 for each in rule.wordings if each.role == "changes"}
         known("running total", added, *entry.ledger)
@@ -120,7 +125,7 @@ def plot(
         known("slider", sliders, *filter(None, [entry.limit]))
         return Ledger(entry.title, entry.axis or entry.title, entry.limit)
     if not entry.ladder:
-        raise InputError(f"plot {entry.title!r}: give bars, joint, ladder, ledger, or curve with of.")
+        raise InputError(f"plot {entry.title!r}: give bars, joint, grid, ladder, ledger, or curve with of.")
     for start, end, *gone in entry.ladder:
         known("input", inputs, start)
         known("outcome", outcomes, end, *gone)

@@ -8,7 +8,6 @@ import pytest
 
 from explorer import ExplorerError
 from explorer.games.close_combat import GAME, assault
-from explorer.games.close_combat.assault_rules import first_round
 
 
 def by_hand(ours, theirs, edge, totals, lost=0):
@@ -107,15 +106,35 @@ def test_the_table_shows_the_chance_of_a_tie_and_of_each_ending():
 
 
 def test_the_grid_of_dice():
-    situation = assault.inputs.fill({"attacker_steps": 5})
-    squares = {each[:2]: each for each in first_round(assault.assessment(situation), assault.tables)}
+    squares = {each[:2]: each for each in assault.plots[0].squares(assault(attacker_steps=5)).each}
     assert [squares[pair].text for pair in [(3, 4), (6, 1), (1, 6)]] == ["Tie", "A+6", "D+4"]
     assert sum(each.chance for each in squares.values() if each.side == "attacker") == F(21, 36)
 
 
+def told(result, faces):
+    return [(event.name, event.step.text) for event in result.trace(faces).events if event.step]
+
+
+def test_the_trace_gives_the_margin_and_takes_steps_from_the_side_that_loses_them():
+    # 1 + 3 against 6 + 6 is a margin of 8, and so a starred loss of 2.
+    for ruling, loser in [("repaired", "attacker"), ("as_printed", "defender")]:
+        result = assault(defender_morale=6, heavy_defeat=ruling)
+        steps = told(result, [1, 6])
+        assert ("Margin", "margin -8") in steps
+        assert [text for _, text in steps if "steps lost" in text] == [f"{loser}'s steps lost: +2"]
+        assert getattr(result.trace([1, 6]).outcome, f"{loser}_loss") == 2
+
+
+def test_the_trace_counts_the_steps_anew_after_a_tie():
+    result = assault(attacker_steps=3, defender_steps=2)
+    throws = [event.throw.drm for event in result.trace([1, 2, 6, 1]).events if event.throw]
+    assert throws == [3 + 1, 3, 3 + 2, 3]
+    assert ("After a tie", "double the steps: +2") in told(result, [1, 2, 6, 1])
+
+
 def test_huge_forces_are_refused_only_if_they_could_tie_for_too_long():
     assert assault(attacker_steps=10**6, defender_steps=3).distribution("rounds").keys() == {1, 2, 3}
-    with pytest.raises(ExplorerError, match="100 rounds"):
+    with pytest.raises(ExplorerError, match="past the limit"):
         assault(attacker_steps=10**6, defender_steps=10**6)
     assert max(assault(attacker_steps=100, defender_steps=100).distribution("rounds")) == 100
 

@@ -141,6 +141,29 @@ def test_marking_breakthroughs_and_replacing_a_guess():
     assert combat(column="8:1").mean("breakthrough") == 0
 
 
+def test_the_trace_takes_armor_only_from_a_side_that_has_some_and_names_the_final_column():
+    # Row +3 on a 1 is +3†, so 1:1 becomes 4:1, where a 3 is -/1.
+    for rating, words, lost in [(0, "has no armor to lose", 0), (1, "loses 1 armor", 1)]:
+        result = combat(infantry_attack=10, defense=14, attacker_armor=3 + rating, defender_armor=rating)
+        traced = result.trace([1, 3])
+        steps = [event.step.text for event in traced.events if event.step]
+        assert [text for text in steps if text.startswith("the defender")] == [f"the defender {words}"]
+        assert any(text.endswith("4:1") for text in steps)
+        assert (traced.outcome.defender_armor_loss, traced.outcome.defender_loss) == (lost, 1)
+
+
+def test_an_unmarked_cell_does_not_deny_a_breakthrough():
+    traced = combat().trace([3])
+    assert combat.outcomes["breakthrough"].show(traced.outcome.breakthrough).startswith("Unknown")
+
+
+def test_a_shift_written_beside_a_die_modifier_counts_unless_the_column_is_picked():
+    edited = GAME.edited({"combat_modifiers": {(4, 0): "1 right"}}).procedure("combat")
+    assert columns(edited(quality=2)) == {"3:1": 1}
+    assert columns(edited(quality=2, column="1:1")) == {"1:1": 1}
+    assert "quality" not in combat.column.replaces
+
+
 @pytest.mark.parametrize(
     ("procedure", "inputs", "reason"),
     [

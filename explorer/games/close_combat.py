@@ -1,0 +1,6 @@
+"""Close combat, from a Second World War tactical game. Its rules are in close_combat.toml."""
+
+from explorer.games import load
+
+GAME = load("close_combat")
+(assault,) = GAME.procedures

@@ -1,0 +1,6 @@
+"""Korsun 1944 (Vae Victis 72). Its rules are in korsun.toml."""
+
+from explorer.games import load
+
+GAME = load("korsun")
+combat, air_supply, movement, actions = GAME.procedures
