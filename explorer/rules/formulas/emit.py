@@ -40,9 +40,8 @@ _OPERATIONS = (
 )
 _NAMES: dict[str, object] = {
     **{name: getattr(operations, name) for name in _OPERATIONS.split()},
-    **{
-        each.__name__: each for each in (abs, len, max, min, zip, dice, pools.hits, pools.best, pools.counted)
-    },
+    **{each.__name__: each for each in (abs, len, max, min, zip, pools.hits, pools.best, pools.counted)},
+    "dice": dice,
     "total": lru_cache(maxsize=256)(Dice.roll),
     "inf": inf,
     "__builtins__": {},
