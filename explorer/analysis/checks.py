@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import Any
 
-from explorer.analysis.order import Finding, Report, ordering
+from explorer.analysis.order import Finding, Report, all_numbers, ordering
 from explorer.analysis.survey import Reach, idle_options, surveying
 from explorer.analysis.work import Work, stage
+from explorer.core.fields import Fields
 from explorer.core.inputs import Input
 from explorer.core.measures import Measure, means
 from explorer.core.procedure import AnyProcedure
@@ -54,13 +55,11 @@ def _twins(table: Table[Any]) -> Iterator[Finding]:
 
 def _shared_part(ours: Sequence[Any], theirs: Sequence[Any]) -> str:
     """The name of the results' leading number, such as a shift, if it varies alike in both runs."""
-    fields = getattr(ours[0], "_fields", ())
-    if not fields or not all(
-        type(each) is type(ours[0]) and type(each[0]) is int for each in (*ours, *theirs)
-    ):
+    if not all(isinstance(each, Fields) and each.keys() for each in (*ours, *theirs)):
         return ""
-    leads = [each[0] for each in ours]
-    return fields[0].replace("_", " ") if len(set(leads)) > 1 and leads == [e[0] for e in theirs] else ""
+    name = next(iter(ours[0]))
+    leads, others = ([each[name] for each in run] for run in (ours, theirs))
+    return name.replace("_", " ") if type(leads[0]) is int and len(set(leads)) > 1 and leads == others else ""
 
 
 def _unreachable(table: Table[Any], reach: Reach | None) -> Iterator[Finding]:
@@ -110,7 +109,7 @@ def checking(procedure: AnyProcedure, situation: Any, measures: Sequence[Measure
     tables = [table for table in procedure.tables.values() if table.dice or table.key in reached]
     for done, table in enumerate(tables):
         reach = reached.get(table.key)
-        if reach and reach.lines:
+        if reach and (reach.lines or (table.dice and all_numbers(table))):
             span = (0.5 + 0.3 * each / len(tables) for each in (done, done + 1))
             findings, profiles = yield from stage(ordering(procedure, table, reach.witness, measures), *span)
             report.findings.extend(findings)

@@ -152,6 +152,10 @@ def _odd_cells(
         yield Finding("roll" if runs is along else "column", table, (odd,), says + changes)
 
 
+def all_numbers(table: Table[Any]) -> bool:
+    return all(type(value) in (int, Fraction) for row in table.values for value in row)
+
+
 def ordering(
     procedure: AnyProcedure, table: Table[Any], situation: Any, measures: Sequence[Measure]
 ) -> Work[Report]:
@@ -159,7 +163,7 @@ def ordering(
     assessment = procedure.assessment(situation)
     lines, places = range(len(table.lines)), range(len(table.bands.each))
     cells = list(product(range(len(table.rows)), range(len(table.columns))))
-    if all(type(table.value(*cell)) in (int, Fraction) for cell in cells):
+    if all_numbers(table):
         # Plain numbers are their own worth, and each line may count a different thing.
         own: dict[Cell, tuple[Value, ...]] = {cell: (Fraction(table.value(*cell)),) for cell in cells}
         unnamed = [Measure("", lambda chance: chance.mean(Fraction), "amount")]
