@@ -24,16 +24,19 @@ from explorer.rules.formulas.program import (
     Loop,
     Names,
     Roll,
+    Statement,
     Tell,
     Trimmer,
     Value,
     breaks_out,
     rolls,
+    walk,
 )
 from explorer.rules.formulas.source import Place
 from explorer.rules.formulas.split import GIVEN
 
 _FILE = "<formulas>"
+_WORTH_MERGING = 5  # Statements.
 _OPERATIONS = (
     "add bounded column compare crowded divide divide_down endless field forbid item join meaning number "
     "ordered place plain steps subtract unpacked unset whole within"
@@ -159,6 +162,7 @@ class Writer:
         self._before = trimmer.before
         self._stops: list[_Stop] = []
         self._result = result
+        self._rolled = {each.name for each in walk(block) if isinstance(each, Roll)}  # And their copies.
         start = self._numbered(_Stop(frozenset()))
         start.lines = self._onward(block, None, None)
         numbers = {str(id(each)): each.number for each in self._stops} | {"0": len(self._stops)}
@@ -210,10 +214,22 @@ class Writer:
                 self._numbered(stop)
             else:
                 lines += self.lines([statement])
-                continue
+                if not self._sums_up_rolls(statement, block[at + 1 :]):
+                    continue
+                stop = self._numbered(_Stop(self._before[id(block[at + 1])]))
+                lines += self._jump(stop)
             lines = stop.lines
         lines += self._jump(end)
         return own
+
+    def _sums_up_rolls(self, statement: Statement, rest: Block) -> bool:
+        """Whether two rolls have just become one value, such as a margin, with much still to do."""
+        if not isinstance(statement, Assign) or len(rest) < _WORTH_MERGING:
+            return False
+        if statement.value.form in self._rolled:
+            self._rolled.add(statement.name)
+        spent = statement.value.names & self._rolled - self._before[id(rest[0])]
+        return len(spent) > 1 and not rolls(rest[:_WORTH_MERGING])
 
     def _stage(self, stop: _Stop, numbers: Mapping[str, int], slots: Mapping[str, int]) -> list[str]:
         targets = {numbers[token] for line in stop.lines for token in re.findall(r"to@(\d+)", line)}
