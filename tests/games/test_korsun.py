@@ -148,6 +148,7 @@ def test_the_trace_takes_armor_only_from_a_side_that_has_some_and_names_the_fina
         traced = result.trace([1, 3])
         steps = [event.step.text for event in traced.events if event.step]
         assert [text for text in steps if text.startswith("the defender")] == [f"the defender {words}"]
+        assert "armor superiority: 3 right" in steps
         assert any(text.endswith("4:1") for text in steps)
         assert (traced.outcome.defender_armor_loss, traced.outcome.defender_loss) == (lost, 1)
 

@@ -3,11 +3,14 @@
 import ast
 from dataclasses import replace
 
+from explorer.core.inputs import AUTO
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.compiler import calls, narration, operators
 from explorer.rules.formulas.compiler.builder import Builder, listed
 from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMERIC
 from explorer.rules.formulas.program import If, Value
+
+_AUTO = kinds.kind_of(AUTO)
 
 
 def set_name(made: Builder, target: ast.expr, value: Value) -> Value:
@@ -96,6 +99,7 @@ def bare(made: Builder, node: ast.Expr) -> None:
 def branch(made: Builder, node: ast.If) -> None:
     step = narration.word(made, node, "remark")
     test, start = made.test(node.test), made.known
+    picks = test.form == "({0} == {1})" and (test.parts[0].form, test.parts[1].kind) == (made.pick, _AUTO)
 
     def body() -> None:
         if made.scope.source.comment(node):
@@ -103,11 +107,12 @@ def branch(made: Builder, node: ast.If) -> None:
         made.run(node.body)
 
     def otherwise() -> None:
+        if picks and made.known[made.pick] & COLUMN:
+            made.known[made.pick] -= _AUTO
         if line := made.scope.source.else_of(node):
             narration.remark(made, line)
         made.run(node.orelse)
 
     (first, one), (second, other) = made.way(node, start, body), made.way(node, start, otherwise)
-    picks = [each.form for each in test.parts[:1]] == [made.pick] and "==" in test.form
     made.block.append(If(test, first, second, picks))
     made.meet(one, other)
