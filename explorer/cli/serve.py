@@ -33,13 +33,13 @@ def serve(
     routes = {notebook.stem: notebook for notebook in sorted(shipped("dashboards").glob("*.ipynb"))}
     if game:
         if game not in routes:
-            from explorer.files.gamefile import examples, open_game
-            from explorer.ui.workbench.opening import GAME_VARIABLE
+            from explorer.files.gamefile import examples
+            from explorer.ui.workbench.opening import GAME_VARIABLE, opened
 
             named = STARTERS | examples()
             if game.isidentifier() and not named.get(game, Path(game)).is_file():
                 raise unknown("game", game, [*routes, *named])
-            open_game(game)  # A fault is reported here, not on the page.
+            opened(game)  # What is no game file at all is refused here, not on the page.
             os.environ[GAME_VARIABLE] = game if game in named else str(Path(game).expanduser().resolve())
             game = "workbench"
         routes = {"": routes[game]}

@@ -7,7 +7,6 @@ from explorer.analysis.work import finish
 from explorer.core.errors import InputError
 from explorer.core.game import Game, as_game
 from explorer.files.replace import full_path, replacing
-from explorer.files.variants import apart_from_edits
 from explorer.ui.live_controls import usual_controls
 from explorer.ui.session import Session
 from explorer.ui.standalone import SIGNATURE, standalone_page
@@ -22,7 +21,6 @@ def write_page(
     report: Callable[[float], object] = float,
 ) -> None:
     session = Session(game)
-    session.load(*apart_from_edits(game))
     session.show(game.procedure(key).key)
     if inputs:
         session.change(inputs, afresh=True)

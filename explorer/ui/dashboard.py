@@ -2,17 +2,20 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from copy import copy
 from typing import Any
 
 from markupsafe import Markup
 
 from explorer.core.errors import ExplorerError, unknown
 from explorer.ui.html import Child, alert, button, join, tag
+from explorer.ui.keeping import kept_history, read_fragment, read_history
 from explorer.ui.layout import guarded, header
-from explorer.ui.link import naming, needs_fragment, read_link, unpacked, write_link
-from explorer.ui.page import Feature, Page
+from explorer.ui.link import naming, needs_fragment, read_link, write_link
+from explorer.ui.page import GROUPS, PROCEDURES, Feature, Page
 from explorer.ui.procedure_tab import procedure_tab
 from explorer.ui.session import Action, Session
+from explorer.ui.undoing import history_buttons, mending_tab, unsound_note
 
 _log = logging.getLogger(__name__)
 
@@ -27,16 +30,20 @@ class Dashboard:
         self.session, self.features, self.home = session, features, home
         self.awaits_link = False
         self._from_link = False
+        self._kept = session.history  # As the browser last had it.
         self._typed: tuple[str, dict[str, str]] | None = None  # The option just set, and all as they were.
 
+    def _offered(self) -> list[Feature]:
+        has_game = self.session.work.has_game
+        return [it for it in self.features if (has_game or not it.needs_game) and it.applies(self.session)]
+
     def tabs(self) -> dict[str, Feature]:
-        """Procedures that roll dice, then the features that study them, then the rest."""
-        keyed = {self.session.own_key(each.key): each for each in self.features if each.tab}
-        if alone := {key: each for key, each in keyed.items() if each.alone(self.session)}:
-            return alone
-        procedures = self.session.game.procedures
-        own = {each.key: Feature(key=each.key, title=each.title, tab=procedure_tab) for each in procedures}
-        return own | {key: each for key, each in keyed.items() if each.applies(self.session)}
+        """The game's procedures, then the features that have tabs."""
+        own = {
+            each.key: Feature(key=each.key, title=each.title, tab=procedure_tab, group=PROCEDURES)
+            for each in (self.session.game.procedures if self.session.work.has_game else ())
+        }
+        return own | {self.session.own_key(each.key): each for each in self._offered() if each.tab}
 
     def show(self, tab: str) -> None:
         if tab not in self.tabs() and tab not in self.session.situations:
@@ -50,10 +57,7 @@ class Dashboard:
             return
         if needs_fragment(query):
             with naming(self.session, "own"):
-                own_game = unpacked(fragment or "")
-                for feature in self.features:
-                    if feature.restore:
-                        feature.restore(self.session, own_game)
+                read_fragment(self.session, fragment or "")
         read_link(self.session, query, self.show)
         self._from_link = True
 
@@ -69,6 +73,10 @@ class Dashboard:
             elif action.act == "open":
                 query, _, fragment = action.value.removeprefix("?").partition("#")
                 self.open(query, fragment)
+            elif action.act == "resume":
+                read_history(self.session, action.value)
+            elif action.act in ("undo", "redo"):
+                getattr(self.session, action.act)()
             elif action.act != "dismiss":
                 handlers = {act: handler for each in self.features for act, handler in each.actions.items()}
                 handlers[action.act](self.session, action)
@@ -82,8 +90,10 @@ class Dashboard:
             return {"html": tag("p.rx-body", "Opening the link…"), "figures": {}, "wants": "link"}
         session, tabs = self.session, self.tabs()
         if session.tab not in tabs:
-            session.show(session.focus if session.focus in tabs else next(iter(tabs)))
+            session.show(session.focus if session.focus in tabs else mending_tab(session))
         page, draw = Page(session, unseen), tabs[session.tab].tab or procedure_tab
+        if session.work.unsound and tabs[session.tab].needs_game:
+            draw = unsound_note
         try:
             body = join(guarded(lambda: draw(page)))
         except Exception as error:
@@ -93,13 +103,14 @@ class Dashboard:
         # Drawn after the body, since what can be exported depends on it.
         top = self._header(page, tabs)
         self._name_unread_options(page)
-        session.own_game = "".join(each.keep(session) for each in self.features if each.keep)
         notices = [alert((notice, " ", button("Dismiss", "dismiss"))) for notice in session.notices[:20]]
+        kept, self._kept = self._kept, session.history
         return {
             "html": join(top, tag("div.rx-notices", notices), tag("div.rx-body", body, role="tabpanel")),
             "figures": page.figures,
             "link": write_link(session, page.options),
-            "title": session.game.title,
+            "history": None if kept is session.history else kept_history(session),
+            "title": session.work.title,
             "wants": "continue" if page.busy else None,
         }
 
@@ -108,7 +119,8 @@ class Dashboard:
         session = self.session
         if session.tab not in session.situations:
             return None
-        trial = Dashboard(session.fork(), self.features, home=self.home)
+        trial = copy(self)
+        trial.session = session.fork()
         trial.act(Action("set", name, value))
         return trial.view(unseen)
 
@@ -136,10 +148,20 @@ class Dashboard:
 
     def _header(self, page: Page, tabs: dict[str, Feature]) -> Markup:
         session = self.session
+        # The tools stay in place, greyed, so that the page does not jump while a formula is typed.
         tools: list[Child] = [
-            each.toolbar(page) for each in self.features if each.toolbar and each.applies(session)
+            tag(
+                "span",
+                each.toolbar(page),
+                inert=bool(session.work.unsound and each.needs_game),
+                data_key=each.key,
+            )
+            for each in self._offered()
+            if each.toolbar
         ]
         home = tag("a.rx-home", "‹ All games", href=self.home) if self.home else None
-        titles = {key: each.title for key, each in tabs.items() if each.listed or key == session.tab}
-        title = home, tag("h2", session.game.title)
-        return header(title, tools if session.focus in tabs else None, titles, session.tab)
+        listed = [(key, each) for key, each in tabs.items() if each.listed or key == session.tab]
+        groups = {name: {key: each.title for key, each in listed if each.group == name} for name in GROUPS}
+        title = home, tag("h2", session.work.title)
+        filled = {name: titles for name, titles in groups.items() if titles}
+        return header(title, tools, filled, session.tab, history_buttons(session))

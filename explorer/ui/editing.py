@@ -20,14 +20,9 @@ class _Editor:
     refusal: tuple[str, str] | None = None
 
 
-def _editor(session: Session) -> _Editor:
-    editor: _Editor = session.scratch.setdefault("editor", _Editor())
-    return editor
-
-
 def with_edits(session: Session, table: Table[Any], lighting: Lighting) -> Lighting:
     """Mark the cells that differ from the print, or else from the baseline."""
-    editor = _editor(session)
+    editor = session.state(_Editor)
     pinned = session.baseline.game if session.baseline else session.unedited
     changed = {
         cell: text
@@ -48,16 +43,19 @@ def _place(action: Action) -> tuple[str, Cell]:
 
 
 def _toggle(session: Session, action: Action) -> None:
-    session.scratch["editor"] = _Editor(on=not _editor(session).on)
+    editor = session.state(_Editor)
+    editor.on, editor.at, editor.refusal = not editor.on, None, None
 
 
 def _open_cell(session: Session, action: Action) -> None:
-    session.scratch["editor"] = _Editor(on=True, tab=session.tab, at=_place(action) if action.name else None)
+    editor = session.state(_Editor)
+    editor.on, editor.tab, editor.refusal = True, session.tab, None
+    editor.at = _place(action) if action.name else None
 
 
 def _edit(session: Session, action: Action) -> None:
     key, cell = _place(action)
-    editor, text = _editor(session), action.value.strip()
+    editor, text = session.state(_Editor), action.value.strip()
     cells = {**session.edits.get(key, {}), cell: text}
     if text == session.unedited.tables[key].cells[cell[0]][cell[1]]:
         del cells[cell]
@@ -66,7 +64,7 @@ def _edit(session: Session, action: Action) -> None:
         if len(text) > MOST_CELL_LENGTH:
             raise TableError(f"A cell holds at most {MOST_CELL_LENGTH} characters.")
         if edits != session.edits:
-            session.edit(edits)
+            session.edit(edits, f"edit {session.game.table(key).place(cell)}")
         editor.at = editor.refusal = None
     except TableError as error:
         editor.tab, editor.at, editor.refusal = session.tab, (key, cell), (text, str(error))
@@ -89,7 +87,7 @@ def _unpin(session: Session, action: Action) -> None:
 
 def _toolbar(page: Page) -> Child:
     session = page.session
-    on = _editor(session).on
+    on = session.state(_Editor).on
     hint = "Keep the present figures, to compare later ones with them."
     return (
         button("Pinned ✕", "pin", aria_label="Unpin the baseline", aria_pressed="true")
@@ -103,7 +101,6 @@ def _toolbar(page: Page) -> Child:
         )
         if session.game.tables
         else None,
-        button("Undo", "undo", data_repeats=True) if session.history else None,
         button("Reset cells", "reset") if session.edits else None,
     )
 
@@ -115,8 +112,7 @@ EDITING = Feature(
         "editor": _toggle,
         "cell": _open_cell,
         "edit": _edit,
-        "undo": lambda session, action: session.undo(),
-        "reset": lambda session, action: session.edit({}),
+        "reset": lambda session, action: session.edit({}, "reset cells"),
         "pin": _pin,
         "unpin": _unpin,
     },

@@ -1,6 +1,7 @@
 """Copy link, and the Export menu."""
 
 import re
+from dataclasses import dataclass
 
 from explorer.files.export import as_csv, as_xlsx, frame_rows, table_rows
 from explorer.ui.html import Child, button, tag
@@ -13,13 +14,18 @@ COPY_LINK = tag("button", "Copy link", type="button", data_copy_link=True, data_
 _SPREADSHEETS = {"csv": "CSV", "xlsx": "xlsx"}
 
 
+@dataclass
+class _Drawn:
+    page: Page | None = None
+
+
 def offer(session: Session, subject: str, suffix: str, content: bytes) -> None:
     stem = re.sub(r"\W+", "-", f"{session.game.key} {subject}".lower()).strip("-")[:80]
     session.downloads.append(Download(f"{stem}.{suffix}", content))
 
 
 def _export_figures(session: Session, action: Action) -> None:
-    page: Page = session.scratch["drawn"]
+    page = session.state(_Drawn).page or Page(session)
     frame = page.exports[action.name]()
     rows = frame_rows(frame.assign(**{"Picked column": page.picked}) if page.picked else frame)
     content = as_csv(rows) if action.value == "csv" else as_xlsx({action.name: rows})
@@ -44,7 +50,7 @@ def _row(title: str, *buttons: Child) -> Child:
 
 def _toolbar(page: Page) -> Child:
     session = page.session
-    session.scratch["drawn"] = page
+    session.state(_Drawn).page = page
     tables = session.game.tables
     picked = f" (column {page.picked} picked)" if page.picked else ""
 
@@ -89,12 +95,10 @@ def _toolbar(page: Page) -> Child:
         if tables
         else None,
     )
-    return (
-        COPY_LINK,
-        tag("details.rx-menu", tag("summary", "Export"), menu, data_key="export"),
-    )
+    return tag("details.rx-menu", tag("summary", "Export"), menu, data_key="export")
 
 
+LINKING = Feature(key="link", toolbar=lambda page: COPY_LINK, needs_game=False)
 EXPORTS = Feature(
     key="export",
     toolbar=_toolbar,

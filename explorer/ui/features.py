@@ -1,7 +1,7 @@
 """Everything that a dashboard offers, in the order of its tabs and its toolbar."""
 
 from explorer.ui.editing import EDITING
-from explorer.ui.exports import EXPORTS
+from explorer.ui.exports import EXPORTS, LINKING
 from explorer.ui.page import Feature
 from explorer.ui.publishing import PUBLISHING
 from explorer.ui.reference import REFERENCE
@@ -9,18 +9,19 @@ from explorer.ui.rolling import ROLLING
 from explorer.ui.situation import SITUATION
 from explorer.ui.tabs import ANALYSES
 from explorer.ui.workbench.describing import DESCRIBING
-from explorer.ui.workbench.keeping import KEEPING
+from explorer.ui.workbench.game_menu import GAME_MENU
 from explorer.ui.workbench.pasting import PASTING
 
 FEATURES: tuple[Feature, ...] = (
     SITUATION,
-    DESCRIBING,
     ROLLING,
     EDITING,
     *ANALYSES,
     REFERENCE,
     PASTING,
-    KEEPING,
+    DESCRIBING,
+    GAME_MENU,
     PUBLISHING,
+    LINKING,
     EXPORTS,
 )

@@ -9,16 +9,27 @@ from explorer.ui.html import THEME_SWITCH, Child, alert, button, card, tag
 from explorer.ui.page import Unfinished
 
 
-def header(title: Child, tools: Child, tabs: Mapping[str, str], shown: str) -> Markup:
-    buttons = (
-        button(words, "tab", "", key, role="tab", aria_selected=str(key == shown).lower())
-        for key, words in tabs.items()
-    )
+def header(
+    title: Child, tools: Child, groups: Mapping[str, Mapping[str, str]], shown: str, history: Child = None
+) -> Markup:
+    """The first group of tabs is always laid out, and so is the one in use. Each other one is a menu."""
+
+    def group(at: int, name: str) -> Markup:
+        buttons = (
+            button(words, "tab", "", key, role="tab", aria_selected=str(key == shown).lower(), data_key=key)
+            for key, words in groups[name].items()
+        )
+        if at and shown not in groups[name]:
+            menu = tag("div.rx-card", buttons, role="tablist", aria_label=name, aria_orientation="vertical")
+            return tag("details.rx-menu", tag("summary", name), menu, data_key=f"{name} menu")
+        tabs = tag("div.rx-tabs", buttons, role="tablist", aria_label=name)
+        return tag("div.rx-tab-group", tag("h4", name) if at else None, tabs, data_key=name)
+
     return tag(
         "header.rx-header",
         tag("div.rx-title", title),
         tag("div.rx-tools", tools, THEME_SWITCH),
-        tag("div.rx-tabs", buttons, role="tablist"),
+        tag("nav.rx-groups", (group(*each) for each in enumerate(groups)), history),
     )
 
 

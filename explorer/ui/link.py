@@ -1,21 +1,20 @@
 """The session as a link, and back. The format is described in docs/publishing.md and is kept for good."""
 
-import zlib
-from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from explorer.core.errors import ExplorerError, InputError, LimitError
+from explorer.core.errors import ExplorerError, InputError
 from explorer.core.game import Edits, Game
 from explorer.core.table import Cell
-from explorer.ui.session import Baseline, Session, opening
+from explorer.ui.history import Baseline
+from explorer.ui.keeping import fragment
+from explorer.ui.session import Session, opening
 
 VERSION = "1"
 HOSTS_OWN = ("theme", "template", "token")
-MOST_OWN_GAME_BYTES = 8_000_000
 _TABLES_ONLY = "tables"
 _RESERVED = ("v", "game", "tab", "about", "edit", "pin", "own", *HOSTS_OWN)
 
@@ -41,29 +40,11 @@ def _state(game: Game, situations: Mapping[str, Any], edits: Edits, current: str
     return pairs
 
 
-@lru_cache(maxsize=1)
-def _packed(own_game: str) -> str:
-    return urlsafe_b64encode(zlib.compress(own_game.encode())).decode()
-
-
-def unpacked(fragment: str) -> str:
-    inflater = zlib.decompressobj()
-    try:
-        own_game = inflater.decompress(urlsafe_b64decode(fragment), MOST_OWN_GAME_BYTES).decode()
-    except (ValueError, zlib.error):
-        own_game = ""
-    if inflater.unconsumed_tail:
-        raise LimitError(f"The game in this link is past the limit of {MOST_OWN_GAME_BYTES // 10**6} MB.")
-    if not own_game or not inflater.eof:
-        raise InputError("This link was cut short, so the game in it cannot be opened. Copy all of it.")
-    return own_game
-
-
 def write_link(session: Session, options: Mapping[str, str]) -> str:
     current = session.procedure.key
     pairs = [("v", VERSION), ("game", session.game.key), ("tab", session.tab)]
     pairs += [("about", current)] if current != session.tab else []
-    pairs += _state(session.game, session.situations, session.edits, current)
+    pairs += _state(session.unedited, session.situations, session.edits, current)
     if baseline := session.baseline:
         pinned = _state(baseline.game, baseline.situations, baseline.edits, current)
         pairs += [
@@ -73,10 +54,10 @@ def write_link(session: Session, options: Mapping[str, str]) -> str:
     for name, text in options.items():
         group, _, rest = name.partition(".")
         pairs.append((f"{session.own_key(group)}.{rest}", text))
-    if not session.own_game:
+    if not (own := fragment(session)):
         return f"?{urlencode(pairs, safe=':,/')}"
     # A whole game is too long for a request line, so it rides in the fragment, which is never sent.
-    return f"?{urlencode([*pairs, ('own', '1')], safe=':,/')}#{_packed(session.own_game)}"
+    return f"?{urlencode([*pairs, ('own', '1')], safe=':,/')}#{own}"
 
 
 def needs_fragment(query: str) -> bool:
@@ -112,7 +93,7 @@ def _read_state(session: Session, pairs: Pairs, prefix: str, afresh: bool) -> Ba
             form = (game.procedure(key) if key else current).inputs
             key = key or current.key
             started[key] = form.fill(form.parse({name: text}), started.get(key))
-    return Baseline(edits, game.edited(edits), situations | started)
+    return Baseline(edits, game.edited(edits) if edits else game, situations | started)
 
 
 def read_link(session: Session, query: str, show: Callable[[str], None]) -> None:
@@ -144,7 +125,7 @@ def read_link(session: Session, query: str, show: Callable[[str], None]) -> None
     state = _read_state(session, ours, "", afresh="v" in heads)
     session.situations = dict(state.situations)
     if "v" in heads or state.edits:
-        session.edits, session.game = state.edits, state.game
+        session.work = replace(session.work, game=state.game, edits=state.edits)
     if "pin" in heads or pinned:
         baseline = _read_state(session, pinned, "pin.", afresh=True)
         session.baseline = baseline._replace(follows=heads.get("pin") == _TABLES_ONLY)

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 SLICE_SECONDS = 0.25
 MOST_KEPT_JOBS = 4
+PROCEDURES, STUDIES, DESIGN = GROUPS = "Procedures", "Studies", "Design"  # Of tabs.
 
 
 class Unfinished(Exception):
@@ -35,6 +36,10 @@ class _Job:
     steps: Generator[float, None, Any]
     finished: bool = False
     result: Any = None
+
+
+class _Jobs(dict[Hashable, _Job]):
+    unfinished = False
 
 
 @lru_cache(maxsize=64)
@@ -61,8 +66,10 @@ class Page:
         self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
         self.busy = False
         # A rule in Python may answer differently next time, so its jobs last only until the page is whole.
-        if not session.scratch.pop("unfinished", False) and session.procedure.volatile:
-            session.scratch.pop("jobs", None)
+        jobs = session.state(_Jobs)
+        if not jobs.unfinished and session.procedure.volatile:
+            jobs.clear()
+        jobs.unfinished = False
 
     def option(self, declared: Input) -> Any:
         """The value of a tab's own setting, named like `sweep.across`. `controls.option` draws it."""
@@ -108,7 +115,7 @@ class Page:
 
     def run(self, key: Hashable, start: Callable[[], Generator[float, None, T]]) -> T:
         """The result of long work, done a slice at a time. `key` must hold all that the work depends on."""
-        jobs: dict[Hashable, _Job] = self.session.scratch.setdefault("jobs", {})
+        jobs = self.session.state(_Jobs)
         job = jobs.pop(key, None) or _Job(start())
         if not job.finished:
             kept = [(other, each) for other, each in jobs.items() if each.finished][1 - MOST_KEPT_JOBS :]
@@ -123,7 +130,7 @@ class Page:
                 job.finished, job.result = True, stop.value
             else:
                 jobs[key] = job
-                self.busy = self.session.scratch["unfinished"] = True
+                self.busy = jobs.unfinished = True
                 raise Unfinished(progress)
         jobs[key] = job
         result: T = job.result
@@ -140,7 +147,6 @@ class Feature:
     toolbar: Callable[[Page], Child] | None = None
     actions: Mapping[str, Callable[[Session, Action], None]] = field(default_factory=dict)
     applies: Callable[[Session], bool] = lambda session: True
-    alone: Callable[[Session], bool] = lambda session: False  # While it holds, no other tab or tool shows.
-    keep: Callable[[Session], str] | None = None  # Writes the user's own game, for a link.
     listed: bool = True  # Otherwise the tab has a heading only while it is open.
-    restore: Callable[[Session, str], None] | None = None  # Reopens what `keep` wrote.
+    group: str = STUDIES
+    needs_game: bool = True  # Otherwise it works on unsound work too.

@@ -1,5 +1,7 @@
 """The tab, reached from the Export menu, that builds a page with no server."""
 
+from dataclasses import dataclass
+
 from markupsafe import Markup
 
 from explorer.core.inputs import Flag
@@ -13,6 +15,13 @@ from explorer.ui.notes import picked_note
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Session
 from explorer.ui.standalone import chart_options, standalone_page
+
+
+@dataclass
+class _Build:
+    wanted: bool = False
+    job: object = None  # All that the page being built rests on.
+    html: str = ""
 
 
 def _tab(page: Page) -> Markup:
@@ -47,10 +56,11 @@ def _tab(page: Page) -> Markup:
             "Dice, editing and the other tabs' figures are left out."
         )
         step = button("Build the page", "build-page")
-        if session.scratch.pop("page-wanted", False):
-            session.scratch["page-job"] = job
-        if session.scratch.get("page-job") == job:
-            session.scratch["page"] = html = page.run(("page", job), lambda: standalone_page(session, varied))
+        build = session.state(_Build)
+        if build.wanted:
+            build.wanted, build.job = False, job
+        if build.job == job:
+            build.html = html = page.run(("page", job), lambda: standalone_page(session, varied))
             step = button(f"Download the page ({len(html) / 1e6:.1f} MB)", "download-page")
         return card(
             "A page with no server", tag("div.rx-stack", tag("p", words), tag("div", step)), key="publish"
@@ -60,8 +70,12 @@ def _tab(page: Page) -> Markup:
     return side_by_side(controls, body, key=PUBLISH_TAB, note=picked_note(page))
 
 
+def _build(session: Session, action: Action) -> None:
+    session.state(_Build).wanted = True
+
+
 def _download(session: Session, action: Action) -> None:
-    offer(session, session.procedure.key, "html", session.scratch["page"].encode())
+    offer(session, session.procedure.key, "html", session.state(_Build).html.encode())
 
 
 PUBLISHING = Feature(
@@ -70,7 +84,7 @@ PUBLISHING = Feature(
     tab=_tab,
     listed=False,
     actions={
-        "build-page": lambda session, action: session.scratch.update({"page-wanted": True}),
+        "build-page": _build,
         "download-page": _download,
     },
 )

@@ -7,7 +7,7 @@ from explorer.core.inputs import Choice
 from explorer.core.rulings import Ruling
 from explorer.ui.editing import with_edits
 from explorer.ui.html import card, tag
-from explorer.ui.page import Feature, Page
+from explorer.ui.page import PROCEDURES, Feature, Page
 from explorer.ui.tables import Lighting, table_card
 
 _KINDS = {
@@ -66,5 +66,6 @@ REFERENCE = Feature(
     key="charts",
     title="Charts and rulings",
     tab=_tab,
+    group=PROCEDURES,
     applies=lambda session: bool(session.game.tables or session.game.rulings),
 )

@@ -1,17 +1,21 @@
-"""All that one user has set: tab, situations, edited cells, baseline and options. Knows no widget."""
+"""All that one user has set: the work and its history, tab, situations, baseline and options."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from explorer.core.errors import InputError, Prohibited
 from explorer.core.game import Edits, Game
 from explorer.core.picking import released
 from explorer.core.procedure import AnyProcedure
 from explorer.core.result import Result
+from explorer.files.gamefile import Definition
+from explorer.ui.history import Baseline, History, Step
+from explorer.ui.work import Work, carried_situations, paired, situations_in
+
+T = TypeVar("T")
 
 
 class Action(NamedTuple):
@@ -28,43 +32,59 @@ class Download(NamedTuple):
     content: bytes
 
 
-class Baseline(NamedTuple):
-    edits: Edits
-    game: Game
-    situations: Mapping[str, Any]
-    follows: bool = False  # An edit pinned only the tables, so the situation is whatever is on show.
-
-
 def opening(procedure: AnyProcedure) -> Any:
     """The situation that a page opens on: the first example."""
     return procedure.inputs.fill(next(iter(procedure.examples.values()), {}))
 
 
+def same_rules(one: Game, other: Game) -> bool:
+    return getattr(one, "built_from", None) == getattr(other, "built_from", None)
+
+
 class Session:
-    def __init__(self, game: Game) -> None:
+    """The game changes only by `edit`, `revise`, `start` or `apply`, each of which is one step of Undo."""
+
+    def __init__(self, held: Game | Work) -> None:
+        self.opened = held if isinstance(held, Work) else Work.of(held)  # What the page opens with.
+        self.history = History()
         self.options: dict[str, str] = {}  # Settings of tabs and charts, as text. See `Page.option`.
-        self.scratch: dict[str, Any] = {}  # Features' own state, under their keys.
-        self.own_game = ""  # A user's own game as text, for the link to carry.
+        self.pasted: str | bytes = ""  # The last table that was pasted or uploaded.
+        self.is_workbench = False  # The page is for making games, whichever game it now holds.
         self.notices: list[str] = []  # Shown until the next action.
         self.downloads: list[Download] = []
-        self.load(game)
+        self._states: dict[type, Any] = {}
+        self.load(self.opened)
 
-    def load(self, game: Game, edits: Edits | None = None) -> None:
-        """Start afresh on a game."""
-        self.game = game.edited(edits or {})
-        self.unedited = game
-        self.edits: Edits = edits or {}
-        self.history: list[Edits] = []
+    def load(self, work: Work) -> None:
+        """Start afresh, with no step of Undo."""
+        self.work = work
         self.baseline: Baseline | None = None
-        self.situations = {procedure.key: opening(procedure) for procedure in game.procedures}
-        self.tab = self.focus = game.procedures[0].key
+        self.situations = {procedure.key: opening(procedure) for procedure in work.game.procedures}
+        self.tab = self.focus = work.game.procedures[0].key
 
     def fork(self) -> Session:
         """A twin whose inputs can be set, and its page drawn, without touching this session."""
         twin = copy(self)
         twin.situations, twin.options = dict(self.situations), dict(self.options)
-        twin.scratch, twin.notices = dict(self.scratch), []
+        twin._states, twin.notices = {kind: copy(each) for kind, each in self._states.items()}, []
         return twin
+
+    def state(self, kind: type[T]) -> T:
+        """A feature's own passing state, such as an open cell: the session's one instance of a class."""
+        state: T = self._states.setdefault(kind, kind())
+        return state
+
+    @property
+    def game(self) -> Game:
+        return self.work.game
+
+    @property
+    def unedited(self) -> Game:
+        return self.work.unedited
+
+    @property
+    def edits(self) -> Edits:
+        return self.work.edits
 
     @property
     def procedure(self) -> AnyProcedure:
@@ -96,20 +116,23 @@ class Session:
         self.situations[procedure.key] = procedure.inputs.fill(values, situation)
 
     def result(self) -> Result:
+        if self.work.unsound:
+            raise self.work.unsound.problem.with_traceback(None)
         return self.procedure.resolve(self.situation)
 
     def pin(self, *, follows: bool = False) -> None:
         self.baseline = Baseline(self.edits, self.game, dict(self.situations), follows)
 
     def pinned(self) -> tuple[AnyProcedure, Any] | None:
-        """The current procedure and its situation, as the baseline has them."""
-        key = self.procedure.key
-        if self.baseline is None or key not in self.baseline.situations:
+        """The current procedure and its situation as the baseline has them, if its outcomes are the same."""
+        baseline, now = self.baseline, self.procedure
+        key = paired(self.situations, baseline.situations).get(now.key) if baseline else None
+        if not (baseline and key) or baseline.game.procedure(key).outcome._fields != now.outcome._fields:
             return None
-        procedure, situation = self.baseline.game.procedure(key), self.baseline.situations[key]
-        for name, value in self.situation._asdict().items() if self.baseline.follows else ():
-            with suppress(InputError):  # The Workbench may have changed the inputs since.
-                situation = procedure.inputs.fill({name: value}, situation)
+        procedure, situation = baseline.game.procedure(key), baseline.situations[key]
+        if baseline.follows:
+            values = carried_situations(self.situations, self.game, baseline.game)[key]
+            situation = procedure.inputs.fill(values, situation)
         return procedure, situation
 
     def pinned_result(self) -> Result | None:
@@ -119,21 +142,80 @@ class Session:
         except Prohibited:
             return None
 
-    def edit(self, edits: Edits) -> None:
+    def edit(self, edits: Edits, label: str = "edit cells") -> None:
         """Replace the edited cells. An edit that cannot be read changes nothing."""
-        before = self.edits
-        self._rewrite(edits)
-        self.history.append(before)
+        if self.work.unsound:
+            raise InputError("Put the game right first.")
+        self.apply(label, self.work.edited(edits))
+
+    def revise(self, label: str, definition: Definition, *, merging: bool = False) -> None:
+        """Change what the user has written. It need not make a game yet."""
+        if definition == self.work.definition:
+            return
+        work = self.work.revised(definition)
+        self.apply(label, work, merging=merging)
+        self._name_lost_settings(definition)
+
+    def start(self, label: str, held: Game | Definition) -> None:
+        """Put another game in this one's place."""
+        work = Work.of(held)
+        self.history = self.history.after(self._step(label, afresh=True))
+        self.options.clear()
+        self.load(work)
+        if not isinstance(held, Game):
+            self._name_lost_settings(held)
+
+    def apply(self, label: str, work: Work, *, merging: bool = False) -> None:
+        """Go on to another value of the same game, keeping the situations so far as they fit."""
+        step = self._step(label)
+        self._take(work)
+        self.history = self.history.after(step, merging=merging)
 
     def undo(self) -> None:
-        if self.history:
-            self._rewrite(self.history.pop())
+        self.history = self._back(self.history)
 
-    def _rewrite(self, edits: Edits) -> None:
-        game = self.unedited.edited(edits)
+    def redo(self) -> None:
+        self.history = self._back(self.history.turned()).turned()
+
+    def _step(self, label: str, afresh: bool = False) -> Step:
+        work = self.work
+        return Step(label, lambda: work, afresh, dict(self.situations), self.baseline)
+
+    def _back(self, history: History) -> History:
+        if not history.past:
+            return history
+        step, tab = history.past[-1], self.tab
+        here = self._step(step.label, step.afresh)
+        if step.afresh:
+            self.load(step.work())
+            self.situations, self.baseline = self.situations | dict(step.situations), step.baseline
+            self.show(tab)
+        else:
+            self._take(step.work(), step.situations)
+        return History(history.past[:-1], (*history.future, here))
+
+    def _take(self, work: Work, earlier: Mapping[str, Any] | None = None) -> None:
+        """An input that the work brings back takes its `earlier` value."""
+        baseline, edited_before = self.baseline, self.edits and self.history.past
         # A first edit pins the tables, so that its effect shows at once, until it is taken back.
-        if not self.baseline and edits and not (self.edits and self.history):
+        if not baseline and work.edits and work.unedited is self.unedited and not edited_before:
             self.pin(follows=True)
-        elif self.baseline and self.baseline.follows and self.baseline.edits == edits:
-            self.baseline = None
-        self.game, self.edits = game, edits
+        elif baseline and baseline.follows and baseline.edits == work.edits:
+            self.baseline = None if same_rules(baseline.game, work.unedited) else baseline
+        values = carried_situations(self.situations, self.game, work.game)
+        situations = {
+            each.key: each.inputs.fill(values.get(each.key, {}), (earlier or {}).get(each.key, opening(each)))
+            for each in work.game.procedures
+        }
+        keys = paired(self.situations, situations)
+        self.work, self.situations = work, situations
+        self.tab, self.focus = keys.get(self.tab, self.tab), keys.get(self.focus, next(iter(situations)))
+
+    def _name_lost_settings(self, definition: Definition) -> None:
+        now = {} if self.work.unsound else {each.key: each.examples for each in self.game.procedures}
+        self.notices += [
+            f"The situation “{name}” used a setting that is gone, and goes on without it."
+            for key, named in situations_in(definition).items()
+            for name, values in named.items()
+            if key in now and len(now[key][name]) < len(values)
+        ]

@@ -20,7 +20,7 @@ from explorer.ui.html import Child, document, join, tag
 from explorer.ui.layout import guarded, header
 from explorer.ui.live_controls import LiveControls
 from explorer.ui.notes import picked_note
-from explorer.ui.page import Page
+from explorer.ui.page import PROCEDURES, Page
 from explorer.ui.procedure_tab import results
 from explorer.ui.reference import REFERENCE
 from explorer.ui.session import Session
@@ -130,8 +130,7 @@ def _edits_note(session: Session) -> Child:
 
 def _to_publish(shown: Session) -> Session:
     """The game, edited cells, baseline and situation on show, without the dice or an open editor."""
-    session = Session(shown.unedited)
-    session.load(shown.unedited, shown.edits)
+    session = Session(shown.work)
     session.situations, session.baseline = dict(shown.situations), shown.baseline
     session.show(shown.procedure.key)
     return session
@@ -171,7 +170,7 @@ def standalone_page(shown: Session, controls: Collection[str]) -> Generator[floa
     book = {
         "title": game.title,
         "tab": key,
-        "headers": {tab: header(tag("h2", game.title), COPY_LINK, tabs, tab) for tab in tabs},
+        "headers": {tab: header(tag("h2", game.title), COPY_LINK, {PROCEDURES: tabs}, tab) for tab in tabs},
         "reference": REFERENCE.tab(Page(session)) if REFERENCE.tab else "",
         "controls": page.flattened(frame + fixed),
         "inputs": [

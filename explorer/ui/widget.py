@@ -14,7 +14,6 @@ from explorer.core.game import as_game
 from explorer.core.procedure import Procedure
 from explorer.core.result import Result
 from explorer.files.gamefile import open_game
-from explorer.files.variants import apart_from_edits
 from explorer.ui.assets import packed_plotly, script, static_text, stylesheet
 from explorer.ui.dashboard import Dashboard
 from explorer.ui.features import FEATURES
@@ -124,7 +123,6 @@ def explore(subject: object, /, **inputs: object) -> Explorer:
     """
     game = open_game(subject) if isinstance(subject, str | os.PathLike) else as_game(subject)
     session = Session(game)
-    session.load(*apart_from_edits(game))
     if inputs:
         session.change(inputs, afresh=True)
     return Explorer(session, linked=not isinstance(subject, Procedure))

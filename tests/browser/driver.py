@@ -128,6 +128,9 @@ class Visitor:
         return self.settle()
 
     def tab(self, title):
+        tab = self.page.get_by_role("tab", name=title, exact=True, include_hidden=True)
+        if not tab.is_visible():
+            self.page.locator(".rx-groups details").filter(has=tab).locator("summary").click()
         return self.click(title, role="tab")
 
     def headlines(self):

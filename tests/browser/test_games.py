@@ -31,7 +31,7 @@ OPENINGS = {
 @pytest.mark.parametrize("key", OPENINGS)
 def test_every_tab_draws(gallery, visit, key):
     user = visit(gallery.url + key)
-    titles = user.page.get_by_role("tab").all_inner_texts()
+    titles = user.page.get_by_role("tab", include_hidden=True).all_text_contents()
     assert set(titles) > {*OPENINGS[key], *TABS}
     for title in titles:
         user.tab(title)

@@ -1,5 +1,7 @@
 """What is really drawn, where it is, and what has the focus."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -62,7 +64,7 @@ def test_a_phone_keeps_the_focus_in_sight(visit, gallery):
     page.keyboard.press("Enter")
     visitor.settle()
     expect(focused).to_contain_text("- / R1")
-    visitor.click("Undo")
+    visitor.click(re.compile("^Undo: edit"))
     assert page.evaluate(FOCUS_IS_SEEN)
 
     visitor.tab("Movement")

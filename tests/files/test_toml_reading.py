@@ -37,13 +37,12 @@ def test_small_files_that_would_cost_gigabytes_are_refused_at_once():
 def test_a_short_link_to_such_a_file_is_refused_at_once():
     setup = """
 import base64, json, zlib, bs4
-from explorer.ui.link import unpacked
-from explorer.ui.workbench.keepsake import restore
+from explorer.ui.keeping import read_fragment
 from explorer.ui.workbench.opening import empty_session
 session, game = empty_session(), 'format=1\\na' + '.a' * 20_000 + '=1'
 fragment = base64.urlsafe_b64encode(zlib.compress(json.dumps({'game': game}).encode())).decode()
 """
-    assert "dotted key" in capped("restore(session, unpacked(fragment))", setup=setup)[0]
+    assert "dotted key" in capped("read_fragment(session, fragment)", setup=setup)[0]
 
 
 AWKWARD = st.lists(st.sampled_from(['"', "'", '"""', "'''", "\\", "\n", "#", "a." * 20, "[" * 20, "9" * 40]))

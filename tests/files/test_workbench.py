@@ -84,14 +84,14 @@ def test_a_failed_paste_or_load_leaves_the_work():
     assert "format 7" in user.do("open-game", value="new.toml", data=b"format = 7").text
     assert "steps" in user.do("describe", "tables.0.results.0.attacker_loss", "lots").session.notices[0]
     assert user.figures() == before
-    user.do("open-example", value="musket-volley").do("undo-change")
+    user.do("open-example", value="musket-volley").do("undo")
     assert user.figures() == before
 
 
 def test_a_half_made_change_hides_the_figures_until_it_is_finished():
     user = User().paste().do("tab", value="describe").do("describe", "tables.0.rows.0.0", "1")
     assert "No row covers a roll of 2" in user.text
-    assert list(user.board.tabs()) == ["describe"]
+    assert "rx-headline" not in user.do("tab", value="combat").html
     user = user.reloaded()
     assert user.session.notices == []
     user.do("describe", "tables.0.rows.1.0", "2-4")
@@ -167,7 +167,7 @@ def test_every_tab_works_on_a_users_own_game(game):
     assert {"describe", "sweep", "fight"} <= set(user.board.tabs())
     for change in (("roll",), ("pin",), ("reshape", "add-column.0"), ("add-modifier",), ("set", "drm", 1)):
         user.do(*change)
-    if user.session.scratch["workbench"].draft:  # No heading fits between the first two.
+    if user.session.work.unsound:  # No heading fits between the first two.
         user.do("reshape", "drop-column.0", 1)
     for tab in user.board.tabs():
         assert 'role="alert"' not in user.do("tab", value=tab).html, (tab, user.text)

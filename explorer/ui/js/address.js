@@ -7,6 +7,8 @@ const USERS_SERVER = /\/user\/[^/]+(?:\/[^/]+)?\/voila\/render\//;
 
 let link = "";
 let resting = false;
+/** @type {string} The steps of Undo. They ride with the address over a reload, but are no part of it. */
+let steps = history.state?.steps ?? "";
 
 function address() {
   const url = new URL(link, location.href);
@@ -16,16 +18,23 @@ function address() {
 }
 
 function write() {
-  resting = address().href !== location.href;
+  resting = address().href !== location.href || steps !== (history.state?.steps ?? "");
   if (!resting) return;
   setTimeout(write, LEAST_GAP_MS);
-  history.replaceState(null, "", address());
+  history.replaceState({ steps }, "", address());
 }
 
 /** @param {string} latest A query, and perhaps a fragment. */
 export function setAddress(latest) {
   link = latest;
   if (!resting) write();
+}
+
+export const keptSteps = () => steps;
+
+/** @param {string} latest They are written with the next address. */
+export function keepSteps(latest) {
+  steps = latest;
 }
 
 /** @param {HTMLElement} button */

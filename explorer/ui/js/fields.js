@@ -8,6 +8,9 @@ const unsent = new WeakSet();
 /** @type {(element: Element) => element is Field} */
 export const isField = (element) => element.matches("input, select, textarea");
 
+/** @type {(element: Element) => boolean} Whether the browser's own Undo has typing to take back there. */
+export const holdsTyping = (element) => unsent.has(element) || element.matches("textarea");
+
 /** @param {Field} field */
 export function fieldValue(field, value = field.value) {
   if (field instanceof HTMLInputElement && field.type === "checkbox") return String(field.checked);

@@ -12,6 +12,7 @@ interface View {
   parsed?: DocumentFragment;
   figures: Record<string, string>;
   link?: string;
+  history?: string | null;
   title?: string;
   linked?: boolean;
   wants?: "continue" | "link" | null;

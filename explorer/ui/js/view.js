@@ -2,7 +2,7 @@
 
 import { copyLink, setAddress } from "./address.js";
 import { closest, find, findAll, listen } from "./dom.js";
-import { resetFields, watchFields } from "./fields.js";
+import { holdsTyping, resetFields, watchFields } from "./fields.js";
 import { keepFocus } from "./focus.js";
 import { morph, parseHtml } from "./morph.js";
 import { plotPainter } from "./plots.js";
@@ -85,6 +85,19 @@ export function mountView(element, host) {
     if (!(ctrlKey || metaKey || (shiftKey && key === "Enter"))) event.stopPropagation();
   });
 
+  /** @param {KeyboardEvent} event */
+  function undoByKey(event) {
+    const { ctrlKey, metaKey, shiftKey, altKey, target } = event;
+    const key = (ctrlKey || metaKey) && !altKey && event.key.toLowerCase();
+    const act = key === "z" ? (shiftKey ? "redo" : "undo") : key === "y" && ctrlKey && "redo";
+    if (!act || !(target instanceof Element) || holdsTyping(target) || !find(root, ".rx-history")) return;
+    // In a notebook the keys are ours only while the focus is.
+    if (!root.contains(target) && !root.matches(".rx-linked")) return;
+    event.preventDefault();
+    host.send({ act });
+  }
+  document.addEventListener("keydown", undoByKey);
+
   return {
     root,
     page,
@@ -114,6 +127,7 @@ export function mountView(element, host) {
     },
     unseenPlots: plots.unseen,
     close() {
+      document.removeEventListener("keydown", undoByKey);
       fit.disconnect();
       plots.close();
     },

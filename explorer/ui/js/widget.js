@@ -1,5 +1,6 @@
 // Connects the view to the kernel.
 
+import { keepSteps, keptSteps } from "./address.js";
 import { freshId, lookAhead } from "./ahead.js";
 import { mountView } from "./view.js";
 
@@ -98,6 +99,7 @@ function render({ model, el }) {
     /** @type {View} */
     const fresh = JSON.parse(model.get("_view"));
     linked = !!fresh.linked;
+    if (fresh.history) keepSteps(fresh.history);
     heard();
     if (inFlight && fresh.answers === inFlight.id) [lastAnswered, inFlight] = [inFlight.id, null];
     else ahead.forget(); // Python, or another view of this widget, has changed something.
@@ -153,7 +155,9 @@ function render({ model, el }) {
   const ahead = lookAhead(view.root, pump);
   model.on("change:_view", show);
   model.on("msg:custom", receive);
+  const resumed = keptSteps();
   show();
+  if (linked && resumed) send({ act: "resume", value: resumed });
   checkAlive();
   return () => {
     clearInterval(pulse);

@@ -6,13 +6,23 @@ from itertools import count
 from typing import Any
 
 from explorer.core.dice import dice
-from explorer.core.errors import ExplorerError
+from explorer.core.errors import ExplorerError, InputError
 from explorer.rules.format1 import reshape
 from explorer.rules.format1.description import Chart, Description, Modifier
 from explorer.rules.format1.game import CustomGame
 from explorer.rules.format1.rolls import check_rolls, likely_dice
+from explorer.rules.format1.tables import completed
 from explorer.ui.session import Action, Session
-from explorer.ui.workbench.bench import bench_of, describe, described
+
+
+def described(session: Session) -> Description:
+    if not isinstance(session.work.definition, Description):
+        raise InputError("Only a game made from your own tables can be described.")
+    return session.work.definition
+
+
+def describe(session: Session, description: Description) -> None:
+    session.revise("change the description", completed(description))
 
 
 def _set(description: Description, action: Action) -> Description:
@@ -66,7 +76,7 @@ def former_dice(session: Session, index: int) -> str:
     """The dice that a table's rows were made for, where it now rolls others."""
     chart = described(session).tables[index]
     rolls = [row[0] for row in chart.rows]
-    games = [before.game for before in reversed(bench_of(session).history)]
+    games = [step.work().game for step in reversed(session.history.past) if not step.packed]
     charts = [each for game in games if isinstance(game, CustomGame) for each in game.built_from.tables]
     used = [
         each.dice for each in charts if [row[0] for row in each.rows] == rolls and each.title == chart.title

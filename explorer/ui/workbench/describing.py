@@ -14,10 +14,9 @@ from explorer.rules.format1.description import Chart, Description, Meaning
 from explorer.rules.format1.rolls import check_rolls
 from explorer.rules.format1.tables import columns_of
 from explorer.ui.html import Child, alert, button, card, join, tag
-from explorer.ui.page import Feature, Page
+from explorer.ui.page import DESIGN, Feature, Page
 from explorer.ui.session import Session
-from explorer.ui.workbench.bench import bench_of, described, is_own
-from explorer.ui.workbench.changes import ACTIONS, former_dice
+from explorer.ui.workbench.changes import ACTIONS, described, former_dice
 from explorer.ui.workbench.fields import KINDS, caution, labelled, picked, typed
 
 _EFFECTS = {
@@ -225,19 +224,16 @@ def _modifiers_card(description: Description) -> Markup:
 
 def _tab(page: Page) -> Markup:
     session = page.session
-    description, bench = described(session), bench_of(session)
-    undo = button("Undo last change", "undo-change", disabled=not (bench.history or session.history))
+    description = described(session)
     state = tag("span.rx-note", "Each change takes effect at once, on every tab.")
-    if bench.draft:
-        state = alert(
-            f"{bench.draft.problem} The chances come back when this is put right.", "Not a game yet."
-        )
+    if unsound := session.work.unsound:
+        state = alert(f"{unsound.problem} The chances come back when this is put right.", "Not a game yet.")
     pairs = (
         (_table_card(session, chart, index), _results_card(description, index))
         for index, chart in enumerate(description.tables)
     )
     return join(
-        tag("div.rx-row.rx-state", undo, state, data_key="state"),
+        tag("div.rx-row.rx-state", state, data_key="state"),
         tag(
             "div.rx-bench.rx-even",
             next(pairs),
@@ -253,7 +249,8 @@ DESCRIBING = Feature(
     key="describe",
     title="Describe",
     tab=_tab,
-    applies=is_own,
-    alone=lambda session: bench_of(session).draft is not None,
+    applies=lambda session: isinstance(session.work.definition, Description),
+    group=DESIGN,
+    needs_game=False,
     actions=ACTIONS,
 )

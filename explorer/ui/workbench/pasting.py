@@ -1,6 +1,7 @@
 """The tab where a table is pasted, and its reading checked before any chance is shown."""
 
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
@@ -17,36 +18,49 @@ from explorer.rules.format1.tables import completed, live_tables
 from explorer.rules.records import MOST_COLUMNS, MOST_ROWS
 from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.layout import guarded
-from explorer.ui.page import Feature, Page
+from explorer.ui.page import DESIGN, Feature, Page
 from explorer.ui.session import Action, Session
-from explorer.ui.workbench.bench import Bench, bench_of, describe, described, is_empty, is_own, start_on
+from explorer.ui.workbench.changes import described
 from explorer.ui.workbench.fields import KINDS, caution, labelled, picked, typed, upload
 
 _SAMPLE = "Die\t1:2\t1:1\t2:1\t3:1\n1-2\tAE\tAR\tEX\tDR\n3-4\tAR\tEX\tDR\tDR\n5-6\tEX\tDR\tDE\tDE"
 _WAYS = {"down": "Down the side", "across": "Along the top (turned here)"}
 
 
-def _reading(bench: Bench) -> Reading:
+@dataclass
+class _Answers:
+    given: dict[str, str] = field(default_factory=dict)  # The user's corrections to the reading.
+
+
+def is_own(session: Session) -> bool:
+    return isinstance(session.work.definition, Description)
+
+
+def _reading(session: Session) -> Reading:
     # Text with no line break would be taken for a path, and a visitor may not name the server's files.
-    source = bench.source if isinstance(bench.source, bytes) else f"{bench.source}\n"
-    way, number = bench.answers.get("way"), bench.answers.get("table")
+    source = session.pasted if isinstance(session.pasted, bytes) else f"{session.pasted}\n"
+    way, number = session.state(_Answers).given.get("way"), session.state(_Answers).given.get("table")
     return read_table(source, table=int(number) if number else None, across=way == "across" if way else None)
 
 
-def _dice(bench: Bench, reading: Reading) -> str:
+def _dice(session: Session, reading: Reading) -> str:
     """Filled in only where some dice reach every row and no more."""
     rolls = [row[0] for row in reading.rows]
-    return bench.answers.get("dice") or next((it for it in reading.dice if fits_exactly(rolls, dice(it))), "")
+    return session.state(_Answers).given.get("dice") or next(
+        (it for it in reading.dice if fits_exactly(rolls, dice(it))), ""
+    )
 
 
-def _description(bench: Bench, reading: Reading) -> Description:
-    if not _dice(bench, reading):
+def _description(session: Session, reading: Reading) -> Description:
+    if not _dice(session, reading):
         rolls = [row[0] for row in reading.rows]
         if not reading.dice:  # Then the fault is more likely in the rows, so name that first.
             check_rolls(rolls, dice("d66" if rolls[0].startswith("11") else "1d6"))
         raise InputError("Say which dice are rolled: the rows do not show it.")
-    rules = {"columns": bench.answers.get("columns", reading.columns)}
-    return Description.checked({"rules": rules, "tables": [reading.chart(str(dice(_dice(bench, reading))))]})
+    rules = {"columns": session.state(_Answers).given.get("columns", reading.columns)}
+    return Description.checked(
+        {"rules": rules, "tables": [reading.chart(str(dice(_dice(session, reading))))]}
+    )
 
 
 def _grid(reading: Reading) -> Markup:
@@ -60,9 +74,9 @@ def _grid(reading: Reading) -> Markup:
 
 
 def _verdict(session: Session, reading: Reading) -> Child:
-    bench, problem = bench_of(session), ""
+    problem = ""
     try:
-        description = _description(bench, reading)
+        description = _description(session, reading)
     except ExplorerError as error:
         return [caution(warning) for warning in (*reading.warnings, str(error))]
     try:
@@ -91,18 +105,22 @@ def _verdict(session: Session, reading: Reading) -> Child:
 
 
 def _as_read(session: Session) -> Child:
-    bench = bench_of(session)
-    reading = _reading(bench)
+    reading = _reading(session)
     numbers = {str(number): f"Table {number}" for number in range(1, reading.tables + 1)}
-    way, columns = "across" if reading.across else "down", bench.answers.get("columns", reading.columns)
+    way, columns = (
+        "across" if reading.across else "down",
+        session.state(_Answers).given.get("columns", reading.columns),
+    )
     fitting = f"The rows suit {', '.join(reading.dice[:4])}" if reading.dice else "Such as 2d6, d0-9 or d66"
     questions = tag(
         "div.rx-fields",
-        labelled("Table", picked("reread", "table", bench.answers.get("table"), "Table", numbers))
+        labelled(
+            "Table", picked("reread", "table", session.state(_Answers).given.get("table"), "Table", numbers)
+        )
         if reading.tables > 1
         else None,
         labelled(
-            "Dice", typed("reread", "dice", _dice(bench, reading), "Dice"), tag("small.rx-note", fitting)
+            "Dice", typed("reread", "dice", _dice(session, reading), "Dice"), tag("small.rx-note", fitting)
         ),
         labelled("The columns are", picked("reread", "columns", columns, "The columns are", KINDS)),
         labelled("The rolls run", picked("reread", "way", way, "The rolls run", _WAYS)),
@@ -118,11 +136,11 @@ def _as_read(session: Session) -> Child:
 
 
 def _tab(page: Page) -> Markup:
-    bench = bench_of(page.session)
+    session = page.session
     box = tag(
         "textarea",
         "\n",  # HTML drops the first line break.
-        bench.source if isinstance(bench.source, str) else "",
+        session.pasted if isinstance(session.pasted, str) else "",
         data_act="paste",
         data_name="paste",
         data_live=True,
@@ -140,7 +158,7 @@ def _tab(page: Page) -> Markup:
     accept = ".csv,.tsv,.txt,.md,.html,.htm,.xlsx"
     starts = [button(name.replace("-", " ").title(), "open-example", "", name) for name in examples()]
     waiting = tag("p.rx-note", "Your table appears here as it was read, for you to check before any figures.")
-    reset = button("Read it afresh", "reread") if bench.answers else None
+    reset = button("Read it afresh", "reread") if session.state(_Answers).given else None
     return tag(
         "div.rx-bench",
         tag(
@@ -160,7 +178,7 @@ def _tab(page: Page) -> Markup:
         ),
         card(
             "2. Check how it was read",
-            guarded(lambda: _as_read(page.session)) if bench.source else waiting,
+            guarded(lambda: _as_read(page.session)) if session.pasted else waiting,
             key="read",
             aside=reset,
         ),
@@ -170,29 +188,25 @@ def _tab(page: Page) -> Markup:
 
 def _paste(session: Session, action: Action) -> None:
     within_limit(len(action.value))
-    bench = bench_of(session)
-    bench.source, bench.answers = action.value, {}
+    session.pasted, session.state(_Answers).given = action.value, {}
 
 
 def _upload(session: Session, action: Action) -> None:
-    bench = bench_of(session)
     within_limit(len(action.data))
     is_text = action.value.lower().endswith((".csv", ".tsv", ".txt", ".md")) and action.data[:2] != b"PK"
     # Text goes into the box, where a ragged line can be put right.
-    bench.source, bench.answers = as_text(action.data) if is_text else action.data, {}
+    session.pasted, session.state(_Answers).given = as_text(action.data) if is_text else action.data, {}
     if not action.data:
         raise InputError(f"{action.value} is empty.")
 
 
 def _reread(session: Session, action: Action) -> None:
-    bench = bench_of(session)
-    kept = bench.answers if action.name not in ("", "table") else {}
-    bench.answers = {**kept, action.name: action.value} if action.name else {}
+    kept = session.state(_Answers).given if action.name not in ("", "table") else {}
+    session.state(_Answers).given = {**kept, action.name: action.value} if action.name else {}
 
 
 def _use(session: Session, action: Action) -> None:
-    bench = bench_of(session)
-    description = _description(bench, _reading(bench))
+    description = _description(session, _reading(session))
     (chart,) = description.tables
     if action.name != "new":
         kind, description = description.rules.columns, described(session)
@@ -204,28 +218,32 @@ def _use(session: Session, action: Action) -> None:
             taken = any(each.title == chart.title for each in description.tables)
             title = f"Table {len(description.tables) + 1}" if taken else chart.title
             description = description.but(tables=[first, *others, chart.but(title=title)])
-    describe(session, description, afresh=action.name == "new")
-    bench.source, bench.answers = "", {}
+    (session.start if action.name == "new" else session.revise)(
+        "use the pasted table", completed(description)
+    )
     results = described(session).tables[-1 if action.name == "further" else 0].results
     if unknown := [code for code, meaning in results.items() if is_unknown(code, meaning)]:
         session.notices.append(
             f"No meaning is known for {', '.join(unknown[:4])}{' and more' if unknown[4:] else ''}. Until "
             "you give one on the Describe tab, each counts as no effect in the losses, retreats and wins."
         )
-    session.show("describe" if bench.draft or action.name == "further" else session.focus)
+    session.show("describe" if session.work.unsound or action.name == "further" else session.focus)
 
 
 PASTING = Feature(
     key="paste",
     title="Paste a table",
     tab=_tab,
-    applies=lambda session: is_own(session) or bench_of(session).stand_in is not None,
-    alone=is_empty,
+    applies=lambda session: session.is_workbench or bool(session.work.definition),
+    group=DESIGN,
+    needs_game=False,
     actions={
         "paste": _paste,
         "upload-table": _upload,
         "reread": _reread,
         "use-table": _use,
-        "open-example": lambda session, action: start_on(session, open_game(examples()[action.value])),
+        "open-example": lambda session, action: session.start(
+            "open an example", open_game(examples()[action.value])
+        ),
     },
 )

@@ -7,16 +7,15 @@ from typing import Any
 from explorer.core.errors import ExplorerError, InputError, LimitError
 from explorer.core.game import Game
 from explorer.core.procedure import AnyProcedure
-from explorer.files.gamefile import game_text, own_situations, parse_game
+from explorer.files.gamefile import game_from, game_text, own_situations, parse_file
 from explorer.files.variants import printed_game, with_procedure, with_rulings, with_situations
-from explorer.rules.format1.game import CustomGame
 from explorer.rules.records import MOST_CELL_LENGTH, MOST_SITUATIONS
 from explorer.ui.html import Child, button, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Download, Session, opening
-from explorer.ui.workbench.bench import bench_of, remember, start_on, undo
+from explorer.ui.undoing import mending_tab
+from explorer.ui.work import Work, carried_situations
 from explorer.ui.workbench.fields import labelled, typed, upload
-from explorer.ui.workbench.keepsake import keep, restore
 
 LAST_SAVED = "As last saved"
 
@@ -28,31 +27,38 @@ def _without_rulings(procedure: AnyProcedure, situation: Any) -> dict[str, objec
 
 def as_it_stands(session: Session) -> Game:
     """The game with its edited cells and chosen rulings, made to open on the situations now on show."""
-    game = session.game
-    for key, situation in session.situations.items():
-        game = with_rulings(game, key, game.procedure(key).inputs.rulings(situation))
-        if situation != opening(game.procedure(key)):
-            game = with_situations(game, key, {LAST_SAVED: _without_rulings(game.procedure(key), situation)})
+    definition = session.work.definition
+    # Built again as its file will be, since an edited cell can move an input's default.
+    game = game_from(definition) if definition else session.game
+    for key, values in carried_situations(session.situations, session.game, game).items():
+        if not definition:
+            game = with_rulings(game, key, game.procedure(key).inputs.rulings(session.situations[key]))
+        form = game.procedure(key).inputs
+        if (situation := form.fill(values)) != opening(game.procedure(key)):
+            game = with_situations(game, key, {LAST_SAVED: form.changes(situation)})
     return game
 
 
 def _save(session: Session, action: Action) -> None:
-    name = "-".join(re.findall(r"[^\W_]+", session.game.title.lower()))[:60] or "game"
-    session.downloads.append(Download(f"{name}.toml", game_text(as_it_stands(session)).encode()))
+    work = session.work
+    name = "-".join(re.findall(r"[^\W_]+", work.title.lower()))[:60] or "game"
+    text = game_text(work.unsound.definition if work.unsound else as_it_stands(session))
+    session.downloads.append(Download(f"{name}.toml", text.encode()))
 
 
 def _open(session: Session, action: Action) -> None:
     try:
-        game = parse_game(action.data)
+        held = parse_file(action.data)
     except ExplorerError as error:
         raise InputError(f"{action.value} was not opened, and your work is as it was. {error}") from None
-    start_on(session, game)
+    session.start(f"open {action.value or 'a file'}", held)
+    if session.work.unsound:
+        session.show(mending_tab(session))
 
 
-def _put(session: Session, game: Game) -> None:
+def _put(session: Session, label: str, game: Game) -> None:
     """Change the named situations and nothing else."""
-    remember(session)
-    session.unedited, session.game = game, game.edited(session.edits)
+    session.apply(label, Work(game, game).edited(session.edits))
 
 
 def _name(session: Session, action: Action) -> None:
@@ -61,13 +67,14 @@ def _name(session: Session, action: Action) -> None:
         raise LimitError(f"A game keeps at most {MOST_SITUATIONS} situations for each procedure.")
     if name:
         values = _without_rulings(procedure, session.situation)
-        _put(session, with_situations(session.unedited, procedure.key, {name: values}))
+        _put(session, f"name “{name}”", with_situations(session.unedited, procedure.key, {name: values}))
 
 
 def _forget(session: Session, action: Action) -> None:
     procedure = session.unedited.procedure(session.procedure.key)
     examples = {name: values for name, values in procedure.examples.items() if name != action.value}
-    _put(session, with_procedure(session.unedited, replace(procedure, examples=examples)))
+    game = with_procedure(session.unedited, replace(procedure, examples=examples))
+    _put(session, f"forget “{action.value}”", game)
 
 
 def _menu(page: Page) -> Child:
@@ -87,28 +94,24 @@ def _menu(page: Page) -> Child:
             button("Save game file", "save-game"),
             upload("Open a game file…", "open-game", ".toml"),
         ),
-        tag("p.rx-note", "Holds edited cells, rulings and named situations."),
-        labelled("Name this situation", naming),
-        named,
-        button("Undo last change", "undo-change") if bench_of(session).history else None,
+        tag("p.rx-note", "Holds everything, finished or not: edited cells, rulings and named situations."),
+        None if session.work.unsound else (labelled("Name this situation", naming), named),
     )
     return tag(
         "details.rx-menu", tag("summary", "Game"), tag("div.rx-card.rx-keeping", items), data_key="game"
     )
 
 
-KEEPING = Feature(
-    key="keeping",
+GAME_MENU = Feature(
+    key="game",
     toolbar=_menu,
     # A lone procedure, or a game written in Python, has no file.
-    applies=lambda session: isinstance(session.game, CustomGame) or printed_game(session.game) is not None,
+    applies=lambda session: bool(session.work.definition or printed_game(session.game)),
+    needs_game=False,
     actions={
         "save-game": _save,
         "open-game": _open,
         "name-situation": _name,
         "forget": _forget,
-        "undo-change": lambda session, action: undo(session),
     },
-    keep=keep,
-    restore=restore,
 )
