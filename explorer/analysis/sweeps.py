@@ -15,7 +15,7 @@ from explorer.core.procedure import AnyProcedure
 from explorer.core.studies import Axes, Row, Sweep, Value
 
 MOST_SITUATIONS = 1_000_000
-MOST_REMEMBERED_ROWS = 16_384
+MOST_CACHED_ROWS = 16_384
 
 
 def check_size(situations: int, advice: str) -> None:
@@ -54,10 +54,10 @@ def part(procedure: AnyProcedure, inputs: Mapping[str, object]) -> tuple[Any, Ax
 
 
 def measuring(procedure: AnyProcedure, measures: Sequence[Measure]) -> Callable[[Any], tuple[Value, ...]]:
-    """The measures for an assessment. Only figures are remembered: a study's rolls could fill the memory."""
+    """The measures for an assessment. Only figures are cached: a study's rolls could fill the memory."""
     roll = procedure.rolling()
 
-    @lru_cache(MOST_REMEMBERED_ROWS)
+    @lru_cache(MOST_CACHED_ROWS)
     def measured(assessment: Any) -> tuple[Value, ...]:
         chance = roll(assessment)
         return tuple([each.of(chance) for each in measures])

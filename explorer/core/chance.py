@@ -36,13 +36,15 @@ class Player(Protocol):
 Build = Callable[[Callable[..., Any], tuple["Chance[Any]", ...]], "Chance[Any]"]
 
 
-class Builder(Protocol):
-    """Stands in for `build(rule, rolls)` while a rule written in Python runs, to remember or to watch it."""
+class BuildHook(Protocol):
+    """Stands in for `build(rule, rolls)` while a rule written in Python runs, to cache or to watch it."""
 
     def __call__(self, build: Build, rule: Callable[..., Any], rolls: tuple[Chance[Any], ...], /) -> Any: ...
 
 
-BUILDER: ContextVar[Builder] = ContextVar("builder", default=lambda build, rule, rolls: build(rule, rolls))
+BUILD_HOOK: ContextVar[BuildHook] = ContextVar(
+    "builder", default=lambda build, rule, rolls: build(rule, rolls)
+)
 
 
 class Chance(Generic[T]):
@@ -74,7 +76,7 @@ class Chance(Generic[T]):
             >>> d6.then(lambda first: d6 if first == 1 else explorer.certain(first)).fractions()[1]
             Fraction(1, 36)
         """
-        chance: Chance[U] = BUILDER.get()(followed, follow, (self,))
+        chance: Chance[U] = BUILD_HOOK.get()(followed, follow, (self,))
         return chance
 
     def then_both(self, record: type[U], follow: Callable[[T], Pair]) -> Chance[U]:
@@ -91,7 +93,7 @@ class Chance(Generic[T]):
             >>> explorer.dice("d6").roll().map(lambda roll: "hit" if roll >= 5 else "miss")
             Chance('miss': 2/3, 'hit': 1/3)
         """
-        chance: Chance[U] = BUILDER.get()(combined, rule, (self,))
+        chance: Chance[U] = BUILD_HOOK.get()(combined, rule, (self,))
         return chance
 
     def fractions(self) -> dict[T, Fraction]:
@@ -254,13 +256,13 @@ class Tally(Generic[T, U]):
     """`map` for one rule over many chances. It asks the rule about each outcome once, and keeps no rolls."""
 
     def __init__(self, rule: Callable[[T], U]) -> None:
-        self._rule, self._remembered = rule, cache(rule)
+        self._rule, self._cached = rule, cache(rule)
         self._known: dict[Any, Any] = {}
 
     def __call__(self, chance: Chance[T]) -> Chance[U]:
         if isinstance(chance, _ThenBoth):
             return Chance(chance.tallied(self._rule, self._known), chance.total)
-        return Chance(chance.map(self._remembered).weights, chance.total)
+        return Chance(chance.map(self._cached).weights, chance.total)
 
 
 def certain(value: T) -> Chance[T]:
@@ -297,7 +299,7 @@ def combine(rule: Callable[..., U], *rolls: Chance[Any]) -> Chance[U]:
                 f'combine takes a rule and then rolls, such as dice("d6").roll(), not {roll!r:.60}.'
             )
     _check_ways(prod(len(roll.weights) for roll in rolls))
-    chance: Chance[U] = BUILDER.get()(combined, rule, rolls)
+    chance: Chance[U] = BUILD_HOOK.get()(combined, rule, rolls)
     return chance
 
 

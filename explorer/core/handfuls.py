@@ -23,7 +23,7 @@ _COUNT = Number("count", 0, pools.MOST_POOL_DICE, capped=True)
 _KEEP = Number("keep", 1, pools.MOST_POOL_DICE, capped=True)
 
 # Equal calls give the very same roll, which is how a fight knows two rounds to be alike.
-_remembered = lru_cache(maxsize=512, typed=True)
+_cached = lru_cache(maxsize=512, typed=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -180,23 +180,23 @@ class Deck:
         return f"<Deck: {', '.join(f'{count} {card}' for card, count in counts.items())}>"
 
 
-@_remembered
+@_cached
 def _total(whole: Dice, drm: int, name: str, side: Side | None) -> Chance[int]:
     return whole.roll(drm, name=name, side=side)
 
 
-@_remembered
+@_cached
 def _faces(whole: Dice, name: str, side: Side | None) -> Chance[Any]:
     return whole.pool(name=name, side=side)
 
 
-@_remembered
+@_cached
 def _named(name: str, side: Side | None, pool: Callable[..., Throw[Any]], *given: object) -> Throw[Any]:
     throw = pool(*given)
     return Throw(throw.weights, throw.dice, throw.read, None, name, side)
 
 
-@_remembered
+@_cached
 def _counts(count: int, one: Dice, asked: tuple[str, ...], name: str, side: Side | None) -> Throw[Any]:
     known = list(dict.fromkeys(one.each[0].faces))
     wanted = tuple(dict.fromkeys(identifier(str(face)) for face in asked)) or tuple(known)
@@ -224,7 +224,7 @@ def _one_die(faces: Sequence[object], most: int) -> Die:
     return Die(tuple(numbers if len(numbers) == len(faces) else (identifier(str(face)) for face in faces)))
 
 
-@_remembered
+@_cached
 def _handful(written: str | Die, count: int | None) -> Handful:
     if isinstance(written, Die):
         one = Dice(f"die of {', '.join(map(str, dict.fromkeys(written.faces)))}", (written,))

@@ -1,4 +1,4 @@
-"""The charts that a procedure asks for. The user interface draws them."""
+"""The plots that a procedure asks for. The user interface draws them."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Plot:
     title: str
 
     def rests_on(self, result: Result) -> Hashable | None:
-        """Results that agree in this draw the same chart. None if it may depend on anything."""
+        """Results that agree in this draw the same plot. None if it may depend on anything."""
         return None
 
 

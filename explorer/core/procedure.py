@@ -24,7 +24,7 @@ S = TypeVar("S")
 A = TypeVar("A")
 R = TypeVar("R")
 
-MOST_REMEMBERED_ASSESSMENTS = 2048
+MOST_CACHED_ASSESSMENTS = 2048
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -32,7 +32,7 @@ class Procedure(Generic[S, A, R]):
     """Call it with any of its inputs to get a `Result`.
 
     `assess` boils a situation down to the little that the dice depend on, and writes the working.
-    `roll` turns that assessment into outcomes, and is remembered, so it must be hashable.
+    `roll` turns that assessment into outcomes, and is cached, so it must be hashable.
     """
 
     key: str
@@ -105,7 +105,7 @@ class Procedure(Generic[S, A, R]):
 
     @cached_property
     def rolled(self) -> Callable[[A], Chance[R]]:
-        return lru_cache(0 if self.volatile else MOST_REMEMBERED_ASSESSMENTS)(
+        return lru_cache(0 if self.volatile else MOST_CACHED_ASSESSMENTS)(
             lambda assessment: self.roll(assessment, self.tables)
         )
 
@@ -123,7 +123,7 @@ class Procedure(Generic[S, A, R]):
         return self
 
     def rolling(self) -> Callable[[A], Chance[R]]:
-        """`roll` for the length of one study. It keeps no whole results, but may remember their parts."""
+        """`roll` for the length of one study. It keeps no whole results, but may cache their parts."""
         return lambda assessment: self.roll(assessment, self.tables)
 
     def with_tables(self, tables: Tables) -> Procedure[S, A, R]:
@@ -135,7 +135,7 @@ class Procedure(Generic[S, A, R]):
         return replace(self, tables=ours, carry_over=carry_over)
 
     def forget(self) -> None:
-        """Clear every remembered step and roll."""
+        """Clear every cached step and roll."""
         vars(self).pop("assessment", None)
         self.rolled.cache_clear()  # type: ignore[attr-defined]
         for table in self.tables.values():

@@ -1,4 +1,4 @@
-"""The two sides of a fight, which keep one colour each on every table and chart."""
+"""The two sides of a fight, which keep one colour each on every table and plot."""
 
 import re
 from collections.abc import Mapping

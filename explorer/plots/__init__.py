@@ -1,1 +1,1 @@
-"""Charts as plain plotly dictionaries, which are far quicker to build than `go.Figure`s."""
+"""Plots as plain plotly dictionaries, which are far quicker to build than `go.Figure`s."""

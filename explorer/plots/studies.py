@@ -28,7 +28,7 @@ def as_plotly(plot: Figure) -> go.Figure:
 
 
 def _rule(at: float, upright: bool, words: str = "") -> dict[str, Any]:
-    """A dashed line across the whole chart."""
+    """A dashed line across the whole plot."""
     along, over = ("x", "y") if upright else ("y", "x")
     place = {f"{along}0": at, f"{along}1": at, f"{over}ref": "paper", f"{over}0": 0, f"{over}1": 1}
     label = {"text": text(words), "textposition": "end", "yanchor": "top"}

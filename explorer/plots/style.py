@@ -1,4 +1,4 @@
-"""The look that every chart shares. The page adds its theme's text and grid colours."""
+"""The look that every plot shares. The page adds its theme's text and grid colours."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -69,7 +69,7 @@ def layout(x: dict[str, Any], y: dict[str, Any], **settings: Any) -> dict[str, A
         "itemclick": False,
         "itemdoubleclick": False,
     }
-    # Room for “100%” and a legend: plotly draws a chart twice whenever it has to move a margin.
+    # Room for “100%” and a legend: plotly draws a plot twice whenever it has to move a margin.
     margin = {"l": 46, "r": 16, "t": 38, "b": 42}
     return {"xaxis": x, "yaxis": y, "margin": margin, "legend": legend, "dragmode": False, **settings}
 

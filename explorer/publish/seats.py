@@ -49,7 +49,7 @@ class Claim(WebSocketHandler):
             self.seat.claim = None
 
 
-class Dashboard(OwnErrors, TornadoVoilaHandler):  # type: ignore[misc]
+class DashboardHandler(OwnErrors, TornadoVoilaHandler):  # type: ignore[misc]
     async def prepare(self, **options: Any) -> None:
         await super().prepare(**options)
         # Sets the cookie without which the page's request to stop its kernel is refused.

@@ -16,7 +16,7 @@ from voila.app import Voila
 
 from explorer.core.errors import InputError
 from explorer.publish.handlers import Gallery, Login, NotFound, Robots
-from explorer.publish.seats import CLAIM_ROUTE, Claim, Dashboard
+from explorer.publish.seats import CLAIM_ROUTE, Claim, DashboardHandler
 from explorer.publish.settings import VOILA_SETTINGS, Settings
 from explorer.ui.widget import GALLERY_VARIABLE
 
@@ -60,7 +60,7 @@ class RuleExplorer(Voila):  # type: ignore[misc]
                 "config": self.config,
                 "voila_configuration": self.voila_configuration,
             }
-            handlers.append((base + route, Dashboard, options))
+            handlers.append((base + route, DashboardHandler, options))
         # The first match wins, so a lone dashboard hides the gallery.
         return [
             *handlers,

@@ -50,7 +50,7 @@ def button(label: Child, act: str, name: str = "", value: object = "", **attribu
 
 
 def card(title: Child, *body: Child, key: str, kind: str = "", aside: Child = None) -> Markup:
-    """`key` lets the browser keep the card, with its focus and its chart, from one view to the next."""
+    """`key` lets the browser keep the card, with its focus and its plot, from one view to the next."""
     head = tag("div.rx-card-head", tag("h3", title), aside) if title else None
     return tag(f"section.rx-card.{kind}".rstrip("."), head, *body, data_key=key)
 

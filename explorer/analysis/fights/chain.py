@@ -7,7 +7,7 @@ from copy import copy
 from functools import cached_property, partial
 from typing import Annotated, Any, NamedTuple
 
-from explorer.analysis.fights.markov import SMALLER, Budget, Move, Transition, Transitions
+from explorer.analysis.fights.markov import SMALLER, MemoryBudget, Move, Transition, Transitions
 from explorer.analysis.fights.sides import INDICES, LOSS, SideState, SideStates
 from explorer.core.carry import CarryOver, Damage
 from explorer.core.chance import Chance, certain
@@ -65,7 +65,7 @@ class _TransitionCache(dict[Any, Transitions]):
     """For each assessment, all that a fight keeps of a round: the chance of each pair of damages."""
 
     def __init__(
-        self, procedure: AnyProcedure, attacker: SideStates, defender: SideStates, budget: Budget
+        self, procedure: AnyProcedure, attacker: SideStates, defender: SideStates, budget: MemoryBudget
     ) -> None:
         self._procedure, self._attacker, self._defender, self._budget = procedure, attacker, defender, budget
         self._pairs: dict[Any, tuple[int, int, bool]] = {}  # By outcome.
@@ -103,7 +103,7 @@ class Chain:
         if self.stops.rounds > MOST_ROUNDS:
             raise LimitError(f"The limit is {MOST_ROUNDS} rounds. Give 0 to fight to the finish.")
         ours, theirs = carry_over_of(procedure).forces(situation, terms)
-        budget = Budget()
+        budget = MemoryBudget()
         self.attacker = SideStates(ours, procedure.inputs, self.stops.retreat_ends, INDICES, budget)
         self.defender = SideStates(theirs, procedure.inputs, self.stops.retreat_ends, 1, budget)
         self.fought: set[int] = set()  # The states in which a round has been worked out.

@@ -28,7 +28,7 @@ Move = tuple[Sequence[int], Sequence[int], Transitions]
 Exits = tuple[dict[int, int], int]  # The ways out of a state, and the rounds spent in it to the same scale.
 
 
-class Budget:
+class MemoryBudget:
     """Counts the bytes that a fight keeps of its rounds, by their usual sizes in CPython."""
 
     def __init__(self) -> None:

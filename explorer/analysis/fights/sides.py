@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from explorer.analysis.fights.markov import Budget
+from explorer.analysis.fights.markov import MemoryBudget
 from explorer.core.carry import Combatant, Damage
 from explorer.core.errors import InputError
 from explorer.core.inputs import Form
@@ -39,7 +39,9 @@ class Node:
 class SideStates:
     """One side's states and damages, numbered so that the inner loop adds whole numbers."""
 
-    def __init__(self, force: Combatant, form: Form, retreat_ends: bool, stride: int, budget: Budget) -> None:
+    def __init__(
+        self, force: Combatant, form: Form, retreat_ends: bool, stride: int, budget: MemoryBudget
+    ) -> None:
         self.force, self.form, self.retreat_ends = force, form, retreat_ends
         self.nodes: list[Node] = []
         self.damages: list[Damage] = []

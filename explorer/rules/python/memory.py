@@ -78,7 +78,7 @@ def _key(build: Build, rule: Callable[..., Any], rolls: tuple[Chance[Any], ...])
 
 
 class Memory:
-    """A `Builder` that hands back the roll that it built before."""
+    """A `BuildHook` that hands back the roll that it built before."""
 
     def __init__(self) -> None:
         self._kept: dict[Hashable, Chance[Any]] = {}

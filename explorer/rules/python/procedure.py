@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from types import FunctionType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints, overload
 
-from explorer.core.chance import Builder, Chance, combined
+from explorer.core.chance import BuildHook, Chance, combined
 from explorer.core.errors import InputError, unknown
 from explorer.core.fields import Fields
 from explorer.core.inputs import Choice, Flag, Input, Number
@@ -62,7 +62,7 @@ class _Roller:
     def call(self, tables: Tables) -> Call:
         return Call({own: tables[key] for key, own in self.sources.items()})
 
-    def run(self, situation: Any, call: Call, builder: Builder) -> Chance[Any]:
+    def run(self, situation: Any, call: Call, builder: BuildHook) -> Chance[Any]:
         with call.running(builder):
             chance = self.function(**situation._asdict())
         if not isinstance(chance, Chance):

@@ -12,7 +12,7 @@ from numbers import Integral, Real
 from typing import Any, get_args
 
 from explorer.core.axis import Column
-from explorer.core.chance import BUILDER, Build, Builder, Chance, certain, combined, followed
+from explorer.core.chance import BUILD_HOOK, Build, BuildHook, Chance, certain, combined, followed
 from explorer.core.errors import InputError, unknown
 from explorer.core.notation import amount, identifier
 from explorer.core.odds import Rounding
@@ -155,13 +155,13 @@ class Call:
         return self.tables[own]
 
     @contextmanager
-    def running(self, builder: Builder) -> Iterator[None]:
-        call, built = _CALL.set(self), BUILDER.set(builder)
+    def running(self, builder: BuildHook) -> Iterator[None]:
+        call, built = _CALL.set(self), BUILD_HOOK.set(builder)
         try:
             yield
         finally:
             _CALL.reset(call)
-            BUILDER.reset(built)
+            BUILD_HOOK.reset(built)
 
     def _with_reads(self, rule: Callable[..., Any], *values: Any) -> tuple[Any, tuple[Read, ...]]:
         earlier, self.reads = self.reads, []
@@ -172,7 +172,7 @@ class Call:
             self.reads = earlier
 
     def watch(self, build: Build, rule: Callable[..., Any], rolls: tuple[Chance[Any], ...]) -> Chance[Any]:
-        """A `Builder` that joins each cell read after a roll to that roll, to light with its chance."""
+        """A `BuildHook` that joins each cell read after a roll to that roll, to light with its chance."""
         if build is followed:
             return followed(lambda value: _after(*self._with_reads(rule, value)), rolls)
         chance, reads = self._with_reads(build, rule, rolls)
