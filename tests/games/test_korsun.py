@@ -153,6 +153,14 @@ def test_the_trace_takes_armor_only_from_a_side_that_has_some_and_names_the_fina
         assert (traced.outcome.defender_armor_loss, traced.outcome.defender_loss) == (lost, 1)
 
 
+def test_two_marks_in_an_armor_cell_are_two_losses():
+    edited = GAME.edited({"armor": {(3, 1): "+1††", (3, 6): "-1**"}}).procedure("combat")
+    losses = edited(attacker_armor=1, defender_armor=1).distribution(
+        "attacker_armor_loss", "defender_armor_loss"
+    )
+    assert losses == {(0, 0): F(4, 6), (0, 2): F(1, 6), (2, 0): F(1, 6)}
+
+
 def test_an_unmarked_cell_does_not_deny_a_breakthrough():
     traced = combat().trace([3])
     assert combat.outcomes["breakthrough"].show(traced.outcome.breakthrough).startswith("Unknown")
