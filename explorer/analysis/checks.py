@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations, product
 from typing import Any
 
 from explorer.analysis.order import Finding, Report, all_numbers, ordering
 from explorer.analysis.survey import Reach, idle_options, surveying
 from explorer.analysis.work import Work, stage
+from explorer.core.errors import NoMeaningError
 from explorer.core.fields import Fields
 from explorer.core.inputs import Input
 from explorer.core.measures import Measure, means
@@ -83,16 +85,11 @@ def _unreachable(table: Table[Any], reach: Reach | None) -> Iterator[Finding]:
 
 
 def _meaningless(table: Table[Any]) -> Iterator[Finding]:
-    if not table.meaningless:
-        return
     by_text: dict[str, list[Cell]] = defaultdict(list)
-    for row, column in product(range(len(table.rows)), range(len(table.columns))):
-        by_text[table.cells[row][column]].append((row, column))
-    for words, cells in by_text.items():
-        if table.meaningless(table.value(*cells[0])):
-            yield Finding(
-                "meaningless", table, tuple(cells), f"“{words}” has no meaning, so it does nothing."
-            )
+    for cell, code in table.meaningless.items():
+        by_text[code].append(cell)
+    for code, cells in by_text.items():
+        yield Finding("meaningless", table, tuple(cells), str(table.no_meaning([code])))
 
 
 def _idle(each: Input, value: Any) -> Finding:
@@ -111,11 +108,14 @@ def checking(procedure: AnyProcedure, situation: Any, measures: Sequence[Measure
         reach = reached.get(table.key)
         if reach and (reach.lines or (table.dice and all_numbers(table))):
             span = (0.5 + 0.3 * each / len(tables) for each in (done, done + 1))
-            findings, profiles = yield from stage(ordering(procedure, table, reach.witness, measures), *span)
-            report.findings.extend(findings)
-            report.profiles.extend(profiles)
+            with suppress(NoMeaningError):  # Such results are reported below.
+                work = ordering(procedure, table, reach.witness, measures)
+                findings, profiles = yield from stage(work, *span)
+                report.findings.extend(findings)
+                report.profiles.extend(profiles)
         report.findings.extend([*_twins(table), *_unreachable(table, reach), *_meaningless(table)])
-    idle = yield from stage(idle_options(procedure), 0.8, 1)
-    report.findings.extend(_idle(*each) for each in idle)
+    with suppress(NoMeaningError):
+        idle = yield from stage(idle_options(procedure), 0.8, 1)
+        report.findings.extend(_idle(*each) for each in idle)
     report.findings.sort(key=lambda finding: list(KINDS).index(finding.kind))
     return report

@@ -11,7 +11,7 @@ from typing import Any
 
 from explorer.core.bands import Bands
 from explorer.core.errors import InputError, MissingValueError, TableError, nearest
-from explorer.core.notation import identifier, plain
+from explorer.core.notation import identifier, letters, plain
 from explorer.core.odds import Ladder, Rounding, Strength
 
 MOST_CACHED_KEYS = 4096
@@ -37,6 +37,8 @@ class Axis(dict[Any, int]):
     def _find(self, key: object) -> int:
         if isinstance(key, Column) and (key.axis.table, key.axis.noun) == (self.table, self.noun):
             return key.index
+        if isinstance(key, Column) and list(key.axis.lettered) == list(self.labels):
+            return key.index
         if isinstance(key, int | Fraction):
             if self.bands:
                 return self.bands.index(key)
@@ -56,7 +58,13 @@ class Axis(dict[Any, int]):
         """Earlier labels, and stricter spellings, come last and so win."""
         labels = list(enumerate(self.labels))[::-1]
         worded = {identifier(label): at for at, label in labels if any(map(str.isalpha, label))}
-        return worded | {spelling(label): at for spelling in (plain, str) for at, label in labels}
+        exact = {spelling(label): at for spelling in (plain, str) for at, label in labels}
+        return self.lettered | worded | exact
+
+    @cached_property
+    def lettered(self) -> dict[str, int]:
+        """Under several rows of headings, format 1 knows the columns as A, B and so on."""
+        return {letters(at): at for at in range(len(self.labels))} if self.headings else {}
 
     @cached_property
     def bands(self) -> Bands | None:
@@ -69,10 +77,9 @@ class Axis(dict[Any, int]):
         columns = self._scales.get((kind, heading))
         if columns is None:
             rows = Axis(list(self.headings), "", self.title, "row of headings", {})
-            labels = (
-                list(self.headings.values())[0 if heading is None else rows[heading]] if rows.labels else None
-            )
-            columns = self._scales[kind, heading] = _Columns(self, kind(labels or self.labels))
+            name = rows.labels[0 if heading is None else rows[heading]] if rows.labels else None
+            labels = self.labels if name is None else self.headings[name]
+            columns = self._scales[kind, heading] = _Columns(self, kind(labels), name)
         return columns
 
     def column(self, key: object, heading: object = None, stops: object = True) -> Column:
@@ -111,7 +118,8 @@ class _Printed:
 
 
 class _Columns(dict[int, "Column"]):
-    def __init__(self, axis: Axis, scale: Any) -> None:
+    def __init__(self, axis: Axis, scale: Any, heading: str | None = None) -> None:
+        self.heading = heading  # The row of headings, where there are several.
         self.axis, self.scale = axis, scale  # A `Ladder`, `Bands` or `_Printed`.
 
     def __missing__(self, rung: int) -> Column:

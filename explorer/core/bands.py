@@ -17,16 +17,21 @@ MORE = r"more|higher|above|over|up|greater|better|mehr|über|höher|plus|más|ma
 BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
 FOOTNOTE_MARKS = "*†‡§#⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈ"
 
-_SIGNS = str.maketrans("–—−‑‐‒⩽⩾≦≧⁄", "------≤≥≤≥/", "±")
+_SIGNS = str.maketrans("–—−‑‐‒⩽⩾≦≧⁄", "------≤≥≤≥/", "±") | str.maketrans("⚀⚁⚂⚃⚄⚅", "123456")
 _N = r"([+-]?\d{1,9}(?:\.\d{1,3})?)"
 _OR, _THAN = r"(?:or|and|&|oder|und|ou|et|o|y|e)", r"(?: (?:than|als|de|di))?"
-_UP_TO = re.compile(rf"(?:≤|<=|=<|up to|bis) ?{_N}|{_N} ?(?:-+|[<>≤≥]|{_OR} ?(?:-|<|{LESS})|{LESS})")
+_UP_TO = re.compile(
+    rf"(?:≤|<=|=<|up to|bis) ?{_N}|{_N} ?(?:-+|[<>≤≥]|et seq\.?|{_OR} ?(?:-|<|{LESS})|{LESS})"
+)
 _FROM = re.compile(rf"(?:≥|>=|=>|ab) ?{_N}|{_N} ?(?:\+|-?(?:\.\.\.?|…|∞)|{_OR} ?(?:\+|>|{MORE})|{MORE})")
 _BEYOND = re.compile(rf"(?:(<|{LESS})|>|{MORE}){_THAN} ?{_N}")
 # Plain text writes a dash as `--`, but in `-3--1` the second stroke is a sign.
 _RUN = re.compile(rf"(?:(-\d{{1,9}}) ?-|{_N} ?(?:-+|to|thru|through|bis|à|a|~|\.\.\.?|…)) ?{_N}(\+?)")
 _LIST = re.compile(rf"{_N}(?:(?: ?[,/&;] ?| {_OR} | ){_N})*")
-_UNITS = re.compile(r"%|(?<![a-z])(?:fp|sp|pts?|points?|factors?|men|figures?|figs?|guns?)\b\.?|\+/-(?=0)")
+_UNITS = re.compile(
+    r"%|(?<![a-z])(?:fp|sp|diff|pts?|points?|factors?|men|figures?|figs?|guns?)\b\.?|\+/-(?=0)"
+)
+_THOUSANDS = re.compile(r"(?<=\d)(?<!\d{3}),(?=\d{3}(?!\d))")
 _SLASHED = re.compile(r"(\d{1,6}\+?) ?/ ?([1-9]\d{0,3})\+?(?: ?mm)?")
 _SIGNED_PAIR = re.compile(r"([+-])(\d{1,3}) ?[,/] ?(\d{1,3})")
 
@@ -48,7 +53,8 @@ def is_name(label: str) -> bool:
 def decimals(label: str) -> str:
     """In lower case, with `1½`, `1 1/2` and `.5` written as decimals."""
     text = re.sub(r" ?½|(?<=\d) 1/2(?=\s*(?:[-–:t]|$))", ".5", " ".join(label.lower().split()))
-    return re.sub(r"(?<![\w.])\.(?=\d)", "0.", text.replace("¼", ".25"))
+    text = _THOUSANDS.sub("", text)
+    return re.sub(r"(?<![\w.])\.(?=\d)", "0.", text.replace("¼", ".25").replace("∶", ":").replace("：", ":"))
 
 
 def _number(text: str) -> float:
@@ -60,7 +66,7 @@ def _tidy(label: str) -> str:
     # Brackets that hold a figure add a remark to the label. Others are part of it: `7 (or more)`, `(0)`.
     rest = BRACKETED.sub(lambda found: "" if re.search(r"\d|^.\w.$", found[0]) else found[0], text)
     text = re.sub(r"[()\[\]]", " ", rest if re.search(r"\d", rest) else text)
-    return " ".join(text.split()).rstrip(f"{FOOTNOTE_MARKS} ")
+    return re.sub(r"^(\d+)\.$", r"\1", " ".join(text.split()).rstrip(f"{FOOTNOTE_MARKS} "))
 
 
 def _read(text: str, label: str) -> Band:
@@ -117,6 +123,8 @@ def _are_fractions(texts: Sequence[str]) -> bool:
 
 def spans(labels: Sequence[str]) -> list[Band]:
     """The numbers under each of a row of headings. A named column has none."""
+    if any(re.match(r"\D*[-–−]\d", label) for label in labels):  # Among differences, an even fight is 0.
+        labels = ["0" if label.lower() in ("even", "equal") else label for label in labels]
     texts = [_tidy(_UNITS.sub("", decimals(label))) for label in labels]
     fractions = _are_fractions(texts)
     each = [_heading(text, label, fractions) for text, label in zip(texts, labels, strict=True)]
@@ -124,7 +132,7 @@ def spans(labels: Sequence[str]) -> list[Band]:
     # A trailing dash or sign opens a label toward the end of the table that it stands at.
     return [
         Band(highest, inf)
-        if re.search(r"\d ?[-<>≤≥]+$", text) and span.high == highest and each[1:]
+        if re.search(r"\d ?([-<>≤≥]+|et seq\.?)$", text) and span.high == highest and each[1:]
         else span
         for text, span in zip(texts, each, strict=True)
     ]

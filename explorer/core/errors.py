@@ -67,6 +67,14 @@ class RuleLimitError(RuleError, LimitError):
     """A formula past a stated limit."""
 
 
+class NoMeaningError(ExplorerError):
+    """The dice can reach a result with no meaning yet. Unless it `withholds` figures, it is a notice."""
+
+    def __init__(self, message: str, withholds: bool = True) -> None:
+        super().__init__(message)
+        self.withholds = withholds
+
+
 class Prohibited(ExplorerError):
     """The rules forbid this situation. A rule written in Python raises it, with the reason.
 

@@ -44,6 +44,9 @@ class Game:
             raise unknown("table", key, self.tables)
         return self.tables[key]
 
+    def check_edit(self, key: str, cell: Cell, text: str) -> None:
+        self.table(key).check_edit(cell, text)
+
     def edited(self, edits: Edits) -> Game:
         """The same rules over tables with some cells rewritten."""
         tables = {key: self.table(key).edited(cells) for key, cells in edits.items() if cells}

@@ -23,6 +23,7 @@ from explorer.core.sides import ATTACKER, DEFENDER, Side
 from explorer.core.table import Tables
 
 MOST_STRENGTH = 1_000_000
+MOST_MODIFIER = 1000
 MOST_PATH_STEPS = 60
 AUTO = "auto"
 
@@ -127,14 +128,18 @@ class Number(Input):
     def most(self) -> int:
         return self.high if self.capped else max(self.high, MOST_STRENGTH)
 
+    @cached_property
+    def least(self) -> int:
+        return min(self.low, -MOST_MODIFIER) if self.ad_hoc and self.low < 0 and not self.capped else self.low
+
     def takes(self) -> str:
-        return f"a whole number from {self.low} to {self.most:,}"
+        return f"a whole number from {self.least:,} to {self.most:,}"
 
     def accept(self, value: object) -> int:
         # pandas turns whole numbers into floats when a row also holds a fraction.
         if type(value) is int or (isinstance(value, Real) and not isinstance(value, bool)):
             number: Any = value
-            if self.low <= number <= self.most and number == int(number):
+            if self.least <= number <= self.most and number == int(number):
                 return int(number)
         raise self.refusal(value)
 
@@ -217,11 +222,19 @@ class Column(Choice):
     idles: tuple[str, ...] | None = None  # Those of them that do nothing else; unless given, all of them.
     auto_label: str = "By strength"
     slider: bool = True
+    lettered: Mapping[str, str] = field(default_factory=dict)  # Each column's letter in format 1.
+
+    def accept(self, value: object) -> Any:
+        return super().accept(self.lettered.get(value.upper(), value) if isinstance(value, str) else value)
 
     def bound(self, name: str, default: object, tables: Tables) -> Input:
         options = {AUTO: self.auto_label} | {label: label for label in tables[self.table].lines}
         idles = self.replaces if self.idles is None else self.idles
-        return Input.bound(replace(self, options=options, idles=idles), name, default, tables)
+        table = tables[self.table]
+        lettered = {letter: table.lines[at] for letter, at in table.line_axis.lettered.items()}
+        return Input.bound(
+            replace(self, options=options, idles=idles, lettered=lettered), name, default, tables
+        )
 
 
 @dataclass(frozen=True)

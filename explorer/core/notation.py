@@ -96,6 +96,11 @@ def identifier(label: str) -> str:
     return re.sub(r"[\W_]+", "_", label.casefold()).strip("_")
 
 
+def letters(index: int) -> str:
+    """A column's name as a spreadsheet gives it: A, B ... Z, AA."""
+    return (letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
 def in_words(name: str) -> str:
     """A name as a label: `low_hill` is `Low hill`."""
     text = " ".join(name.replace("_", " ").split())

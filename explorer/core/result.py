@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
@@ -14,10 +15,10 @@ from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from explorer.core.chance import Chance, reach
-from explorer.core.errors import InputError, Prohibited, unknown
+from explorer.core.errors import InputError, NoMeaningError, Prohibited, unknown
 from explorer.core.inputs import AUTO, Number
 from explorer.core.sides import Side
-from explorer.core.table import Cell, Lookup, TableThrow
+from explorer.core.table import Cell, Lookup, Tables, TableThrow
 from explorer.core.trace import Trace, trace
 from explorer.core.working import Line, Working
 
@@ -64,7 +65,7 @@ class Result:
             Fraction(5, 12)
         """
         names = self._known(outcomes or tuple(self.procedure.outcomes))
-        shares = self.chance.map(attrgetter(*names)).fractions()
+        shares = self.chance.only(names).map(attrgetter(*names)).fractions()
         orders = [list(self.procedure.outcomes[name].names or ()) for name in names]
 
         def ranks(key: Any) -> list[tuple[int, Any]]:
@@ -134,6 +135,11 @@ class Result:
         return self.procedure.lights(self.chance)
 
     @cached_property
+    def meaningless(self) -> list[NoMeaningError]:
+        """For each table, the results that this situation can reach and that have no meaning."""
+        return meaningless_in(self.procedure.tables, lambda: self.lights)
+
+    @cached_property
     def lines(self) -> list[Line]:
         """The whole working. `working` holds the part that is known before the dice."""
         return [line for line in self.procedure.lines(self) if line.steps]
@@ -176,13 +182,26 @@ class Result:
         return names
 
     def __repr__(self) -> str:
-        figures = [f"{each.label}: {each.show(each.of(self.chance))}" for each in self.procedure.headlines]
-        return "\n".join(filter(None, [self.procedure.title, *map(str, self.lines), *figures]))
+        lines = [self.procedure.title, *map(str, [*self.lines, *self.meaningless])]
+        for each in self.procedure.headlines:
+            with suppress(NoMeaningError):
+                lines.append(f"{each.label}: {each.show(each.of(self.chance))}")
+        return "\n".join(filter(None, lines))
 
     def _repr_html_(self) -> str:
         from explorer.ui.printout import printout
 
         return printout(self)
+
+
+def meaningless_in(tables: Tables, lights: Callable[[], Iterable[Light]]) -> list[NoMeaningError]:
+    found = []
+    for key, table in tables.items():
+        if table.meaningless:
+            lit = {cell for light in lights() if light.table == key for cell in light.cells}
+            codes = list(dict.fromkeys(code for cell, code in table.meaningless.items() if cell in lit))
+            found += [table.no_meaning(codes)] if codes else []
+    return found
 
 
 @lru_cache(maxsize=2048)

@@ -15,7 +15,8 @@ from explorer.core.axis import MOST_CACHED_KEYS, Axis
 from explorer.core.bands import Bands
 from explorer.core.chance import Chance
 from explorer.core.dice import Dice, Throw
-from explorer.core.errors import TableError, unknown
+from explorer.core.errors import NoMeaningError, TableError, unknown
+from explorer.core.fields import Fields
 from explorer.core.odds import Ladder
 from explorer.core.sides import Side
 
@@ -60,7 +61,8 @@ class Table(Generic[T]):
     headings: Mapping[str, tuple[str, ...]] = field(
         default_factory=dict
     )  # Where there are several rows of them.
-    meaningless: Callable[[T], bool] | None = None  # Tells a result that nobody has given a meaning.
+    turned: bool = False  # Drawn with its rows and columns exchanged.
+    withholds: bool = True  # No figure may rest on a result with no meaning. Otherwise that does nothing.
 
     load: Load = field(init=False, repr=False, default=Load())
     values: tuple[tuple[T, ...], ...] = field(init=False, repr=False)
@@ -99,6 +101,26 @@ class Table(Generic[T]):
         except TableError as error:
             raise TableError(f"{self.place((row, column))}: cannot read {text!r}. {error}") from None
         return self.marked(value, (row, column), text) if self.marked else value
+
+    @cached_property
+    def meaningless(self) -> dict[Cell, str]:
+        """The cells whose result nobody has given a meaning, and what they say."""
+        return {
+            (row, column): value.text
+            for row, values in enumerate(self.values)
+            for column, value in enumerate(values)
+            if isinstance(value, Fields) and value.get("unknown")
+        }
+
+    def no_meaning(self, codes: Sequence[str]) -> NoMeaningError:
+        named = ", ".join(f"“{code}”" for code in codes[:8]) + " and more" * (len(codes) > 8)
+        has, it = ("has", "it") if len(codes) == 1 else ("have", "them")
+        so = (
+            f"figures that rest on {it} are withheld"
+            if self.withholds
+            else f"the figures count {it} as no effect"
+        )
+        return NoMeaningError(f"{self.title}: {named} {has} no meaning yet, so {so}.", self.withholds)
 
     def place(self, cell: Cell) -> str:
         return f"{self.title}, row {self.rows[cell[0]]}, column {self.columns[cell[1]]}"
@@ -165,6 +187,7 @@ class Table(Generic[T]):
                 raise unknown(f"{self.title} row", row, self.rows)
             row = self.rows.index(row)
         if isinstance(column, str):
+            column = self.column_axis.lettered.get(column, column)
             if column not in self.columns:
                 raise unknown(f"{self.title} column", column, self.columns)
             column = self.columns.index(column)
@@ -174,14 +197,17 @@ class Table(Generic[T]):
         down, across = self.find(row, column)
         return self.values[down][across]
 
-    def check_edit(self, cell: Cell, text: str) -> None:
-        """Refuse text that the notation cannot read, and cells that no rule reads."""
+    def check_place(self, cell: Cell) -> None:
         row, column = cell
         if not (0 <= row < len(self.rows) and 0 <= column < len(self.columns)):
             raise TableError(f"{self.title} has no cell in row {row + 1}, column {column + 1}.")
-        if not self.notation_of(column):
+
+    def check_edit(self, cell: Cell, text: str) -> None:
+        """Refuse text that the notation cannot read, and cells that no rule reads."""
+        self.check_place(cell)
+        if not self.notation_of(cell[1]):
             raise TableError(f"{self.place(cell)} is for reference: no rule reads it.")
-        self._read(row, column, text)
+        self._read(*cell, text)
 
     @property
     def _column_headings(self) -> Sequence[Hashable]:

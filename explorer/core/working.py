@@ -36,6 +36,7 @@ class Entry(NamedTuple):
 class Selection(NamedTuple):
     line: int
     before: int | None  # The column before shifts.
+    heading: str | None = None  # The row of headings that led to it, where there are several.
 
 
 class Line:
@@ -99,9 +100,11 @@ class Working:
         """`rule(*facts, tables, working)`. A sweep or a fight works each step out once for the same facts."""
         return rule(*facts, self._tables, self)
 
-    def select(self, table: Table[Any], line: int, before: int | None = None) -> None:
+    def select(
+        self, table: Table[Any], line: int, before: int | None = None, heading: str | None = None
+    ) -> None:
         """Record the column that the assessment reached, and where it stood before shifts."""
-        self.selected[table.key] = Selection(line, before)
+        self.selected[table.key] = Selection(line, before, heading)
 
     def badge(self, table: Table[Any], badges: Mapping[Cell, Badge]) -> None:
         """Mark cells whose meaning depends on the situation."""
@@ -137,7 +140,9 @@ class Unwritten(Working):
     def read(self, table: Table[T], row: str | int, column: str | int = 0) -> T:
         return table.value(row, column)
 
-    def select(self, table: Table[Any], line: int, before: int | None = None) -> None:
+    def select(
+        self, table: Table[Any], line: int, before: int | None = None, heading: str | None = None
+    ) -> None:
         pass
 
     def badge(self, table: Table[Any], badges: Mapping[Cell, Badge]) -> None:

@@ -22,6 +22,7 @@ from explorer.rules import build as formulas
 from explorer.rules.document import Document, Setting, Situations
 from explorer.rules.format1.description import Description
 from explorer.rules.format1.game import CustomGame, build
+from explorer.rules.format1.tables import completed
 from explorer.rules.records import Record, Text
 
 FORMAT = 2
@@ -54,7 +55,16 @@ def examples() -> dict[str, Path]:
 
 
 def open_game(source: str | os.PathLike[str]) -> Game:
-    """A built-in game, a starter or an example by its name, or the game in a game file."""
+    """Open a game by its name, or from a game file.
+
+    Args:
+        source: The name of a built-in game, a starter or an example; or the path of a game file.
+
+    Example:
+        >>> import explorer
+        >>> explorer.open_game("river-crossing")
+        <River Crossing: combat>
+    """
     if isinstance(source, str) and source in BUILT_IN:
         return built_in(source)
     if not isinstance(source, str | os.PathLike):
@@ -96,10 +106,11 @@ def parse_file(content: bytes | str) -> Definition | Game:
         )
     if type(version) is not int or version < 1:
         raise InputError(f"A game file starts with the line: format = {FORMAT}")
-    if version == FORMAT:
-        return Document.checked(data)
     if "variant_of" not in data:
-        return Description.checked(data)
+        # A plain table lists its tables, and formulas name theirs.
+        if version == FORMAT and ("procedures" in data or not isinstance(data.get("tables"), list)):
+            return Document.checked(data)
+        return completed(Description.checked(data), format_1=version == 1)
     named = _Named.checked({"situations": data.pop("situations", {})})
     game = _variant(_Variant.checked(data))
     for key, situations in named.situations.items():
@@ -121,7 +132,20 @@ def _variant(variant: _Variant) -> Game:
 
 
 def save_game(game: object, path: str | os.PathLike[str]) -> None:
-    """Write a game file. It is replaced whole or not at all."""
+    """Write a game file. It is replaced whole or not at all.
+
+    Args:
+        game: A game of your own, or a built-in one with its changes.
+        path: Where to write it, such as "my-game.toml".
+
+    Example:
+        >>> import explorer, pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "my-game.toml")
+        ...     explorer.save_game(explorer.open_game("musket-volley"), path)
+        ...     explorer.open_game(path)
+        <Musket Volley: combat>
+    """
     text = game_text(as_game(game))
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
@@ -136,7 +160,7 @@ def game_text(game: Game | Definition) -> str:
     if isinstance(held, Document):
         text = document_text(held, FORMAT)
     else:
-        data = _whole(held) if isinstance(held, Description) else _differences(held)
+        data = _whole(completed(held)) if isinstance(held, Description) else _differences(held)
         text = laid_out({"format": 1, **_filled(data)})
     within_limit(len(text.encode()), "This game")
     return text
@@ -189,5 +213,8 @@ def _differences(game: Game) -> dict[str, Any]:
 
 
 def _whole(description: Description) -> dict[str, Any]:
+    """In format 1 unless it needs more, so that an earlier release can open it."""
     data = description.model_dump(mode="json", exclude_defaults=True)
-    return {"title": description.title, **data, "rules": _filled(description.rules.model_dump())}
+    rules = {"columns": description.rules.columns, **data.get("rules", {})}
+    version = FORMAT if description.needs_format_2 else 1
+    return {"format": version, "title": description.title, **data, "rules": rules}

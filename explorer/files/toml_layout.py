@@ -1,6 +1,7 @@
 """Lays a game file out so that a person can read it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import tomlkit
@@ -51,7 +52,9 @@ def laid_out(data: Mapping[str, Any]) -> str:
     """TOML with each table's columns lined up, and each result's meaning on one line."""
     tables = []
     for chart in data.get("tables", ()):
-        widths = [max(map(len, column)) for column in zip(*chart["headings"], *chart["rows"], strict=True)]
+        widths = [
+            max(map(len, column)) for column in zip_longest(*chart["headings"], *chart["rows"], fillvalue="")
+        ]
         results = {code: tomlkit.inline_table() for code in chart["results"]}
         for code, line in results.items():
             line.update(chart["results"][code])
@@ -64,7 +67,7 @@ def _grid(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> tomlkit.items
     lines = [
         "".join(
             f"{tomlkit.string(cell).as_string()},".ljust(min(width, 20) + 4)
-            for cell, width in zip(row, widths, strict=True)
+            for cell, width in zip(row, widths, strict=False)
         ).rstrip(", ")
         for row in rows
     ]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from explorer.core.errors import Prohibited
-from explorer.core.inputs import Column, Number
+from explorer.core.inputs import Choice, Column, Number
 from explorer.core.picking import released
 from explorer.core.plots import Curve
 from explorer.core.procedure import AnyProcedure
@@ -54,9 +54,13 @@ def _point(procedure: AnyProcedure, plot: Curve, assessment: Any) -> tuple[Share
 def _along(plot: Curve, held: _Held, values: tuple[Any, ...]) -> Run:
     procedure, situation = held
     fields, at, assess = list(situation), situation._fields.index(plot.input), procedure.assessment
+    varied = procedure.inputs[plot.input]
     run: list[tuple[Share, ...] | None] = []
     for value in values:
         fields[at] = value
+        if isinstance(varied, Choice) and value not in varied.options:  # A baseline may lack a new column.
+            run.append(None)
+            continue
         try:
             run.append(_point(procedure, plot, assess(tuple.__new__(type(situation), fields))))
         except Prohibited:

@@ -60,12 +60,14 @@ class TableEntry(Record):
     title: Text = ""
     dice: Text = ""
     across: bool = False
+    turned: bool = False
     headings: Annotated[StrictInt, Field(ge=1, le=MOST_HEADINGS)] = 1
     grid: Formulas | tuple[tuple[Text, ...], ...]
     cells: Accepted | Named[Accepted] | None = None
     sides: Few[Key] = ()
     codes: Keyed[Accepted] = {}
     results: Annotated[dict[Text, Keyed[Meaning | Keyed[Meaning]]], Field(max_length=MOST_CODES)] = {}
+    withholds: bool = True
     says: Prose | Keyed[Prose] = ""
     marks: Keyed[MarkEntry] = {}
     badges: Few[BadgeEntry] = ()

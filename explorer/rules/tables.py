@@ -39,9 +39,16 @@ def laid_out(grid: Sequence[Sequence[str]]) -> str | Grid:
     return text if grid_of(TableEntry(grid=text)) == rows else rows
 
 
-def letters(index: int) -> str:
-    """A column's name as a spreadsheet gives it: A, B ... Z, AA."""
-    return (letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+def column_names(headings: Grid) -> tuple[str, ...]:
+    """Under several rows of headings, a column goes by the first that it has: `Clear 2:1`."""
+    if len(headings) == 1:
+        return headings[0][1:]
+    names: list[str] = []
+    for at in range(1, len(headings[0])):
+        row = next((row for row in headings if row[at].strip("-–—")), headings[0])
+        name = f"{row[0]} {row[at]}".strip()
+        names.append(f"{name}, column {at}" if name in names else name)
+    return tuple(names)
 
 
 def _check_shape(grid: Grid, headings: int) -> None:
@@ -123,7 +130,7 @@ def live_table(
         _check_shape(grid, entry.headings)
         heads, body = grid[: entry.headings], grid[entry.headings :]
         rows, cells = tuple(row[0] for row in body), tuple(row[1:] for row in body)
-        columns = heads[0][1:] if len(heads) == 1 else tuple(map(letters, range(len(heads[0]) - 1)))
+        columns = column_names(heads)
         readings = _readings(entry, columns, cells)
         thrown = (named_dice.get(entry.dice) or dice(entry.dice)) if entry.dice else None
         if thrown and not thrown.numbered:
@@ -145,6 +152,8 @@ def live_table(
         explain=partial(explained, entry.says, entry.sides) if has_words else None,
         dice=thrown,
         dice_across=entry.across,
+        turned=entry.turned,
+        withholds=entry.withholds,
         notes=entry.notes,
         marked=marked,
         headings={row[0]: row[1:] for row in heads} if len(heads) > 1 else {},

@@ -86,7 +86,7 @@ def _read_state(session: Session, pairs: Pairs, prefix: str, afresh: bool) -> Ba
                 if not (row.isdecimal() and column.isdecimal() and len(row + column) < 9):
                     raise InputError("An edit is written table:row:column:text.")
                 cell = int(row) - 1, int(column) - 1
-                game.table(key).check_edit(cell, words)
+                game.check_edit(key, cell, words)
                 edits.setdefault(key, {})[cell] = words
                 continue
             key, _, name = parameter.rpartition(".")

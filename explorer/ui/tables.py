@@ -25,6 +25,7 @@ class Lighting:
     lights: Sequence[Light] = ()
     used: Collection[Cell] = ()
     before: int | None = None  # The column before shifts.
+    heading: str | None = None  # The row of headings in use, among several.
     badges: Mapping[Cell, Badge] = field(default_factory=lambda: _NO_BADGES)
     picker: str = ""  # The input that a click on a heading sets.
     picked: str = AUTO
@@ -43,7 +44,7 @@ class Lighting:
         sets = map(frozenset, (self.used, self.rolled, self.changed.items()))
         editing = self.editable, self.editing, self.refusal
         # A game hands over the same badges each time, and they may cover the whole table.
-        return lights, *sets, id(self.badges), self.before, self.picker, self.picked, editing
+        return lights, *sets, id(self.badges), self.before, self.heading, self.picker, self.picked, editing
 
     # Results that light a table alike share one drawing of it.
     def __eq__(self, other: object) -> bool:
@@ -63,6 +64,7 @@ def lit_by(
         lights=[light for light in result.lights if light.table == table.key],
         used=result.working.used.get(table.key, ()),
         before=selected.before if selected else None,
+        heading=selected.heading if selected else None,
         badges=result.working.badges.get(table.key, _NO_BADGES),
         picker=picker,
         picked=getattr(result.situation, picker) if picker else AUTO,
@@ -86,21 +88,29 @@ class _Grid:
         self.tab_stop = min(lit or lighting.used or [(0, 0)])
         self.rolled = {cell for _, cell in lighting.rolled} if not self.strips else set()
 
-    def heading(self, index: int, label: str, *, of_row: bool) -> Markup:
-        lighting, selector, content, says = self.lighting, "th", join(label), None
-        if of_row == self.table.dice_across:
+    def heading(self, index: int, label: str, *, of_row: bool, idle: bool = False) -> Markup:
+        """An `idle` one is in a row of headings that is not in use."""
+        table, lighting, selector, content, says = self.table, self.lighting, "th", join(label), None
+        if of_row == table.dice_across and not idle:
             if index in self.live:
                 selector += ".rx-live"
             elif index == lighting.before:
                 selector, says = "th.rx-before", "Where the odds stood before shifts."
             if lighting.picker:
-                picked = label == lighting.picked
+                name = table.lines[index]
+                picked = name == lighting.picked
                 hint = "Go back to working the column out" if picked else f"Use the {label} column"
-                content = button(label, "set", lighting.picker, AUTO if picked else label, aria_label=hint)
+                content = button(label, "set", lighting.picker, AUTO if picked else name, aria_label=hint)
                 says = f"{says or ''} {hint}: click.".strip()
-        if of_row and any(row == index for row, _ in lighting.used) and len(self.table.rows) > 1:
+        if of_row and any(row == index for row, _ in lighting.used) and len(table.rows) > 1:
             selector += ".rx-used-row"
-        return tag(selector, content, scope="row" if of_row else "col", data_says=says)
+        scope = "col" if of_row == table.turned else "row"
+        return tag(selector + ".rx-other" * idle, content, scope=scope, data_says=says)
+
+    def headings(self, name: str, labels: Sequence[str]) -> list[Markup]:
+        idle = self.lighting.heading not in (None, name)
+        corner = tag("th" + ".rx-other" * idle, name, scope="col")
+        return [corner, *(self.heading(*each, of_row=False, idle=idle) for each in enumerate(labels))]
 
     def heat(self, share: Fraction) -> str:
         return f"--heat:{12 + 68 * float(share / self.brightest):.0f}%"
@@ -157,32 +167,35 @@ class _Grid:
         name = light.side.title() if light.side else light.name if len(self.strips) > 1 else "Chance"
         return tag(f"tr.rx-strip.rx-{light.side or 'neutral'}", tag("th", name, scope="row"), cells)
 
-    def refusal(self, row: int) -> Markup:
+    def refusal(self, row: int, width: int) -> Markup:
         """Why an edit was refused, right under its cell."""
         lighting = self.lighting
-        if not (lighting.refusal and lighting.editing and lighting.editing[0] == row):
+        if not (lighting.refusal and lighting.editing and lighting.editing[self.table.turned] == row):
             return Markup()
-        why = tag("td", alert(lighting.refusal[1]), colspan=len(self.table.columns) + 1)
-        return tag("tr.rx-refusal", why, data_key="refusal")
+        return tag("tr.rx-refusal", tag("td", alert(lighting.refusal[1]), colspan=width), data_key="refusal")
 
     def html(self) -> Markup:
         table = self.table
         across = range(len(table.columns))
-        headings = (self.heading(*each, of_row=False) for each in enumerate(table.columns))
-        rows = (
-            tag("tr", self.heading(row, label, of_row=True), (self.cell((row, column)) for column in across))
-            + self.refusal(row)
+        head = [self.headings(*each) for each in (table.headings or {table.corner: table.columns}).items()]
+        body = [
+            [self.heading(row, label, of_row=True), *(self.cell((row, column)) for column in across)]
             for row, label in enumerate(table.rows)
-        )
-        kind = ".rx-across" if table.dice_across else ".rx-down" if table.dice else ".rx-list"
-        kind += ".rx-tall" if len(table.rows) > MOST_ROOMY_ROWS else ""
+        ]
+        if table.turned:
+            top, *body = map(list, zip(*head, *body, strict=True))
+            head = [top]
+        rolls_along = table.dice and table.dice_across != table.turned
+        kind = ".rx-across" if rolls_along else ".rx-down" if table.dice else ".rx-list"
+        kind += ".rx-tall" if len(body) > MOST_ROOMY_ROWS else ""
+        rows = (tag("tr", cells) + self.refusal(row, len(cells)) for row, cells in enumerate(body))
         return tag(
             f"table.rx-table{kind}",
-            tag("thead", tag("tr", tag("th", table.corner, scope="col"), headings)),
+            tag("thead", (tag("tr", cells) for cells in head)),
             tag("tbody", rows, map(self.strip, self.strips)),
             aria_label=table.title,
             data_table=table.key,
-            style=f"--column:{(80 if table.dice_across else 93) / len(table.columns):.1f}%",
+            style=f"--column:{(80 if rolls_along or table.headings else 93) / (len(head[0]) - 1):.1f}%",
         )
 
     def legend(self) -> Markup | None:
@@ -229,5 +242,7 @@ def table_card(table: Table[Any], lighting: Lighting | None = None) -> Markup:
         grid.legend(),
         (tag("p.rx-note", note) for note in table.notes),
         key=f"table-{table.key}",
-        kind="rx-wide" if len(table.columns) > 4 or _letters_across(table) > 48 else "",
+        kind="rx-wide"
+        if len(table.rows if table.turned else table.columns) > 4 or _letters_across(table) > 48
+        else "",
     )

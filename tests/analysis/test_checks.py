@@ -117,10 +117,13 @@ def test_a_column_out_of_reach_of_the_strengths():
     ]
 
 
-def test_a_result_with_no_meaning_and_a_modifier_that_does_nothing():
-    modifiers = [{"name": "Fog"}, {"name": "Rain", "shift": -1}]
-    frame = analysis.check_tables(own_game([*SOUND[:2], "5-6 1/1 - QZ"], modifiers=modifiers))
+def test_a_result_with_no_meaning():
+    frame = analysis.check_tables(own_game([*SOUND[:2], "5-6 1/1 - QZ"]))
     assert list(found(frame, "meaningless")["cells"]) == [[("5-6", "3:1")]]
+
+
+def test_a_modifier_that_does_nothing():
+    frame = analysis.check_tables(own_game(SOUND, modifiers=[{"name": "Fog"}, {"name": "Rain", "shift": -1}]))
     assert [says.split()[0] for says in found(frame, "idle")["says"]] == ["Fog"]
 
 

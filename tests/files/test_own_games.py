@@ -132,8 +132,8 @@ def test_an_unfamiliar_code_gets_no_suggestion(code):
 
 
 def test_a_suggestion_shows_as_a_ruling_and_an_unreadable_edit_is_refused():
-    game = read_table("Die,1:1\n1-3,AE\n4-6,M\n").game("1d6")
-    assert "meanings not confirmed: AE, M [ruling]" in str(game.procedures[0]().working)
+    game = read_table("Die,1:1\n1-3,AE\n4-6,NE\n").game("1d6")
+    assert "Result: the meaning is not confirmed [ruling]" in repr(game.procedures[0]())
     assert game.edited({"crt": {(0, 0): "DR3"}}).procedures[0]().mean("defender_retreat") == F(3, 2)
     with pytest.raises(TableError, match="Use a result of this table"):
         game.edited({"crt": {(0, 0): "boom"}})

@@ -9,7 +9,7 @@ from explorer.files.gamefile import examples
 from tests.shared import SHARED, needs_shared
 
 CHECKS = json.loads((SHARED / "tables/checks.json").read_text(encoding="utf-8")) if SHARED.is_dir() else {}
-UNREADABLE = {"winceby.txt": "one cell a line", "cna_close_assault.md": "dice ranges inside its cells"}
+UNREADABLE = {"winceby.txt": "one cell a line"}
 
 
 def run(*words):

@@ -1,11 +1,12 @@
 """All that these tests need from behind the documented calls. When internals change, change only this."""
 
 from collections import Counter, defaultdict
+from types import SimpleNamespace
 
 from lxml import html
 
 import explorer
-from explorer.core.inputs import Choice, Number, Path
+from explorer.core.inputs import Choice, Column, Number, Path
 from explorer.ui.dashboard import Dashboard
 from explorer.ui.features import FEATURES
 from explorer.ui.session import Action, Session
@@ -23,6 +24,19 @@ def lit(result):
 def used(result):
     """The cells that are read whatever the dice show: {table: {(row, column), ...}}."""
     return result.working.used
+
+
+def tables(game):
+    """The release lettered the columns under several rows of headings, and kept those as a table apart."""
+    found = dict(game.tables)
+    for key, table in game.tables.items():
+        if table.headings:
+            letters = list(table.column_axis.lettered)
+            found[key] = SimpleNamespace(columns=letters, rows=table.rows, cells=table.cells)
+            found["headings"] = SimpleNamespace(
+                columns=letters, rows=table.headings, cells=table.headings.values()
+            )
+    return found
 
 
 def played(result, faces):
@@ -43,6 +57,8 @@ def _inputs(form):
             described[name] = {"default": default, "step": _inputs(each.form)}
         elif isinstance(each, Number):
             described[name] = {"default": each.default, "from": each.low, "to": each.high, "most": each.most}
+        elif isinstance(each, Column) and each.lettered:
+            described[name] = {"default": each.default, "options": [each.default, *each.lettered]}
         elif isinstance(each, Choice):
             described[name] = {"default": each.default, "options": list(each.options)}
         else:

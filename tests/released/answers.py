@@ -96,7 +96,7 @@ def grid(table):
 
 
 def grids(game):
-    return {key: grid(table) for key, table in game.tables.items()}
+    return {key: grid(table) for key, table in adapter.tables(game).items()}
 
 
 def played(result, faces):

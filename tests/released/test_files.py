@@ -31,6 +31,15 @@ def test_situations(kind, aspect):
     compare(read(f"files/{kind}"), aspect, lambda each: answer(result_of(json.dumps(each["ask"]))))
 
 
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "variant"])
+def test_the_same_cells_light(kind):
+    def lit(record):
+        tables = adapter.lit(result_of(json.dumps(record["ask"])))
+        return {key: answers.shares(+cells) for key, cells in tables.items()}
+
+    compare(read(f"files/{kind}"), "lit", lit)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_declared(kind):
     records = read(f"files/{kind}")

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from explorer.core.errors import TableError
-from explorer.core.notation import plural
+from explorer.core.notation import letters, plural
 from explorer.files.reader.lines import Line, commonest, is_label, too_large
-from explorer.rules.format1.headings import letters
 from explorer.rules.records import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS
 
 DIE_WORD = re.compile(
@@ -145,6 +144,8 @@ def _trim(block: Block, left: int, width: int) -> None:
     def caption(line: Line, after: Line) -> bool:
         texts = {line.cell(at) for at in range(left + 1, width)} - {""}
         headed = not is_label(after.cell(left)) and any(map(is_label, after.cells))
+        # With no label down the side, a full line of words is the headings of rolls that stand in the cells.
+        headed &= len(texts) < width - left - 1 or any(is_label(each.cell(left)) for each in lines)
         return words_only(line) and (headed or (len(texts) < width - left - 1 and sparse(line)))
 
     while len(lines) > 2 and caption(lines[0], lines[1]):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from explorer.core.bands import Band, band
 from explorer.core.dice import dice as read_dice
@@ -20,26 +19,6 @@ Matrix = list[list[Spot]]
 
 def turned(matrix: Matrix) -> Matrix:
     return [list(column) for column in zip(*matrix, strict=True)]
-
-
-def refuse_rolls_in_cells(matrix: Matrix) -> None:
-    cells = [row[1:] for row in matrix[1:]]
-    for lines in (cells, turned(cells)):
-        runs = []
-        for line in lines if any("-" in text or "–" in text for row in cells for text, _ in row) else ():
-            bands = []
-            for text, place in line:
-                with suppress(TableError):
-                    bands += [(band(text), text, place)] if text[:1].isdigit() else []
-            for (one, text, place), (two, _, _) in pairwise(bands):
-                follows = one.low < one.high and "/" not in text and two.low - one.high in (1, 5)
-                runs.append((text, place) if follows else None)
-        found = [run for run in runs if run]
-        if len(found) > 1 and 2 * len(found) > len(runs):
-            raise TableError(
-                f"{found[0][1]} holds {found[0][0]!r}: this table has dice ranges inside its cells and the "
-                "results at its edge. Rewrite it with a row for each roll, and the results in the cells."
-            )
 
 
 def _rolls(matrix: Matrix) -> list[str]:
@@ -60,7 +39,8 @@ def runs_across(matrix: Matrix, dice: str, warnings: list[str]) -> bool:
         return not down and bool(along) and (bool(likely_dice(along)) or not DIE_WORD.search(matrix[0][0][0]))
     # A corner such as "Strength \ Die" names the rows first.
     said = [bool(DIE_WORD.search(part)) for part in re.split(r"[\\/]", matrix[0][0][0])]
-    across = not said[0] and (any(said) or not _fit(down, dice))
+    two_dice = [str(total) for total in range(2, 13)]
+    across = not said[0] and (any(said) or not _fit(down, dice) or along == two_dice != down)
     if dice and len(said) == 1 and not covers(down, read_dice(dice)):
         return True
     if not any(said) or not _fit(along if across else down, dice):
@@ -74,7 +54,14 @@ def rolls_first(matrix: Matrix) -> Matrix:
     first, *others = turned(matrix)
     for at, column in enumerate(others if not DIE_WORD.search(first[0][0]) else ()):
         labels = [text for text, _ in column[1:]]
-        if DIE_WORD.search(column[0][0]) and all(map(is_band, labels)) and len(set(labels)) == len(labels):
+        # Among other codes, DR is a result and no die roll.
+        named = column[0][0].upper() != "DR" or any(is_label(text) for text, _ in matrix[0])
+        if (
+            named
+            and DIE_WORD.search(column[0][0])
+            and all(map(is_band, labels))
+            and len(set(labels)) == len(labels)
+        ):
             numbering = not is_label(first[0][0]) and all(text.isdecimal() for text, _ in first[1:])
             return turned([column, *([] if numbering else [first]), *others[:at], *others[at + 1 :]])
     return matrix

@@ -27,7 +27,9 @@ Rows = Iterable[tuple[int, Sequence[str]]]
 _MARKS = re.compile(r"\*\*(?=[^\s*])(.{1,200}?)(?<=\S)\*\*(?!\*)|__(?=\S)(.{1,200}?)(?<=\S)__")
 _UNSEEN = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad\x00\x1a"))
 _GUARDED = re.compile(r"""'([-+=@\d].*)(?<!')|="(.*)\"""")
-_LABEL_WORDS = re.compile(rf"{BRACKETED.pattern}|\b(?:{LESS}|{MORE}|or|and|to|than|zu|ou|oder|de|fp|sp)\b")
+_LABEL_WORDS = re.compile(
+    rf"{BRACKETED.pattern}|\b(?:{LESS}|{MORE}|or|and|to|than|zu|ou|oder|de|fp|sp|diff|et seq)\b"
+)
 
 
 class Line(NamedTuple):
@@ -113,7 +115,7 @@ def is_label(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _reads_as(text: str) -> str:
-    if not any(map(str.isnumeric, text)):
+    if not any(each.isnumeric() or "⚀" <= each <= "⚅" for each in text):
         return ""
     with suppress(TableError):
         return "band" if DATE.fullmatch(text) or band(text) else ""

@@ -16,12 +16,12 @@ from explorer.files.reader.damage import ADVICE, damage
 from explorer.files.reader.edges import (
     Matrix,
     recover_rolls,
-    refuse_rolls_in_cells,
     rolls_first,
     runs_across,
     turned,
 )
 from explorer.files.reader.grids import read_grids
+from explorer.files.reader.inverted import by_rolls
 from explorer.files.reader.lines import Line, is_band, is_label, too_large
 from explorer.rules.format1.description import Chart, Description, Kind
 from explorer.rules.format1.game import build
@@ -45,18 +45,37 @@ KINDS: dict[Kind, str] = {
 
 @dataclass(frozen=True, repr=False)
 class Reading:
-    """A table as it was read, with the rolls down its side. Each heading and row starts with its label."""
+    """A table as `read_table` read it, with the rolls down its side. Print it to check it.
+
+    Args:
+        title: The line above the table, if any.
+        headings: Each row of headings, starting with its own label.
+        rows: Each row of results, starting with its roll.
+        notes: The other text around the table.
+        across: Whether the rolls were printed along the top.
+        warnings: Whatever was doubtful, or was put right.
+        tables: How many the source holds.
+        columns: What the headings look like: "odds", "percent", "difference", "firepower" or "names".
+        falling: Whether the columns were printed from the highest down, and have been turned round.
+        named_dice: The dice that the corner or the title names, if any.
+
+    Example:
+        >>> import explorer
+        >>> reading = explorer.read_table("2d6,1:1,2:1\\n2-6,AE,AR\\n7-12,AR,DR")
+        >>> reading.columns, reading.named_dice, reading.rows[0]
+        ('odds', '2d6', ('2-6', 'AE', 'AR'))
+    """
 
     title: str
     headings: tuple[tuple[str, ...], ...]
     rows: tuple[tuple[str, ...], ...]
     notes: tuple[str, ...]
-    across: bool  # The rolls were printed along the top.
+    across: bool
     warnings: tuple[str, ...]
-    tables: int  # How many the source holds.
-    columns: Kind  # What the headings look like.
-    falling: bool  # The columns were printed from the highest to the lowest, and have been turned round.
-    named_dice: str  # The dice that the corner or the title names, if any.
+    tables: int
+    columns: Kind
+    falling: bool
+    named_dice: str
 
     @property
     def likely_dice(self) -> str:
@@ -77,17 +96,37 @@ class Reading:
         return f"The rolls fit {' or '.join(self.dice[:3]) or 'no common dice'}."
 
     def chart(self, dice: str) -> Chart:
-        grid = {"headings": self.headings, "rows": self.rows, "notes": self.notes}
+        grid = {"headings": self.headings, "rows": self.rows, "notes": self.notes, "across": self.across}
         return Chart.checked({"title": self.title or "Results table", "dice": dice, **grid})
 
     def game(self, dice: str = "", columns: Kind | None = None, title: str = "My game") -> Game:
-        """A game that rolls `dice`, or those that the table names. Codes take suggested meanings."""
+        """Make a game of the table, in which familiar codes take their usual meanings.
+
+        A figure that rests on any other code is withheld, with an error that names the code.
+
+        Args:
+            dice: Such as "2d6". Needed unless the table names its dice.
+            columns: "odds", "percent", "difference", "firepower" or "names", if not what they look like.
+            title: The game's title.
+
+        Example:
+            >>> import explorer
+            >>> game = explorer.read_table("1d6,1:1,2:1\\n1-2,AE,AR\\n3-6,AR,DR").game()
+            >>> game.procedure("combat")(attack=8, defense=4).distribution("result")
+            {'AR': Fraction(1, 3), 'DR': Fraction(2, 3)}
+        """
+        return build(self.description(dice, columns, title).but(tailored=False))
+
+    def description(self, dice: str = "", columns: Kind | None = None, title: str = "My game") -> Description:
         if not (dice := dice or self.named_dice):
             raise InputError(
                 'Say which dice are rolled, as in game(dice="2d6"): the table does not name them.'
             )
-        rules = {"columns": columns or self.columns}
-        return build(Description.checked({"title": title, "rules": rules, "tables": [self.chart(dice)]}))
+        kind = columns or self.columns
+        rules = {"columns": kind, "needs_firepower": kind == "firepower"}
+        return Description.checked(
+            {"title": title, "rules": rules, "tables": [self.chart(dice)], "tailored": True}
+        )
 
     def __repr__(self) -> str:
         grid = [*self.headings, *self.rows]
@@ -104,10 +143,21 @@ def read_table(
     across: bool | None = None,
     dice: str = "",
 ) -> Reading:
-    """Read a table from a path, pasted text of several lines, a file's bytes or a DataFrame.
+    """Read a combat table as it is printed.
 
-    `table` picks one of several, counting from 1. `across` says whether the rolls run along the top;
-    left out, that is worked out from the labels, with the help of `dice` if given.
+    Args:
+        source: A path, pasted text of several lines, a file's bytes or a DataFrame.
+        table: Picks one of several, counting from 1.
+        across: Whether the rolls run along the top. Left out, it is worked out from the labels.
+        dice: The table's dice, which help to tell the edge that holds the rolls.
+
+    Example:
+        >>> import explorer
+        >>> explorer.read_table("Die,1:1,2:1\\n1-2,AE,AR\\n3-6,AR,DR")
+        Die  1:1  2:1
+        1-2  AE   AR
+        3-6  AR   DR
+        The columns look like odds. The rolls fit 1d6.
     """
     warnings: list[str] = []
     grids = read_grids(source, warnings)
@@ -189,6 +239,11 @@ def _sides_joined(headings: Matrix, rows: Matrix, warnings: list[str]) -> tuple[
 def _check_cells(headings: Matrix, rows: Matrix) -> None:
     if len(rows) > MOST_ROWS or len(headings) > MOST_HEADINGS or len(rows[0]) > MOST_COLUMNS + 1:
         raise too_large()
+    if not any(is_band(row[0][0]) or damage(row[0][0], label=True) for row in rows):
+        text, place = rows[0][0]
+        raise TableError(
+            f"This table has no rolls such as 4, 2-3 or 7+ down its side. {place} holds {text[:40]!r}."
+        )
     for down, row in enumerate([*headings, *rows]):
         for along, (text, place) in enumerate(row):
             heading, roll = down < len(headings) and along > 0, down >= len(headings) and not along
@@ -204,7 +259,8 @@ def _check_cells(headings: Matrix, rows: Matrix) -> None:
 
 def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Reading:
     matrix, warnings = rolls_first(rectangle(block)), block.warnings
-    refuse_rolls_in_cells(matrix)
+    if rewritten := by_rolls(matrix, warnings):
+        matrix, across = rewritten, False
     if across is None:
         named = named_dice([matrix[0][0][0], *block.above[:-4:-1]], [text for text, _ in matrix[0][1:]])
         across = runs_across(matrix, dice or named, warnings)

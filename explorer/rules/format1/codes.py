@@ -1,21 +1,30 @@
-"""Result codes: a suggested meaning for the common ones, and any meaning in words."""
+"""Result codes: a suggested meaning for the common ones."""
 
 import re
 from typing import Any
 from unicodedata import normalize
 
-from explorer.core.notation import plain, plural
+from explorer.core.notation import plain
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.rules.format1.description import Meaning
 
-_NOTHING = re.compile(r"[-•·.]*|n/?e|nr|none|nil|no (effect|result|loss(es)?)|miss|c|contact|eng|engaged")
+_NOTHING = re.compile(
+    r"[-•·.]*|n/?e|nr|none|nil|no (effect|result|loss(es)?)|miss|c|contact|eng|engaged|stalemate"
+)
 _WHOLE: dict[str, dict[str, Any]] = {
     r"ex|exch|exchange": {"attacker_loss": "match", "defender_loss": "all"},
     r"(h|half |1[/⁄]2 ?)(ex|exchange)": {"attacker_loss": "half match", "defender_loss": "all"},
+    r"be|both (elim\.?|eliminated)": {"attacker_loss": "all", "defender_loss": "all"},
     r"br|both retreat": {"attacker_retreat": 1, "defender_retreat": 1},
 }
 # Each spelling is brought to sides (a, d), steps, e for eliminated and r for a retreat, in this order.
 _SPELLINGS = {
+    r"\bone\b": "1",
+    r"\btwo\b": "2",
+    r"\bthree\b": "3",
+    r"each side|both sides": "both",
+    r"^([ad])\. ?([er])\.$": r"\1\2",
+    r"^([ad]) 1/2( e)?$": r"\g<1>50%",
     r"attackers?|(?:att|atk|attk)(?![a-z])\.?": "a",
     r"defenders?|def(?![a-z])\.?": "d",
     r"eliminated|elim\b\.?|elim|destroyed": "e",
@@ -69,30 +78,5 @@ def suggest(code: str) -> Meaning | None:
 
 
 def is_unknown(code: str, meaning: Meaning) -> bool:
-    """Whether a code counts as no effect only because nothing was suggested for it when it was first read."""
-    return meaning == Meaning(suggested=True) != suggest(code)
-
-
-def _loss_words(loss: int | str) -> str:
-    if isinstance(loss, int):
-        return f"loses {plural(loss, 'step')}" if loss else ""
-    named = {
-        "all": "is eliminated",
-        "match": "loses as many steps as the enemy",
-        "half match": "loses half as many steps as the enemy, rounded up",
-    }
-    return named.get(loss, f"loses {loss} of its steps, rounded up")
-
-
-def in_words(meaning: Meaning) -> str:
-    sentences = []
-    for side in (ATTACKER, DEFENDER):
-        hexes = getattr(meaning, f"{side}_retreat")
-        retreat = f"retreats {plural(hexes, 'hex', 'hexes')}" if hexes else ""
-        if fate := " and ".join(filter(None, [_loss_words(getattr(meaning, f"{side}_loss")), retreat])):
-            sentences.append(f"The {side} {fate}.")
-    if meaning.winner != "neither":
-        sentences.append(f"The {meaning.winner} wins.")
-    if meaning.then:
-        sentences.append(f"Roll on {meaning.then}.")
-    return " ".join(sentences or ["No effect."]) + (" (Suggested, not confirmed.)" * meaning.suggested)
+    """Whether a code has no meaning. Format 1 keeps such a one as a suggestion of no effect."""
+    return meaning.unknown or meaning == Meaning(suggested=True) != suggest(code)

@@ -1,4 +1,4 @@
-"""A user's game as data: its tables, what their results mean, and its modifiers."""
+"""A plain table as data: its rows, what their results mean, and its modifiers."""
 
 from __future__ import annotations
 
@@ -15,13 +15,15 @@ from explorer.rules.records import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS, Name,
 
 MOST_TABLES = 6
 MOST_MODIFIERS = 60
+_NEWER_RULES = {"below_drm", "above_drm", "least_drm", "most_drm", "needs_firepower", "defender_steps"}
 
 Kind = Literal["odds", "percent", "difference", "firepower", "names"]
 Winner = Literal["attacker", "neither", "defender"]
 
 
 def multiplier(text: str) -> Fraction:
-    figure = text.strip().lower().lstrip("x× ").replace("½", "1/2").replace(",", ".")
+    figure = text.strip().lower().lstrip("x× ").replace(",", ".")
+    figure = re.sub(r"(?<=\d) ?½", ".5", figure).replace("½", "1/2")
     if not re.fullmatch(r"\d{1,2}(\.\d{1,3}|/[1-9]\d{0,3})?", figure):
         raise TableError("Write a multiplier such as 2, 1.5 or 1/2.")
     return Fraction(figure)
@@ -59,6 +61,7 @@ class Meaning(Record):
     then: Text = ""  # The title of a later table to roll on.
     then_column: Text = ""
     suggested: bool = False  # Guessed from the code, and not yet confirmed.
+    unknown: bool = False  # Nobody has said, and figures that rest on it are withheld.
 
 
 class Chart(Record):
@@ -69,6 +72,7 @@ class Chart(Record):
     headings: Annotated[tuple[Row, ...], Field(min_length=1, max_length=MOST_HEADINGS)]
     rows: Annotated[tuple[Row, ...], Field(min_length=1, max_length=MOST_ROWS)]
     notes: Annotated[tuple[Prose, ...], Field(max_length=40)] = ()
+    across: bool = False  # It is printed, and shown, with the rolls along the top.
     results: dict[Text, Meaning] = Field(default_factory=dict)
 
     @property
@@ -85,6 +89,22 @@ class Modifier(Record):
     drm: Places = 0
     attack: Multiplier = "1"
     defense: Multiplier = "1"
+    # On a list's first choice: whether the list starts at None. Unless said, it does if this has an effect.
+    optional: bool | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.group}: {self.name}" if self.group else self.name
+
+    @property
+    def effects(self) -> list[str]:
+        """The settings that do something."""
+        times = [name for name in ("attack", "defense") if multiplier(getattr(self, name)) != 1]
+        return [*times, *(name for name in ("shift", "drm") if getattr(self, name))]
+
+    @property
+    def starts_at_none(self) -> bool:
+        return bool(self.effects) if self.optional is None else self.optional
 
 
 class Rules(Record):
@@ -94,10 +114,21 @@ class Rules(Record):
     rounding: Rounding = "down"
     fractions: Literal["keep", "up", "down"] = "keep"  # Of a multiplied strength.
     shift_order: Literal["shift_first", "hold_first"] = "shift_first"
-    below: Literal["stop", "prohibited", "result"] = "stop"
+    below: Literal["stop", "prohibited", "result", "modifier"] = "stop"
     below_result: Text = ""
-    above: Literal["stop", "result"] = "stop"
+    below_drm: Places = -1  # For each column past the end.
+    above: Literal["stop", "result", "modifier"] = "stop"
     above_result: Text = ""
+    above_drm: Places = 1
+    least_drm: Places | None = None  # Of all the modifiers together.
+    most_drm: Places | None = None
+    needs_firepower: bool = False  # Firepower 0 makes no attack, unless a heading covers it.
+    defender_steps: Annotated[int, Field(ge=1, le=999)] | None = None  # Where the slider starts.
+
+    @property
+    def automatic(self) -> list[str]:
+        """The results past the table's ends, which need no roll."""
+        return [self.below_result] * (self.below == "result") + [self.above_result] * (self.above == "result")
 
 
 class Description(Record):
@@ -106,4 +137,23 @@ class Description(Record):
     rules: Rules = Field(default_factory=Rules)
     tables: Annotated[tuple[Chart, ...], Field(min_length=1, max_length=MOST_TABLES)]
     modifiers: Annotated[tuple[Modifier, ...], Field(max_length=MOST_MODIFIERS)] = ()
-    situations: dict[str, Situations] = Field(default_factory=dict)  # By procedure.
+    # Only the inputs and outcomes in use, and an outcome for each further table. Format 1 has a fixed set.
+    tailored: bool = False
+    situations: dict[str, Situations] = Field(default_factory=dict)
+
+    @property
+    def meanings(self) -> list[Meaning]:
+        return [meaning for chart in self.tables for meaning in chart.results.values()]
+
+    @property
+    def needs_format_2(self) -> bool:
+        """Whether it says anything that format 1 cannot."""
+        rules = self.rules.model_dump(exclude_defaults=True)
+        return bool(
+            self.tailored
+            or rules.keys() & _NEWER_RULES
+            or "modifier" in (self.rules.below, self.rules.above)
+            or any(chart.across or "throw" in chart.dice.lower() for chart in self.tables)
+            or any(meaning.unknown for meaning in self.meanings)
+            or any(each.optional is not None for each in self.modifiers)
+        )

@@ -1,87 +1,95 @@
-"""A description made into a game like any built-in one."""
+"""A game of formulas that remembers the plain table that they were written from."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 
-from explorer.core.carry import SideInputs, attrition
-from explorer.core.errors import unknown
-from explorer.core.game import Game
-from explorer.core.measures import WINS, Favour, chance_of, mean_losses, net_harm
-from explorer.core.plots import Bars, Curve, Joint, Plot
-from explorer.core.procedure import Procedure
-from explorer.core.rulings import Ruling
-from explorer.core.sides import ATTACKER, DEFENDER
-from explorer.rules.format1.controls import Aftermath, controls
-from explorer.rules.format1.description import Description
-from explorer.rules.format1.rules import SUGGESTED, Combat
-from explorer.rules.format1.tables import completed, live_tables, with_cells
-
-WEAR = Ruling(
-    "Losses between rounds",
-    "In a fight of several rounds, lost steps stay lost, and a side's strength falls in proportion to its "
-    "steps, rounding up.",
-    "A table does not say what a loss does to the next round.",
-)
-_LOSSES = mean_losses("steps")
-_FAVOUR = Favour(
-    "the attacker",
-    "steps and hexes lost, the defender's less the attacker's, and one for a win",
-    lambda result: net_harm(result) + (result.winner == ATTACKER) - (result.winner == DEFENDER),
-)
+from explorer.core.errors import TableError
+from explorer.core.game import Edits
+from explorer.core.notation import plain
+from explorer.core.sides import DEFENDER
+from explorer.core.table import Cell, Table
+from explorer.rules import build as formulas
+from explorer.rules.format1.codes import suggest
+from explorer.rules.format1.controls import starting_steps
+from explorer.rules.format1.description import Chart, Description, Modifier, multiplier
+from explorer.rules.format1.tables import EFFECTS, MODIFIERS, completed, table_key
+from explorer.rules.format1.translation import PROCEDURE, translate
+from explorer.rules.records import MOST_CELL_LENGTH
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CustomGame(Game):
-    built_from: Description = field(kw_only=True)
+class CustomGame(formulas.FormulaGame):
+    described_by: Description = field(kw_only=True)
 
     @property
     def description(self) -> Description:
-        """As the game stands now, with its edited cells and named situations."""
-        named = {each.key: each.examples for each in self.procedures if each.examples}
-        return with_cells(self.built_from, self.tables).but(title=self.title, situations=named)
+        """As the game stands now: with its title and its named situations."""
+        named = self.procedure(PROCEDURE).examples
+        return self.described_by.but(title=self.title, situations={PROCEDURE: named} if named else {})
+
+    def _with_cells(self, edits: Edits) -> Description:
+        description = self.description
+        charts = {table_key(at): chart for at, chart in enumerate(description.tables)}
+        modifiers = list(description.modifiers)
+        for key, cells in edits.items():
+            for cell, text in cells.items():
+                table = self.table(key)
+                table.check_place(cell)
+                if key == MODIFIERS:
+                    modifiers[cell[0]] = _with_effect(modifiers[cell[0]], table, cell, text)
+                else:
+                    charts[key] = _with_code(charts[key], table, cell, text)
+        return description.but(tables=list(charts.values()), modifiers=modifiers)
+
+    def check_edit(self, key: str, cell: Cell, text: str) -> None:
+        self._with_cells({key: {cell: text}})
+
+    def edited(self, edits: Edits) -> "CustomGame":
+        """The formulas are written afresh, since a new result or effect may need a line of its own."""
+        was, now = self.description, completed(self._with_cells(edits))
+        return self if now == was else build(_starting_alike(now, was))
+
+
+def _with_code(chart: Chart, table: Table[object], cell: Cell, text: str) -> Chart:
+    loosely = {plain(code): code for code in chart.results}
+    code = text if text in chart.results else loosely.get(plain(text), text.strip())
+    if code not in chart.results and (len(code) > MOST_CELL_LENGTH or not suggest(code)):
+        known = ", ".join(list(filter(None, chart.results))[:12])
+        raise TableError(
+            f"{table.place(cell)}: cannot read {text!r}. "
+            f"Use a result of this table ({known}), or type the new one on the Describe tab."
+        )
+    rows, (row, column) = list(chart.rows), cell
+    rows[row] = (*rows[row][: column + 1], code, *rows[row][column + 2 :])
+    return chart.model_copy(update={"rows": tuple(rows)})
+
+
+def _with_effect(modifier: Modifier, table: Table[object], cell: Cell, text: str) -> Modifier:
+    name = list(EFFECTS)[cell[1]]
+    if name in ("shift", "drm"):
+        return modifier.but(**{name: table.edited({cell: text}).value(*cell)})
+    try:
+        multiplier(text)
+    except TableError as error:
+        raise TableError(f"{table.place(cell)}: cannot read {text!r}. {error}") from None
+    return modifier.but(**{name: text})
+
+
+def _starting_alike(now: Description, was: Description) -> Description:
+    """An edit moves no control: where a default would follow the new cells, the old one is written down."""
+    steps, rules = starting_steps(was, DEFENDER), now.rules
+    if starting_steps(now, DEFENDER) != steps:
+        rules = rules.but(defender_steps=steps)
+    firsts = {each.group: each for each in reversed(was.modifiers) if each.group}
+    modifiers = [
+        new.but(optional=old.starts_at_none)
+        if old is firsts.get(old.group) and new.starts_at_none != old.starts_at_none
+        else new
+        for new, old in zip(now.modifiers, was.modifiers, strict=True)
+    ]
+    return now.but(rules=rules, modifiers=modifiers)
 
 
 def build(description: Description) -> CustomGame:
-    description = completed(description)
-    tables = live_tables(description)
-    declared = controls(description)
-    combat = Combat(description, declared)
-    meanings = [meaning for chart in description.tables for meaning in chart.results.values()]
-    # A fire table names no winner, and two headlines stuck at 0% would say nothing.
-    wins = WINS if any(meaning.winner != "neither" for meaning in meanings) else ()
-    hit = chance_of(lambda result: result.defender_loss, "Defender loses a step or more", DEFENDER)
-    plots: list[Plot] = [
-        Bars("Results", "Result", ("result",)),
-        Curve("Mean steps lost in each column", "column", _LOSSES),
-        Bars("Losses", "Steps lost", ("attacker_loss", "defender_loss")),
-    ]
-    if wins:
-        plots.append(Curve("Chance of winning in each column", "column", wins))
-    if any(meaning.attacker_retreat or meaning.defender_retreat for meaning in meanings):
-        plots.append(Bars("Retreats", "Hexes", ("attacker_retreat", "defender_retreat")))
-    if description.rules.columns != "names":
-        plots.append(Curve("Mean steps lost as attack strength grows", "attack", _LOSSES))
-    sides = [
-        SideInputs(f"{side}_steps", (strength,) if strength in declared.situation._fields else ())
-        for side, strength in ((ATTACKER, "attack"), (DEFENDER, "defense"))
-    ]
-    procedure = Procedure(
-        key="combat",
-        title="Combat",
-        situation=declared.situation,
-        outcome=Aftermath,
-        assess=combat.assess,
-        roll=combat.roll,
-        tables=tables,
-        headlines=(*(wins or [hit]), *_LOSSES),
-        plots=(*plots, Joint("Both sides' losses together", "attacker_loss", "defender_loss")),
-        rulings=(SUGGESTED,),
-        favour=_FAVOUR,
-        carry_over=attrition(WEAR, "steps", *sides),
-    )
-    for key, named in description.situations.items():
-        if key != procedure.key:
-            raise unknown(f"{description.title} procedure", key, [procedure.key])
-        procedure = replace(
-            procedure, examples={name: procedure.inputs.read(it) for name, it in named.items()}
-        )
-    return CustomGame("custom", description.title, description.summary, (procedure,), built_from=description)
+    game = formulas.build(translate(description))
+    parts = {each.name: getattr(game, each.name) for each in fields(game)}
+    return CustomGame(**parts, described_by=completed(description))

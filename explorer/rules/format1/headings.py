@@ -9,14 +9,8 @@ from typing import Any
 
 from explorer.core.bands import BRACKETED, Bands, is_name, spans
 from explorer.core.errors import TableError
-from explorer.core.notation import amount
-from explorer.core.odds import Ladder, Rounding, Strength, ratio
+from explorer.core.odds import Ladder, ratio
 from explorer.rules.format1.description import Kind
-
-
-def letters(index: int) -> str:
-    """A column's name as a spreadsheet gives it: A, B ... Z, AA."""
-    return (letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def refuse_repeats(names: Sequence[str], what: str) -> None:
@@ -39,39 +33,6 @@ def checked_headings(kind: Kind, labels: Sequence[str]) -> Ladder | Bands | None
         if -inf < lower.low < lower.high < upper.low - 1:
             raise TableError(f"There is a gap between the columns {pair}.")
     return bands
-
-
-class Scale:
-    """One row of headings, read as a kind. Rung 0 is the first column; others may be off the table."""
-
-    def __init__(self, kind: Kind, labels: Sequence[str]) -> None:
-        self.kind, self.labels, self.rungs = kind, labels, checked_headings(kind, labels)
-        self.ladder = self.rungs if isinstance(self.rungs, Ladder) else None
-        self.spans = (
-            [self.rungs.each[at] for at in self.rungs.rising] if isinstance(self.rungs, Bands) else []
-        )
-        self.top = self.rungs.top if self.rungs else len(labels) - 1
-
-    def reach(self, attack: Strength, defense: Strength, rounding: Rounding) -> tuple[int, str]:
-        """The rung that two strengths reach, and the sum in words."""
-        against = f"{amount(attack)} against {amount(defense)}"
-        if not isinstance(self.rungs, Bands):
-            return self.rungs.rung(attack, defense, rounding) if self.rungs else 0, against
-        if self.kind == "percent":
-            figure: Strength = 100 * attack // defense
-            words = f"{against} is {figure}%"
-        elif self.kind == "difference":
-            figure = attack - defense
-            words = f"{against} is {'+' * (figure > 0)}{amount(figure)}"
-        else:
-            figure, words = attack, f"firepower {amount(attack)}"
-        return self.rungs.rung(figure), words
-
-    def hold(self, rung: int) -> int:
-        return min(max(rung, 0), self.top)
-
-    def label(self, rung: int) -> str:
-        return self.rungs.label(rung) if self.rungs else self.labels[self.hold(rung)]
 
 
 def _reads(read: Callable[[Any], object], given: object) -> bool:

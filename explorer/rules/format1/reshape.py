@@ -10,8 +10,9 @@ from math import inf
 from explorer.core.bands import Band, Bands, band
 from explorer.core.dice import dice
 from explorer.core.errors import InputError, LimitError, TableError
+from explorer.core.odds import Ladder
 from explorer.rules.format1.description import Chart, Kind
-from explorer.rules.format1.headings import Scale
+from explorer.rules.format1.headings import checked_headings
 from explorer.rules.records import MOST_ROWS
 
 
@@ -64,14 +65,14 @@ def without_row(chart: Chart, at: int) -> Chart:
 
 def _heading_after(kind: Kind, labels: Sequence[str], at: int) -> str:
     with suppress(TableError):
-        scale = Scale(kind, labels)
-        if scale.ladder:
-            odds = scale.ladder.odds(at + 1)
-            between = odds if at == scale.top else (scale.ladder.odds(at) + odds) / 2
+        scale = checked_headings(kind, labels)
+        if isinstance(scale, Ladder):
+            odds = scale.odds(at + 1)
+            between = odds if at == scale.top else (scale.odds(at) + odds) / 2
             return f"{between.numerator}:{between.denominator}"
-        if scale.spans:
-            start = scale.spans[at].high + (50 if kind == "percent" else 1)
-            if start < (scale.spans[at + 1].low if at < scale.top else inf):
+        if scale and at in scale.rising:
+            start = scale.each[at].high + (50 if kind == "percent" else 1)
+            if start < (scale.each[at + 1].low if at + 1 in scale.rising else inf):
                 return _label(start, start, "+" * (kind == "difference")) + "%" * (kind == "percent")
     return next(name for number in count(1) if (name := f"New {number}") not in labels)
 

@@ -13,9 +13,11 @@ from explorer.core.errors import ExplorerError, TableError
 _COMMON_DICE = ("1d6", "2d6", "1d10", "d0-9", "3d6", "1d8", "1d12", "1d20", "2d10", "d66", "d100", "d100-1")
 _NAMED = re.compile(
     r"(?<![\w.])(?:[1-9]\d? ?[dw]\d{1,3}|[dw](?:0-9|4|6|8|10|12|20|66|100|%))"
-    r"(?:\+\d?d\d{1,3}|[-+]\d\b)?(?![\w%])"
+    r"(?:[-+]\d?d\d{1,3}|[-+]\d\b)?(?![\w%])"
 )
 _SPELLED = {
+    r"\((?:rolls? )?1 ?[-–] ?(6|8|10|12|20)\)": r" 1d\1",
+    r"\((?:rolls? )?0 ?[-–] ?9\)": " d0-9",
     r"percentile|\bd00\b": "d100",
     r"\b(\d) (?:six|6)-sided (?:die|dice)": r"\1d6",
     r"\b(\d) (?:ten|10)-sided (?:die|dice)": r"\1d10",
@@ -37,7 +39,8 @@ def check_rolls(labels: Sequence[str], thrown: Dice) -> list[str]:
         raise TableError(f"The rolls are out of order: {labels[at + 1]!r} follows {labels[at]!r}.{advice}")
     for lower, upper in pairwise(bands.rising):
         gap = range(int(bands.each[lower].high) + 1, int(bands.each[upper].low))
-        missed = [total for total in thrown.totals if total in gap] if thrown.by_rows else gap
+        skips = thrown.by_rows or thrown.by_throws
+        missed = [total for total in thrown.totals if total in gap] if skips else gap
         if missed:
             raise TableError(
                 f"No row covers a roll of {missed[0]}: "
@@ -72,7 +75,9 @@ def likely_dice(labels: Sequence[str]) -> list[str]:
             bands = Bands(labels)
             ends = [end for each in bands.each for end in each if abs(end) < inf]
             overhang = abs(min(ends) - min(thrown.totals)) + abs(max(ends) - max(thrown.totals))
-            spare[name] = len(labels) - len(set(map(bands.index, thrown.totals))), overhang
+            # An open end is often there only for modified rolls.
+            closed = {at for at, each in enumerate(bands.each) if each.high - each.low < inf}
+            spare[name] = len(closed - set(map(bands.index, thrown.totals))), overhang
     return sorted(spare, key=spare.__getitem__)
 
 
@@ -91,6 +96,7 @@ def named_dice(captions: Sequence[str], labels: Sequence[str]) -> str:
         text = caption[:400].lower()
         for number, words in enumerate(("one|a", "two", "three"), 1):
             text = re.sub(rf"\b(?:{words})\b", str(number), text)
+        text = re.sub(r"\b1?d(\d+) ?[x×] ?([2-9])\b|\b([2-9]) ?[x×] ?1?d(\d+)", r"\2\3d\1\4", text)
         for words, notation in _SPELLED.items():
             text = text if _NAMED.search(text) else re.sub(words, notation, text)
         names = {

@@ -1,199 +1,250 @@
-"""Combat on a user's table: strengths to a column, a roll, and any table that the result calls."""
+"""A description's rules, written out as formulas that a designer can take over. Only lines that it needs."""
 
-from fractions import Fraction
-from functools import cache
-from math import ceil, floor
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterable, Iterator, Mapping
 
-from explorer.core.chance import Chance, certain
-from explorer.core.errors import LimitError, Prohibited
-from explorer.core.inputs import AUTO
-from explorer.core.notation import amount, shift_words
-from explorer.core.rulings import Ruling
-from explorer.core.table import Tables
-from explorer.core.working import Line, Working
-from explorer.rules.format1.controls import Aftermath, Controls
-from explorer.rules.format1.description import Description
-from explorer.rules.format1.headings import Scale
-from explorer.rules.format1.tables import EFFECTS, HEADINGS, MAIN, MODIFIERS, Code, table_key
+from explorer.core.dice import dice
+from explorer.core.sides import ATTACKER, DEFENDER
+from explorer.rules.document import TableEntry
+from explorer.rules.format1.controls import OUTCOMES, Controls, free_name
+from explorer.rules.format1.description import Description, Modifier, multiplier
+from explorer.rules.format1.headings import checked_headings
+from explorer.rules.format1.tables import EFFECTS, MAIN, MODIFIERS, columns_of, fields_in, table_key
 
-MOST_BRANCHES = 200_000
-SUGGESTED = Ruling(
-    "Suggested meanings",
-    "A result that nobody has described takes the meaning that its code usually has. "
-    "An unfamiliar code counts as no effect.",
-    "A table does not say what its codes mean. Confirm or change them on the Describe tab.",
-)
+Lines = Iterator[str]
+
 _ROUNDINGS = {"down": "rounded down", "nearest": "to the nearest", "toward_even": "rounded toward 1:1"}
+_FIGURES = {
+    "percent": ("round_down(100 * attack / defense)", "{attack} against {defense}, as a percentage"),
+    "difference": ("attack - defense", "{attack} against {defense} is {attack - defense:+}"),
+    "firepower": ("attack", "firepower {attack}"),
+}
+_PAST = {"below": "below(column)", "above": "beyond(column)"}
+_ENEMIES = {ATTACKER: DEFENDER, DEFENDER: ATTACKER}
 
 
-class Effect(NamedTuple):
-    name: str
-    shift: int
-    drm: int
-    attack: Fraction = Fraction(1)
-    defense: Fraction = Fraction(1)
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\x{ord(found[0]):02x}", text) + '"'
 
 
-class Battle(NamedTuple):
-    column: int
-    drm: int
-    automatic: str | None  # The result past the table's end, which needs no roll.
-    attacker_steps: int
-    defender_steps: int
+def _words(text: str) -> str:
+    """The user's words for a comment or a reason, where braces, brackets and # mean something."""
+    return " ".join(re.sub(r"[#\x00-\x1f]", " ", text).translate(str.maketrans("{[]}", "(())")).split())
 
 
-class Combat:
-    """The two halves of the procedure, for one description."""
+def _under(opening: str, *lines: str | Iterable[str]) -> Lines:
+    body = [line for each in lines for line in ([each] if isinstance(each, str) else each)]
+    yield from [opening, *(f"    {line}" for line in body)] if body else ()
 
-    def __init__(self, description: Description, controls: Controls) -> None:
-        self.rules, self.switches = description.rules, controls.switches
-        self.chart = description.tables[0]
-        self.scales = {row[0]: Scale(self.rules.columns, row[1:]) for row in self.chart.headings}
-        self.keys = {chart.title: table_key(index) for index, chart in enumerate(description.tables)}
 
-    def assess(self, attack: Any, tables: Tables, working: Working) -> Battle:
-        crt = tables[MAIN]
-        effects = [
-            Effect(tables[MODIFIERS].rows[row], *(working.read(tables[MODIFIERS], row, at) for at in EFFECTS))
-            for row, (name, value) in enumerate(self.switches)
-            if getattr(attack, name) == value
-        ]
-        effects.append(Effect("other", attack.shift, attack.drm))
+def _cell(each: Modifier, effect: str) -> str:
+    return f"{MODIFIERS}[{_quoted(each.label)}, {_quoted(EFFECTS[effect])}]"
 
-        line = working.line("Column", chain=True)
-        if attack.column == AUTO:
-            column, automatic = self._column(attack, effects, line, tables, working)
-        elif attack.column not in crt.columns:  # Asked of a pinned baseline from before the column was added.
-            raise Prohibited(f"This table has no column {attack.column}.")
-        else:
-            column, automatic = crt.columns.index(attack.column), None
-            line.add("picked directly: strengths and shifts ignored")
-            line.add(attack.column, crt, final=True)
-            working.select(crt, column)
 
-        drm = 0
-        if automatic is None and any(each.drm for each in effects):
-            line = working.line("Die roll")
-            for each in effects:
-                if each.drm:
-                    line.add(f"{each.name}: {each.drm:+}{' rows' if crt.dice and crt.dice.by_rows else ''}")
-                    drm += each.drm
-        guessed = {row[column].text or "blank": 0 for row in crt.values if row[column].meaning.suggested}
-        if guessed:
-            codes = ", ".join(list(guessed)[:8]) + (" and more" if len(guessed) > 8 else "")
-            working.line("Results").add(f"meanings not confirmed: {codes}", crt, SUGGESTED)
-        return Battle(column, drm, automatic, attack.attacker_steps, attack.defender_steps)
+class Formulas:
+    def __init__(
+        self, description: Description, tables: Mapping[str, TableEntry], controls: Controls
+    ) -> None:
+        self.description, self.rules, self.controls = description, description.rules, controls
+        self.fields = [fields_in(tables[table_key(at)]) for at in range(len(description.tables))]
+        taken = {*controls.taken, *tables, "true", "false"}
+        self.drm, self.then, self.then_column = (
+            free_name(name, taken) for name in ("modifier", "next_table", "next_column")
+        )
+        self.results = ["result", *(free_name(it.title, taken, "further") for it in description.tables[1:])]
+        self.outcomes = [name for name in OUTCOMES if not description.tailored or self._sets(name)]
+        titles = {meaning.then for meaning in description.meanings}
+        self.called = [at for at, chart in enumerate(description.tables) if chart.title in titles]
 
-    def _strength(self, whose: str, attack: Any, effects: list[Effect], line: Line) -> Fraction:
-        strength = Fraction(getattr(attack, whose, 1))
-        for each in effects:
-            times = getattr(each, whose)
-            if not times and whose == "attack":
-                raise Prohibited(f"No attack can be made: {each.name} leaves no attack strength.")
-            if times != 1 and hasattr(attack, whose):
-                line.add(f"{each.name}: {whose} {amount(strength)} × {amount(times)}", "Modifiers")
-                strength *= times
-        if self.rules.fractions != "keep" and strength.denominator > 1:
-            strength = Fraction(ceil(strength) if self.rules.fractions == "up" else floor(strength))
-            line.add(f"{whose} rounded {self.rules.fractions}: {strength}")
-        if not strength and self.rules.columns in ("odds", "percent"):
-            line.add(f"{whose} 0 counts as 1")
-            return Fraction(1)
-        return strength
+    def _sets(self, outcome: str) -> bool:
+        return outcome == "result" or any(
+            getattr(meaning, outcome) not in (0, "neither") for meaning in self.description.meanings
+        )
 
-    def _column(
-        self, attack: Any, effects: list[Effect], line: Line, tables: Tables, working: Working
-    ) -> tuple[int, str | None]:
-        rules, crt = self.rules, tables[MAIN]
-        heading = getattr(attack, "heading", self.chart.headings[0][0])
-        scale = self.scales[heading]
-        strengths = [self._strength(whose, attack, effects, line) for whose in ("attack", "defense")]
-        if rules.columns == "names":
-            rung = crt.columns.index(attack.start)
-            line.add(attack.start, crt)
-        else:
-            rung, words = scale.reach(strengths[0], strengths[1], rules.rounding)
-            inexact = scale.ladder and scale.ladder.odds(rung) != strengths[0] / strengths[1]
-            line.add(
-                f"{words}{f', {_ROUNDINGS[rules.rounding]}' if inexact else ''}: {scale.label(rung)}", crt
+    def _with(self, effect: str) -> list[tuple[Modifier, str]]:
+        """The modifiers that have an effect, each with the line that tests for it."""
+        return [(it, f"if {test}:") for it, test in self.controls.conditions.items() if effect in it.effects]
+
+    def _strength(self, name: str) -> Lines:
+        used, times = (
+            name in self.controls.inputs,
+            [multiplier(getattr(it, name)) for it, _ in self._with(name)],
+        )
+        for (each, opening), by in zip(self._with(name), times, strict=True):
+            cell, words = _cell(each, name), _words(each.name)
+            why = _quoted(f"No attack can be made: {words} leaves no attack strength.")
+            yield from _under(
+                opening,
+                _under(f"if {cell} == 0:", f"forbid({why})") if name == "attack" and not by else (),
+                [f"{name} *= {cell}  # {words}: {name} becomes {{{name}}}"] * used,
             )
-        before = scale.hold(rung)
+        if not used:
+            return
+        rounds = self.rules.fractions != "keep" and any(by.denominator > 1 for by in times)
+        if rounds:
+            way = self.rules.fractions
+            yield from _under(
+                f"if {name} != round_{way}({name}):", f"{name} = round_{way}({name})  # {name} rounded {way}"
+            )
+        may_vanish = (name == "defense" and 0 in times) or (rounds and self.rules.fractions == "down")
+        if may_vanish and self.rules.columns in ("odds", "percent"):
+            yield from _under(f"if {name} == 0:", f"{name} = 1  # {name} 0 counts as 1.")
 
-        shifts = [each for each in effects if each.shift]
+    def _first_column(self, stops: bool) -> Lines:
+        kind, rounding = self.rules.columns, self.rules.rounding
+        several = "heading" in self.controls.inputs
+        heading, row = (", heading=heading", "{heading}, ") if several else ("", "")
+        if kind == "names":
+            yield f"column = band({MAIN}, start)  # before shifts"
+        elif kind == "odds":
+            how = f', "{rounding}"' * (rounding != "down")
+            words = f"{row}{{attack}} against {{defense}}, {_ROUNDINGS[rounding]}"
+            yield f"column = odds({MAIN}, attack, defense{how}{heading})  # {words}"
+        else:
+            figure, words = _FIGURES[kind]
+            yield f"column = band({MAIN}, {figure}{heading}{', stops=False' * (not stops)})  # {row}{words}"
+
+    def _column(self) -> Lines:
+        rules, chart = self.rules, self.description.tables[0]
+        stopping = [test for end, test in _PAST.items() if getattr(rules, end) == "stop"]
+        rungs = checked_headings(rules.columns, chart.headings[0][1:])
+        yield from self._strength("attack")
+        yield from self._strength("defense")
+        zero_is_off = rules.columns == "firepower" and rungs and rungs.rung(0) < 0  # type: ignore[call-arg]
+        if rules.needs_firepower and zero_is_off and rules.below in ("stop", "modifier"):
+            yield from _under("if attack == 0:", 'forbid("There is no firepower to attack with.")')
+        yield from self._first_column(stops=len(stopping) == 2)
         # Only odds go on past the table's ends, so other columns always stop there before shifting.
-        holds = rules.shift_order == "hold_first" or not scale.ladder
-        if shifts and holds and rung != before and (rules.below if rung < 0 else rules.above) == "stop":
-            rung = before
-            line.add(f"stops at {scale.label(rung)}", crt)
-        for each in shifts:
-            line.add(f"{each.name}: {shift_words(each.shift)}")
-            rung += each.shift
-
-        column = scale.hold(rung)
-        end, result = (rules.below, rules.below_result) if rung < 0 else (rules.above, rules.above_result)
-        working.select(crt, column, before=before)
-        if rung != column and end == "prohibited":
-            raise Prohibited(f"No attack can be made below the {scale.label(0)} column.")
-        if rung != column and end == "result":
-            guess = SUGGESTED if self.chart.results[result].suggested else None
-            line.add(f"off the table: {result} without a roll", crt, guess, final=True)
-            return column, result
-        if HEADINGS in tables:
-            working.read(tables[HEADINGS], heading, column)
-            line.add(f"{heading}, {scale.label(column)}", tables[HEADINGS])
-        line.add(crt.columns[column], crt, final=True)
-        return column, None
-
-    def roll(self, battle: Battle, tables: Tables) -> Chance[Aftermath]:
-        steps = battle.attacker_steps, battle.defender_steps
-        branches = 0
-
-        def follow(code: Code, column: int) -> Chance[Aftermath]:
-            nonlocal branches
-            meaning = code.meaning
-            ours = _steps_lost(meaning.attacker_loss, steps[0], _steps_lost(meaning.defender_loss, steps[1]))
-            theirs = _steps_lost(meaning.defender_loss, steps[1], ours)
-            retreats = meaning.attacker_retreat, meaning.defender_retreat
-            first = Aftermath(code.text or "(blank)", ours, theirs, *retreats, meaning.winner)
-            if not meaning.then:
-                return certain(first)
-            key = self.keys[meaning.then]
-            columns = tables[key].columns
-            column = (
-                columns.index(meaning.then_column) if meaning.then_column else min(column, len(columns) - 1)
+        holds = rules.shift_order == "hold_first" if rules.columns == "odds" else len(stopping) == 1
+        if holds and stopping and rules.columns != "names":
+            yield from _under(f"if {' or '.join(stopping)}:", "column = stop(column)  # stops at {column}")
+        for each, opening in self._with("shift"):
+            yield from _under(opening, f"column += {_cell(each, 'shift')}")
+        yield "column += shift  # other shifts"
+        if rules.below == "prohibited":
+            yield from _under(
+                "if below(column):", 'forbid("No attack can be made below the {stop(column)} column.")'
             )
-            second = called(key, column)
-            branches += len(second.weights)
-            if branches > MOST_BRANCHES:
-                raise LimitError(f"These tables call one another in more than {MOST_BRANCHES:,} ways.")
-            return second.map(lambda more: _together(first, more, steps))
 
-        @cache
-        def called(key: str, column: int) -> Chance[Aftermath]:
-            return tables[key].roll(column).then(lambda code: follow(code, column))
+    def _modifier(self) -> Lines:
+        rules, drm, thrown = self.rules, self.drm, dice(self.description.tables[0].dice)
+        yield "## Die roll" + (
+            ", moved by rows" if thrown.by_rows else ", moved by throws" * thrown.by_throws
+        )
+        yield f"{drm} = 0"
+        for each, opening in self._with("drm"):
+            yield from _under(opening, f"{drm} += {_cell(each, 'drm')}")
+        for end, past in _PAST.items():
+            if getattr(rules, end) == "modifier":
+                step = getattr(rules, f"{end}_drm")
+                change = ("-= " if step < 0 else "+= ") + (
+                    past if abs(step) == 1 else f"{abs(step)} * {past}"
+                )
+                yield f"{drm} {change}  # {{{past}}} column(s) {end} the table"
+        yield f"{drm} += drm  # other modifiers"
+        for cap, sign, words in ((rules.most_drm, ">", "at most"), (rules.least_drm, "<", "at least")):
+            if cap is not None:
+                yield from _under(f"if {drm} {sign} {cap}:", f"{drm} = {cap}  # in all {words} {{{drm}:+}}.")
 
-        if battle.automatic is not None:
-            return follow(Code(battle.automatic, self.chart.results[battle.automatic]), battle.column)
-        rolled = tables[MAIN].roll(battle.column, battle.drm, name="Combat roll")
-        return rolled.then(lambda code: follow(code, battle.column))
+    def _roll(self) -> Lines:
+        roll = f"result = roll({MAIN}, {'column, ' * ('column' in self.controls.inputs)}drm={self.drm})"
+        ends = [end for end in _PAST if getattr(self.rules, end) == "result"]
+        for opening, end in zip(("if", "elif"), ends, strict=False):
+            code = _quoted(getattr(self.rules, f"{end}_result"))
+            yield from _under(
+                f"{opening} {_PAST[end]}:", f"result = meaning({MAIN}, {code})  # off the table, with no roll"
+            )
+        yield from _under("else:", roll) if ends else [roll]
 
+    def _terms(self, at: int, side: str) -> list[str]:
+        """The steps that one table's result takes, short of elimination or matching."""
+        result = self.results[at]
+        terms = {
+            "loss": f"{result}.{side}_loss",
+            "percent": f"round_up({side}_steps * {result}.{side}_percent / 100)",
+        }
+        return [term for name, term in terms.items() if f"{side}_{name}" in self.fields[at]]
 
-def _steps_lost(loss: int | str, steps: int, enemy_loss: int = 0) -> int:
-    if isinstance(loss, int):
-        return min(loss, steps)
-    if loss in ("match", "half match"):
-        return min(enemy_loss if loss == "match" else (enemy_loss + 1) // 2, steps)
-    return steps if loss == "all" else ceil(Fraction(int(loss[:-1]) * steps, 100))
+    def _losses(self, at: int) -> Lines:
+        result, fields = self.results[at], self.fields[at]
+        sides = [side for side in _ENEMIES if f"{side}_loss" in self.outcomes]
+        for side in sides:
+            loss, steps, terms = f"{side}_loss", f"{side}_steps", self._terms(at, side)
+            if not at and len(terms) < 2:
+                yield f"{loss} = min({terms[0]}, {steps})" if terms else f"{loss} = 0"
+            elif terms:
+                yield from (f"{loss} {'+=' if at or n else '='} {term}" for n, term in enumerate(terms))
+                yield f"{loss} = min({loss}, {steps})"
+            if f"{side}_eliminated" in fields:
+                yield from _under(f"if {result}.{side}_eliminated:", f"{loss} = {steps}")
+        for side in sides:
+            enemy, loss = _ENEMIES[side], f"{side}_loss"
+            if f"{side}_match" not in fields or enemy not in sides:
+                continue
+            theirs = f"{enemy}_loss"
+            if at:  # Only what this result took is matched.
+                theirs = f"min({' + '.join(self._terms(at, enemy)) or 0}, {enemy}_steps)"
+                if f"{enemy}_eliminated" in fields:
+                    theirs = f"({enemy}_steps if {result}.{enemy}_eliminated else {theirs})"
+            yield from _under(
+                f"if {result}.{side}_match:",
+                f"{loss} += round_up({theirs} * {result}.{side}_match)",
+                f"{loss} = min({loss}, {side}_steps)",
+            )
 
+    def _effects(self, at: int) -> Lines:
+        result, fields = self.results[at], self.fields[at]
+        if "suggested" in fields:
+            yield from _under(f"if {result}.suggested:", "pass  # the meaning is not confirmed [suggested]")
+        yield from self._losses(at)
+        for name in ("attacker_retreat", "defender_retreat"):
+            if name in fields:
+                yield f"{name} {'+=' if at else '='} {result}.{name}"
+            elif not at and name in self.outcomes:
+                yield f"{name} = 0"
+        before = "winner" if at else '"neither"'
+        if "winner" in fields or (not at and "winner" in self.outcomes):
+            yield f"winner = {f'{result}.winner or ' * ('winner' in fields)}{before}"
+        if len(self.called) > 1 and ("then" in fields or not at):
+            yield f"{self.then} = {f'{result}.then' if 'then' in fields else 0}"
+            if any("then_column" in each for each in self.fields):
+                named = f"{result}.then_column or " * ("then_column" in fields)
+                yield f"{self.then_column} = {named}{self.then_column if at else self._column_called()}"
 
-def _together(first: Aftermath, second: Aftermath, steps: tuple[int, int]) -> Aftermath:
-    """Losses and retreats add up. The later table has the last word on who wins, if it names a side."""
-    return Aftermath(
-        first.result,
-        min(first.attacker_loss + second.attacker_loss, steps[0]),
-        min(first.defender_loss + second.defender_loss, steps[1]),
-        first.attacker_retreat + second.attacker_retreat,
-        first.defender_retreat + second.defender_retreat,
-        first.winner if second.winner == "neither" else second.winner,
-    )
+    def _column_called(self) -> str:
+        return "column" if "column" in self.controls.inputs else "0"
+
+    def _further(self, at: int) -> Lines:
+        chart, result = self.description.tables[at], self.results[at]
+        column = self._column_called()
+        if len(self.called) > 1:
+            then = self.then
+            column = self.then_column if any("then_column" in each for each in self.fields) else column
+        else:
+            then = "result.then" if "then" in self.fields[0] else "0"
+            column = f"result.then_column or {column}" if "then_column" in self.fields[0] else column
+        yield f"## {_words(chart.title)}"
+        if self.description.tailored:
+            yield f'{result} = "Not rolled"'
+        roll = f"{result} = roll({table_key(at)}{f', {column}' * (len(columns_of(chart)) > 1)})"
+        blank = self._blank(at) if self.description.tailored else ()
+        yield from _under(f"if {then} == {_quoted(chart.title)}:", roll, self._effects(at), blank)
+
+    def _blank(self, at: int) -> Lines:
+        if "" in self.description.tables[at].results:
+            yield from _under(f'if {self.results[at]} == "":', f'{self.results[at]} = "(blank)"')
+
+    def text(self) -> str:
+        column = [
+            "## Column",
+            "# A column that is picked outright skips these steps.",
+            *_under('if column == "auto":', self._column()),
+        ]
+        parts = [
+            column if "column" in self.controls.inputs else [],
+            [*self._modifier(), *self._roll()],
+            ["## Result", "# What each code does is set in the table's results.", *self._effects(0)],
+            *(list(self._further(at)) for at in self.called),
+            list(self._blank(0)),
+        ]
+        return "\n".join("".join(f"{line}\n" for line in part) for part in parts if part)

@@ -1,82 +1,75 @@
-"""A description's charts and modifiers as live tables, and edited tables back as a description."""
+"""A description's tables: a meaning for every code, whether they are sound, and as a game file's tables."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError, TableError, nearest
-from explorer.core.notation import modifier, plain, shift, shift_words
-from explorer.core.table import Table, Tables, by_key
-from explorer.rules.format1.codes import in_words, suggest
+from explorer.core.notation import letters, plain, shift_words
+from explorer.core.sides import ATTACKER, DEFENDER
+from explorer.rules.cells import as_number
+from explorer.rules.document import MOST_CODES, TableEntry
+from explorer.rules.format1.codes import is_unknown, suggest
 from explorer.rules.format1.description import Chart, Description, Meaning, Modifier, multiplier
-from explorer.rules.format1.headings import Scale, letters, refuse_repeats
+from explorer.rules.format1.headings import checked_headings, refuse_repeats
 from explorer.rules.format1.rolls import check_rolls
-from explorer.rules.records import MOST_CELL_LENGTH
+from explorer.rules.tables import laid_out
 
-MAIN, HEADINGS, MODIFIERS = "crt", "headings", "modifiers"
-MOST_CODES = 500
-EFFECTS: dict[str, Callable[[str], Any]] = {
-    "Column shift": shift,
-    "Die modifier": modifier,
-    "Attack ×": multiplier,
-    "Defense ×": multiplier,
+MAIN, MODIFIERS = "crt", "modifiers"
+EFFECTS = {"shift": "Column shift", "drm": "Die modifier", "attack": "Attack ×", "defense": "Defense ×"}
+_SIDE_SAYS = {
+    "eliminated": "the {} is eliminated",
+    "loss": "the {} loses # step(s)",
+    "percent": "the {} loses #% of its steps, rounded up",
+    "match": "the {} loses # for each step that the enemy loses",
+    "retreat": "the {} retreats # hex(es)",
 }
-
-
-class Code(NamedTuple):
-    """A cell: its text, and what that does."""
-
-    text: str
-    meaning: Meaning
+_SAYS = {
+    **{f"{side}_{name}": it.format(side) for side in (ATTACKER, DEFENDER) for name, it in _SIDE_SAYS.items()},
+    "winner": "the # wins",
+    "then": "roll on #",
+    "suggested": "not yet confirmed",
+    "unknown": "this has no meaning yet",
+}
 
 
 def table_key(index: int) -> str:
     return f"table{index + 1}" if index else MAIN
 
 
-def completed(description: Description) -> Description:
-    """With a meaning for every code in use: the user's, or else a suggestion, marked as one."""
-    rules = description.rules
+def completed(description: Description, *, format_1: bool = False) -> Description:
+    """With an entry for every code in use. An unfamiliar one has no meaning, or in `format_1` no effect."""
+    unfamiliar = Meaning(suggested=True) if format_1 else Meaning(unknown=True)
     charts: list[Chart] = []
-    automatic = [rules.below_result] * (rules.below == "result")
-    automatic += [rules.above_result] * (rules.above == "result")
+    earlier: dict[str, Meaning] = {}
     for chart in description.tables:
-        codes = chart.codes + ([] if charts else automatic)
-        results = {code: meaning for code, meaning in chart.results.items() if not meaning.suggested}
-        if len({*codes, *results}) > MOST_CODES:
+        codes = chart.codes + ([] if charts else description.rules.automatic)
+        confirmed = {code: it for code, it in chart.results.items() if not (it.suggested or it.unknown)}
+        if len({*codes, *confirmed}) > MOST_CODES:
             raise TableError(f"{chart.title} is past the limit of {MOST_CODES} different results.")
         known = {plain(code): meaning for code, meaning in chart.results.items()}
         used = {
-            code: chart.results.get(code)
+            code: earlier.get(plain(code))
+            or chart.results.get(code)
             or known.get(plain(code))
             or suggest(code)
-            or Meaning(suggested=True)
+            or unfamiliar
             for code in codes
         }
-        charts.append(chart.model_copy(update={"results": used | results}))
+        charts.append(chart.model_copy(update={"results": used | confirmed}))
+        if description.tailored:
+            earlier |= {plain(code): it.but(then="", then_column="") for code, it in confirmed.items()}
     return description.model_copy(update={"tables": tuple(charts)})
 
 
 def columns_of(chart: Chart) -> tuple[str, ...]:
-    """With several rows of headings the columns are lettered, and the headings are a table of their own."""
+    """The keys of the columns. With several rows of headings they are letters."""
     labels = chart.headings[0][1:]
     return labels if len(chart.headings) == 1 else tuple(map(letters, range(len(labels))))
 
 
-def _notation(chart: Chart) -> Callable[[str], Code]:
-    loosely = {plain(code): code for code in chart.results}
-
-    def read(text: str) -> Code:
-        code = text if text in chart.results else loosely.get(plain(text), text.strip())
-        meaning = chart.results.get(code) or (suggest(code) if len(code) <= MOST_CELL_LENGTH else None)
-        if not meaning:
-            known = ", ".join(list(filter(None, chart.results))[:12])
-            raise TableError(
-                f"Use a result of this table ({known}), or type the new one on the Describe tab."
-            )
-        return Code(code, meaning)
-
-    return read
+def heading_names(chart: Chart) -> list[str]:
+    return [row[0] or "Unnamed" for row in chart.headings]
 
 
 def _check_calls(chart: Chart, later: Sequence[Chart]) -> None:
@@ -95,71 +88,88 @@ def _check_calls(chart: Chart, later: Sequence[Chart]) -> None:
             raise TableError(f"{code!r} calls {called.title}: say which of its columns to roll on.")
 
 
-def _chart_table(description: Description, index: int) -> Table[Code]:
+def _check(description: Description, index: int) -> list[str]:
+    """Refuse a table that is unsound. Returns any warning."""
     chart = description.tables[index]
-    thrown, rolls = dice(chart.dice), tuple(row[0] for row in chart.rows)
+    if index and len(chart.headings) > 1:
+        raise TableError("Only the first table can have several rows of headings.")
+    refuse_repeats(heading_names(chart), "rows of headings")
+    width = len(columns_of(chart))
+    for name, *labels in chart.headings:
+        if len(labels) != width or not all(labels):
+            raise TableError(f"The headings {name!r} need a label for each column.")
+        checked_headings("names" if index else description.rules.columns, labels)
+    for roll, *cells in chart.rows:
+        if len(cells) != width:
+            raise TableError(f"row {roll!r} has {len(cells)} cells for {width} columns.")
+    for code in () if index else description.rules.automatic:
+        if chart.results[code].unknown:
+            raise TableError(f"Say what {code!r} means, since it is the result past the end of the table.")
+    _check_calls(chart, description.tables[index + 1 :])
+    return check_rolls([row[0] for row in chart.rows], dice(chart.dice))
+
+
+def _fields(code: str, meaning: Meaning) -> dict[str, Any]:
+    """A meaning as the fields that formulas read."""
+    if is_unknown(code, meaning):
+        return {"unknown": True}
+    fields = meaning.model_dump(exclude_defaults=True)
+    for side in (ATTACKER, DEFENDER):
+        match fields.pop(f"{side}_loss", 0):
+            case "all":
+                fields[f"{side}_eliminated"] = True
+            case "match" | "half match" as loss:
+                fields[f"{side}_match"] = 1 if loss == "match" else 0.5
+            case loss if isinstance(loss, str):
+                fields[f"{side}_percent"] = int(loss.removesuffix("%"))
+            case steps:
+                fields[f"{side}_loss"] = steps
+    order = [*_SAYS, *["then_column"] * bool(meaning.then)]
+    return {name: fields[name] for name in order if fields.get(name)}
+
+
+def fields_in(entry: TableEntry) -> set[str]:
+    return {name for fields in entry.results.values() for name in fields}
+
+
+def _entry(description: Description, index: int) -> TableEntry:
+    chart = description.tables[index]
     try:
-        if index and len(chart.headings) > 1:
-            raise TableError("Only the first table can have several rows of headings.")
-        refuse_repeats([heading[0] for heading in chart.headings], "rows of headings")
-        for name, *labels in chart.headings:
-            if len(labels) != len(columns_of(chart)) or not all(labels):
-                raise TableError(f"The headings {name!r} need a label for each column.")
-            Scale("names" if index else description.rules.columns, labels)
-        warnings = check_rolls(rolls, thrown)
-        _check_calls(chart, description.tables[index + 1 :])
+        warnings = _check(description, index)
     except ExplorerError as error:
-        raise TableError(f"{chart.title}: {error}") from None
-    return Table(
-        table_key(index),
-        chart.title,
-        str(thrown),
-        columns_of(chart),
-        rolls,
-        tuple(row[1:] for row in chart.rows),
-        notation=_notation(chart),
-        explain=lambda code: in_words(code.meaning),
-        meaningless=lambda code: code.meaning.suggested and not suggest(code.text),
+        raise error.within(chart.title) from None
+    thrown = str(dice(chart.dice))
+    names = heading_names(chart) if len(chart.headings) > 1 else [thrown]
+    headings = [(name, *row[1:]) for name, row in zip(names, chart.headings, strict=True)]
+    entry = TableEntry(
+        title=chart.title,
         dice=thrown,
-        notes=(*warnings, *chart.notes),
+        turned=chart.across,
+        headings=len(headings),
+        grid=laid_out([*headings, *chart.rows]),
+        results={code: _fields(code, meaning) for code, meaning in chart.results.items()},
+        withholds=all(it.unknown or not is_unknown(code, it) for code, it in chart.results.items()),
+        notes=(*warnings, *chart.notes)[:40],
     )
+    used = fields_in(entry)
+    return entry.model_copy(update={"says": {name: it for name, it in _SAYS.items() if name in used}})
 
 
-def modifier_label(each: Modifier) -> str:
-    return f"{each.group}: {each.name}" if each.group else each.name
-
-
-def _modifier_cells(each: Modifier) -> tuple[str, ...]:
+def _modifier_row(each: Modifier) -> tuple[str, ...]:
+    times = (
+        it if as_number(it) == multiplier(it) else str(multiplier(it)) for it in (each.attack, each.defense)
+    )
     columns = shift_words(each.shift) if each.shift else "-"
-    return columns, f"{each.drm:+}" if each.drm else "-", each.attack, each.defense
+    return each.label, columns, f"{each.drm:+}" if each.drm else "-", *times
 
 
-def live_tables(description: Description) -> Tables:
+def table_entries(description: Description) -> dict[str, TableEntry]:
     refuse_repeats([chart.title for chart in description.tables], "tables")
-    tables: list[Table[Any]] = [_chart_table(description, at) for at in range(len(description.tables))]
-    if len(headings := description.tables[0].headings) > 1:
-        names, labels = tuple(row[0] for row in headings), tuple(row[1:] for row in headings)
-        tables.insert(1, Table(HEADINGS, "Column headings", "", tables[0].columns, names, labels))
+    refuse_repeats([each.label for each in description.modifiers], "modifiers")
+    entries = {table_key(at): _entry(description, at) for at in range(len(description.tables))}
     if description.modifiers:
-        names = tuple(map(modifier_label, description.modifiers))
-        refuse_repeats(names, "modifiers")
-        cells = tuple(map(_modifier_cells, description.modifiers))
-        tables.append(Table(MODIFIERS, "Modifiers", "", tuple(EFFECTS), names, cells, notation=EFFECTS))
-    return by_key(*tables)
-
-
-def with_cells(description: Description, tables: Tables) -> Description:
-    """The description of a game whose cells have been edited since it was built."""
-    charts = []
-    for index, chart in enumerate(description.tables):
-        table = tables[table_key(index)]
-        rows = [
-            (roll, *(code.text for code in row)) for roll, row in zip(table.rows, table.values, strict=True)
-        ]
-        charts.append(chart.but(rows=rows))
-    modifiers = []
-    for index, each in enumerate(description.modifiers):
-        columns, drm, *_ = tables[MODIFIERS].values[index]
-        *_, attack, defense = tables[MODIFIERS].cells[index]
-        modifiers.append(each.but(shift=columns, drm=drm, attack=attack, defense=defense))
-    return completed(description.but(tables=charts, modifiers=modifiers))
+        entries[MODIFIERS] = TableEntry(
+            grid=laid_out([("Modifier", *EFFECTS.values()), *map(_modifier_row, description.modifiers)]),
+            cells=dict(zip(EFFECTS.values(), ("shift", "modifier", "number", "number"), strict=True)),
+        )
+    return entries

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -12,9 +13,9 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from explorer.core.chance import Chance
-from explorer.core.errors import LimitError
+from explorer.core.errors import LimitError, NoMeaningError
 from explorer.core.procedure import Procedure
-from explorer.core.result import Light, Result
+from explorer.core.result import Light, Result, meaningless_in
 from explorer.core.sides import Side
 from explorer.core.table import Cell, Lookup, Table, Tables, TableThrow
 from explorer.core.trace import Player
@@ -39,7 +40,8 @@ class Roller:
     def __call__(self, assessment: tuple[Any, ...], tables: Tables) -> Chance[Any]:
         chance = _Rolled(self, assessment, tables)
         if self.rule.may_forbid_late:
-            chance.work_out()
+            with suppress(NoMeaningError):
+                chance.work_out()
         return chance
 
 
@@ -58,6 +60,9 @@ class _Rolled(Chance[Any]):
         return getattr(self, name)
 
     def _run(self, only: tuple[str, ...]) -> Chance[Any]:
+        for each in meaningless_in(self.tables, lambda: _lights(self)):
+            if each.withholds and not self.roller.rule.as_printed.issuperset(only or self.roller.rule.kinds):
+                raise each
         chance = run(self.roller.rule.version(only).stages, self.assessment, self.tables, Budget())
         outcomes = map(tuple.__new__, repeat(self.roller.outcome), chance.weights)
         return Chance(dict(zip(outcomes, chance.weights.values(), strict=True)), chance.total)
@@ -170,15 +175,14 @@ def assess(
     working.entries = list(telling.entries(rule, steps, totals))
     working.lines, working.used = telling.lines_of(rule, steps, tables), watcher.used
     working.early = Early(steps, watcher.cells, givens)
-    first: dict[str, int] = {}
+    first: dict[str, tuple[int, str | None]] = {}
     for said in steps:
         wording, (values,) = rule.wordings[said.step], said.cases
         if wording.role == "roll" and len(values) > 2:
-            working.select(tables[values[0]], values[2], first.get(values[0]))
+            working.select(tables[values[0]], values[2], *first.get(values[0], ()))
         elif column := telling.column_in(wording, said):
-            working.select(
-                tables[column.axis.table], column.index, first.setdefault(column.axis.table, column.index)
-            )
+            start = first.setdefault(column.axis.table, (column.index, column.others.heading))
+            working.select(tables[column.axis.table], column.index, *start)
     badge(situation, tables, working)
     return assessment
 
@@ -195,7 +199,8 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
     def resolve(self, situation: Any) -> Result:
         result = super().resolve(situation)
         assert isinstance(result.chance, _Rolled)
-        result.chance.work_out()  # So that a mistake shows when the procedure is called.
+        with suppress(NoMeaningError):
+            result.chance.work_out()  # So that a mistake shows when the procedure is called.
         return result
 
     def lights(self, chance: Chance[Any]) -> list[Light]:
@@ -218,7 +223,8 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
         """Every step as it ran, those that the working leaves out too."""
         early, cells, givens = result.working.early
         late = [said._replace(cells=cells.get(said.step, ())) for said in self._late_steps(givens)]
-        return telling.in_order(self.rule, early, late)
+        withheld = any(each.withholds for each in result.meaningless)
+        return telling.in_order(self.rule, early, [] if withheld else late)
 
     def lines(self, result: Result) -> list[Line]:
         lines = telling.lines_of(self.rule, self.steps(result), self.tables)

@@ -101,6 +101,9 @@ class Rule:
             form = "({0} if {0} == {1} else tables[{2}].line_axis.column({0}))"
             made.store(made.pick, Value(form, parts, COLUMN | auto.kind))
         made.run(source.tree.body)
+        # The outcomes that are a cell as printed, and so rest on no meaning.
+        ends = {name: made.known.get(ours, NOTHING) for name, ours in made.scope.variables.items()}
+        self.as_printed = {name for name, kind in ends.items() if "fields" in kinds.sorts(kind)}
         values = [NONE if made.ended else _outcome(made, *each) for each in outcomes.items()]
         self.kinds = {name: value.kind for name, value in zip(outcomes, values, strict=True)}
         self.wordings, self.tables, self.doubtful = made.wordings, list(made.tables), made.doubtful

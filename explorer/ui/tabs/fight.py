@@ -96,7 +96,7 @@ def _rounds(page: Page, known: list[Round] | None, setup: Setup) -> Markup:
 
 def _pinned(page: Page, setup: Setup) -> Finish | None:
     pinned = page.session.pinned()
-    if not pinned or not pinned[0].carry_over or pinned[0].carry_over.terms is not type(setup.terms):
+    if not pinned or not pinned[0].carry_over or pinned[0].carry_over.terms._fields != setup.terms._fields:
         return None
     before = Setup(*pinned, setup.terms, setup.stops)
     try:

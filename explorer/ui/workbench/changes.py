@@ -42,7 +42,7 @@ def _set(description: Description, action: Action) -> Description:
         (value or 0) if isinstance(before, int) else (value or "1") if key in ("attack", "defense") else value
     )
     if "results" in path:
-        node["suggested"] = False
+        node["suggested"] = node["unknown"] = False
         node["then_column"] = "" if key == "then" else node["then_column"]
     if key == "dice":
         node[key] = str(dice(value))
@@ -77,7 +77,7 @@ def former_dice(session: Session, index: int) -> str:
     chart = described(session).tables[index]
     rolls = [row[0] for row in chart.rows]
     games = [step.work().game for step in reversed(session.history.past) if not step.packed]
-    charts = [each for game in games if isinstance(game, CustomGame) for each in game.built_from.tables]
+    charts = [each for game in games if isinstance(game, CustomGame) for each in game.described_by.tables]
     used = [
         each.dice for each in charts if [row[0] for row in each.rows] == rolls and each.title == chart.title
     ]

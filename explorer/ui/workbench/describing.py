@@ -142,7 +142,7 @@ def _results_card(description: Description, index: int) -> Markup:
         guess = "not known" if is_unknown(code, meaning) else "suggested"
         path, code = f"tables.{index}.results.{at}", code or "(blank)"
         return [
-            (tag("b", code), tag("small.rx-guess", guess) if meaning.suggested else None),
+            (tag("b", code), tag("small.rx-guess", guess) if meaning.suggested or meaning.unknown else None),
             *(
                 _text(f"{path}.{it}", getattr(meaning, it) or "", f"{code}: {words}")
                 for it, words in _EFFECTS.items()

@@ -14,7 +14,7 @@ from explorer.files.source import MOST_BYTES, as_text, within_limit
 from explorer.rules.format1.codes import is_unknown
 from explorer.rules.format1.description import Description
 from explorer.rules.format1.rolls import check_rolls, fits_exactly
-from explorer.rules.format1.tables import completed, live_tables
+from explorer.rules.format1.tables import completed, table_entries
 from explorer.rules.records import MOST_COLUMNS, MOST_ROWS
 from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.layout import guarded
@@ -80,7 +80,7 @@ def _verdict(session: Session, reading: Reading) -> Child:
     except ExplorerError as error:
         return [caution(warning) for warning in (*reading.warnings, str(error))]
     try:
-        live_tables(completed(description))
+        table_entries(completed(description))
     except ExplorerError as error:
         problem = str(error)
     warnings = list(reading.warnings)
@@ -225,7 +225,7 @@ def _use(session: Session, action: Action) -> None:
     if unknown := [code for code, meaning in results.items() if is_unknown(code, meaning)]:
         session.notices.append(
             f"No meaning is known for {', '.join(unknown[:4])}{' and more' if unknown[4:] else ''}. Until "
-            "you give one on the Describe tab, each counts as no effect in the losses, retreats and wins."
+            "you give one on the Describe tab, the figures that rest on it are withheld."
         )
     session.show("describe" if session.work.unsound or action.name == "further" else session.focus)
 
