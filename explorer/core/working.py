@@ -13,7 +13,7 @@ from explorer.core.table import Badge, Cell, Table, Tables
 
 T = TypeVar("T")
 
-MOST_REMEMBERED_STEPS = 8192
+MOST_CACHED_STEPS = 8192
 
 
 class Step(NamedTuple):
@@ -132,7 +132,7 @@ class Unwritten(Working):
 
     def __init__(self, tables: Tables) -> None:
         super().__init__(tables)
-        vars(self)["step"] = lru_cache(MOST_REMEMBERED_STEPS)(super().step)
+        vars(self)["step"] = lru_cache(MOST_CACHED_STEPS)(super().step)
 
     def line(self, title: str, side: Side | None = None, *, chain: bool = False) -> Line:
         return self._line

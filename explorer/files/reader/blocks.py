@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from explorer.core.errors import TableError
 from explorer.core.notation import letters, plural
-from explorer.files.reader.lines import Line, commonest, is_label, too_large
+from explorer.files.reader.lines import TextLine, commonest, is_label, too_large
 from explorer.rules.records import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS
 
 DIE_WORD = re.compile(
@@ -19,7 +19,7 @@ Spot = tuple[str, str]  # A cell's text, and where it is in the file.
 
 @dataclass
 class Block:
-    lines: list[Line]
+    lines: list[TextLine]
     above: list[str] = field(default_factory=list)
     below: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Block:
         return down > 1 or any(sum(map(is_label, line.cells)) > 1 for line in self.lines[:MOST_HEADINGS])
 
 
-def _runs(lines: Sequence[Line]) -> list[Block]:
+def _runs(lines: Sequence[TextLine]) -> list[Block]:
     """Runs of lines with several cells, each with the lone texts above it."""
     runs = [Block([])]
     for line, after in zip(lines, [*lines[1:], None], strict=True):
@@ -87,7 +87,7 @@ def _continues(block: Block, run: Block) -> bool:
     return not run.labelled and run.width == last.end > 2 and not is_label(last.cell(last.start))
 
 
-def find_blocks(lines: Sequence[Line]) -> list[Block]:
+def find_blocks(lines: Sequence[TextLine]) -> list[Block]:
     blocks: list[Block] = []
     loose: list[str] = []
     for run in _runs(lines) if lines else ():
@@ -126,22 +126,22 @@ def _join_wrapped(block: Block, left: int) -> None:
     if len(wrapped) > 1 and any(_WRAPPED.fullmatch(cell) for line in wrapped for cell in line.cells):
         across = range(max(len(line.cells) for line in wrapped))
         cells = (" ".join(dict.fromkeys(filter(None, (line.cell(at) for line in wrapped)))) for at in across)
-        lines[start:end] = [Line(wrapped[-1].number, tuple(cells))]
+        lines[start:end] = [TextLine(wrapped[-1].number, tuple(cells))]
 
 
 def _trim(block: Block, left: int, width: int) -> None:
     """Move captions and footnotes that happen to have several cells out of the table."""
     lines = block.lines
 
-    def words_only(line: Line) -> bool:
+    def words_only(line: TextLine) -> bool:
         return not is_label(line.cell(left)) and 2 * len(set(filter(is_label, line.cells))) < width - left
 
-    def sparse(line: Line) -> bool:
+    def sparse(line: TextLine) -> bool:
         return 2 * len(line.filled) <= width - left or (
             len(line.cells) < width and len(line.text) > 8 * width
         )
 
-    def caption(line: Line, after: Line) -> bool:
+    def caption(line: TextLine, after: TextLine) -> bool:
         texts = {line.cell(at) for at in range(left + 1, width)} - {""}
         headed = not is_label(after.cell(left)) and any(map(is_label, after.cells))
         # With no label down the side, a full line of words is the headings of rolls that stand in the cells.
@@ -167,7 +167,7 @@ def _trim(block: Block, left: int, width: int) -> None:
         block.below.insert(0, lines.pop().text)
 
 
-def _repeats(line: Line, headings: Line, left: int) -> bool:
+def _repeats(line: TextLine, headings: TextLine, left: int) -> bool:
     return line.cell(left) in ("", headings.cell(left)) or bool(DIE_WORD.search(line.cell(left)))
 
 
@@ -223,7 +223,7 @@ def rectangle(block: Block) -> list[list[Spot]]:
     ]
 
 
-def _ragged(line: Line, cells: int, expected: int, left: int) -> TableError:
+def _ragged(line: TextLine, cells: int, expected: int, left: int) -> TableError:
     return TableError(
         f"Line {line.number} (starting {line.cell(left)[:40]!r}) has {plural(cells, 'cell')}, where the "
         f"others have {expected}. A cell is {'missing' if cells < expected else 'one too many'}, "

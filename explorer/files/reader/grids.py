@@ -7,7 +7,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from explorer.core.errors import InputError, TableError
-from explorer.files.reader.lines import MOST_CELLS, Line, is_label, numbered, too_large
+from explorer.files.reader.lines import MOST_CELLS, TextLine, is_label, numbered, too_large
 from explorer.files.reader.number_formats import shown
 from explorer.files.reader.plain_text import text_lines
 from explorer.files.reader.web_pages import html_tables
@@ -39,7 +39,7 @@ def _unread(what: str) -> TableError:
     )
 
 
-def _frame_lines(frame: pd.DataFrame) -> list[Line]:
+def _frame_lines(frame: pd.DataFrame) -> list[TextLine]:
     import pandas as pd
 
     def text(value: object) -> str:
@@ -64,7 +64,7 @@ def _frame_lines(frame: pd.DataFrame) -> list[Line]:
     return numbered(enumerate([*headings, *rows], 1))[0]
 
 
-def read_grids(source: object, warnings: list[str]) -> list[list[Line]]:
+def read_grids(source: object, warnings: list[str]) -> list[list[TextLine]]:
     """A string is a path, unless it has a line break or a web table's row in it."""
     if isinstance(source, PathLike) or (
         isinstance(source, str) and not re.search(r"(?i)[\n\r]|<tr|^$", source)

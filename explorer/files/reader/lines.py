@@ -32,7 +32,7 @@ _LABEL_WORDS = re.compile(
 )
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     number: int
     cells: tuple[str, ...]
     after_gap: bool = False
@@ -82,9 +82,9 @@ def rows_of(cells: Cells, *, padded: bool) -> Iterator[tuple[int, list[str]]]:
         yield row + 1, [cells.get((row, at), "") for at in range(widest if padded else ends[row])]
 
 
-def numbered(*grids: Rows) -> list[list[Line]]:
+def numbered(*grids: Rows) -> list[list[TextLine]]:
     """The rows of each grid that hold anything, tidied. A cell merged across a whole row counts once."""
-    found: list[list[Line]] = []
+    found: list[list[TextLine]] = []
     lines = places = characters = 0
     for rows in grids:
         found.append([])
@@ -97,7 +97,7 @@ def numbered(*grids: Rows) -> list[list[Line]]:
             if any(cells):
                 texts = set(filter(None, cells))
                 spread = len(texts) == 1 and cells[0] == cells[-1] != "" and not is_label(cells[0])
-                found[-1].append(Line(number, cells[:1] if spread else cells, gap))
+                found[-1].append(TextLine(number, cells[:1] if spread else cells, gap))
                 lines += 1
             gap = not any(cells)
     return found

@@ -13,7 +13,7 @@ from explorer.files.reader.lines import (
     FOOTNOTES_LEFT_OUT,
     MOST_CELLS,
     MOST_LINES,
-    Line,
+    TextLine,
     commonest,
     is_label,
     numbered,
@@ -121,7 +121,7 @@ def _nearest(cell: re.Match[str], spans: list[tuple[int, int]]) -> int:
     )
 
 
-def _likeness(lines: list[Line]) -> tuple[int, bool]:
+def _likeness(lines: list[TextLine]) -> tuple[int, bool]:
     """How many lines look like a table's, and whether any of them could be its headings."""
     split = [[cell for cell in line.cells if cell] for line in lines if len(line.filled) > 1]
     led = [is_label(cells[0]) for cells in split]
@@ -137,7 +137,7 @@ def _uncommented(lines: list[str]) -> list[str]:
     return [line[mark.end() :] if mark else line for line, mark in zip(lines, marks, strict=True)]
 
 
-def text_lines(text: str, warnings: list[str]) -> list[Line]:
+def text_lines(text: str, warnings: list[str]) -> list[TextLine]:
     lines = re.split(r"\r{0,2}\n|\r", text, maxsplit=MOST_CELLS)
     if sum(map(bool, lines)) > MOST_LINES or len(lines) > MOST_CELLS:
         raise too_large()

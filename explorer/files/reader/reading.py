@@ -22,7 +22,7 @@ from explorer.files.reader.edges import (
 )
 from explorer.files.reader.grids import read_grids
 from explorer.files.reader.inverted import by_rolls
-from explorer.files.reader.lines import Line, is_band, is_label, too_large
+from explorer.files.reader.lines import TextLine, is_band, is_label, too_large
 from explorer.rules.format1.description import Chart, Description, Kind
 from explorer.rules.format1.game import build
 from explorer.rules.format1.headings import are_sound, likely_kind, named_columns
@@ -179,7 +179,7 @@ def read_table(
     return _reading(block, len(blocks), across, dice)
 
 
-def _refuse_one_cell_a_line(lines: Sequence[Line]) -> None:
+def _refuse_one_cell_a_line(lines: Sequence[TextLine]) -> None:
     short = [line for line in lines if len(line.text) < 16]
     if len(short) > 8 and 2 * len(short) > len(lines) and sum(len(line.filled) > 1 for line in lines) < 2:
         raise TableError(

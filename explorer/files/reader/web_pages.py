@@ -10,7 +10,7 @@ from explorer.files.reader.lines import (
     MOST_CELLS,
     MOST_LINES,
     Cells,
-    Line,
+    TextLine,
     numbered,
     rows_of,
     too_large,
@@ -64,7 +64,7 @@ def _span(text: str) -> int:
     return max(int(text[:9]), 1) if re.fullmatch(r"[0-9]+", text) else 1
 
 
-def html_tables(text: str, warnings: list[str]) -> list[list[Line]]:
+def html_tables(text: str, warnings: list[str]) -> list[list[TextLine]]:
     """A merged cell is repeated in each place that it covers."""
     from lxml import html
 

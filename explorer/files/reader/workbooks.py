@@ -16,7 +16,7 @@ from explorer.files.reader.lines import (
     MOST_CELLS,
     MOST_LINES,
     Cells,
-    Line,
+    TextLine,
     numbered,
     rows_of,
     too_large,
@@ -130,7 +130,7 @@ def _cells(sheet: Any, saved: Any, warnings: list[str]) -> Cells:
     return seen
 
 
-def workbook_sheets(data: bytes, warnings: list[str]) -> list[list[Line]]:
+def workbook_sheets(data: bytes, warnings: list[str]) -> list[list[TextLine]]:
     """A merged cell is repeated in each place that it covers."""
     from openpyxl import load_workbook
 
