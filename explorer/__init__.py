@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from explorer.files.reader.reading import read_table
     from explorer.publish.page import publish_page
     from explorer.rules.python.procedure import procedure
+    from explorer.ui.plain_controls import controls
     from explorer.ui.widget import explore
     from explorer.ui.workbench.opening import workbench
 
@@ -23,6 +24,7 @@ __all__ = [
     "Prohibited",
     "certain",
     "combine",
+    "controls",
     "deck",
     "dice",
     "explore",
@@ -50,6 +52,7 @@ _LAZY = {
     "read_table": "explorer.files.reader.reading",
     "workbench": "explorer.ui.workbench.opening",
     "publish_page": "explorer.publish.page",
+    "controls": "explorer.ui.plain_controls",
     "explore": "explorer.ui.widget",
 }
 

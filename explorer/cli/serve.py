@@ -18,7 +18,8 @@ def serve(
     game: Annotated[
         str,
         typer.Argument(
-            help="A game or a starter by name, a game file or workbench. Leave out for the gallery."
+            help="A game or a starter by name, a game file, your own .py file or notebook, or workbench. "
+            "Leave out for the gallery."
         ),
     ] = "",
     port: Port = 8866,
@@ -30,6 +31,13 @@ def serve(
     max_visitors: Annotated[int, typer.Option(min=1, help="Each open tab is a visitor.")] = 20,
 ) -> None:
     """Serve one dashboard, or the gallery of them all."""
+    from explorer.publish import own_code, server
+    from explorer.publish.settings import OWN_NOTEBOOK_SETTINGS
+
+    hosting = server.Hosting(host, port, token, public, base_url, max_visitors, browser)
+    if own_code.is_own_code(game):
+        with own_code.served(game) as notebook:
+            return server.serve({"": notebook}, hosting, OWN_NOTEBOOK_SETTINGS)
     routes = {notebook.stem: notebook for notebook in sorted(shipped("dashboards").glob("*.ipynb"))}
     if game:
         if game not in routes:
@@ -45,10 +53,7 @@ def serve(
         routes = {"": routes[game]}
     else:
         routes |= dict.fromkeys(STARTERS, routes["workbench"])
-
-    from explorer.publish import server
-
-    server.serve(routes, server.Hosting(host, port, token, public, base_url, max_visitors, browser))
+    return server.serve(routes, hosting)
 
 
 def gallery(context: typer.Context, port: Port = 8866, browser: Browser = True) -> None:

@@ -83,11 +83,12 @@ def signature(inputs: Form, examples: Examples) -> Signature:
     )
 
 
+def _described(each: Input) -> str:
+    takes = f"one of {', '.join(map(repr, each.options))}" if isinstance(each, Choice) else each.takes()
+    return f"{each.title.rstrip('.')}. Takes {takes}; by default {each.default!r}. {each.help}".rstrip()
+
+
 def docstring(summary: str, inputs: Form, outcomes: Mapping[str, Outcome]) -> str:
-    taken = [
-        f"    {name}: {each.title.rstrip('.')}. Takes {each.takes()}; by default "
-        f"{each.write(each.default) or 'none'}. {each.help}".rstrip()
-        for name, each in inputs.items()
-    ]
+    taken = [f"    {name}: {_described(each)}" for name, each in inputs.items()]
     given = [f"    {name}: {each.label}." for name, each in outcomes.items()]
     return "\n".join([summary, "", "Args:", *taken, "", "Returns a `Result`, with these outcomes:", *given])

@@ -89,11 +89,14 @@ def _run(path: Path) -> dict[str, Any]:
 
 
 def _game_among(names: Mapping[str, Any], path: Path) -> Game:
+    from explorer.ui.widget import Explorer
+
     if isinstance(names.get("GAME"), Game):
         return names["GAME"]  # type: ignore[no-any-return]
     procedures = {it.key: it.current() for it in names.values() if isinstance(it, Procedure)}
     written = tuple(each for each in procedures.values() if each.volatile)
-    games = [each for each in names.values() if isinstance(each, Game)]
+    held = (each.game if isinstance(each, Explorer) else each for each in names.values())
+    games = [each for each in held if isinstance(each, Game)]
     if games and not written:
         return games[-1]
     if not procedures:

@@ -20,9 +20,14 @@ from explorer.ui.undoing import history_buttons, mending_tab, unsound_note
 _log = logging.getLogger(__name__)
 
 
-def _fault(error: Exception) -> str:
+def fault(error: Exception) -> str:
     _log.exception("Unexpected error in the explorer")
     return f"Something went wrong: {type(error).__name__}: {error}"
+
+
+def notices(session: Session) -> Markup:
+    said = (alert((notice, " ", button("Dismiss", "dismiss"))) for notice in session.notices[:20])
+    return tag("div.rx-notices", said)
 
 
 class Dashboard:
@@ -83,7 +88,7 @@ class Dashboard:
         except ExplorerError as error:
             self.session.notices.append(str(error))
         except Exception as error:
-            self.session.notices.append(_fault(error))
+            self.session.notices.append(fault(error))
 
     def view(self, unseen: Collection[str] = ()) -> dict[str, Any]:
         if self.awaits_link:
@@ -97,16 +102,15 @@ class Dashboard:
         try:
             body = join(guarded(lambda: draw(page)))
         except Exception as error:
-            body = alert(_fault(error))
+            body = alert(fault(error))
         if self._refuse_typed_option(page):
             return self.view(unseen)
         # Drawn after the body, since what can be exported depends on it.
         top = self._header(page, tabs)
         self._name_unread_options(page)
-        notices = [alert((notice, " ", button("Dismiss", "dismiss"))) for notice in session.notices[:20]]
         kept, self._kept = self._kept, session.history
         return {
-            "html": join(top, tag("div.rx-notices", notices), tag("div.rx-body", body, role="tabpanel")),
+            "html": join(top, notices(session), tag("div.rx-body", body, role="tabpanel")),
             "figures": page.figures,
             "link": write_link(session, page.options),
             "history": None if kept is session.history else kept_history(session),

@@ -18,6 +18,7 @@ from explorer.ui.html import Child, alert, join, tag
 from explorer.ui.layout import side_by_side
 from explorer.ui.notes import picked_note, pinned_note, sets_aside
 from explorer.ui.page import Page
+from explorer.ui.printout import lit_tables
 from explorer.ui.rolling import roll_card
 from explorer.ui.summary import headlines, working
 from explorer.ui.tables import lit_by, table_card
@@ -56,41 +57,68 @@ def _table(page: Page, table: Table[Any], result: Result, events: Sequence[Event
     return page.piece((table, lighting), lambda: table_card(table, lighting))
 
 
-def results(page: Page) -> Markup:
-    session = page.session
-    result, pinned = session.result(), session.pinned_result()
-    page.exports["Results"] = result.frame
-    roll, events = roll_card(page, result)
-    plots = [_plot(page, *each, result, pinned) for each in enumerate(result.procedure.plots)]
-    lit = {light.table for light in result.lights}
-    rolled: list[Markup] = []
-    idle: list[Markup] = []
-    modifiers: list[Markup] = []
-    for table in result.procedure.tables.values():
-        shelf = rolled if table.key in lit else idle if table.dice else modifiers
-        shelf.append(_table(page, table, result, events))
-    others = (
-        tag("div.rx-cards", modifiers, data_key="modifiers"),
-        fold("Tables not rolled in this situation", tag("div.rx-stack", idle), key="idle") if idle else None,
-    )
-    if rolled:
+class Figures:
+    """The pieces of one situation's results."""
+
+    def __init__(self, page: Page) -> None:
+        self._page, self.result, self._pinned = page, page.session.result(), page.session.pinned_result()
+        self.roll, self._events = roll_card(page, self.result)
+        self._lit = lit_tables(self.result)
+
+    def headlines(self) -> Child:
+        page, result, pinned = self._page, self.result, self._pinned
+        no_baseline = "The pinned situation is prohibited, so there is nothing to compare with."
+        return (
+            page.piece(("headlines", result.assessment), lambda: headlines(result, pinned)),
+            alert(no_baseline) if page.session.pinned() and not pinned else None,
+        )
+
+    def working(self) -> Child:
+        return working(self.result, self._page.piece)
+
+    def plot(self, index: int) -> Markup:
+        return _plot(self._page, index, self.result.procedure.plots[index], self.result, self._pinned)
+
+    def table(self, table: Table[Any]) -> Markup:
+        return _table(self._page, table, self.result, self._events)
+
+    def tables(self) -> tuple[list[Markup], Child]:
+        """Those that are rolled on, and the others."""
+        rolled: list[Markup] = []
+        idle: list[Markup] = []
+        modifiers: list[Markup] = []
+        for table in self.result.procedure.tables.values():
+            shelf = rolled if table.key in self._lit else idle if table.dice else modifiers
+            shelf.append(self.table(table))
+        folded = fold("Tables not rolled in this situation", tag("div.rx-stack", idle), key="idle")
+        return rolled, (tag("div.rx-cards", modifiers, data_key="modifiers"), folded if idle else None)
+
+    def tables_and_plots(self) -> Child:
+        procedure = self.result.procedure
+        plots, (rolled, others) = list(map(self.plot, range(len(procedure.plots)))), self.tables()
+        if not rolled:
+            return tag("div.rx-charts", plots, data_key="plots"), others
         beside = tag("div.rx-stack.rx-beside", plots[:PLOTS_BESIDE_TABLES])
         # Under a short table, the modifiers fill the space beside the plots.
-        short = sum(len(result.procedure.tables[key].rows) for key in lit) <= MOST_SHORT_ROWS
+        short = sum(len(procedure.tables[key].rows) for key in self._lit) <= MOST_SHORT_ROWS
         main = tag(
             "div.rx-main", tag("div.rx-stack", rolled, others if short else None), beside, data_key="main"
         )
         more_plots = tag("div.rx-charts", plots[PLOTS_BESIDE_TABLES:], data_key="plots")
-        body: Child = main, None if short else others, more_plots
-    else:
-        body = tag("div.rx-charts", plots, data_key="plots"), others
-    no_baseline = "The pinned situation is prohibited, so there is nothing to compare with."
-    return join(
-        page.piece(("headlines", result.assessment), lambda: headlines(result, pinned)),
-        alert(no_baseline) if session.pinned() and not pinned else None,
-        working(result, page.piece),
-        roll,
-        body,
+        return main, None if short else others, more_plots
+
+
+def results(page: Page) -> Markup:
+    figures = Figures(page)
+    page.exports["Results"] = figures.result.frame
+    body = figures.tables_and_plots()
+    return join(figures.headlines(), figures.working(), figures.roll, body)
+
+
+def controls_of(page: Page) -> Markup:
+    session = page.session
+    return tag(
+        "div", situation_controls(session.procedure, session.situation), data_key=session.procedure.key
     )
 
 
@@ -101,12 +129,8 @@ def with_situation(
 
     `varied` names the inputs that the tab's figures vary, which decides whether a picked column holds.
     """
-    session = page.session
-    controls = tag(
-        "div", situation_controls(session.procedure, session.situation), data_key=session.procedure.key
-    )
     return side_by_side(
-        (own_controls, controls), body, key=key, note=(picked_note(page, varied), pinned_note(page))
+        (own_controls, controls_of(page)), body, key=key, note=(picked_note(page, varied), pinned_note(page))
     )
 
 

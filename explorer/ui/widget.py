@@ -2,42 +2,76 @@
 
 import json
 import os
-from collections.abc import Collection, Mapping, Sequence
-from threading import RLock
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import anywidget
 import traitlets
 from IPython.display import display_javascript
 
-from explorer.core.game import as_game
+from explorer.core.errors import InputError
+from explorer.core.game import Game, as_game
 from explorer.core.procedure import Procedure
-from explorer.core.result import Result
 from explorer.files.gamefile import open_game
 from explorer.ui.assets import packed_plotly, script, static_text, stylesheet
-from explorer.ui.dashboard import Dashboard
+from explorer.ui.dashboard import Dashboard, fault
 from explorer.ui.features import FEATURES
-from explorer.ui.page import Feature
+from explorer.ui.parts import Parts, part_names
+from explorer.ui.printout import still
 from explorer.ui.session import Action, Session
+from explorer.ui.traits import Announcer, Inputs, Live, Shared
+from explorer.ui.work import Work
 
 GALLERY_VARIABLE = "RULE_EXPLORER_GALLERY"
 
 
-class Explorer(anywidget.AnyWidget):
-    """Read, assign or `observe` its `situation`; `update` some inputs; take its `result`."""
+def _game_of(subject: object) -> Game:
+    return open_game(subject) if isinstance(subject, str | os.PathLike) else as_game(subject)
+
+
+class Explorer(Announcer, anywidget.AnyWidget):
+    """The widget that `explore` gives. A notebook reaches it by `inputs`, `result`, `game` and `tab`.
+
+    Example:
+        >>> view = explorer.explore(galicia.combat, attack=6, defense=6)
+        >>> view.observe(lambda change: print(change.new.mean("defender_loss")), "result")
+        >>> view.inputs.attack = 12
+        131/108
+    """
 
     _esm = script("widget")
     _css = stylesheet()
     _view = traitlets.Unicode().tag(sync=True)
-    situation = traitlets.Dict(
-        help="Every input of the procedure on show. Inputs left out go to their defaults."
+
+    result = Live(
+        lambda view: view._shared.result(),
+        help="The result on show. Where there is none, reading it raises why, and observers get None.",
+    )
+    game = Live(
+        lambda view: view._session.game,
+        lambda view, game: view._set_game(game),
+        help="The game as it stands, with the edits made on the page.",
+    )
+    tab = Live(
+        lambda view: view._session.tab,
+        lambda view, key: view._dashboard.show(key),
+        help="The open tab's key.",
+    )
+    situation = Live(
+        lambda view: view._session.situation._asdict(),
+        lambda view, values: view._set_situation(values),
+        help="Every input of the procedure on show. Inputs left out go to their defaults.",
     )
 
-    def __init__(
-        self, session: Session, features: Sequence[Feature] = FEATURES, *, linked: bool = False
-    ) -> None:
-        self._dashboard = Dashboard(
-            session, features, home=os.environ.get(GALLERY_VARIABLE, "") if linked else ""
+    def __init__(self, held: Session | Shared, show: Sequence[str] = (), *, linked: bool = False) -> None:
+        self._shared = held if isinstance(held, Shared) else Shared(held)
+        self._session = session = self._shared.session
+        home = os.environ.get(GALLERY_VARIABLE, "") if linked else ""
+        self._dashboard = (
+            Parts(session, FEATURES, show, first=not self._shared.views)
+            if show
+            else Dashboard(session, FEATURES, home=home)
         )
         # Only a page of its own, under Voila, may take over the address bar.
         self._linked = linked and "VOILA_REQUEST_URL" in os.environ
@@ -45,84 +79,142 @@ class Explorer(anywidget.AnyWidget):
             self._dashboard.open(os.environ.get("QUERY_STRING", ""))
         if "VOILA_REQUEST_URL" in os.environ:
             display_javascript(static_text("late_state.js"), raw=True)  # type: ignore[no-untyped-call]
-        # In JupyterLab, the browser's messages arrive on another thread than the notebook's cells.
-        self._turn = RLock()
-        self._answered = ""
+        self._answered, self._announced = "", {}
+        self._unseen: Collection[str] = ()
         super().__init__(_view=self._drawn())
-        self.situation = session.situation._asdict()
+        self._shared.views.append(self)
+        self._announce()
         self.on_msg(self._receive)
 
     @property
-    def result(self) -> Result:
-        """The result on show, edited cells included. Raises `Prohibited` where the page says so."""
-        with self._turn:
-            return self._dashboard.session.result()
+    def inputs(self) -> Inputs:
+        """A checked trait for each input of the procedure on show, to set, `observe` or `link`.
 
-    @property
-    def tab(self) -> str:
-        return self._dashboard.session.tab
-
-    @tab.setter
-    def tab(self, key: str) -> None:
-        with self._turn:
-            self._dashboard.show(key)
-            self._redraw()
+        Example:
+            >>> import ipywidgets
+            >>> view, slider = explorer.explore(galicia.combat), ipywidgets.IntSlider(9, min=1, max=40)
+            >>> linked = ipywidgets.link((slider, "value"), (view.inputs, "attack"))
+            >>> view.inputs.attack += 3
+            >>> slider.value
+            12
+        """
+        return self._shared.inputs()
 
     def update(self, /, **inputs: object) -> None:
-        """Change some inputs and leave the rest."""
+        """Change some inputs at once and leave the rest. A picked column stays picked.
+
+        Args:
+            inputs: The new values.
+
+        Example:
+            >>> view = explorer.explore(galicia.combat, attack=17)
+            >>> view.update(hexside="river", flank=True)
+            >>> view.result.distribution("defender_retreat")[0]
+            Fraction(5, 18)
+        """
         self.situation = {**self.situation, **inputs}
 
-    @traitlets.validate("situation")
-    def _take_situation(self, proposal: Mapping[str, Any]) -> dict[str, Any]:
-        with self._turn:
-            session = self._dashboard.session
-            before = session.situation
-            session.change(proposal["value"], afresh=True)
-            if session.situation != before:
-                self._view = self._drawn()
-            return dict(session.situation._asdict())
+    @contextmanager
+    def hold_trait_notifications(self) -> Iterator[None]:
+        with super().hold_trait_notifications(), self._shared.changing():
+            yield
 
-    def _drawn(self, unseen: Collection[str] = ()) -> str:
-        return json.dumps({**self._dashboard.view(unseen), "linked": self._linked, "answers": self._answered})
+    def close(self) -> None:
+        self._shared.views = [view for view in self._shared.views if view is not self]
+        super().close()
 
-    def _redraw(self, unseen: Collection[str] = ()) -> None:
-        self._view = self._drawn(unseen)
-        self.situation = self._dashboard.session.situation._asdict()
+    def _set_situation(self, values: object) -> None:
+        if not isinstance(values, Mapping):
+            raise InputError(f"A situation is a dictionary of inputs, not {values!r:.60}.")
+        self._session.change(values, afresh=True)
+
+    def _set_game(self, subject: object) -> None:
+        """Another value of the same game keeps the situations on show."""
+        game, now = _game_of(subject), self._session.game
+        if (game.key, game.procedures[0].key) != (now.key, now.procedures[0].key):
+            self._session.start(f"open {game.title}", game)
+        elif game is not now:
+            self._session.apply("change the game", Work.of(game))
+
+    def _readers(self) -> Mapping[str, Callable[[], Any]]:
+        return {
+            "game": lambda: self.game,
+            "tab": lambda: self.tab,
+            "situation": lambda: self.situation,
+            "result": self._shared.last_result,
+        }
+
+    def _drawn(self) -> str:
+        view = self._dashboard.view(self._unseen)
+        return json.dumps({**view, "linked": self._linked, "answers": self._answered})
+
+    def _redraw(self) -> None:
+        self._view = self._drawn()
 
     def _receive(self, _widget: object, message: Mapping[str, Any], buffers: Sequence[memoryview]) -> None:
-        act = str(message.get("act"))
+        act, name, value = (str(message.get(part, "")) for part in ("act", "name", "value"))
         if act == "plotly":
             self.send({"kind": "plotly"}, [packed_plotly()])
-            return
-        if act == "ping":
+        elif act == "ping":
             self.send({"kind": "pong"})
-            return
-        with self._turn:
-            name, value = (str(message.get(part, "")) for part in ("name", "value"))
-            if act == "ahead":
+        elif act == "ahead":
+            with self._shared.turn:
                 view = self._dashboard.preview(name, value, message.get("unseen", ()))
-                view = view and {**view, "linked": self._linked}
-                self.send({"kind": "ahead", "answers": message.get("id"), "view": view})
-                return
-            self._dashboard.act(Action(act, name, value, b"".join(buffers)))
-            self._answered = str(message.get("id"))
-            self._redraw(message.get("unseen", ()))
-            downloads = self._dashboard.session.downloads
+            view = view and {**view, "linked": self._linked}
+            self.send({"kind": "ahead", "answers": message.get("id"), "view": view})
+        else:
+            self._act(Action(act, name, value, b"".join(buffers)), message)
+
+    def _act(self, action: Action, message: Mapping[str, Any]) -> None:
+        with self._shared.turn:
+            self._dashboard.act(action)
+            self._answered, self._unseen = str(message.get("id")), message.get("unseen", ())
+            for view in [self] if action.act == "continue" else self._shared.views:
+                view._redraw()
+            downloads = self._session.downloads
             while downloads:
                 filename, content = downloads.pop(0)
                 self.send({"kind": "download", "filename": filename, "answers": self._answered}, [content])
+        try:
+            self._shared.announce()
+        except Exception as error:  # The fault of a notebook's own observer, which would show nowhere.
+            self._session.notices.append(fault(error))
+            for view in self._shared.views:
+                view._redraw()
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """With plain HTML, for wherever widgets cannot run."""
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        return {**data, "text/html": still(self._session)}, metadata
 
     def __repr__(self) -> str:
-        return f"<Explorer: {self._dashboard.session.game.title}>"
+        return f"<Explorer: {self._session.game.title}>"
 
 
-def explore(subject: object, /, **inputs: object) -> Explorer:
-    """The live explorer for a game such as `galicia`, a game file, or a procedure such as `galicia.combat`.
+def explore(subject: object, /, show: Iterable[str] | None = None, **inputs: object) -> Explorer:
+    """The live explorer, or some parts of it.
 
-    With inputs it opens on that situation; without, on the first example.
+    Args:
+        subject: A game such as `galicia`, a game's name or file, or a procedure such as `galicia.combat`.
+            Given another explorer, this one shares its inputs and its edits.
+        show: Only these parts, in this order: any of `controls`, `headlines`, `working`, `tables` and
+            `charts`, or one table's key, or one chart's title.
+        inputs: The situation to open on. With none, it opens on the first example.
+
+    Example:
+        >>> import ipywidgets
+        >>> table = explorer.explore(galicia.combat, show=["crt"], attack=12, defense=6)
+        >>> charts = explorer.explore(table, show=["Losses", "Retreats"])
+        >>> page = ipywidgets.HBox([table, charts])
+        >>> charts.result.mean("defender_loss")
+        Fraction(131, 108)
     """
-    game = open_game(subject) if isinstance(subject, str | os.PathLike) else as_game(subject)
-    session = Session(game)
+    shared = subject._shared if isinstance(subject, Explorer) else Shared(Session(_game_of(subject)))
+    session = shared.session
+    if "show" in session.procedure.inputs and isinstance(show, str | int):  # A rule's own input of that name.
+        inputs, show = {**inputs, "show": show}, None
+    names = () if show is None else part_names(show, session.game)
     if inputs:
-        session.change(inputs, afresh=True)
-    return Explorer(session, linked=not isinstance(subject, Procedure))
+        with shared.changing():
+            session.change(inputs, afresh=True)
+    return Explorer(shared, names, linked=not (names or isinstance(subject, Procedure | Explorer)))

@@ -10,6 +10,7 @@ from explorer import explore
 from explorer.games import galicia
 from explorer.publish.shipped import shipped
 from tests.browser.driver import running, wait_until
+from tests.browser.test_own_dashboards import move_our_parts_with_plain_sliders
 from tests.peers import Icepool, battle
 
 # Expected figures are read off the chart, or come from the rules as written again for icepool.
@@ -122,6 +123,12 @@ def test_the_explorer_in_jupyterlab(visit, tmp_path):
         for item in ("Settings", "Theme", "JupyterLab Dark"):
             page.locator(".lm-MenuBar, .lm-Menu").get_by_text(item, exact=True).click()
         expect(page.locator(".rx")).to_have_css("color-scheme", "dark")
+
+        page.goto(f"{server.url}lab/workspaces/own/tree/dashboards/own_sliders.ipynb")
+        page.get_by_text("| Idle").wait_for()
+        for item in ("Run", "Run All Cells"):
+            page.locator(".lm-MenuBar, .lm-Menu").get_by_text(item, exact=True).click()
+        move_our_parts_with_plain_sliders(visitor)
         page.close()
 
 

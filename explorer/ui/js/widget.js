@@ -148,6 +148,7 @@ function render({ model, el }) {
     page.inert = dead;
   }
 
+  el.classList.add("rx-widget");
   const view = mountView(el, { send, fetchPlotly });
   const { page } = view;
   const marks = new MutationObserver(checkAlive);
