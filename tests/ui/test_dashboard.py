@@ -47,7 +47,7 @@ def test_the_widget_s_situation_is_read_set_and_observed():
 def test_a_result_shows_its_working_and_lit_table_in_a_notebook():
     shown = html.fromstring(galicia.combat(attack=12)._repr_html_())
     assert shown.find_class("rx-final")[0].text == "2:1"
-    assert shown.find_class("rx-lit")[5].text_content() == "+1 / -1.R116.7%"
+    assert shown.find_class("rx-lit")[5].text_content() == "+1 / -1.R1 16.7%"
 
 
 @pytest.mark.parametrize("key", BUILT_IN)
