@@ -109,8 +109,8 @@ class Procedure(Generic[S, A, R]):
             lambda assessment: self.roll(assessment, self.tables)
         )
 
-    def lights(self, chance: Chance[R]) -> list[Light]:
-        return lights_of(chance)
+    def lights(self, result: Result) -> list[Light]:
+        return lights_of(result.chance)
 
     def lines(self, result: Result) -> list[Line]:
         return result.working.lines

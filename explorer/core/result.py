@@ -132,7 +132,7 @@ class Result:
 
     @cached_property
     def lights(self) -> list[Light]:
-        return self.procedure.lights(self.chance)
+        return self.procedure.lights(self)
 
     @cached_property
     def meaningless(self) -> list[NoMeaningError]:

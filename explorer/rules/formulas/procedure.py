@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -16,15 +15,14 @@ from explorer.core.chance import Chance
 from explorer.core.errors import LimitError, NoMeaningError
 from explorer.core.procedure import Procedure
 from explorer.core.result import Light, Result, meaningless_in
-from explorer.core.sides import Side
-from explorer.core.table import Cell, Lookup, Table, Tables, TableThrow
+from explorer.core.table import Lookup, Tables
 from explorer.core.trace import Player
 from explorer.core.working import Line, Working
-from explorer.rules.formulas import telling
+from explorer.rules.formulas import lighting, telling
 from explorer.rules.formulas.rule import Rule
 from explorer.rules.formulas.run import Budget, run
 from explorer.rules.formulas.telling import Said
-from explorer.rules.formulas.watchers import Avoider, Census, Read, Watcher
+from explorer.rules.formulas.watchers import Census, Read, Watcher
 
 MOST_CACHED_MEANS = 20_000
 _field = lru_cache(maxsize=1024)(attrgetter)
@@ -60,7 +58,8 @@ class _Rolled(Chance[Any]):
         return getattr(self, name)
 
     def _run(self, only: tuple[str, ...]) -> Chance[Any]:
-        for each in meaningless_in(self.tables, lambda: _lights(self)):
+        lights = partial(lighting.lights, self.roller.rule, self.assessment, self.tables)
+        for each in meaningless_in(self.tables, lights):
             if each.withholds and not self.roller.rule.as_printed.issuperset(only or self.roller.rule.kinds):
                 raise each
         chance = run(self.roller.rule.version(only).stages, self.assessment, self.tables, Budget())
@@ -90,13 +89,11 @@ class _Rolled(Chance[Any]):
     def field_mean(self, name: str) -> Fraction:
         return self.mean(_field(name), (name,))
 
-    def census(self) -> Census:
-        census = Census()
-        self.roller.rule.watch(self.assessment, self.tables, census, telling=False)
-        return census
-
     def rolls(self) -> Iterable[Chance[Any]]:
-        events = self.census().events() if self.roller.rule.reads_late else ()
+        if not self.roller.rule.reads_late:
+            return []
+        self.roller.rule.watch(self.assessment, self.tables, census := Census(), telling=False)
+        events = census.events()
         return [Lookup(table, cell[0], "", None) if cell else table for _, table, *cell in events]
 
     def play(self, player: Any) -> Any:
@@ -104,55 +101,6 @@ class _Rolled(Chance[Any]):
         follower = telling.follower(self.roller.rule, self.tables, player)
         (outcome,) = self.roller.rule.watch(self.assessment, self.tables, follower, telling=False).weights
         return self.roller.outcome(*outcome)
-
-
-class _Lit(NamedTuple):
-    table: Table[Any]
-    name: str
-    side: Side | None
-
-
-@lru_cache(maxsize=2048)
-def _lights(chance: _Rolled) -> list[Light]:
-    rule, census = chance.roller.rule, chance.census()
-    visits: dict[_Lit, list[Counter[Cell]]] = defaultdict(list)
-    steps: dict[_Lit, set[int]] = defaultdict(set)
-    for total, events in census.stages:
-        here: dict[tuple[_Lit, int], Counter[Cell]] = defaultdict(Counter)
-        for (step, what, *cell), weight in events.items():
-            rolled = isinstance(what, TableThrow)
-            lit = _Lit(what.table if rolled else what, rule.wordings[step].title, rule.wordings[step].side)
-            for place, ways in what.landings.items() if rolled else [(cell[0], 1)]:
-                here[lit, step][place] += (
-                    weight * (census.total // total) // (what.total if rolled else 1) * ways
-                )
-        for (lit, step), cells in here.items():
-            visits[lit].append(cells)
-            steps[lit].add(step)
-    budget = Budget()
-
-    def light(lit: _Lit) -> Light:
-        """The chance that each cell is read at all, which is not the sum if it can be read again."""
-        again = any(map(rule.can_repeat, steps[lit]))
-        shares = {}
-        try:
-            for cell, weight in sum(visits[lit], Counter()).items():
-                shares[cell] = Fraction(weight, census.total)
-                if again or sum(cell in each for each in visits[lit]) > 1:
-                    avoider = Avoider(steps[lit], lit.table, cell)
-                    never = rule.watch(
-                        chance.assessment, chance.tables, avoider, telling=False, budget=budget
-                    )
-                    shares[cell] = 1 - Fraction(sum(never.weights.values()), never.total)
-        except LimitError:
-            first = {
-                cell: min(Fraction(weight, census.total), Fraction(1))
-                for cell, weight in visits[lit][0].items()
-            }
-            return Light(lit.table.key, f"{lit.name}, the first time", lit.side, first)
-        return Light(lit.table.key, lit.name, lit.side, shares)
-
-    return list(map(light, visits))
 
 
 class Early(NamedTuple):
@@ -203,8 +151,17 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
             result.chance.work_out()  # So that a mistake shows when the procedure is called.
         return result
 
-    def lights(self, chance: Chance[Any]) -> list[Light]:
-        return _lights(chance) if self.rule.reads_late else []
+    def lights(self, result: Result) -> list[Light]:
+        """A chart's cells that were all read before the dice are lit already."""
+        if not self.rule.reads_late:
+            return []
+        titled, used = any(each.titled for each in self.rule.wordings), result.working.used
+        givens = result.working.early.givens if titled else result.assessment
+        return [
+            each
+            for each in lighting.lights(self.rule, givens, self.tables, telling=titled)
+            if self.tables[each.table].dice or not each.cells.keys() <= used.get(each.table, set())
+        ]
 
     @cached_property
     def _late_steps(self) -> Callable[[tuple[Any, ...]], list[Said]]:
@@ -222,7 +179,7 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
     def steps(self, result: Result) -> list[Said]:
         """Every step as it ran, those that the working leaves out too."""
         early, cells, givens = result.working.early
-        late = [said._replace(cells=cells.get(said.step, ())) for said in self._late_steps(givens)]
+        late = [it._replace(cells=cells.get(it.step, it.cells)) for it in self._late_steps(givens)]
         withheld = any(each.withholds for each in result.meaningless)
         return telling.in_order(self.rule, early, [] if withheld else late)
 
@@ -232,7 +189,7 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
         return lines + [line for line in result.working.lines if line.title not in titles]
 
     def play(self, result: Result, player: Player) -> Any:
-        follower = telling.follower(self.rule, self.tables, player)
+        follower = telling.follower(self.rule, self.tables, player, result.working.used)
         (outcome,) = self.rule.watch(result.working.early.givens, self.tables, follower, telling=True).weights
         return self.outcome(*outcome)
 

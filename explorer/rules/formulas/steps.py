@@ -26,8 +26,10 @@ class Sentence:
         self.words, self.formulas, self.signed = pieces[::3], pieces[1::3], pieces[2::3]
 
     def filled(self, texts: Sequence[str]) -> str:
-        pairs = zip(texts, self.words[1:], strict=True)
-        return agreed(self.words[0] + "".join([text + words for text, words in pairs]))
+        whole = self.words[0]
+        for text, words in zip(texts, self.words[1:], strict=True):
+            whole += (text[:1].upper() + text[1:] if whole.endswith(". ") else text) + words
+        return agreed(whole)
 
     def said(self, values: Sequence[object]) -> str:
         return self.filled(list(map(written, values, self.signed)))

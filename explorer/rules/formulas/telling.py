@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
@@ -11,7 +12,7 @@ from explorer.core.axis import Column
 from explorer.core.chance import Chance
 from explorer.core.measures import percent
 from explorer.core.notation import in_words, mid_sentence, shift_words
-from explorer.core.table import Table, Tables
+from explorer.core.table import Cell, Table, Tables
 from explorer.core.trace import Event, Player
 from explorer.core.working import Entry, Line, Step
 from explorer.rules.formulas.operations import shown
@@ -31,6 +32,7 @@ class Said(NamedTuple):
     cells: Sequence[Read] = ()
     total: int = 1
     title: str = ""
+    source: str = ""  # The table that it reads, where the dice decide which cell.
 
 
 def heard(rule: Rule, step: int, values: Told, cells: Sequence[Read] = ()) -> Said:
@@ -46,7 +48,9 @@ def span(values: Sequence[Any], say: Callable[[Any], str]) -> str:
     if {type(each) for each in values} <= {int, Fraction} or {type(each) for each in values} == {Column}:
         return f"{say(min(values))} to {say(max(values))}"
     texts = list(dict.fromkeys(map(say, values)))
-    return " or ".join(texts) if len(texts) <= MOST_VALUES_NAMED else f"one of {len(texts)}"
+    if len(texts) > MOST_VALUES_NAMED:
+        return f"one of {len(texts)}"
+    return " or ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))
 
 
 def _signed(value: object) -> str:
@@ -75,9 +79,14 @@ def _text(wording: Wording, said: Said) -> str:
             span(each, _signed if signed else shown)
             for each, signed in zip(slots, sentence.signed, strict=True)
         ]
-        return sentence.filled(texts) + (f": {value}" if value and wording.shows_value else "")
-    if role == "remark" or (wording.heading and not wording.ruling and (role == "sets" or not said.cells)):
+        # Several words would crowd the sentence, and their chances are in its detail.
+        crowds = len(set(values)) > 1 and any(isinstance(each, str) for each in values)
+        return sentence.filled(texts) + (f": {value}" if value and wording.shows_value and not crowds else "")
+    reads = said.cells or said.source
+    if role == "remark" or (wording.heading and not wording.ruling and (role == "sets" or not reads)):
         return ""
+    if wording.heading and said.source:
+        return f"{mid_sentence(said.source)}: {value}"
     name = "" if wording.name == wording.owner and not wording.heading else f"{shown(wording.name)} "
     if len(said.cells) == 1 and (role != "sets" or values == (said.cells[0][0].value(*said.cells[0][1]),)):
         cell = cell_name(*said.cells[0])
@@ -88,7 +97,7 @@ def _text(wording: Wording, said: Said) -> str:
 
 def _chances(wording: Wording, said: Said) -> tuple[str, str]:
     """How often a step is reached, unless always; and the chance of each of its values."""
-    if said.total == 1 or wording.looped:
+    if said.total == 1 or (wording.looped and not wording.titled):
         return "", ""
     reached = Fraction(sum(said.cases.values()), said.total)
     shares = Chance(dict(said.cases), said.total).map(
@@ -109,9 +118,23 @@ def _step(wording: Wording, said: Said) -> Step | None:
     text = _text(wording, said)
     if not text:
         return None
-    column, (often, detail) = column_in(wording, said), _chances(wording, said)
-    source = said.cells[0][0].title if said.cells else column.axis.title if column else ""
-    return Step(text + often, source, wording.ruling, wording.final, detail)
+    column = column_in(wording, said)
+    source = said.cells[0][0].title if said.cells else column.axis.title if column else said.source
+    return Step(text, source, wording.ruling, wording.final, _chances(wording, said)[1])
+
+
+def _repeats_its_roll(rule: Rule, step: int) -> bool:
+    """Whether a line under a heading has nothing to show but a ruling, which its roll already cites."""
+    wording, following = rule.wordings[step], rule.wordings[step + 1 : step + 2]
+    on_its_line = [each for each in following if each.place[:2] == wording.place[:2]]
+    return bool(wording.heading and not wording.sentence and any(it.role == "roll" for it in on_its_line))
+
+
+def _only_in_trace(rule: Rule, said: Said) -> bool:
+    """An outcome's spread is for the figures and charts, unless a ruling decides it or it ends its row."""
+    wording = rule.wordings[said.step]
+    plain = wording.heading and not (wording.ruling or wording.final)
+    return bool(plain and said.total > 1 and wording.name in rule.kinds and wording.role != "shifts")
 
 
 def _rolling(wording: Wording, said: Said, tables: Tables) -> tuple[str, Step | None, Step]:
@@ -120,22 +143,27 @@ def _rolling(wording: Wording, said: Said, tables: Tables) -> tuple[str, Step | 
     used = [tables[key] for key in thrown] if lines else []
     dice = span([each.dice for each in used] or thrown, str)
     words = dice if drms[0] is None else f"{dice} {span(drms, _signed)}"
-    source, often = used[0].title if used else "", _chances(wording, said)[0]
+    source = used[0].title if used else ""
     column = None
     if used and len(used[0].lines) > 1:
         columns = [table.line_axis.printed[line] for table, line in zip(used, lines[0], strict=True)]
-        column = Step(span(columns, str), source, None, True)
-    return (
-        used[0].key if used else "",
-        column,
-        Step(words + often, source, wording.ruling, drms[0] is not None),
-    )
+        column = Step(("row " if used[0].dice_across else "") + span(columns, str), source, None, True)
+    return used[0].key if used else "", column, Step(words, source, wording.ruling, drms[0] is not None)
 
 
 def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
     """A line for each heading; where there is none, for each name."""
     lines: dict[str, Line] = {}
     column_lines: dict[str, Line] = {}  # Where each table's column was last worked on.
+    reached: dict[str, str] = {}  # How often each line's last step is reached.
+
+    def add(line: Line, step: Step, said: Said) -> None:
+        often = _chances(rule.wordings[said.step], said)[0]
+        # A remark opens a branch, so it gives its chance even where that is the same as the last.
+        again = often == reached.get(line.title) and rule.wordings[said.step].role != "remark"
+        line.steps.append(step if again else step._replace(text=step.text + often))
+        reached[line.title] = often
+
     for said in steps:
         wording = rule.wordings[said.step]
         line = lines.get(said.title)
@@ -149,13 +177,16 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
                     column = shows.pop()._replace(final=True)
                 shows.append(column)
             if dice.final or dice.ruling or not wording.heading:
-                line.steps.append(dice)
+                add(line, dice, said)
             continue
-        if step := _step(wording, said):
-            line.steps.append(step)
-        if reached := column_in(wording, said):
-            line.chain, column_lines[reached.axis.table] = True, line
-    return list(lines.values())
+        hidden = _repeats_its_roll(rule, said.step) or _only_in_trace(rule, said)
+        if step := None if hidden else _step(wording, said):
+            add(line, step, said)
+        if (standing := column_in(wording, said)) and (step or tables[standing.axis.table].dice):
+            line.chain, column_lines[standing.axis.table] = True, line
+    # `Step 2, marsh` goes under `Step 2`.
+    places = {title: at for at, title in enumerate(lines)}
+    return sorted(lines.values(), key=lambda it: places.get(it.title.partition(", ")[0], places[it.title]))
 
 
 def entries(rule: Rule, steps: Sequence[Said], totals: Collection[str]) -> Iterator[Entry]:
@@ -168,26 +199,46 @@ def entries(rule: Rule, steps: Sequence[Said], totals: Collection[str]) -> Itera
 
 
 def late_steps(rule: Rule, census: Census) -> list[Said]:
-    cases: dict[tuple[int, str], dict[Told, int]] = {}
-    for (step, seen, *_), weight in census.events().items():
-        if isinstance(seen, tuple):
-            said = heard(rule, step, seen)
-            cases.setdefault((step, said.title), {})[next(iter(said.cases))] = weight
-    return [Said(step, each, (), census.total, title) for (step, title), each in cases.items()]
+    """In the order that they are first met. A roll that a loop repeats is told as it is first made."""
+    cases: dict[tuple[int, str], Counter[Told]] = defaultdict(Counter)
+    cells: dict[int, dict[Read, None]] = defaultdict(dict)
+    for total, events in census.stages:
+        made = {key for key in cases if rule.wordings[key[0]].role == "roll"}
+        for (step, seen, *cell), weight in events.items():
+            if cell:
+                cells[step][seen, cell[0]] = None
+            elif isinstance(seen, tuple) and (step, (said := heard(rule, step, seen)).title) not in made:
+                cases[step, said.title][next(iter(said.cases))] += weight * (census.total // total)
+
+    def whole(step: int, title: str) -> Said:
+        read = list(cells.get(step, ()))
+        if len(read) > 1:
+            return Said(step, cases[step, title], (), census.total, title, read[0][0].title)
+        return Said(step, cases[step, title], read, census.total, title)
+
+    return [whole(*key) for key in cases]
 
 
 def in_order(rule: Rule, early: Sequence[Said], late: Sequence[Said]) -> list[Said]:
     """The steps before the dice, and among them in the rule's order those that rest on the dice."""
-    placed, furthest = [], 0
+    placed: list[tuple[tuple[int, ...], Said]] = []
+    furthest = 0
     for said in early:
         furthest = max(furthest, rule.order[said.step])  # So that the turns of a loop stay in their order.
-        placed.append((furthest, said))
-    placed += [(rule.order[said.step], said) for said in late]
+        placed.append(((furthest,), said))
+    turns = {title: at for at, title in enumerate(dict.fromkeys(said.title for said in late))}
+    starts: dict[str, int] = {}  # Where each heading's steps begin.
+    for said in sorted(late, key=lambda said: rule.order[said.step]):
+        wording, place = rule.wordings[said.step], rule.order[said.step]
+        start = starts.setdefault(wording.heading, place) if wording.titled else place
+        placed.append(((start, turns[said.title], place), said))
     return [said for _, said in sorted(placed, key=lambda each: each[0])]
 
 
-def follower(rule: Rule, tables: Tables, player: Player) -> Follower:
-    """Has `player` make each roll. It hears of each step too, after the cells that it read."""
+def follower(
+    rule: Rule, tables: Tables, player: Player, known: Mapping[str, set[Cell]] | None = None
+) -> Follower:
+    """Has `player` make each roll and hear of each step. The `known` cells were read before the dice."""
     titles: dict[str, str] = {}  # What each heading last read as.
 
     def choose(step: int, chance: Chance[Any]) -> Any:
@@ -199,9 +250,21 @@ def follower(rule: Rule, tables: Tables, player: Player) -> Follower:
     def say(step: int, values: Told, cells: list[Read]) -> None:
         wording, said = rule.wordings[step], heard(rule, step, values, cells)
         titles[wording.title] = said.title
-        player.events += [Event(said.title, wording.side, table=table, cell=cell) for table, cell in cells]
-        words = _rolling(wording, said, tables)[1] if wording.role == "roll" else _step(wording, said)
-        if words:
-            player.events.append(Event(said.title, wording.side, step=words))
+        events = [
+            Event(said.title, wording.side, table=table, cell=cell)
+            for table, cell in cells
+            if not (known and cell in known.get(table.key, ()))
+        ]
+        if wording.role == "roll":
+            words = _rolling(wording, said, tables)[1]
+            if words and not tables[values[0]].dice_across:
+                words = words._replace(text=f"column {words.text}")
+        else:
+            words = None if _repeats_its_roll(rule, step) else _step(wording, said)
+        if words and len(events) == 1:  # They speak for the one cell that they read.
+            events = [events[0]._replace(step=words)]
+        elif words:
+            events.append(Event(said.title, wording.side, step=words))
+        player.events += events
 
     return Follower(choose, say)
