@@ -229,7 +229,7 @@ def test_the_longest_path_of_checks_stays_exact():
     [
         ("assault", "1S1"),
         ("assault", "cc3 / -"),
-        ("assault", " / "),
+        ("assault", "1S / -"),
         ("fire", "cc1"),
         ("terrain_movement", "1, x"),
     ],

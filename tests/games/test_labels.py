@@ -37,7 +37,7 @@ def rewritten(table):
 def words_of(form):
     for each in form.values():
         yield from (each.label, each.help, each.needs.reason if each.needs else "")
-        yield from each.options.values() if isinstance(each, Choice) else ()
+        yield from each.options.values() if type(each) is Choice else ()  # A column's are its headings.
         yield from words_of(each.form) if isinstance(each, Path) else ()
 
 
@@ -55,7 +55,7 @@ def effects_stated(game):
     }
 
 
-@pytest.mark.parametrize("key", [key for key in BUILT_IN if hasattr(built_in(key), "document")])
+@pytest.mark.parametrize("key", BUILT_IN)
 def test_no_label_contradicts_an_edited_cell(key):
     game = built_in(key)
     edited = game.edited({name: rewritten(table) for name, table in game.tables.items() if not table.dice})

@@ -2,8 +2,9 @@
 
 from random import Random
 
-from explorer.ui.session import Action
 from explorer.ui.workbench.bench import describe
+
+from explorer.ui.session import Action
 from tests.released import adapter, answers
 from tests.released.recording.games import GAMES, KEYS, walks_on_routed
 from tests.released.records import DATA, brief, read
