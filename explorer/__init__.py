@@ -9,9 +9,11 @@ from explorer.core.handfuls import deck, dice
 
 if TYPE_CHECKING:
     from explorer.analysis import fight, sweep
+    from explorer.analysis.drafting.questions import check_targets, compare_games, draft_table, tune_table
     from explorer.files.gamefile import open_game, save_game
     from explorer.files.in_cells import formulas, table
     from explorer.files.reader.reading import read_table
+    from explorer.files.versions import name_version, open_version
     from explorer.publish.page import publish_page
     from explorer.rules.python.procedure import procedure
     from explorer.ui.plain_controls import controls
@@ -23,25 +25,37 @@ __all__ = [
     "ExplorerError",
     "Prohibited",
     "certain",
+    "check_targets",
     "combine",
+    "compare_games",
     "controls",
     "deck",
     "dice",
+    "draft_table",
     "explore",
     "fight",
     "formulas",
+    "name_version",
     "open_game",
+    "open_version",
     "procedure",
     "publish_page",
     "read_table",
     "save_game",
     "sweep",
     "table",
+    "tune_table",
     "workbench",
 ]
 
 # Loaded on first use, so that `import explorer` does not wait for pandas or ipywidgets.
 _LAZY = {
+    "check_targets": "explorer.analysis.drafting.questions",
+    "compare_games": "explorer.analysis.drafting.questions",
+    "draft_table": "explorer.analysis.drafting.questions",
+    "tune_table": "explorer.analysis.drafting.questions",
+    "name_version": "explorer.files.versions",
+    "open_version": "explorer.files.versions",
     "fight": "explorer.analysis",
     "sweep": "explorer.analysis",
     "open_game": "explorer.files.gamefile",

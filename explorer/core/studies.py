@@ -165,6 +165,16 @@ def trend(runs: Iterable[Sequence[Value]]) -> int:
     return (votes > 0) - (votes < 0)
 
 
+class Aim(NamedTuple):
+    """A measure's target in each column, and what one or more tables give there."""
+
+    measure: Measure
+    columns: Sequence[str]
+    targets: Sequence[Fraction | None]
+    tolerance: Fraction
+    series: Mapping[str, Sequence[Fraction | None]]
+
+
 class Profile(NamedTuple):
     """The measures in each of a table's lines."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path
@@ -173,8 +173,10 @@ class Table(Generic[T]):
     def locate(self, key: object) -> Cell:
         """The cell for a pair of keys; on a table of one row or one column, for a single key."""
         if isinstance(key, tuple):
-            return self.row_axis[key[0]], self.column_axis[key[1]]
-        return (self.row_axis[key], 0) if len(self.columns) == 1 else (0, self.column_axis[key])
+            cell = self.row_axis[key[0]], self.column_axis[key[1]]
+        else:
+            cell = (self.row_axis[key], 0) if len(self.columns) == 1 else (0, self.column_axis[key])
+        return cell if self.load.line is None else self.cell(self.load.line, cell[self.dice_across])
 
     @cached_property
     def lookup(self) -> dict[Any, T]:
@@ -229,18 +231,27 @@ class Table(Generic[T]):
         return changes
 
     def edited(self, changes: Mapping[Cell, str]) -> Table[T]:
-        """A copy with some cells rewritten."""
-        cells = [list(row) for row in self.cells]
+        """A copy with some cells rewritten. Only those are read again, since tuning makes thousands."""
+        cells, values, badges = list(self.cells), list(self.values), dict(self.badges)
         for (row, column), text in changes.items():
             self.check_edit((row, column), text)
-            cells[row][column] = text
-        # A badge speaks of what its cell said.
-        badges = {
-            (row, column): badge
-            for (row, column), badge in self.badges.items()
-            if cells[row][column] == self.cells[row][column]
-        }
-        return replace(self, cells=tuple(map(tuple, cells)), badges=badges)
+            value = self._read(row, column, text)
+            # A badge speaks of what its cell said.
+            if text != cells[row][column]:
+                badges.pop((row, column), None)
+            if self.badge_of and (badge := self.badge_of(value)):
+                badges[row, column] = badge
+            cells[row] = (*cells[row][:column], text, *cells[row][column + 1 :])
+            values[row] = (*values[row][:column], value, *values[row][column + 1 :])
+        return self._twin(cells=tuple(cells), values=tuple(values), badges=badges)
+
+    def _twin(self, **changes: object) -> Table[T]:
+        """It shares what was worked out from the labels, and nothing that was from the cells."""
+        twin = copy(self)
+        vars(twin).update(changes, _rolls={})
+        for name in ("lookup", "by_line", "meaningless"):
+            vars(twin).pop(name, None)
+        return twin
 
     @cached_property
     def bands(self) -> Bands:
@@ -300,9 +311,7 @@ class Table(Generic[T]):
 
     def loaded(self, *, line: int | None = None, place: int | None = None, drm: int = 0) -> Table[T]:
         """A copy whose rolls are fixed or modified, to ask what a cell or a shift is worth."""
-        twin = copy(self)
-        vars(twin).update(load=Load(line, place, drm), _places={}, _rolls={})
-        return twin
+        return self._twin(load=Load(line, place, drm), _places={})
 
     def forget(self) -> None:
         self._places.clear()

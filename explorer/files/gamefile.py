@@ -23,6 +23,8 @@ from explorer.rules.document import Document, Setting, Situations
 from explorer.rules.format1.description import Description
 from explorer.rules.format1.game import CustomGame, build
 from explorer.rules.format1.tables import completed
+from explorer.rules.planning import plans_of, with_plans
+from explorer.rules.plans import Planned
 from explorer.rules.records import Record, Text
 
 FORMAT = 2
@@ -38,7 +40,7 @@ class _Edit(Record):
     text: Text
 
 
-class _Variant(Record):
+class _Variant(Planned):
     variant_of: str
     title: Text = ""
     edits: tuple[_Edit, ...] = ()
@@ -126,6 +128,7 @@ def _variant(variant: _Variant) -> Game:
             raise unknown("table", edit.table, game.tables)
         edits.setdefault(edit.table, {})[game.tables[edit.table].find(edit.row, edit.column)] = edit.text
     game = replace(game.edited(edits), title=variant.title or game.title)
+    game = with_plans(game, variant) if variant.plans != Planned() else game
     for key, rulings in variant.rulings.items():
         game = with_rulings(game, key, rulings)
     return game
@@ -161,7 +164,7 @@ def game_text(game: Game | Definition) -> str:
         text = document_text(held, FORMAT)
     else:
         data = _whole(completed(held)) if isinstance(held, Description) else _differences(held)
-        text = laid_out({"format": 1, **_filled(data)})
+        text = laid_out(_filled(data))
     within_limit(len(text.encode()), "This game")
     return text
 
@@ -203,7 +206,10 @@ def _differences(game: Game) -> dict[str, Any]:
         each.key: {name: _written(each, values) for name, values in own_situations(each, printed).items()}
         for each in game.procedures
     }
+    plans = plans_of(game).model_dump(mode="json", exclude_defaults=True)
     return {
+        "format": FORMAT if plans else 1,
+        **plans,
         "variant_of": game.key,
         "title": "" if game.title == printed.title else game.title,
         "edits": edits,

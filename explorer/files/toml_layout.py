@@ -13,7 +13,15 @@ _LONGEST_LINE = 110
 
 def document_text(document: Document, version: int) -> str:
     data = document.model_dump(mode="json", exclude_defaults=True, by_alias=True)
-    return tomlkit.dumps(_section({"format": version, "title": document.title, **data}, 0))
+    plans = _plans(data)
+    return tomlkit.dumps(_section({"format": version, "title": document.title, **data}, 0) | plans)
+
+
+def _plans(data: dict[str, Any]) -> dict[str, Any]:
+    """Takes out the targets and versions, which go at the end of a file."""
+    targets, versions = data.pop("targets", {}), data.pop("versions", [])
+    plans = {"targets": _section(targets, 1), "versions": [_section(each, 1) for each in versions]}
+    return {key: each for key, each in plans.items() if each}
 
 
 def _section(data: Mapping[str, Any], depth: int) -> dict[str, Any]:
@@ -50,7 +58,8 @@ def _inline(value: Any) -> Any:
 
 def laid_out(data: Mapping[str, Any]) -> str:
     """TOML with each table's columns lined up, and each result's meaning on one line."""
-    tables = []
+    data, tables = dict(data), []
+    plans = _plans(data)
     for chart in data.get("tables", ()):
         widths = [
             max(map(len, column)) for column in zip_longest(*chart["headings"], *chart["rows"], fillvalue="")
@@ -60,7 +69,7 @@ def laid_out(data: Mapping[str, Any]) -> str:
             line.update(chart["results"][code])
         grids = {part: _grid(chart[part], widths) for part in ("headings", "rows")}
         tables.append({**chart, **grids, "results": results})
-    return tomlkit.dumps({**data, "tables": tables} if tables else data)
+    return tomlkit.dumps(({**data, "tables": tables} if tables else data) | plans)
 
 
 def _grid(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> tomlkit.items.Array:

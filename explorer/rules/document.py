@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field, StrictBool, StrictFloat, StrictInt, StringConstraints
 
 from explorer.core.sides import Side
+from explorer.rules.plans import Planned
 from explorer.rules.records import MOST_HEADINGS, MOST_SITUATIONS, Name, Prose, Record, Text
 
 MOST_PROCEDURES = 20
@@ -190,7 +191,7 @@ class ProcedureEntry(Record):
     situations: Situations = {}
 
 
-class Document(Record):
+class Document(Planned):
     title: Name = "My game"
     summary: Prose = ""
     shared: Formulas = ""

@@ -1,5 +1,8 @@
 """Everything that a dashboard offers, in the order of its tabs and its toolbar."""
 
+from explorer.ui.design.draft_tab import DRAFT
+from explorer.ui.design.targets_tab import TARGETS
+from explorer.ui.design.versions_tab import VERSIONS
 from explorer.ui.editing import EDITING
 from explorer.ui.exports import EXPORTS, LINKING
 from explorer.ui.page import Feature
@@ -20,6 +23,9 @@ FEATURES: tuple[Feature, ...] = (
     REFERENCE,
     PASTING,
     DESCRIBING,
+    DRAFT,
+    TARGETS,
+    VERSIONS,
     GAME_MENU,
     PUBLISHING,
     LINKING,

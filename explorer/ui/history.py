@@ -17,6 +17,7 @@ class Baseline(NamedTuple):
     game: Game
     situations: Mapping[str, Any]
     follows: bool = False  # An edit pinned only the tables, so the situation is whatever is on show.
+    title: str = ""  # Given where it is another version or file, and so outlasts any change to this game.
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from explorer.core.errors import ExplorerError, InputError, LimitError
 from explorer.core.game import Game
 from explorer.files.gamefile import game_text, parse_file, parse_game
 from explorer.rules.format1.description import Description
-from explorer.ui.history import Baseline, History, Step
+from explorer.ui.history import History, Step
 from explorer.ui.session import Session, same_rules
 from explorer.ui.work import Unsound, Work, no_game
 
@@ -84,8 +84,8 @@ def fragment(session: Session) -> str:
     """All that a link's own parameters cannot say."""
     work, baseline = session.work, session.baseline
     kept = _texts(work, session.opened) | ({} if work.definition else _pasted(session))
-    if baseline and not same_rules(baseline.game, work.unedited) and _text(baseline.game):
-        kept["pinned"] = _text(baseline.game)
+    if baseline and (baseline.title or not same_rules(baseline.game, work.unedited)) and _text(baseline.game):
+        kept |= {"pinned": _text(baseline.game), "pinned as": baseline.title}
     return _zipped(json.dumps(kept)) if kept else ""
 
 
@@ -97,9 +97,7 @@ def read_fragment(session: Session, packed: str) -> None:
     session.load(work)
     session.pasted = kept.get("pasted", "")
     if pinned:
-        session.baseline = Baseline(
-            {}, pinned, {each.key: each.inputs.defaults for each in pinned.procedures}
-        )
+        session.pin_game(pinned, kept.get("pinned as", ""))
 
 
 @lru_cache(maxsize=4 * MOST_KEPT_STEPS)

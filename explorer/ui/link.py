@@ -128,4 +128,5 @@ def read_link(session: Session, query: str, show: Callable[[str], None]) -> None
         session.work = replace(session.work, game=state.game, edits=state.edits)
     if "pin" in heads or pinned:
         baseline = _read_state(session, pinned, "pin.", afresh=True)
-        session.baseline = baseline._replace(follows=heads.get("pin") == _TABLES_ONLY)
+        title = session.baseline.title if session.baseline else ""
+        session.baseline = baseline._replace(follows=heads.get("pin") == _TABLES_ONLY, title=title)

@@ -60,7 +60,9 @@ def pinned_note(page: Page) -> Child:
     if not baseline or not pinned:
         return None
     words = _pinned_situation(*pinned, session.situation)
-    if baseline.follows:
+    if baseline.title:
+        words = f"“{baseline.title}”, in {words}"
+    elif baseline.follows:
         words = f"the tables before your edits, in {words}"
     elif baseline.edits != session.edits:
         count = sum(map(len, baseline.edits.values()))

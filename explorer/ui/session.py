@@ -12,6 +12,7 @@ from explorer.core.picking import released
 from explorer.core.procedure import AnyProcedure
 from explorer.core.result import Result
 from explorer.files.gamefile import Definition
+from explorer.rules.plans import Planned
 from explorer.ui.history import Baseline, History, Step
 from explorer.ui.work import Work, carried_situations, paired, situations_in
 
@@ -38,7 +39,9 @@ def opening(procedure: AnyProcedure) -> Any:
 
 
 def same_rules(one: Game, other: Game) -> bool:
-    return getattr(one, "built_from", None) == getattr(other, "built_from", None)
+    """Whatever their targets and versions."""
+    ours, theirs = (dict(getattr(game, "built_from", ())) | dict(Planned()) for game in (one, other))
+    return ours == theirs
 
 
 class Session:
@@ -123,6 +126,11 @@ class Session:
     def pin(self, *, follows: bool = False) -> None:
         self.baseline = Baseline(self.edits, self.game, dict(self.situations), follows)
 
+    def pin_game(self, game: Game, title: str) -> None:
+        """Compare with another version or file, in whatever situation is on show."""
+        situations = {each.key: opening(each) for each in game.procedures}
+        self.baseline = Baseline({}, game, situations, follows=True, title=title)
+
     def pinned(self) -> tuple[AnyProcedure, Any] | None:
         """The current procedure and its situation as the baseline has them, if its outcomes are the same."""
         baseline, now = self.baseline, self.procedure
@@ -157,11 +165,13 @@ class Session:
         self._name_lost_settings(definition)
 
     def start(self, label: str, held: Game | Definition) -> None:
-        """Put another game in this one's place."""
-        work = Work.of(held)
+        """Put another game in this one's place. A baseline that the user pinned stays, to compare it with."""
+        work, baseline = Work.of(held), self.baseline
         self.history = self.history.after(self._step(label, afresh=True))
         self.options.clear()
         self.load(work)
+        if baseline and (baseline.title or not baseline.follows):
+            self.baseline = baseline._replace(edits={}, title=baseline.title or baseline.game.title)
         if not isinstance(held, Game):
             self._name_lost_settings(held)
 
@@ -200,7 +210,7 @@ class Session:
         # A first edit pins the tables, so that its effect shows at once, until it is taken back.
         if not baseline and work.edits and work.unedited is self.unedited and not edited_before:
             self.pin(follows=True)
-        elif baseline and baseline.follows and baseline.edits == work.edits:
+        elif baseline and baseline.follows and not baseline.title and baseline.edits == work.edits:
             self.baseline = None if same_rules(baseline.game, work.unedited) else baseline
         values = carried_situations(self.situations, self.game, work.game)
         situations = {

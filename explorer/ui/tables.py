@@ -32,6 +32,7 @@ class Lighting:
     rolled: Collection[tuple[str, Cell]] = ()  # Where each named roll of a single resolution fell.
     changed: Mapping[Cell, str] = field(default_factory=dict)  # What each cell used to say.
     editable: bool = False
+    act: str = "cell"  # What a click on an editable cell sends.
     editing: Cell | None = None
     refusal: tuple[str, str] | None = None  # The text refused, and why.
 
@@ -42,7 +43,7 @@ class Lighting:
             for light in self.lights
         )
         sets = map(frozenset, (self.used, self.rolled, self.changed.items()))
-        editing = self.editable, self.editing, self.refusal
+        editing = self.editable, self.act, self.editing, self.refusal
         # A game hands over the same badges each time, and they may cover the whole table.
         return lights, *sets, id(self.badges), self.before, self.heading, self.picker, self.picked, editing
 
@@ -138,7 +139,9 @@ class _Grid:
         if cell in lighting.changed:
             says += f" Changed from {lighting.changed[cell]}."
         name = f"{cell[0]}:{cell[1]}:{table.key}"
-        wiring = {"data_act": "cell", "data_name": name} if editable and cell != lighting.editing else {}
+        wiring = (
+            {"data_act": lighting.act, "data_name": name} if editable and cell != lighting.editing else {}
+        )
         if editable and cell == lighting.editing:
             typed = lighting.refusal[0] if lighting.refusal else table.cells[cell[0]][cell[1]]
             box = {

@@ -15,6 +15,8 @@ from explorer.core.table import counterparts
 from explorer.files.gamefile import Definition, definition_of, game_from
 from explorer.files.variants import apart_from_edits, with_situations
 from explorer.rules.document import Document
+from explorer.rules.planning import with_plans
+from explorer.rules.plans import Planned
 
 T = TypeVar("T")
 Named = Mapping[str, Mapping[str, Mapping[str, Any]]]  # Situations, by procedure and then by name.
@@ -65,6 +67,9 @@ class Work:
 
     def edited(self, edits: Edits) -> Work:
         return Work(self.unedited.edited(edits) if edits else self.unedited, self.unedited, edits)
+
+    def planned(self, plans: Planned) -> Work:
+        return replace(self, game=with_plans(self.game, plans), unedited=with_plans(self.unedited, plans))
 
     def revised(self, definition: Definition) -> Work:
         """Named situations follow a renamed input or option, and go on without one that is gone."""

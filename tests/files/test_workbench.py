@@ -56,7 +56,7 @@ class User:
 def test_no_chance_shows_until_the_reading_is_confirmed():
     user = User().do("paste", value=TABLE)
     assert "%" not in user.text
-    assert list(user.board.tabs()) == ["paste"]
+    assert list(user.board.tabs()) == ["paste", "draft"]
     assert user.do("reread", "dice", "1d8").do("use-table", "new").wins() == 27
 
 

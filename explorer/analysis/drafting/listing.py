@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from explorer.analysis.drafting.problem import FURTHEST, SMOOTHNESS, Answer, Goal, Ideal, Problem
 from explorer.analysis.work import Work, stage
 
-MOST_STATES = 5_000_000
+MOST_STATES = 9_000_000
 _FINEST = 10**11  # Distances are whole numbers of a unit no finer than this, so floats add them exactly.
 
 # A cost is complex, since numpy orders those by the real part (distance) and then the imaginary (shape).
@@ -64,18 +64,19 @@ class _Columns:
         return best
 
 
-def _cheapest(columns: _Columns, costs: list[Costs], wanted: list[int]) -> Work[list[int]]:
+def _cheapest(columns: _Columns, ideal: Ideal, wanted: list[int]) -> Work[list[int]]:
     """The nearest table; of those, one with the most of the `wanted` results; of those, the best shaped."""
-    has = sum(
-        (columns.uses[result] << bit for bit, result in enumerate(wanted)), np.zeros(len(costs[0]), int)
-    )
+    has = np.zeros(columns.cuts.shape[1], int)
+    for bit, result in enumerate(wanted):
+        has += columns.uses[result] << bit
     needs = np.arange(1 << len(wanted))
     still = needs & ~has[:, None]
     # For each column and set of results: the least cost of a table that ends there and uses them all.
-    totals = [np.where(still, np.inf, costs[0][:, None])]
-    for cost in costs[1:]:
-        yield len(totals) / len(costs)
-        totals.append(cost[:, None] + np.take_along_axis(columns.best_before(totals[-1]), still, 1))
+    totals = [np.where(still, np.inf, columns.costs(0, ideal)[:, None])]
+    for column in range(1, columns.problem.columns):
+        yield column / columns.problem.columns
+        before = np.take_along_axis(columns.best_before(totals[-1]), still, 1)
+        totals.append(before + columns.costs(column, ideal)[:, None])
     ends = totals[-1].min(axis=0)
     need = min(needs, key=lambda need: (ends[need].real, -int(need).bit_count(), ends[need].imag))
     chosen, allowed = [], np.ones(len(has), bool)
@@ -87,15 +88,11 @@ def _cheapest(columns: _Columns, costs: list[Costs], wanted: list[int]) -> Work[
 
 def nearest(problem: Problem, ideal: Ideal) -> Work[Answer]:
     """A result that the table leaves out is asked for in another pass, each of which takes twice the room."""
-    columns, costs = _Columns(problem), []
-    for column in range(problem.columns):
-        yield 0.3 * column / problem.columns
-        costs.append(columns.costs(column, ideal))
-    wanted: list[int] = []
+    columns, wanted = _Columns(problem), list[int]()
     while True:
-        span = (1 - 0.7 / (len(wanted) + step) for step in (1, 2))
-        chosen = yield from stage(_cheapest(columns, costs, wanted), *span)
+        span = (1 - 1 / (len(wanted) + step) ** 2 for step in (1, 2))
+        chosen = yield from stage(_cheapest(columns, ideal, wanted), *span)
         unused = [at for at, uses in enumerate(columns.uses) if at not in wanted and not uses[chosen].any()]
-        if not unused or states(problem) << len(wanted) + 1 > 2 * MOST_STATES:
+        if not unused or states(problem) << len(wanted) + 1 > MOST_STATES:
             return Answer([tuple(columns.cuts[:, at].tolist()) for at in chosen], proved=True)
         wanted.append(unused[0])

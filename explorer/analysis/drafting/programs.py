@@ -20,7 +20,7 @@ class Ordered(Program):
 
     def __init__(self, problem: Problem, columns: Sequence[int], *, whole: bool = True) -> None:
         super().__init__()
-        even, self.problem = len(set(problem.ways)) == 1, problem
+        even, self.problem, self.whole = len(set(problem.ways)) == 1, problem, whole
         self._ways = problem.ways[:1] if even else problem.ways
         self.parts = {
             column: [
@@ -72,7 +72,7 @@ class Ordered(Program):
         self._defined(goal)
         steps = [better - worse for worse, better in pairwise(worths)]
         grain = Fraction(gcd(*(it.numerator for it in steps)), lcm(*(it.denominator for it in steps)))
-        if grain and (over := constant % grain):
+        if self.whole and grain and (over := constant % grain):
             # The total moves in whole grains. Saying so spares the solver most of its search.
             slope = float((2 * over - grain) / grain)
             chord = [(gap, 1.0), *((part, -slope * times) for part, times in terms)]

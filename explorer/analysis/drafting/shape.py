@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 _OVERHANG = (
     1.25  # The bands laid end to end, over the rolls: so the worst result leaves as the best comes in.
 )
-_RESERVE = 0.3  # An outer column keeps this much of the way to a column that is all one result.
+_RESERVE = 0.45  # An outer column keeps this much of the way to a column that is all one result.
 
 
 def _filled(problem: Problem) -> list[Goal]:

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field
 from explorer.core.errors import TableError
 from explorer.core.odds import Rounding
 from explorer.rules.document import Situations
+from explorer.rules.plans import Planned
 from explorer.rules.records import MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS, Name, Prose, Record, Text
 
 MOST_TABLES = 6
@@ -131,7 +132,7 @@ class Rules(Record):
         return [self.below_result] * (self.below == "result") + [self.above_result] * (self.above == "result")
 
 
-class Description(Record):
+class Description(Planned):
     title: Name = "My game"
     summary: Prose = ""
     rules: Rules = Field(default_factory=Rules)
@@ -151,6 +152,8 @@ class Description(Record):
         rules = self.rules.model_dump(exclude_defaults=True)
         return bool(
             self.tailored
+            or self.targets
+            or self.versions
             or rules.keys() & _NEWER_RULES
             or "modifier" in (self.rules.below, self.rules.above)
             or any(chart.across or "throw" in chart.dice.lower() for chart in self.tables)

@@ -40,10 +40,11 @@ def table_key(index: int) -> str:
 def completed(description: Description, *, format_1: bool = False) -> Description:
     """With an entry for every code in use. An unfamiliar one has no meaning, or in `format_1` no effect."""
     unfamiliar = Meaning(suggested=True) if format_1 else Meaning(unknown=True)
+    drafted_with = [code for each in description.targets.values() for code in each.results]
     charts: list[Chart] = []
     earlier: dict[str, Meaning] = {}
     for chart in description.tables:
-        codes = chart.codes + ([] if charts else description.rules.automatic)
+        codes = chart.codes + ([] if charts else [*description.rules.automatic, *drafted_with])
         confirmed = {code: it for code, it in chart.results.items() if not (it.suggested or it.unknown)}
         if len({*codes, *confirmed}) > MOST_CODES:
             raise TableError(f"{chart.title} is past the limit of {MOST_CODES} different results.")

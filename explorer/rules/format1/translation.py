@@ -120,6 +120,7 @@ def translate(description: Description) -> Document:
     cited = {"suggested": any("suggested" in fields for fields in formulas.fields), "wear": fight}
     return Document.checked(
         {
+            **dict(description.plans),
             "title": description.title,
             "summary": description.summary,
             "procedures": {PROCEDURE: procedure},

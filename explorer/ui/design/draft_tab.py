@@ -1,0 +1,201 @@
+"""The tab that drafts a table, afresh with each change to its dice, columns, results or targets."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from markupsafe import Markup
+
+from explorer.analysis.drafting.account import Account
+from explorer.analysis.drafting.draft import Draft, drafting, outline
+from explorer.analysis.drafting.targets import Brief
+from explorer.analysis.work import Work, stage
+from explorer.core.errors import InputError
+from explorer.core.game import Game
+from explorer.rules.format1.description import Description
+from explorer.rules.format1.game import CustomGame, build
+from explorer.rules.format1.translation import PROCEDURE
+from explorer.rules.plans import Targets
+from explorer.rules.records import Name, Prose, Record
+from explorer.ui.design import grid
+from explorer.ui.html import Child, button, card, tag
+from explorer.ui.layout import guarded
+from explorer.ui.page import DESIGN, Feature, Page
+from explorer.ui.session import Action, Session
+from explorer.ui.tables import table_card
+from explorer.ui.workbench.fields import labelled, picked, typed
+
+_ACT = "draft-aim"
+_FIELDS = {
+    "title": "Name of the game",
+    "dice": "Dice",
+    "columns": "Columns, from the attacker's worst to best",
+    "results": "Results, from the attacker's worst to best",
+}
+_ROLLS = {"high": "High rolls", "low": "Low rolls"}
+_ADVICE = (
+    "Usual codes such as AE, DR2 and A1/D1 have their usual meanings. For others, write like Rout = D1 DR2."
+)
+
+
+class _Form(Record):
+    title: Name = "My game"
+    dice: Name = "2d6"
+    columns: Prose = "1:2, 1:1, 2:1, 3:1, 4:1"
+    results: Prose = "AE, AR, EX, DR, DE"
+    targets: Targets = Targets(measures={"Attacker wins": {"1:1": "1/3", "3:1": "80%"}})
+
+
+@dataclass
+class _Desk:
+    form: _Form = field(default_factory=_Form)
+    read_from: Game | None = None
+    draft: Draft | None = None  # As it is on show.
+
+
+def _drafted(session: Session) -> CustomGame | None:
+    """The game in hand, if its table began as a draft."""
+    game = session.game
+    began = isinstance(game, CustomGame) and game.described_by.targets.get(PROCEDURE, Targets()).results
+    return game if isinstance(game, CustomGame) and began and not session.work.unsound else None
+
+
+def _desk(session: Session) -> _Desk:
+    desk, game = session.state(_Desk), _drafted(session)
+    if game and desk.read_from is not game:
+        chart, saved = game.described_by.tables[0], game.described_by.targets[PROCEDURE]
+        lists = {"columns": ", ".join(chart.headings[0][1:]), "results": ", ".join(saved.results)}
+        desk.form, desk.read_from = (
+            _Form.checked({"title": game.title, "dice": chart.dice, "targets": saved, **lists}),
+            game,
+        )
+    return desk
+
+
+def _listed(text: str) -> list[str]:
+    """Parted by commas, semicolons, bars or tabs; or else by spaces."""
+    parts = re.split(r"[,;|\t\n]", text) if re.search(r"[,;|\t\n=]", text) else text.split()
+    return [part.strip() for part in parts if part.strip()]
+
+
+@lru_cache(maxsize=8)
+def _outlined(form_json: str, earlier: CustomGame | None) -> CustomGame:
+    """The game to be drafted. Drafting one again keeps all of it but its first table's headings and rows."""
+    form = _Form.model_validate_json(form_json)
+    pairs = [[part.strip() for part in each.split("=", 1)] for each in _listed(form.results)]
+    codes, known = [pair[0] for pair in pairs], earlier.described_by.tables[0].results if earlier else {}
+    meanings = {code: it for code, it in known.items() if code in codes} | {
+        it[0]: it[1] for it in pairs if it[1:]
+    }
+    new = outline(form.dice, _listed(form.columns), codes, meanings)
+    base: Description = earlier.description if earlier else new
+    (chart, *others), (fresh,) = base.tables, new.tables
+    return build(
+        base.but(
+            title=form.title,
+            tables=[fresh.but(title=chart.title, notes=chart.notes), *others],
+            rules=base.rules.but(columns=new.rules.columns)
+            if chart.headings != fresh.headings
+            else base.rules,
+            situations=base.situations if chart.headings[0][1:] == fresh.headings[0][1:] else {},
+            targets={PROCEDURE: form.targets.but(results=codes, locked=(), table="")},
+        )
+    )
+
+
+def _game(session: Session) -> CustomGame:
+    return _outlined(_desk(session).form.model_dump_json(), _drafted(session))
+
+
+def _brief(game: CustomGame) -> Brief:
+    return Brief(game.procedure(PROCEDURE), game.described_by.targets[PROCEDURE])
+
+
+def _drafting(game: CustomGame) -> Work[tuple[Draft, Account]]:
+    brief = _brief(game)
+    wanted = [each for each in grid.split(brief)[0] if each.place in brief.table.lines]
+    draft = yield from stage(drafting(game.description, wanted), 0, 0.6)
+    return draft, (yield from stage(draft.accounting(), 0.6, 1))
+
+
+def _verdict(page: Page, game: CustomGame) -> Markup:
+    draft, account = page.run(("draft", game), lambda: _drafting(game))
+    _desk(page.session).draft = draft
+    again = _drafted(page.session)
+    return card(
+        "The draft",
+        tag("p.rx-verdict", account.says[0]),
+        tag("ul.rx-account", (tag("li", each) for each in account.says[1:])),
+        tag(
+            "div.rx-row",
+            button("Replace the table with this" if again else "Use this draft", "use-draft", data_main=True),
+            (button(f"Try {name}", "draft", "dice", name) for name in account.better_dice[:3]),
+        ),
+        key="verdict",
+    )
+
+
+def _results(page: Page) -> Child:
+    desk, game = _desk(page.session), _game(page.session)
+    verdict = guarded(lambda: _verdict(page, game))
+    brief = _brief(desk.draft or game)
+    tables = {grid.GIVES: brief} if desk.draft else {}
+    targets = grid.targets_card(_ACT, brief, tables, situations=False)
+    return tag(
+        "div.rx-main.rx-design",
+        tag("div.rx-stack", targets, table_card(brief.table) if desk.draft else None),
+        tag("div.rx-stack", verdict, grid.charts(page, brief, tables) if desk.draft else None),
+        data_key="drafted",
+    )
+
+
+def _draft_tab(page: Page) -> Markup:
+    desk = _desk(page.session)
+    desk.draft, form = None, desk.form
+    fields = [
+        labelled(words, typed("draft", name, getattr(form, name), words)) for name, words in _FIELDS.items()
+    ]
+    good = picked(
+        "draft", "rolls", "low" if form.targets.low_rolls_good else "high", "Good for the attacker", _ROLLS
+    )
+    fields.insert(2, labelled("Good for the attacker", good))
+    top = card(
+        "Draft a table", tag("div.rx-fields.rx-outline", fields), tag("p.rx-note", _ADVICE), key="outline"
+    )
+    return tag("div.rx-stack", top, guarded(lambda: _results(page)), data_key="draft")
+
+
+def _set(session: Session, action: Action) -> None:
+    desk = _desk(session)
+    if action.name == "rolls":
+        desk.form = desk.form.but(targets=desk.form.targets.but(low_rolls_good=action.value == "low"))
+    elif action.name in _FIELDS:
+        desk.form = desk.form.but(**{action.name: action.value})
+
+
+def _save(session: Session, label: str, targets: Targets) -> None:
+    desk = _desk(session)
+    desk.form = desk.form.but(targets=targets)
+
+
+def _use(session: Session, action: Action) -> None:
+    draft = _desk(session).draft
+    if not draft:
+        raise InputError("The draft is not ready yet.")
+    (session.revise if _drafted(session) else session.start)("draft a table", draft.description)
+    session.show(session.own_key("targets"))
+
+
+DRAFT = Feature(
+    key="draft",
+    title="Draft a table",
+    group=DESIGN,
+    tab=_draft_tab,
+    needs_game=False,
+    applies=lambda session: session.is_workbench or bool(_drafted(session)),
+    actions={
+        **grid.actions(_ACT, lambda session: _brief(_game(session)), _save),
+        "draft": _set,
+        "use-draft": _use,
+    },
+)

@@ -1,0 +1,193 @@
+"""The Versions tab: name the game as it stands, go back to a version, and compare any two."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from explorer.analysis.changes import comparing
+from explorer.core.errors import ExplorerError, InputError
+from explorer.core.game import Game
+from explorer.files.gamefile import parse_game
+from explorer.files.variants import printed_game
+from explorer.files.versions import name_version, open_version, same_version, with_versions
+from explorer.rules.build import FormulaGame
+from explorer.rules.planning import plans_of
+from explorer.rules.plans import Version
+from explorer.ui.controls import option
+from explorer.ui.design.comparison import comparison_cards
+from explorer.ui.html import Child, button, card, join, tag
+from explorer.ui.layout import side_by_side
+from explorer.ui.page import DESIGN, Feature, Page
+from explorer.ui.session import Action, Session
+from explorer.ui.tabs import study
+from explorer.ui.work import Work
+from explorer.ui.workbench.fields import labelled, typed, upload
+
+# What else can be compared. A version's key is its name after a colon, so it is never one of these.
+_NOW, _PRINTED, _PINNED, _FILE = "now", "printed", "pinned", "file"
+_FROM, _TO = "versions.from", "versions.to"
+
+
+@dataclass
+class _Shelf:
+    name: str = ""  # Typed for the next version.
+    note: str = ""
+    filename: str = ""
+    file: Game | None = None
+
+
+def _titles(session: Session) -> dict[str, str]:
+    """Oldest first."""
+    shelf, pinned = session.state(_Shelf), session.baseline and session.baseline.title
+    return {
+        **({_PRINTED: "The game as printed"} if printed_game(session.game) else {}),
+        **{f":{each.name}": each.name for each in plans_of(session.game).versions},
+        **({_PINNED: f"Pinned: {pinned}"} if pinned else {}),
+        **({_FILE: shelf.filename} if shelf.file else {}),
+        _NOW: "The game now",
+    }
+
+
+def _chosen(session: Session, key: str) -> Game:
+    if key.startswith(":"):
+        return open_version(session.game, key[1:])
+    pinned, file = session.baseline.game if session.baseline else None, session.state(_Shelf).file
+    return {_PRINTED: printed_game(session.game), _PINNED: pinned, _FILE: file}.get(key) or session.game
+
+
+def _next_name(session: Session) -> str:
+    names = [each.name for each in plans_of(session.game).versions]
+    return next(
+        name for more in range(1, len(names) + 2) if (name := f"Version {len(names) + more}") not in names
+    )
+
+
+def _naming(session: Session, same: Version | None) -> Child:
+    shelf = session.state(_Shelf)
+
+    def entry(version: Version) -> Markup:
+        name, state = version.name, " · the game now" * (version is same)
+        back = button(
+            "Go back to it",
+            "restore-version",
+            "",
+            name,
+            aria_label=f"Go back to {name}",
+            disabled=version is same,
+        )
+        forget = button("Forget", "forget-version", "", name, aria_label=f"Forget {name}")
+        words = tag("b", name), tag("small", version.date, state), tag("p", version.note)
+        return tag("li", words, tag("div.rx-row", back, forget), data_key=name)
+
+    return (
+        labelled(
+            "Name", typed("version", "name", shelf.name, "Version's name", placeholder=_next_name(session))
+        ),
+        labelled(
+            "Note",
+            typed("version", "note", shelf.note, "Version's note", placeholder="What changed, and why"),
+        ),
+        button("Keep as a version", "name-version", data_main=True),
+        tag("p.rx-note", "Versions are saved in the game file, and go in its link."),
+        tag("ul.rx-versions", map(entry, reversed(plans_of(session.game).versions))),
+    )
+
+
+def _versions_tab(page: Page) -> Markup:
+    session = page.session
+    titles, same = _titles(session), same_version(session.game)
+    # Unless told, the game is compared with the latest thing that differs from it.
+    earlier = [key for key in titles if key != _NOW and not (same and key == f":{same.name}")]
+    old = study.choice(_FROM, "Compare", titles, (earlier or list(titles)[:1])[-1])
+    new = study.choice(_TO, "With", titles, _NOW)
+    keys = page.option(old), page.option(new)
+
+    def results() -> Child:
+        pin = button(
+            "Pin the first as baseline",
+            "pin-version",
+            "",
+            keys[0],
+            data_says="Other tabs then compare with it.",
+        )
+        choosing = (
+            option(page, old),
+            option(page, new),
+            upload("Compare a file…", "compare-file", ".toml"),
+            pin,
+        )
+        top = card(None, tag("div.rx-row.rx-choosing", choosing), key="choosing")
+        if len(titles) == 1:
+            return top, card(
+                None, "Keep a version and change something, or open a file to compare.", key="none"
+            )
+        games = [_chosen(session, key) for key in keys]
+        # A version is opened afresh each time, so it is known by its name in this game.
+        known = [key if key.startswith(":") else game for key, game in zip(keys, games, strict=True)]
+        found = page.run(("compare", session.game, *known), lambda: comparing(*games))
+        page.exports["Comparison"] = found.frame
+        return join(top, comparison_cards(games[0], games[1], found))
+
+    return side_by_side(tag("div.rx-naming", _naming(session, same)), results, key="versions")
+
+
+def _type(session: Session, action: Action) -> None:
+    setattr(session.state(_Shelf), "name" if action.name == "name" else "note", action.value)
+
+
+def _replan(session: Session, label: str, versions: tuple[Version, ...]) -> None:
+    session.apply(label, session.work.planned(plans_of(session.game).but(versions=versions)))
+    for name in (_FROM, _TO):
+        session.options.pop(name, None)
+
+
+def _name(session: Session, action: Action) -> None:
+    shelf = session.state(_Shelf)
+    versions = plans_of(
+        name_version(session.game, shelf.name.strip() or _next_name(session), shelf.note)
+    ).versions
+    _replan(session, f"keep “{versions[-1].name}”", versions)
+    shelf.name = shelf.note = ""
+
+
+def _forget(session: Session, action: Action) -> None:
+    kept = tuple(each for each in plans_of(session.game).versions if each.name != action.value)
+    _replan(session, f"forget “{action.value}”", kept)
+
+
+def _restore(session: Session, action: Action) -> None:
+    session.apply(f"go back to “{action.value}”", Work.of(open_version(session.game, action.value)))
+
+
+def _compare_file(session: Session, action: Action) -> None:
+    shelf = session.state(_Shelf)
+    try:
+        shelf.file, shelf.filename = parse_game(action.data), action.value or "The file"
+    except ExplorerError as error:
+        raise InputError(f"{action.value} cannot be compared. {error}") from None
+    session.options |= {_FROM: _FILE, _TO: _NOW}
+
+
+def _pin(session: Session, action: Action) -> None:
+    if action.value != _PINNED:
+        game = _chosen(session, action.value)
+        title = game.title if action.value == _NOW else _titles(session).get(action.value, game.title)
+        session.pin_game(with_versions(game, ()), title)
+    session.show(session.focus)
+
+
+VERSIONS = Feature(
+    key="versions",
+    title="Versions",
+    group=DESIGN,
+    tab=_versions_tab,
+    applies=lambda session: isinstance(session.game, FormulaGame),
+    actions={
+        "version": _type,
+        "name-version": _name,
+        "forget-version": _forget,
+        "restore-version": _restore,
+        "compare-file": _compare_file,
+        "pin-version": _pin,
+    },
+)
