@@ -1,11 +1,13 @@
 """`rule-explorer odds`: one situation's exact chances."""
 
 import json
+import sys
 from typing import Annotated
 
 import typer
 
 from explorer.cli.arguments import find_procedure, settings
+from explorer.core.errors import NoMeaningError
 from explorer.core.measures import exact, percent
 from explorer.core.result import Result
 
@@ -35,8 +37,13 @@ def _as_json(result: Result) -> str:
 
 def _as_text(result: Result) -> str:
     lines = [repr(result)]
-    for name, outcome in result.procedure.outcomes.items() if len(result.chance.weights) > 1 else ():
-        shares = {outcome.show(value): share for value, share in result.distribution(name).items()}
+    varies = result.withheld or len(result.chance.weights) > 1
+    for name, outcome in result.procedure.outcomes.items() if varies else ():
+        try:
+            shares = {outcome.show(value): share for value, share in result.distribution(name).items()}
+        except NoMeaningError:
+            lines += ["", f"{outcome.label}: withheld"]
+            continue
         width = max(map(len, shares))
         lines += ["", outcome.label]
         lines += [
@@ -54,3 +61,5 @@ def odds(
     rule = find_procedure(procedure)
     result = rule(**rule.inputs.parse(settings(inputs or ())))
     print(_as_json(result) if as_json else _as_text(result))
+    for notice in result.meaningless if as_json else ():
+        print(f"Warning: {notice}", file=sys.stderr)

@@ -45,9 +45,8 @@ def _values(outcomes: Sequence[str], results: Sequence[Result]) -> list[Any]:
     names = results[0].procedure.outcomes[outcomes[0]].names
     if names:
         return list(names)
-    seen = list(
-        {getattr(end, name): 0 for each in results for name in outcomes for end in each.chance.weights}
-    )
+    ends = [each.chance.only(tuple(outcomes)).weights for each in results]
+    seen = list({getattr(end, name): 0 for each in ends for name in outcomes for end in each})
     if all(isinstance(value, str) for value in seen):
         return seen  # As the rolls reach them, which is their order on the table.
     if all(type(value) is int and 0 <= value <= MOST_BARS for value in seen):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from markupsafe import Markup
 
-from explorer.core.errors import ExplorerError, Prohibited
+from explorer.core.errors import ExplorerError, NoMeaningError, Prohibited
 from explorer.ui.html import THEME_SWITCH, Child, alert, button, card, tag
 from explorer.ui.page import Unfinished
 
@@ -33,12 +33,19 @@ def header(
     )
 
 
+def no_meaning(cause: NoMeaningError, *, live: bool = True) -> Markup:
+    link = button("Set the meanings", "meanings") if live else None
+    return tag("div.rx-card.rx-line.rx-withheld", tag("span", str(cause)), link, role="status")
+
+
 def guarded(results: Callable[[], Child]) -> Child:
     """The results; or in their place the rule that forbids them, the error, or the progress so far."""
     try:
         return results()
     except Prohibited as reason:
         return card("Prohibited", tag("p", str(reason)), key="prohibited", kind="rx-prohibited")
+    except NoMeaningError as cause:
+        return no_meaning(cause)
     except ExplorerError as error:
         return alert(str(error))
     except Unfinished as job:

@@ -91,6 +91,8 @@ def _verdict(result: Result, traced: Trace) -> Child:
         return tag("dt", "Next"), tag(
             "dd", f"{traced.wanted.name}: roll {traced.wanted.dice} and add each die above."
         )
+    if result.withheld:
+        return tag("dt", "In all"), tag("dd", "Withheld, until every result in reach has a meaning.")
     chips = (
         tag("span.rx-chip", f"{declared.label}: {declared.show(getattr(traced.outcome, name))}")
         for name, declared in result.procedure.outcomes.items()

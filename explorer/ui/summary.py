@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
+from explorer.core.errors import NoMeaningError
 from explorer.core.inputs import AUTO
 from explorer.core.measures import Measure, exact
 from explorer.core.notation import amount
@@ -13,6 +14,7 @@ from explorer.core.sides import Side
 from explorer.core.working import Line, Step
 from explorer.plots.style import difference
 from explorer.ui.html import Child, card, join, tag
+from explorer.ui.layout import no_meaning
 
 
 def tile(label: str, figure: str, below: Child = None, side: str | None = None) -> Markup:
@@ -24,11 +26,18 @@ def tile(label: str, figure: str, below: Child = None, side: str | None = None) 
     )
 
 
-def headlines(result: Result, pinned: Result | None = None) -> Markup:
+def headlines(result: Result, pinned: Result | None = None, *, live: bool = False) -> Markup:
+    """On a `live` page, a notice of results with no meaning links to where they are set."""
+
     def figure(measure: Measure) -> Markup:
-        value = measure.of(result.chance)
+        try:
+            value = measure.of(result.chance)
+        except NoMeaningError:
+            return tile(measure.label, "–", "withheld", measure.side)
         below = None
-        if pinned:
+        if pinned and pinned.withheld:
+            below = "the pinned figure is withheld"
+        elif pinned:
             before = measure.of(pinned.chance)
             change = difference(measure.style, value - before)
             if measure.style == "amount" and value != before:
@@ -41,9 +50,9 @@ def headlines(result: Result, pinned: Result | None = None) -> Markup:
             measure.label, measure.show(value), (below, note and (tag("br"), tag("em", note))), measure.side
         )
 
-    return tag(
-        "div.rx-headlines", map(figure, result.procedure.headlines), data_key="headlines", role="status"
-    )
+    tiles = map(figure, result.procedure.headlines)
+    notices = (no_meaning(each, live=live) for each in result.meaningless)
+    return join(notices, tag("div.rx-headlines", tiles, data_key="headlines", role="status"))
 
 
 @lru_cache(maxsize=512)
