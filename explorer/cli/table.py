@@ -69,16 +69,19 @@ def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list
     from dataclasses import replace
 
     from explorer.files.gamefile import open_game
+    from explorer.rules.format1.description import Chart
     from explorer.rules.format1.game import CustomGame
 
     game = open_game(file)
     rolled = [each for each in game.tables.values() if each.dice]
     if number > len(rolled):
         raise InputError(f"There is no table {number}: {game.title} rolls on {len(rolled)}.")
-    if isinstance(game, CustomGame):
-        chart = game.description.tables[number - 1]
-        return _as_printed(chart.but(dice=dice or chart.dice), header_row, warnings)
     chosen = rolled[number - 1]
+    if isinstance(game, CustomGame) or chosen.headings:
+        headings = [(name, *labels) for name, labels in (chosen.headings or {"": chosen.columns}).items()]
+        rows = [(roll, *cells) for roll, cells in zip(chosen.rows, chosen.cells, strict=True)]
+        chart = {"title": chosen.title, "dice": dice or str(chosen.dice), "headings": headings, "rows": rows}
+        return _as_printed(Chart.checked(chart), header_row, warnings)
     return replace(chosen, notation=None, dice=read_dice(dice) if dice else chosen.dice)
 
 

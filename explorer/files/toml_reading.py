@@ -41,7 +41,9 @@ def _check_shape(text: str) -> None:
 
 def toml_data(content: bytes | str) -> dict[str, Any]:
     """The data in a TOML file. Strings and comments may hold anything, up to the size of a file."""
-    text = as_text(content)
+    text = re.sub(r"\r(?!\n)", "\n", as_text(content))
+    if fenced := re.fullmatch(r"(?s)```\w*+\s(.*)```", text.strip()):  # As copied from a chat or a forum.
+        text = f"\n{fenced[1]}"
     _check_shape(text)
     try:
         return tomllib.loads(text)

@@ -119,7 +119,13 @@ def test_a_faulty_file_is_refused_with_the_cause(text, message):
         parse_game(text)
 
 
+@pytest.mark.parametrize("form", ["```toml\n{}```\n", "```\r\n{}\r\n```"])
+def test_a_file_copied_with_its_fence_or_with_old_line_ends_opens(form):
+    text = (HERE / "format-1.toml").read_text(encoding="utf-8")
+    assert game_text(parse_game(form.format(text.replace("\n", "\r")))) == game_text(parse_game(text))
+
+
 def test_the_manuals_game_files_open():
-    manual = (HERE.parents[1] / "docs/own-tables.md").read_text(encoding="utf-8")
+    manual = (HERE.parents[1] / "docs/format-1.md").read_text(encoding="utf-8")
     files = [part.partition("```")[0] for part in manual.split("```toml\n")[1:]]
     assert [parse_game(text).title for text in files] == ["Skirmish", "House rules"]

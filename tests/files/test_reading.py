@@ -149,6 +149,7 @@ def with_formula(sheet):
         ("Die 1:1 2:1\n1 A B\n2 A\n3 A B\n", "Line 3.*2 cells.*missing"),
         ("Die,1:1\n1,A,B\n2,A,B\n", "Line 1.*missing"),
         ("Unit,1:1,2:1\nFoot,A,B\nHorse,A,B\n", "no rolls.*Line 2, column A holds 'Foot'"),
+        (",-1,0\n,AE,AR\n,AR,DR\n", "no column of rolls"),
         ("1,A,B\n2,A,B\n3,A,B\n", "no line of headings"),
         ("Die,1:1,2:1\nl,A,B\n2,A,B\n3,A,B\n", "Line 2, column A holds 'l'"),
         ("Die,1:1,2:1\n1,A,B\n2,A,B\n3x,A,B\n", "Line 4, column A holds '3x'"),

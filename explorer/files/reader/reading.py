@@ -208,6 +208,8 @@ def _split(matrix: Matrix) -> tuple[Matrix, Matrix]:
     """The headings, and the rows of results."""
     (corner, place), *_ = matrix[0]
     first = next((at for at, row in enumerate(matrix) if at and is_band(row[0][0])), 1)
+    if is_band(corner) and not is_band(matrix[-1][0][0]):
+        raise TableError(f"{place} starts this table, but no column of rolls such as 4, 2-3 or 7+ is under it.")
     if is_band(corner):
         raise TableError(f"{place} holds the roll {corner!r}, so the table has no line of headings. Add one.")
     # A mistyped first roll must not pass for one more row of headings.
