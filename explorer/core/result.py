@@ -139,6 +139,10 @@ class Result:
         """For each table, the results that this situation can reach and that have no meaning."""
         return meaningless_in(self.procedure.tables, lambda: self.lights)
 
+    @property
+    def withheld(self) -> bool:
+        return any(each.withholds for each in self.meaningless)
+
     @cached_property
     def lines(self) -> list[Line]:
         """The whole working. `working` holds the part that is known before the dice."""

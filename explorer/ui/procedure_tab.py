@@ -5,6 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from explorer.core.errors import NoMeaningError
 from explorer.core.inputs import Choice
 from explorer.core.plots import Bars, Curve, Ledger, Plot
 from explorer.core.result import Result
@@ -14,8 +15,8 @@ from explorer.plots.ledgers import ledger_height
 from explorer.plots.plots import draw
 from explorer.ui.controls import fold, situation_controls, switch
 from explorer.ui.editing import with_edits
-from explorer.ui.html import Child, alert, join, tag
-from explorer.ui.layout import side_by_side
+from explorer.ui.html import Child, alert, card, join, tag
+from explorer.ui.layout import no_meaning, side_by_side
 from explorer.ui.notes import picked_note, pinned_note, sets_aside
 from explorer.ui.page import Page
 from explorer.ui.printout import lit_tables
@@ -29,7 +30,7 @@ _COUNTING = {"exactly": "Exactly", "at_least": "At least"}
 
 
 def _counts(result: Result, outcome: str) -> bool:
-    value = getattr(next(iter(result.chance.weights)), outcome)
+    value = getattr(next(iter(result.chance.only((outcome,)).weights)), outcome)
     return not (result.procedure.outcomes[outcome].names or isinstance(value, str))
 
 
@@ -41,7 +42,7 @@ def _plot(page: Page, index: int, plot: Plot, result: Result, pinned: Result | N
             aside, at_least = switch(page, counting), page.option(counting) == "at_least"
         elif isinstance(plot, Curve) and sets_aside(result.procedure, result.situation, [plot.input]):
             aside = tag("span.rx-note", "picked column set aside")
-        figure = None if key in page.unseen else draw(plot, result, pinned, at_least)
+        figure = None if key in page.unseen and not result.withheld else draw(plot, result, pinned, at_least)
         height = ledger_height(result, pinned) if isinstance(plot, Ledger) else 0
         return page.chart(key, plot.title, figure, aside=aside, height=height)
 
@@ -69,7 +70,9 @@ class Figures:
         page, result, pinned = self._page, self.result, self._pinned
         no_baseline = "The pinned situation is prohibited, so there is nothing to compare with."
         return (
-            page.piece(("headlines", result.assessment), lambda: headlines(result, pinned)),
+            page.piece(
+                ("headlines", result.assessment), lambda: headlines(result, pinned, live=not page.many)
+            ),
             alert(no_baseline) if page.session.pinned() and not pinned else None,
         )
 
@@ -77,7 +80,14 @@ class Figures:
         return working(self.result, self._page.piece)
 
     def plot(self, index: int) -> Markup:
-        return _plot(self._page, index, self.result.procedure.plots[index], self.result, self._pinned)
+        plot, result, pinned = self.result.procedure.plots[index], self.result, self._pinned
+        for baseline in dict.fromkeys([pinned, None]):
+            try:
+                return _plot(self._page, index, plot, result, baseline)
+            except NoMeaningError as error:
+                cause = no_meaning(error, live=not self._page.many)
+        # Where the headline figures are withheld too, the notice above them says it all.
+        return Markup() if result.withheld else card(plot.title, cause, key=f"withheld-{index}")
 
     def table(self, table: Table[Any]) -> Markup:
         return _table(self._page, table, self.result, self._events)

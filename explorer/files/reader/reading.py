@@ -208,10 +208,11 @@ def _split(matrix: Matrix) -> tuple[Matrix, Matrix]:
     """The headings, and the rows of results."""
     (corner, place), *_ = matrix[0]
     first = next((at for at, row in enumerate(matrix) if at and is_band(row[0][0])), 1)
-    if is_band(corner) and not is_band(matrix[-1][0][0]):
-        raise TableError(f"{place} starts this table, but no column of rolls such as 4, 2-3 or 7+ is under it.")
     if is_band(corner):
-        raise TableError(f"{place} holds the roll {corner!r}, so the table has no line of headings. Add one.")
+        raise TableError(
+            f"{place} holds {corner!r} where the corner should be, so the table has no line of headings, "
+            "or no column of rolls. Add it."
+        )
     # A mistyped first roll must not pass for one more row of headings.
     while first > 1 and (
         matrix[first - 1][0][0][:1].isdigit() or not any(is_label(t) for t, _ in matrix[first - 1][1:])

@@ -180,8 +180,7 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
         """Every step as it ran, those that the working leaves out too."""
         early, cells, givens = result.working.early
         late = [it._replace(cells=cells.get(it.step, it.cells)) for it in self._late_steps(givens)]
-        withheld = any(each.withholds for each in result.meaningless)
-        return telling.in_order(self.rule, early, [] if withheld else late)
+        return telling.in_order(self.rule, early, [] if result.withheld else late)
 
     def lines(self, result: Result) -> list[Line]:
         lines = telling.lines_of(self.rule, self.steps(result), self.tables)

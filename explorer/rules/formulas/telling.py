@@ -155,6 +155,7 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
     """A line for each heading; where there is none, for each name."""
     lines: dict[str, Line] = {}
     column_lines: dict[str, Line] = {}  # Where each table's column was last worked on.
+    last_columns: dict[str, Column] = {}
     reached: dict[str, str] = {}  # How often each line's last step is reached.
 
     def add(line: Line, step: Step, said: Said) -> None:
@@ -172,6 +173,9 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
         if wording.role == "roll":
             table, column, dice = _rolling(wording, said, tables)
             if column:
+                last = last_columns.get(table)
+                if last and last.axis.labels[last.index] == column.text:
+                    column = column._replace(text=last.text)  # As its own row of headings has it.
                 shows = column_lines.pop(table, line).steps
                 if shows and shows[-1].text == column.text:
                     column = shows.pop()._replace(final=True)
@@ -184,6 +188,7 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
             add(line, step, said)
         if (standing := column_in(wording, said)) and (step or tables[standing.axis.table].dice):
             line.chain, column_lines[standing.axis.table] = True, line
+            last_columns[standing.axis.table] = standing
     # `Step 2, marsh` goes under `Step 2`.
     places = {title: at for at, title in enumerate(lines)}
     return sorted(lines.values(), key=lambda it: places.get(it.title.partition(", ")[0], places[it.title]))
