@@ -65,9 +65,21 @@ def sweep(
 ) -> pd.DataFrame:
     """A row for each combination of the inputs given as lists or ranges, with each outcome's mean.
 
-    Any `measures` add columns. A prohibited situation has no figures, and its reason under `prohibited`.
-    With a `baseline`, figures are differences from it. `wasted` names an input, and adds how far it could
-    fall in each row with no change in any figure.
+    A prohibited situation has no figures, and its reason under `prohibited`.
+
+    Args:
+        procedure: A procedure, such as `galicia.combat`.
+        measures: Further columns. Each is an outcome's name for its mean, an event such as `"defender_loss >=
+            2"`, a headline's label, or a function that says whether an outcome counts.
+        exact: Give fractions, not floats.
+        baseline: A result of the same procedure. Figures are then differences from it.
+        wasted: An input. Adds how far it could fall in each row with no change in any figure.
+        inputs: Values to hold, and lists or ranges to run through.
+
+    Example:
+        >>> frame = explorer.sweep(galicia.combat, "Defender retreats", attack=[6, 12, 18], defense=6)
+        >>> frame["Defender retreats"].round(3).tolist()
+        [0.278, 0.583, 0.833]
     """
     named = means(procedure.outcome)
     for asked in measures:
@@ -93,7 +105,21 @@ def sweep_figure(
     baseline: Result | None = None,
     inputs: Inputs,
 ) -> go.Figure:
-    """One varied input as a line; two as a heatmap, or as `lines`. With a `baseline`, the difference."""
+    """One varied input as a line, or two as a heatmap.
+
+    Args:
+        procedure: A procedure, such as `galicia.combat`.
+        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
+            or a function that says whether an outcome counts.
+        lines: Draw two varied inputs as lines.
+        baseline: A result of the same procedure. The difference from it is drawn.
+        inputs: Values to hold, and one or two lists or ranges.
+
+    Example:
+        >>> figure = analysis.sweep_figure(galicia.combat, "defender_loss", attack=range(1, 25))
+        >>> figure.layout.xaxis.title.text
+        'Attacker: strength'
+    """
     chosen = _measure(procedure, measure)
     axes = part(procedure, inputs)[1]
     rising = {
@@ -115,7 +141,20 @@ def _tornado(procedure: AnyProcedure, measure: Asked, step: int, inputs: Inputs)
 def what_matters(
     procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, exact: bool = False, inputs: Inputs
 ) -> pd.DataFrame:
-    """Each input and ruling changed alone, largest effect first. Numbers move by `step` each way."""
+    """Each input and ruling changed alone, largest effect first.
+
+    Args:
+        procedure: A procedure, such as `galicia.combat`.
+        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
+            or a function that says whether an outcome counts.
+        step: How far a number moves each way.
+        exact: Give fractions, not floats.
+        inputs: The situation, as when calling the procedure.
+
+    Example:
+        >>> analysis.what_matters(galicia.combat, "Defender retreats", attack=12).iloc[0, 0]
+        'przemysl'
+    """
     return frames.tornado_frame(_tornado(procedure, measure, step, inputs), exact)
 
 
@@ -123,7 +162,15 @@ def what_matters(
 def what_matters_figure(
     procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, inputs: Inputs
 ) -> go.Figure:
-    """`what_matters` as a tornado chart."""
+    """`what_matters` as a tornado chart.
+
+    Args:
+        procedure, measure, step, inputs: As for `what_matters`.
+
+    Example:
+        >>> analysis.what_matters_figure(galicia.combat, "defender_loss").data[0].orientation
+        'h'
+    """
     return as_plotly(tornado_plot(_tornado(procedure, measure, step, inputs)))
 
 
@@ -131,14 +178,34 @@ def what_matters_figure(
 def shift_worth(
     procedure: AnyProcedure, measure: Asked, /, *, exact: bool = False, inputs: Inputs
 ) -> pd.DataFrame:
-    """For each column: the measure, its gain from one shift, and the die modifier that gains as much."""
+    """For each column: the measure, its gain from one shift, and the die modifier that gains as much.
+
+    Args:
+        procedure: A procedure, such as `galicia.combat`.
+        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
+            or a function that says whether an outcome counts.
+        exact: Give fractions, not floats.
+        inputs: The situation, as when calling the procedure.
+
+    Example:
+        >>> analysis.shift_worth(galicia.combat, "Defender retreats").columns.tolist()
+        ['column', 'value', 'gain', 'modifier']
+    """
     chosen = _measure(procedure, measure)
     return frames.shift_frame(finish(shifting(procedure, procedure.inputs.fill(inputs), chosen)), exact)
 
 
 @study
 def shift_worth_figure(procedure: AnyProcedure, measure: Asked, /, *, inputs: Inputs) -> go.Figure:
-    """`shift_worth` as bars."""
+    """`shift_worth` as bars.
+
+    Args:
+        procedure, measure, inputs: As for `shift_worth`.
+
+    Example:
+        >>> analysis.shift_worth_figure(galicia.combat, "defender_loss").data[0].type
+        'bar'
+    """
     chosen = _measure(procedure, measure)
     return as_plotly(shift_plot(finish(shifting(procedure, procedure.inputs.fill(inputs), chosen))))
 
@@ -172,10 +239,23 @@ def what_it_takes(
     exact: bool = False,
     inputs: Inputs,
 ) -> pd.DataFrame:
-    """The smallest sets of changes that reach `target`, among the inputs in `allow`.
+    """The smallest sets of changes that reach a target.
 
-    `allow` lists names, or maps them to the values to try. If nothing reaches the target, the one row is the
-    closest, and `reached` is false.
+    If nothing reaches it, the one row is the closest, and `reached` is false.
+
+    Args:
+        procedure: A procedure, such as `galicia.combat`.
+        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
+            or a function that says whether an outcome counts.
+        target: The figure to reach, such as `0.7` or `"70%"`.
+        allow: The inputs that may change: a list of names, or a dictionary of the values to try.
+        at_most: The target is a ceiling, not a floor.
+        exact: Give fractions, not floats.
+        inputs: The situation, as when calling the procedure.
+
+    Example:
+        >>> analysis.what_it_takes(galicia.combat, "Defender retreats", "70%", ["attack"]).iloc[0, 0]
+        {'attack': 15}
     """
     return frames.answer_frame(
         _answer(procedure, _target(procedure, measure, target, at_most), allow, inputs), exact
@@ -193,7 +273,15 @@ def what_it_takes_figure(
     at_most: bool = False,
     inputs: Inputs,
 ) -> go.Figure:
-    """`what_it_takes` as bars against the target."""
+    """`what_it_takes` as bars against the target.
+
+    Args:
+        procedure, measure, target, allow, at_most, inputs: As for `what_it_takes`.
+
+    Example:
+        >>> analysis.what_it_takes_figure(galicia.combat, "defender_loss", 1, "attack").data[0].type
+        'bar'
+    """
     goal = _target(procedure, measure, target, at_most)
     return as_plotly(ways_plot(procedure, goal, _answer(procedure, goal, allow, inputs)))
 
@@ -213,6 +301,20 @@ def least(
 
     More than one row, or a `last` short of the range's end, means that more is not always better.
     No rows means that the target cannot be reached.
+
+    Args:
+        procedure: A procedure, such as `galicia.combat`.
+        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
+            or a function that says whether an outcome counts.
+        target: The figure to reach, such as `0.7` or `"70%"`.
+        at_most: The target is a ceiling, not a floor.
+        exact: Give fractions, not floats.
+        inputs: The situation, with exactly one input as a range.
+
+    Example:
+        >>> runs = analysis.least(galicia.combat, "Defender retreats", "70%", attack=range(1, 41), defense=6)
+        >>> runs["first"].tolist()
+        [15]
     """
     goal = _target(procedure, measure, target, at_most)
     swept, _ = _swept(procedure, [goal.measure], inputs, None)
@@ -228,13 +330,32 @@ def _report(procedure: AnyProcedure, measures: tuple[Asked, ...], inputs: Inputs
 
 @study
 def check_tables(procedure: AnyProcedure, /, *measures: Asked, inputs: Inputs) -> pd.DataFrame:
-    """Warnings about the tables, with their cells. With no measures, each side's means and headlines."""
+    """Warnings about the tables, with their cells.
+
+    Args:
+        procedure: A procedure, such as `galicia.combat`.
+        measures: What should rise or fall steadily, written as for `sweep`. With none, each side's means and
+            the headlines.
+        inputs: The situation, as when calling the procedure.
+
+    Example:
+        >>> analysis.check_tables(galicia.combat).columns.tolist()
+        ['kind', 'table', 'cells', 'says']
+    """
     return frames.report_frame(_report(procedure, measures, inputs))
 
 
 @study
 def check_tables_figure(procedure: AnyProcedure, /, *measures: Asked, inputs: Inputs) -> go.Figure:
-    """The measures across the first table's columns, with a large mark where one turns back or stalls."""
+    """The measures across the first table's columns, with a large mark where one turns back or stalls.
+
+    Args:
+        procedure, measures, inputs: As for `check_tables`.
+
+    Example:
+        >>> analysis.check_tables_figure(galicia.combat, "defender_loss").data[0].type
+        'scatter'
+    """
     profiles = _report(procedure, measures, inputs).profiles
     if not profiles:
         raise InputError(f"{procedure.title} has no table of ordered columns to draw.")

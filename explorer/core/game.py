@@ -17,6 +17,15 @@ Edits = Mapping[str, Mapping[Cell, str]]  # Rewritten cells, by table.
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Game:
+    """Procedures, with the `tables` and `rulings` that they share.
+
+    Example:
+        >>> galicia.GAME
+        <Battle for Galicia, 1914: combat, movement, victory_points>
+        >>> galicia.GAME.tables["crt"].columns[:3]
+        ('1:3', '1:2', '1.5:2')
+    """
+
     key: str
     title: str
     summary: str
@@ -34,6 +43,15 @@ class Game:
         return tuple(dict.fromkeys([*self.notes, *(it for each in self.procedures for it in each.rulings)]))
 
     def procedure(self, key: str) -> AnyProcedure:
+        """One of its procedures.
+
+        Args:
+            key: Its key, as the game prints it.
+
+        Example:
+            >>> galicia.GAME.procedure("combat")(attack=12, defense=6).mean("defender_loss")
+            Fraction(131, 108)
+        """
         for procedure in self.procedures:
             if key in (procedure.key, vars(procedure)["__name__"]):
                 return procedure
@@ -48,7 +66,17 @@ class Game:
         self.table(key).check_edit(cell, text)
 
     def edited(self, edits: Edits) -> Game:
-        """The same rules over tables with some cells rewritten."""
+        """The same rules over tables with some cells rewritten.
+
+        Args:
+            edits: For each table's key, the new text of each cell. `find` gives a cell's place.
+
+        Example:
+            >>> cell = galicia.GAME.tables["crt"].find("12", "1:1")
+            >>> variant = galicia.GAME.edited({"crt": {cell: "-/R2"}})
+            >>> variant.procedure("combat")(attack=6, defense=6).distribution("defender_retreat")[0]
+            Fraction(25, 36)
+        """
         tables = {key: self.table(key).edited(cells) for key, cells in edits.items() if cells}
         procedures = tuple(each.with_tables(tables) for each in self.procedures)
         return replace(self, procedures=procedures, reference={**self.tables, **tables})

@@ -69,7 +69,7 @@ def table(source: object, dice: str = "", **settings: Any) -> OwnTable:
         ... def attack(strength: int = 8, defense: int = 4) -> explorer.Chance[str]:
         ...     return crt.roll(crt.odds(strength, defense))
         >>> print(attack().lines[0])
-        CRT: 8 against 4 → 2:1 → d6
+        CRT: 8 against 4 → 2:1 → 1d6
     """
     return OwnTable(_entry(source, dice, settings))
 

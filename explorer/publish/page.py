@@ -37,7 +37,17 @@ def write_page(
 def publish_page(
     subject: object, path: str | os.PathLike[str], /, vary: Iterable[str] = (), **inputs: object
 ) -> None:
-    """Write one HTML file for a procedure, or a game's first. Only the inputs in `vary` are live."""
+    """Write one HTML file that needs no server.
+
+    Args:
+        subject: A procedure; or a game, for its first.
+        path: The file to write.
+        vary: The inputs that are live. Left out, a usual few.
+        inputs: The situation that it opens on.
+
+    Example:
+        >>> explorer.publish_page(galicia.combat, "page.html", vary=["flank"], attack=12)
+    """
     game = as_game(subject)
     if not isinstance(vary, Iterable):
         raise InputError(f'vary takes the names of the live inputs, such as ["attack"], not {vary!r:.60}.')

@@ -50,9 +50,10 @@ def controls(subject: object, /, **inputs: object) -> dict[str, Any]:
         >>> sliders = explorer.controls(galicia.combat, attack=12)
         >>> sliders["attack"].description, sliders["attack"].value
         ('Attacker: strength', 12)
-        >>> import ipywidgets
-        >>> ipywidgets.interactive(galicia.combat, **sliders).result.mean("defender_loss")
-        Fraction(131, 108)
+        >>> view = explorer.explore(galicia.combat)
+        >>> explorer.controls(view)["defense"].value = 4
+        >>> view.inputs.defense
+        4
     """
     if not isinstance(subject, Explorer):
         procedure = as_game(subject).procedures[0]

@@ -32,6 +32,11 @@ class Fight:
     """How a fight ends. Every chance is an exact fraction, and they sum to 1.
 
     `mean_rounds` is infinite where a fight may never end. `why_no_round` says why one ends before it starts.
+
+    Example:
+        >>> fight = explorer.fight(galicia.combat, attack=12, defense=6, rounds=1)
+        >>> fight.mean_rounds
+        1
     """
 
     def __init__(self, setup: Setup) -> None:
@@ -41,21 +46,46 @@ class Fight:
         self.why_no_round = self._finish.why_no_round
 
     def chance(self, result: str) -> Fraction:
-        """Of `attacker`, `defender`, `neither`, `both_give_way`, `broken_off`, `stalemate` or `undecided`."""
+        """The chance of one result.
+
+        Args:
+            result: `attacker`, `defender`, `neither`, `both_give_way`, `broken_off`, `stalemate` or
+                `undecided`.
+
+        Example:
+            >>> fight = explorer.fight(galicia.combat, attack=12, defense=6, rounds=1)
+            >>> print(fight.chance("attacker"))
+            7/12
+        """
         if result not in RESULTS:
             raise unknown("result", result, RESULTS)
         return frames.Exact(self._finish.endings.mean(lambda ending: ending.result == result))
 
     def measure(self, measure: Asked) -> Value:
-        """A mean, an event or the loss ratio, over `result` and each side's `_left` and `_loss`.
+        """One figure about the ending. It is NaN where it rests on what a stalemate never settles.
 
-        It is NaN where it rests on a figure that a stalemate never settles.
+        Args:
+            measure: A mean, an event or `loss_ratio`, over `result` and each side's `_left` and `_loss`.
+
+        Example:
+            >>> fight = explorer.fight(galicia.combat, attack=12, defense=6, rounds=1)
+            >>> print(fight.measure("defender_loss"))
+            131/108
         """
         value = self._finish.measure(read_measure(measure, Ending))
         return nan if value is None else exactly(value)
 
     def distribution(self, *outcomes: str) -> dict[Any, Fraction]:
-        """The chance of each value of one outcome, or of each tuple of several. None never settles."""
+        """The chance of each value of an outcome. A value of None is one that never settles.
+
+        Args:
+            outcomes: `result`, or either side's `_left` or `_loss`. Several give a chance for each tuple.
+
+        Example:
+            >>> fight = explorer.fight(galicia.combat, attack=12, defense=6, rounds=1)
+            >>> list(fight.distribution("defender_loss"))
+            [0, 1, 2, 3]
+        """
         for name in outcomes:
             if name not in Ending._fields:
                 raise unknown("outcome", name, Ending._fields)
@@ -66,7 +96,12 @@ class Fight:
         return {key: frames.Exact(shares.weights[key], shares.total) for key in keys}
 
     def frame(self) -> pd.DataFrame:
-        """A row for each ending, with its `probability` as a float and its `exact` fraction."""
+        """A row for each ending, with its `probability` as a float and its `exact` fraction.
+
+        Example:
+            >>> print(explorer.fight(galicia.combat).frame()["exact"].sum())
+            1
+        """
         return frames.endings_frame(self._finish.settled())
 
     @cached_property
@@ -74,11 +109,24 @@ class Fight:
         return finish(stepping(self._chain))[0]
 
     def by_round(self, *, exact: bool = False) -> pd.DataFrame:
-        """After each round: the chance of each result so far, and the mean that each side has left."""
+        """After each round: the chance of each result so far, and the mean that each side has left.
+
+        Args:
+            exact: Give fractions, not floats.
+
+        Example:
+            >>> len(explorer.fight(galicia.combat, rounds=2).by_round())
+            3
+        """
         return frames.rounds_frame(self._rounds, exact)
 
     def figure(self) -> go.Figure:
-        """`by_round` as stacked bars."""
+        """`by_round` as stacked bars.
+
+        Example:
+            >>> explorer.fight(galicia.combat).figure().layout.barmode
+            'stack'
+        """
         return as_plotly(rounds_plot(self._rounds))
 
     def __repr__(self) -> str:
@@ -118,12 +166,15 @@ def fight(procedure: AnyProcedure, /, *, until: Until | None = None, inputs: Inp
     """Repeat a procedure, with losses carried forward, until a side is gone or gives way.
 
     Args:
+        procedure: A procedure, such as `galicia.combat`.
         until: A function of what the attacker and the defender have left. True breaks the fight off.
         inputs: The procedure's inputs and those of its carry-over; and `rounds` (0 fights to the finish),
             `retreat_ends`, `attacker_breaks_at` and `defender_breaks_at`.
 
     Example:
-        fight(galicia.combat, attack=12, retreat_ends=False).chance("attacker")
+        >>> fight = explorer.fight(galicia.combat, attack=12, retreat_ends=False)
+        >>> print(f"{float(fight.chance('attacker')):.1%}")
+        28.0%
     """
     return Fight(_setup(procedure, inputs, until, rounds=0))
 
@@ -141,13 +192,15 @@ def split_attack(
     """One attack with the whole force, against one each by two parts of it in turn.
 
     Args:
+        procedure: A procedure, such as `galicia.combat`.
         measures: Further columns, over `result` and each side's `_left` and `_loss`.
         first_share: How much of the force makes the first attack.
         until, inputs: As for `fight`, except that each attack lasts one round unless `rounds` is given.
         exact: Give fractions, not floats.
 
     Example:
-        split_attack(galicia.combat, attack=24, first_share="2/3", defender_breaks_at=1)
+        >>> analysis.split_attack(galicia.combat, attack=24, first_share="2/3").iloc[:, 0].tolist()
+        ['one attack', 'two in turn']
     """
     setup = _setup(procedure, inputs, until, rounds=1)
     asked = [(each, read_measure(each, Ending)) for each in measures]

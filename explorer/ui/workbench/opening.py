@@ -31,7 +31,12 @@ def empty_session(work: Work | None = None) -> Session:
 
 
 def workbench() -> Explorer:
-    """A live explorer for a game of your own. Under `rule-explorer serve FILE`, it opens on that file."""
+    """A live explorer for a game of your own. Under `rule-explorer serve FILE`, it opens on that file.
+
+    Example:
+        >>> explorer.workbench().tab
+        'paste'
+    """
     route = os.environ.get("SCRIPT_NAME", "").rpartition("/")[2]  # Each starter has its own in the gallery.
     name = os.environ.get(GAME_VARIABLE) or STARTERS.get(route)
     return Explorer(empty_session(opened(name) if name else None), linked=True)
