@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 from explorer.core.chance import Chance
 from explorer.core.inputs import annotated
 from explorer.core.notation import amount
-from explorer.core.sides import ATTACKER, DEFENDER, Side
+from explorer.core.sides import Side
 
 
 class Outcome(NamedTuple):
@@ -32,7 +32,7 @@ class Measure(NamedTuple):
     of: Callable[[Chance[Any]], Fraction]
     style: Literal["chance", "mean", "amount"]
     side: Side | None = None
-    note: Callable[[Any], str] | None = None  # What to say beside the figure, given the situation.
+    note: Callable[[Any, Chance[Any]], str] | None = None  # Said beside it, from the situation and chances.
 
     def show(self, value: Fraction) -> str:
         if self.style == "amount":
@@ -52,11 +52,6 @@ def mean_of(outcome: str, label: str, side: Side | None = None) -> Measure:
     return Measure(label, methodcaller("field_mean", outcome), "mean", side)
 
 
-def amount_of(outcome: str, label: str, side: Side | None = None) -> Measure:
-    """For an outcome that no roll changes, printed exactly."""
-    return mean_of(outcome, label, side)._replace(style="amount")
-
-
 def chance_of(
     event: Callable[[Any], object], label: str, side: Side | None = None, fields: tuple[str, ...] = ()
 ) -> Measure:
@@ -66,26 +61,6 @@ def chance_of(
         return bool(event(outcome))
 
     return Measure(label, lambda chance: chance.mean(holds, fields), "chance", side)
-
-
-WINS = (
-    chance_of(lambda result: result.winner == ATTACKER, "Attacker wins", ATTACKER),
-    chance_of(lambda result: result.winner == DEFENDER, "Defender wins", DEFENDER),
-)
-
-
-def mean_losses(unit: str) -> tuple[Measure, Measure]:
-    return (
-        mean_of("attacker_loss", f"Attacker {unit} lost, mean", ATTACKER),
-        mean_of("defender_loss", f"Defender {unit} lost, mean", DEFENDER),
-    )
-
-
-def net_harm(result: Any) -> int:
-    """Losses and hexes retreated, the defender's less the attacker's."""
-    harm: int = result.defender_loss + result.defender_retreat
-    suffered: int = result.attacker_loss + result.attacker_retreat
-    return harm - suffered
 
 
 def means(record: type[Any]) -> dict[str, Measure]:

@@ -84,8 +84,17 @@ def headline(
         measure = measure._replace(style="amount")
     if not entry.note:
         return measure
-    holds = calculate(entry.note_when, where, inputs)
-    return measure._replace(note=lambda situation: entry.note if holds(situation) else "")
+    # Where a name is both an input and an outcome, it is the input.
+    outcomes = {f"{name} " if name in inputs else name: kind for name, kind in rule.kinds.items()}
+    holds = calculate(entry.note_when, where, {**inputs, **outcomes})
+    read = tuple(name for name in holds.reads if name in outcomes)
+
+    def note(situation: Any, chance: Chance[Any]) -> str:
+        """A condition on outcomes must hold however the dice fall."""
+        ends = chance.only(read).weights if read else [[None] * len(outcomes)]
+        return entry.note if all(holds((*situation, *end)) for end in ends) else ""
+
+    return measure._replace(note=note)
 
 
 def favour(entry: LuckEntry, rule: Rule, calculate: Calculate) -> Favour:

@@ -45,7 +45,7 @@ def headlines(result: Result, pinned: Result | None = None, *, live: bool = Fals
             below = f"{change} against pinned {measure.show(before)}"
         elif measure.style != "amount":
             below = f"exactly {exact(value)}" if value.denominator < 10**7 else exact(value)
-        note = measure.note and measure.note(result.situation)
+        note = measure.note and measure.note(result.situation, result.chance)
         return tile(
             measure.label, measure.show(value), (below, note and (tag("br"), tag("em", note))), measure.side
         )

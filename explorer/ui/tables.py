@@ -83,6 +83,7 @@ class _Grid:
         self.lights = [] if self.strips else lights
         lit = {cell for light in self.lights for cell in light.cells}
         self.live = {cell[0 if table.dice_across else 1] for cell in lit} if table.dice else set()
+        self.read = {cell[0 if table.dice_across else 1] for cell in lighting.used}
         self.brightest = max(
             (share for light in lighting.lights for share in light.cells.values()), default=1
         )
@@ -95,7 +96,7 @@ class _Grid:
         if of_row == table.dice_across and not idle:
             if index in self.live:
                 selector += ".rx-live"
-            elif index == lighting.before:
+            elif index == lighting.before and index not in self.read:
                 selector, says = "th.rx-before", "Where the odds stood before shifts."
             if lighting.picker:
                 name = table.lines[index]
