@@ -1,9 +1,4 @@
-"""Carry-over: how one round's losses weaken each side for the next. No chart says, so it is a ruling.
-
-Most games need only `attrition`:
-
-    attrition(RULING, "steps", SideInputs("attacker_steps", ("attack",)), SideInputs(...))
-"""
+"""Carry-over: how one round's losses weaken each side for the next. No chart says, so it is a ruling."""
 
 from __future__ import annotations
 
@@ -14,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from explorer.core.inputs import Form
 from explorer.core.rulings import Ruling
-from explorer.core.sides import ATTACKER, DEFENDER, Side
+from explorer.core.sides import Side
 from explorer.core.table import Tables
 
 if TYPE_CHECKING:
@@ -76,14 +71,6 @@ class CarryOver:
         return replace(self, first_strike=self.first_strike._replace(procedure=edited))
 
 
-class SideInputs(NamedTuple):
-    """The inputs of one side that its losses wear down."""
-
-    size: str  # Losses come off this one.
-    strengths: tuple[str, ...] = ()  # These fall in proportion, rounding up.
-    damage: Callable[[Any], Damage] | None = None  # By default, from the outcome's `_loss` and `_retreat`.
-
-
 def in_proportion(strength: int, left: int, size: int) -> int:
     """What is left of a strength, rounding up so that a side still standing can still fight."""
     return -(-strength * left // size)
@@ -93,23 +80,3 @@ def usual_damage(side: Side) -> Callable[[Any], Damage]:
     """Reads `attacker_loss`, and `attacker_retreat` if the outcome has one; or the defender's."""
     loss, retreat = f"{side}_loss", f"{side}_retreat"
     return lambda outcome: Damage(getattr(outcome, loss), bool(getattr(outcome, retreat, False)))
-
-
-def attrition(ruling: Ruling, unit: str, attacker: SideInputs, defender: SideInputs) -> CarryOver:
-    """The usual carry-over: losses come off each side's size, and its strengths fall with it."""
-
-    def force(situation: Any, side: Side, names: SideInputs) -> Combatant:
-        size = getattr(situation, names.size)
-
-        def inputs(left: int, _: object) -> dict[str, object]:
-            worn = {name: in_proportion(getattr(situation, name), left, size) for name in names.strengths}
-            return {**worn, names.size: left}
-
-        return Combatant(size, inputs, names.damage or usual_damage(side))
-
-    return CarryOver(
-        ruling,
-        unit,
-        lambda situation, _: (force(situation, ATTACKER, attacker), force(situation, DEFENDER, defender)),
-        (attacker.size, *attacker.strengths),
-    )

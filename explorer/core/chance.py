@@ -6,11 +6,9 @@ distribution, the chance of reaching each roll, and a single dice-by-dice resolu
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from fractions import Fraction
-from functools import cache, cached_property
 from itertools import product
 from math import lcm, prod
 from operator import attrgetter, mul
@@ -24,7 +22,6 @@ _UNHASHABLE = "A result cannot be a list, a set or a dict. Use a tuple or a Name
 
 T = TypeVar("T")
 U = TypeVar("U")
-Pair = tuple["Chance[Any]", "Chance[Any]", tuple[Any, ...]]  # Two rolls, and `rest`.
 
 
 class Player(Protocol):
@@ -78,10 +75,6 @@ class Chance(Generic[T]):
         """
         chance: Chance[U] = BUILD_HOOK.get()(followed, follow, (self,))
         return chance
-
-    def then_both(self, record: type[U], follow: Callable[[T], Pair]) -> Chance[U]:
-        """Make two independent rolls for each result. They fill a NamedTuple's first fields, then `rest`."""
-        return _ThenBoth(self, record, [follow(value) for value in self.weights])
 
     def map(self, rule: Callable[[T], U]) -> Chance[U]:
         """Turn each result into another, with no further roll.
@@ -200,69 +193,6 @@ class _Combined(Chance[U]):
 
     def play(self, player: Player) -> U:
         return self.rule(*[roll.play(player) for roll in self.each])
-
-
-class _ThenBoth(Chance[U]):
-    def __init__(self, first: Chance[T], record: Any, branches: list[Pair]) -> None:
-        self.first: Chance[Any] = first
-        self.record, self.branches = record, branches
-        self.total = first.total * lcm(*{ours.total * theirs.total for ours, theirs, _ in branches})
-
-    @cached_property
-    def weights(self) -> dict[U, int]:  # type: ignore[override]
-        """Listed only when asked for, since a field's mean and a `Tally` have no need of them."""
-        return self.tallied(None, {})
-
-    def field_mean(self, name: str) -> Fraction:
-        at, common, score = self.record._fields.index(name), self.total // self.first.total, 0
-        for ways, branch in zip(self.first.weights.values(), self.branches, strict=True):
-            if at < 2:
-                roll = branch[1] if at else branch[0]
-                score += ways * common // roll.total * sum(map(mul, roll.weights, roll.weights.values()))
-            else:
-                score += ways * common * branch[2][at - 2]
-        return Fraction(score, self.total)
-
-    def tallied(self, rule: Callable[[U], Any] | None, known: dict[Any, Any]) -> dict[Any, int]:
-        """`known` holds the rule's answers by `rest`, then by each roll, so no record is built twice."""
-        weights: dict[Any, int] = {}
-        so_far, common = weights.get, self.total // self.first.total
-        for ways, (ours, theirs, rest) in zip(self.first.weights.values(), self.branches):  # noqa: B905
-            scale, seconds = ways * common // (ours.total * theirs.total), theirs.weights.items()
-            grid = known.get(rest) or known.setdefault(rest, defaultdict(dict))
-            for one, weight in ours.weights.items():
-                row, share = grid[one], scale * weight
-                for other, more in seconds:
-                    if other not in row:
-                        outcome = tuple.__new__(self.record, (one, other) + rest)  # noqa: RUF005 - a hot loop
-                        row[other] = rule(outcome) if rule else outcome
-                    answer = row[other]
-                    weights[answer] = so_far(answer, 0) + share * more
-        return weights
-
-    def parts(self) -> Iterable[tuple[Chance[Any], int]]:
-        yield self.first, self.total
-        common = self.total // self.first.total
-        for ways, (*rolls, _) in zip(self.first.weights.values(), self.branches, strict=True):
-            yield from ((roll, ways * common) for roll in rolls)
-
-    def play(self, player: Player) -> U:
-        ours, theirs, rest = self.branches[list(self.first.weights).index(self.first.play(player))]
-        outcome: U = self.record(ours.play(player), theirs.play(player), *rest)
-        return outcome
-
-
-class Tally(Generic[T, U]):
-    """`map` for one rule over many chances. It asks the rule about each outcome once, and keeps no rolls."""
-
-    def __init__(self, rule: Callable[[T], U]) -> None:
-        self._rule, self._cached = rule, cache(rule)
-        self._known: dict[Any, Any] = {}
-
-    def __call__(self, chance: Chance[T]) -> Chance[U]:
-        if isinstance(chance, _ThenBoth):
-            return Chance(chance.tallied(self._rule, self._known), chance.total)
-        return Chance(chance.map(self._cached).weights, chance.total)
 
 
 def certain(value: T) -> Chance[T]:

@@ -1,13 +1,9 @@
 """Cells that many charts write alike: modifiers, counts, column shifts and movement costs."""
 
 import re
-from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import TypeVar
 
 from explorer.core.errors import TableError
-
-T = TypeVar("T")
 
 _MINUS = str.maketrans("–—−", "---")
 _COUNTED = re.compile(r"(([\d/]{1,40}) )((?:[^\W\d]{1,40} ){0,2}[^\W\d]{1,40})\((e?s)\)")
@@ -61,18 +57,6 @@ def multiplier(text: str) -> Fraction:
     if not found and plain(text) not in _NOTHING:
         raise TableError("Write a multiplier such as ×2, x1/2 or None.")
     return Fraction(found[1] if found else 1)
-
-
-def one_of(meanings: Mapping[str, T]) -> Callable[[str], T]:
-    """A notation of a few fixed words."""
-    by_plain = {plain(words): meaning for words, meaning in meanings.items()}
-
-    def read(text: str) -> T:
-        if plain(text) not in by_plain:
-            raise TableError(f"Write {' or '.join(meanings)}.")
-        return by_plain[plain(text)]
-
-    return read
 
 
 def amount(value: int | Fraction) -> str:

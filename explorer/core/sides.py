@@ -9,9 +9,6 @@ Side = Literal["attacker", "defender"]
 ATTACKER: Final = "attacker"
 DEFENDER: Final = "defender"
 
-DRAW: Final = "draw"
-WINNERS: Final = {ATTACKER: "Attacker", DRAW: "Draw", DEFENDER: "Defender"}
-
 _USUAL: Final[dict[str, Side]] = {
     **dict.fromkeys(("attack", "attacker", "attackers"), ATTACKER),
     **dict.fromkeys(("defense", "defence", "defender", "defenders"), DEFENDER),

@@ -8,7 +8,6 @@ from copy import copy
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from explorer.core.axis import MOST_CACHED_KEYS, Axis
@@ -17,7 +16,6 @@ from explorer.core.chance import Chance
 from explorer.core.dice import Dice, Throw
 from explorer.core.errors import NoMeaningError, TableError, unknown
 from explorer.core.fields import Fields
-from explorer.core.odds import Ladder
 from explorer.core.sides import Side
 
 T = TypeVar("T")
@@ -132,22 +130,10 @@ class Table(Generic[T]):
             return self.explain(self.values[row][column])
         return f"{self.rows[row]}, {self.columns[column]}: {self.cells[row][column]}"
 
-    @cached_property
-    def row_bands(self) -> Bands:
-        return Bands(self.rows)
-
-    @cached_property
-    def column_bands(self) -> Bands:
-        return Bands(self.columns)
-
     @property
     def lines(self) -> tuple[str, ...]:
         """The labels of the axis that is chosen before the dice are rolled: as a rule, the columns."""
         return self.rows if self.dice_across else self.columns
-
-    @cached_property
-    def ladder(self) -> Ladder:
-        return Ladder(self.lines)
 
     @cached_property
     def row_axis(self) -> Axis:
@@ -256,7 +242,7 @@ class Table(Generic[T]):
     @cached_property
     def bands(self) -> Bands:
         """The bands of the axis that the dice run along."""
-        return self.column_bands if self.dice_across else self.row_bands
+        return Bands(self.columns if self.dice_across else self.rows)
 
     def cell(self, line: int, place: int) -> Cell:
         """The cell in one of `lines`, at a place along the dice."""
@@ -285,22 +271,12 @@ class Table(Generic[T]):
 
     def roll(self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None) -> Chance[T]:
         """Roll the table's dice in one column (in one row, if the dice run across)."""
-        key = TableThrow, line, drm, name, side
-        return self._rolls.get(key) or self._throw(*key)
-
-    def roll_for_cell(
-        self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None
-    ) -> Chance[Cell]:
-        """The same roll, giving the cell reached, for a rule that depends on where a result stands."""
-        key = _CellThrow, line, drm, name, side
-        return self._rolls.get(key) or self._throw(*key)
-
-    def _throw(
-        self, kind: type[TableThrow[Any]], line: int, drm: int, name: str, side: Side | None
-    ) -> Chance[Any]:
-        if len(self._rolls) >= MOST_REMEMBERED_ROLLS:
-            self.forget()
-        throw = self._rolls[kind, line, drm, name, side] = kind(self, line, drm, name or self.title, side)
+        key = line, drm, name, side
+        throw = self._rolls.get(key)
+        if throw is None:
+            if len(self._rolls) >= MOST_REMEMBERED_ROLLS:
+                self.forget()
+            throw = self._rolls[key] = TableThrow(self, line, drm, name or self.title, side)
         return throw
 
     def at(
@@ -356,7 +332,8 @@ class TableThrow(Throw[T]):
         self.dice, self.drm, self.name, self.side, self.total = dice, drm, name, side, dice.ways
         self._places = table.places(drm)
         weights = self.weights = {}
-        for value, ways in zip(self._results(self._places), dice.totals.values()):  # noqa: B905 - a hot loop
+        values = map(table.by_line[self.line].__getitem__, self._places)
+        for value, ways in zip(values, dice.totals.values()):  # noqa: B905 - a hot loop
             weights[value] = weights[value] + ways if value in weights else ways
 
     @property
@@ -373,18 +350,7 @@ class TableThrow(Throw[T]):
         return self.table.cell(self.line, self._place(faces))
 
     def read(self, faces: Sequence[int]) -> T:
-        return self._results([self._place(faces)])[0]
-
-    def _results(self, places: Sequence[int]) -> list[T]:
-        values = self.table.by_line[self.line]
-        return [values[place] for place in places]
-
-
-class _CellThrow(TableThrow[Any]):
-    __slots__ = ()
-
-    def _results(self, places: Sequence[int]) -> list[Cell]:
-        return [self.table.cell(self.line, place) for place in places]
+        return self.table.by_line[self.line][self._place(faces)]
 
 
 class Lookup(Chance[T]):
@@ -397,14 +363,3 @@ class Lookup(Chance[T]):
 
 
 Tables = Mapping[str, Table[Any]]
-
-
-def load_table(path: Path, title: str, **reading: Any) -> Table[Any]:
-    """A built-in table: a tab-separated file, keyed by its name. `reading` sets the other fields."""
-    header, *body = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
-    rows, cells = tuple(row[0] for row in body), tuple(tuple(row[1:]) for row in body)
-    return Table(path.stem, title, header[0], tuple(header[1:]), rows, cells, **reading)
-
-
-def by_key(*tables: Table[Any]) -> Tables:
-    return {table.key: table for table in tables}

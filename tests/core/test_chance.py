@@ -1,11 +1,10 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import product
-from typing import NamedTuple
 
 import pytest
 
-from explorer.core.chance import Tally, certain, combine, reach
+from explorer.core.chance import certain, combine, reach
 from explorer.core.dice import dice
 from explorer.core.errors import InputError, LimitError
 from explorer.core.measures import percent
@@ -73,27 +72,3 @@ def test_a_trace_asks_for_missing_dice_and_refuses_impossible_ones():
 )
 def test_only_certainty_prints_as_certain(share, shown):
     assert percent(Fraction(share)) == shown
-
-
-class Volley(NamedTuple):
-    ours: int
-    theirs: int
-    smoke: bool
-
-
-def test_two_rolls_after_a_first_match_a_count_of_every_fall():
-    def follow(first):
-        return dice("d4").roll(first % 2), dice("d3" if first > 2 else "d2").roll(), (first > 4,)
-
-    expected = Counter()
-    for first in D6:
-        faces = 3 if first > 2 else 2
-        for ours, theirs in product(range(1, 5), range(1, faces + 1)):
-            expected[ours + first % 2, theirs, first > 4] += Fraction(1, 6 * 4 * faces)
-    chance = dice("d6").roll().then_both(Volley, follow)
-    for at, name in enumerate(Volley._fields):
-        assert chance.field_mean(name) == sum(fall[at] * share for fall, share in expected.items())
-    wins = sum(share for (ours, theirs, _), share in expected.items() if ours > theirs)
-    assert Tally(lambda volley: volley.ours > volley.theirs)(chance).fractions()[True] == wins
-    assert chance.fractions() == expected
-    assert trace(chance.play, [5, 4, 3]).outcome == Volley(5, 3, True)

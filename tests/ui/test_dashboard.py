@@ -11,7 +11,7 @@ from lxml import html
 
 import explorer
 from explorer.core.game import Game
-from explorer.core.table import Table, by_key
+from explorer.core.table import Table
 from explorer.files.export import as_csv, as_xlsx, table_rows
 from explorer.games import BUILT_IN, built_in, galicia
 from explorer.ui.dashboard import Dashboard
@@ -171,7 +171,7 @@ def test_cells_stay_text_in_spreadsheets():
 
 
 def test_cells_stay_text_in_the_player_aid():
-    game = Game("g", "</title><b>", "", (), by_key(TABLE))
+    game = Game("g", "</title><b>", "", (), {TABLE.key: TABLE})
     page = html.fromstring(player_aid(game, game))
     assert [cell.text_content() for cell in page.xpath("//td")] == list(AWKWARD)
     assert page.xpath("//b | //i") == []
