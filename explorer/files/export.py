@@ -22,10 +22,12 @@ _MISTAKEN = re.compile(r"\s*(?:[=+@]|-(?!\d*$)|\d+(?:\.\d+)?\s*[:/-]\s*\d[\d:/.-
 
 
 def table_rows(table: Table[Any]) -> Rows:
-    return [
-        (table.corner, *table.columns),
+    """As it is printed."""
+    rows = [
+        *((name, *labels) for name, labels in (table.headings or {table.corner: table.columns}).items()),
         *((label, *row) for label, row in zip(table.rows, table.cells, strict=True)),
     ]
+    return list(zip(*rows, strict=True)) if table.turned else rows
 
 
 def frame_rows(frame: pd.DataFrame) -> Rows:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from explorer.files.export import as_csv, as_xlsx, frame_rows, table_rows
+from explorer.ui.captions import captions, game_words
 from explorer.ui.html import Child, button, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.player_aid import player_aid
@@ -19,29 +20,38 @@ class _Drawn:
     page: Page | None = None
 
 
+def _filename(session: Session, subject: str) -> str:
+    return "-".join(re.findall(r"\w+", f"{session.game.title[:60]} {subject[:60]}".lower()))
+
+
 def offer(session: Session, subject: str, suffix: str, content: bytes) -> None:
-    stem = re.sub(r"\W+", "-", f"{session.game.key} {subject}".lower()).strip("-")[:80]
-    session.downloads.append(Download(f"{stem}.{suffix}", content))
+    session.downloads.append(Download(f"{_filename(session, subject)}.{suffix}", content))
 
 
 def _export_figures(session: Session, action: Action) -> None:
+    """The captions are further columns, filled in the first row, so that the file stays one plain table."""
     page = session.state(_Drawn).page or Page(session)
-    frame = page.exports[action.name]()
-    rows = frame_rows(frame.assign(**{"Picked column": page.picked}) if page.picked else frame)
+    frame, said = page.exports[action.name](), captions(page)
+    head, *body = frame_rows(frame.assign(**{"Picked column": page.picked}) if page.picked else frame)
+    rows = [[*head, *said], [*(body or [[None] * len(head)])[0], *said.values()], *body[1:]]
     content = as_csv(rows) if action.value == "csv" else as_xlsx({action.name: rows})
     offer(session, action.name, "csv" if action.value == "csv" else "xlsx", content)
 
 
 def _export_tables(session: Session, action: Action) -> None:
+    tables = [session.game.table(action.name)] if action.name else session.game.tables.values()
+    game = game_words(session.game, session.edits)
+    sheets = {each.title: [*table_rows(each), (), (f"{each.title}, from {game}",)] for each in tables}
     if action.name:
-        offer(session, action.name, "csv", as_csv(table_rows(session.game.table(action.name))))
+        ((title, rows),) = sheets.items()
+        offer(session, title, "csv", as_csv(rows))
     else:
-        sheets = {table.title: table_rows(table) for table in session.game.tables.values()}
         offer(session, "tables", "xlsx", as_xlsx(sheets))
 
 
 def _export_aid(session: Session, action: Action) -> None:
-    offer(session, "player aid", "html", player_aid(session.game, session.unedited).encode())
+    aid = player_aid(session.game, session.unedited, session.situations)
+    offer(session, "player aid", "html", aid.encode())
 
 
 def _row(title: str, *buttons: Child) -> Child:
@@ -52,7 +62,7 @@ def _toolbar(page: Page) -> Child:
     session = page.session
     session.state(_Drawn).page = page
     tables = session.game.tables
-    picked = f" (column {page.picked} picked)" if page.picked else ""
+    said = captions(page) | ({"Picked column": page.picked} if page.picked else {})
 
     def figures(title: str) -> Child:
         buttons = (
@@ -66,7 +76,7 @@ def _toolbar(page: Page) -> Child:
             button(
                 kind.upper(),
                 "",
-                f"{session.game.title} - {title}{picked}",
+                f"{session.game.title} - {title}",
                 kind,
                 data_save_chart=key,
                 aria_label=f"{title} as {kind.upper()}",
@@ -87,13 +97,14 @@ def _toolbar(page: Page) -> Child:
             "A page with no server",
             button("Build…", "tab", "", session.own_key(PUBLISH_TAB), aria_label="Build a page"),
         ),
+        _row("Printable player aid", button("HTML", "export-aid", aria_label="Player aid as HTML")),
         (
-            _row("Printable player aid", button("HTML", "export-aid", aria_label="Player aid as HTML")),
             _row("All tables", button("xlsx", "export-tables", aria_label="All tables as xlsx")),
             tag("details.rx-fold", tag("summary", "One table"), each_table, data_key="tables"),
         )
         if tables
         else None,
+        data_caption="\n".join(f"{name}: {words}" for name, words in said.items()),
     )
     return tag("details.rx-menu", tag("summary", "Export"), menu, data_key="export")
 

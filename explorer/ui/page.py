@@ -64,6 +64,8 @@ class Page:
         self.misread: list[tuple[Input, str]] = []  # Options that were refused, and why.
         self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
         self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
+        self.situation = session.situation  # What these figures rest on, unless their tab says otherwise.
+        self.settings: dict[str, str] = {}  # The options that were read, in words.
         self.busy = False
         # A rule in Python may answer differently next time, so its jobs last only until the page is whole.
         jobs = session.state(_Jobs)
@@ -83,6 +85,7 @@ class Page:
             del self.session.options[declared.name]
             return declared.default
         self.options[declared.name] = text
+        self.settings[declared.short_title] = declared.short(value) if declared.values() else text
         return value
 
     def chart(

@@ -12,8 +12,10 @@ from markupsafe import Markup
 from explorer.core.inputs import AUTO, Choice, Input
 from explorer.core.notation import plural
 from explorer.core.procedure import AnyProcedure
+from explorer.files.versions import version_of
 from explorer.plots.style import Figure
 from explorer.ui.assets import packed_plotly, script, stylesheet
+from explorer.ui.captions import baseline_words
 from explorer.ui.controls import fold, greying, grouped, situation_control
 from explorer.ui.exports import COPY_LINK
 from explorer.ui.html import Child, document, join, tag
@@ -120,12 +122,16 @@ def _fixed(procedure: AnyProcedure, situation: Any, varied: Collection[str]) -> 
     return tag("div.rx-group", tag("h4", "Fixed on this page"), listed(chief), more) if fixed else None
 
 
-def _edits_note(session: Session) -> Child:
+def _notes(session: Session) -> Child:
     count = sum(map(len, session.edits.values()))
     titles = ", ".join(session.game.tables[key].title for key in session.edits)
     edited = tag("b", plural(count, "cell", "cells"), " edited")
     words = f" in {titles}, so these figures are not the original game's."
-    return tag("div.rx-card", edited, words, data_key="edits") if count else None
+    pinned = baseline_words(session)
+    return (
+        tag("div.rx-card", edited, words, data_key="edits") if count else None,
+        tag("div.rx-card", tag("b", "Pinned: "), pinned, ".", data_key="pinned") if pinned else None,
+    )
 
 
 def _to_publish(shown: Session) -> Session:
@@ -149,7 +155,7 @@ def standalone_page(shown: Session, controls: Collection[str]) -> Generator[floa
     live = LiveControls(procedure, situation, controls)
     page = _Recorder(session, controls)
     fixed = page.piece(None, lambda: join(_fixed(procedure, situation, live.values)))
-    edits = page.piece(None, lambda: join(_edits_note(session)))
+    notes = page.piece(None, lambda: join(_notes(session)))
 
     def control(declared: Input) -> Markup:
         now = session.situation
@@ -160,17 +166,17 @@ def standalone_page(shown: Session, controls: Collection[str]) -> Generator[floa
     frame = page.piece(None, lambda: grouped(slots, lambda each: Markup(f"<!--slot {each.name}-->")))
     views: dict[int, tuple[int, ...]] = {}
     for place, session.situations[key] in live.situations():
-        body = page.flattened(join(edits, picked_note(page), guarded(lambda: results(page))))
+        body = page.flattened(join(notes, picked_note(page), guarded(lambda: results(page))))
         views[place] = page.flattened(join(control(form[name]) for name in live.values)) + body
         if len(views) % 20 == 0:
             yield len(views) / live.count
 
     tabs = {key: procedure.title} | ({session.own_key(REFERENCE.key): REFERENCE.title} if game.tables else {})
-    column = procedure.column
+    column, title = procedure.column, (tag("h2", game.title), version_of(game))
     book = {
         "title": game.title,
         "tab": key,
-        "headers": {tab: header(tag("h2", game.title), COPY_LINK, {PROCEDURES: tabs}, tab) for tab in tabs},
+        "headers": {tab: header(title, COPY_LINK, {PROCEDURES: tabs}, tab) for tab in tabs},
         "reference": REFERENCE.tab(Page(session)) if REFERENCE.tab else "",
         "controls": page.flattened(frame + fixed),
         "inputs": [

@@ -5,9 +5,12 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
+from explorer.games import BUILT_IN, built_in
+from explorer.ui.player_aid import player_aid
 from tests.browser.driver import running
 from tests.peers import CRT_TEXT, Icepool, battle
 from tests.test_cli import run
+from tests.ui.test_exports import wide_game
 
 
 def download(visitor, button, folder):
@@ -51,7 +54,31 @@ def test_exports(visit, gallery, tmp_path):
 
     visitor.page.goto(aid.as_uri())
     for paper in ("A4", "Letter"):
-        assert len(re.findall(rb"/Type /Page\b", visitor.page.pdf(format=paper))) == 1
+        assert len(re.findall(rb"/Type /Page\b", visitor.page.pdf(format=paper))) in (2, 3)
+
+
+# A browser would shrink the page to print anything wider, and a word that breaks is hard to read.
+FAULTS_ON_PAPER = """() => {
+    const faults = [], sheet = document.querySelector("main").getBoundingClientRect();
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), range = new Range();
+    while (texts.nextNode()) {
+        const text = texts.currentNode, holder = text.parentElement;
+        range.selectNode(text);
+        if (parseFloat(getComputedStyle(holder).fontSize) * 0.75 < 7.999) faults.push(`small: ${text.data}`);
+        if (range.getBoundingClientRect().right - sheet.left > 704) faults.push(`past 186 mm: ${text.data}`);
+        if (holder.matches("td, th") && range.getClientRects().length > text.data.split(/[ -]/).length)
+            faults.push(`broken: ${text.data}`);
+    }
+    return faults;
+}"""
+
+
+def test_player_aids_fit_the_paper_at_8_points_or_more(visit):
+    page = visit().page
+    page.emulate_media(media="print")
+    for game in (*map(built_in, BUILT_IN), wide_game()):
+        page.set_content(player_aid(game, game))
+        assert page.evaluate(FAULTS_ON_PAPER) == [], game.title
 
 
 def test_a_published_folder_runs_under_plain_voila(visit, tmp_path):

@@ -88,7 +88,7 @@ def test_every_tab_and_export_says_whether_a_picked_column_holds(query, holds):
     assert "1:3" in note
     assert ("set aside" not in note) == holds
     page = html.fromstring(board.view()["html"])
-    assert {"1:3" in name for name in page.xpath("//*[@data-save-chart]/@data-name")[:1]} == {holds}
+    assert ("Picked column: 1:3" in page.xpath("//@data-caption")[0]) == holds
     board.act(Action("export-figures", page.xpath("//*[@data-act='export-figures']/@data-name")[0], "csv"))
     rows = list(csv.DictReader(io.StringIO(board.session.downloads[0].content.decode("utf-8-sig"))))
     assert {row.get("Picked column") for row in rows} == {"'1:3" if holds else None}

@@ -88,6 +88,7 @@ def test_a_page_opens_on_what_the_dashboard_showed():
     assert "<b>66.7%</b>" in text
     assert "+8.3 pts against pinned 58.3%" in text
     assert "1 cell edited" in text
+    assert "Attacker: strength = 12" in text  # The baseline is named.
     assert "rx-changed" in text
     assert "rx-changed" in book["reference"]
     assert book["options"] == {"chart.combat-0": "at_least"}

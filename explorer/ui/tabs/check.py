@@ -78,7 +78,7 @@ def _check_tab(page: Page) -> Markup:
     procedure, current = page.session.procedure, page.option(_CURRENT)
     picked = studied_measure(page) if page.option(_ONE_MEASURE) else None
     rulings = procedure.inputs.rulings(page.session.situation)
-    situation = page.session.situation if current else procedure.inputs.fill(rulings)
+    page.situation = situation = page.session.situation if current else procedure.inputs.fill(rulings)
 
     def results() -> Child:
         measures = [picked.measure] if picked else usual_measures(procedure)

@@ -1,0 +1,1 @@
+"""A rule's formulas as instructions for a player."""
