@@ -1,6 +1,8 @@
 """Expected values are counted from the chart: 2d6 falls 1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1 ways in 36."""
 
+import re
 from fractions import Fraction as F
+from itertools import count
 
 import pytest
 
@@ -248,3 +250,59 @@ def test_the_ladder_shows_the_start_and_counts_an_eliminated_side_once():
     assert sum(rungs.values()) == pytest.approx(1)
     shapes = draw(assault.plots[0], assault(defender_status="disordered"))["layout"]["shapes"]
     assert [round((shape["y0"] + shape["y1"]) / 2) for shape in shapes] == [0, 2]
+
+
+def test_a_check_after_the_tione_is_told_at_the_ccv_that_it_is_made_at():
+    result = movement(arm="cavalry", allowance=8, path=[{"crossing": "tione"}, {"terrain": "marsh"}])
+    assert "Step 2, marsh: a check at CCV 7" in repr(result) and "CCV 8" not in repr(result)
+    assert result.distribution("final_status")["shaken"] == F(21, 36)
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [{"arm": "cavalry"}, {"cohesion": 4}],  # By the river's toll; and by a check that 2d6 cannot pass.
+)
+def test_no_step_follows_a_certain_rout(unit):
+    path = [{"crossing": "tione"}, {"terrain": "marsh"}]
+    result, steps = movement(**unit, status="disorganized", path=path), movement.headlines[1]
+    (second,) = (line for line in result.lines if line.title.startswith("Step 2"))
+    assert second.steps[-1].text == "not reached: the unit has routed"
+    assert "sure to rout" in steps.note(result.situation, result.chance)
+    shaken = movement(**unit, status="shaken", path=path)
+    assert "routed" in shaken.distribution("final_status") and not steps.note(shaken.situation, shaken.chance)
+
+
+def test_each_check_on_the_march_has_its_own_chances():
+    lights = movement(path=[{"terrain": "marsh"}] * 2).lights
+    passes = {light.name: light.cells[0, 0] for light in lights if light.table == "check_effects"}
+    # The second is made at CCV 8, 7 or 6, which pass in 26, 21 and 15 ways.
+    assert passes == {"Step 1, marsh": F(26, 36), "Step 2, marsh": F(26 * 26 + 7 * 21 + 3 * 15, 36 * 36)}
+
+
+def test_the_marks_follow_the_ruling_on_close_results():
+    close = GAME.tables["assault"].find("8", "0")  # 1 / cc2
+    marks = [assault(close_results=way).working.badges["assault"][close] for way in ("by_position", "draws")]
+    assert [mark.label for mark in marks] == ["Attacker wins outright", "Drawn"]
+
+
+def test_a_label_quotes_the_cell_that_its_rule_reads():
+    """Each cell gets a figure of its own, so that a label that cites its neighbour would show."""
+    charts = ("assault_modifiers", "assault_conditions", "fire_modifiers", "check_modifiers")
+    figures = count(11)
+    edits = {
+        key: {(row, at): f"+{next(figures)}" for row, cells in enumerate(table.cells) for at in range(width)}
+        for key, table in GAME.tables.items()
+        for width in [2 if key.endswith("_combat") else len(table.columns) * (key in charts)]
+    }
+    compared = 0
+    for procedure in GAME.edited(edits).procedures[:3]:
+        for name, each in procedure.inputs.items():
+            labels = {True: each.label} if each.default is False else getattr(each, "options", {})
+            for value, label in labels.items():
+                if quoted := re.findall(r"\+\d\d", label):
+                    working = str(procedure(**{name: value}).working)
+                    # These say what would count against another enemy, or are ignored against this one.
+                    if not re.search("on a square|if charged|Countercharge", label):
+                        assert all(figure in working for figure in quoted), (label, working)
+                        compared += 1
+    assert compared > 50
