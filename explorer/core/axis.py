@@ -18,6 +18,10 @@ MOST_CACHED_KEYS = 4096
 _NO_ATTACK = -1000  # The rung of an attack with no strength: further left than any shift undoes.
 
 
+def _text(key: object) -> str:
+    return ("no", "yes")[key] if isinstance(key, bool) else str(getattr(key, "text", key))
+
+
 class Axis(dict[Any, int]):
     """The index for a key: a label, a number in a band, or a column."""
 
@@ -29,12 +33,16 @@ class Axis(dict[Any, int]):
         self._scales: dict[tuple[type, object], _Columns] = {}
 
     def __missing__(self, key: object) -> int:
+        index = self.find(key)
+        if index is None:
+            advice = nearest(_text(key), self.labels) or f" It has: {', '.join(self.labels)[:300]}."
+            raise MissingValueError(f"{self.title} has no {self.noun} {_text(key)[:60]!r}.{advice}")
         if len(self) >= MOST_CACHED_KEYS:
             self.clear()
-        index = self[key] = self._find(key)
+        self[key] = index
         return index
 
-    def _find(self, key: object) -> int:
+    def find(self, key: object) -> int | None:
         if isinstance(key, Column) and (key.axis.table, key.axis.noun) == (self.table, self.noun):
             return key.index
         if isinstance(key, Column) and list(key.axis.lettered) == list(self.labels):
@@ -44,14 +52,13 @@ class Axis(dict[Any, int]):
                 return self.bands.index(key)
             with suppress(TableError):
                 return self.odds(key, 1).index
-        text = ("no", "yes")[key] if isinstance(key, bool) else str(getattr(key, "text", key))
+        text = _text(key)
         for spelling in (str, plain, identifier):
             if spelling(text) in self._spellings:
                 return self._spellings[spelling(text)]
         if re.fullmatch(r"[+-]?\d{1,9}", text) and self.bands:
             return self.bands.index(int(text))
-        advice = nearest(text, self.labels) or f" It has: {', '.join(self.labels)[:300]}."
-        raise MissingValueError(f"{self.title} has no {self.noun} {text[:60]!r}.{advice}")
+        return None
 
     @cached_property
     def _spellings(self) -> dict[str, int]:

@@ -68,6 +68,11 @@ class Dice:
         return all(isinstance(face, int) for die in self.each for face in die.faces)
 
     @cached_property
+    def work(self) -> int:
+        """What a throw costs to work out, however few its results. Nothing for a few ordinary dice."""
+        return sum(max(4 * len(die.faces) - 23, 1) for die in self.each) // 10
+
+    @cached_property
     def ways(self) -> int:
         return prod(len(die.faces) for die in self.each)
 

@@ -19,7 +19,7 @@ from explorer.core.citing import cited
 from explorer.core.errors import InputError, LimitError, nearest, unknown
 from explorer.core.notation import bare, mid_sentence
 from explorer.core.rulings import Ruling
-from explorer.core.sides import ATTACKER, DEFENDER, Side
+from explorer.core.sides import ATTACKER, DEFENDER, Side, side_of
 from explorer.core.table import Tables
 
 MOST_STRENGTH = 1_000_000
@@ -69,7 +69,7 @@ class Input(ABC):
     @property
     def title(self) -> str:
         """The label as it reads away from its group."""
-        if not self.group.side:
+        if not self.group.side or (self.label.isalpha() and side_of(self.label)):
             return self.label
         return f"{self.group.title}: {mid_sentence(self.label)}"
 

@@ -104,15 +104,14 @@ def counted(count: int, one: Dice, wanted: tuple[str, ...]) -> Throw[Fields]:
     dice, faces = handful(count, one), Counter(one.each[0].faces)
     if one.drawn and count > faces.total():
         raise InputError(f"{one} has only {faces.total()} cards, so {count} cannot be drawn.")
-    names = [name for name in faces if name in wanted]
-    others = faces.total() - sum(faces[name] for name in names)
+    others = faces.total() - sum(faces[name] for name in wanted)
     ways_of: Callable[[int, int, int], int] = (
         (lambda left, times, alike: comb(alike, times))
         if one.drawn
         else (lambda left, times, alike: comb(left, times) * alike**times)
     )
     hands: dict[tuple[int, ...], int] = {(): 1}
-    for name in names:
+    for name in wanted:
         most = {hand: min(count - sum(hand), faces[name] if one.drawn else count) for hand in hands}
         _check_size(sum(most.values()) + len(most), dice)
         hands = {
@@ -123,8 +122,8 @@ def counted(count: int, one: Dice, wanted: tuple[str, ...]) -> Throw[Fields]:
     results, weights = {}, {}
     for hand, ways in hands.items():
         if rest := ways_of(count - sum(hand), count - sum(hand), others):
-            counts = dict(zip(names, hand, strict=True))
+            counts = dict(zip(wanted, hand, strict=True))
             text = ", ".join(f"{times} {name.replace('_', ' ')}" for name, times in counts.items() if times)
             results[hand] = Fields(text or "none", counts)
             weights[results[hand]] = ways * rest
-    return Throw(weights, dice, lambda shown: results[tuple(map(shown.count, names))])
+    return Throw(weights, dice, lambda shown: results[tuple(map(shown.count, wanted))])

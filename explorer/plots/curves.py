@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from explorer.core.errors import Prohibited
+from explorer.core.errors import LimitError, Prohibited, RuleError
 from explorer.core.inputs import Choice, Column, Number
 from explorer.core.picking import released
 from explorer.core.plots import Curve
@@ -22,6 +22,7 @@ from explorer.plots.style import (
     text,
 )
 
+MOST_POINTS = 200
 MOST_MARKED_POINTS = 12  # Over so few values, steps would hide the last one.
 
 
@@ -63,9 +64,11 @@ def _along(plot: Curve, held: _Held, values: tuple[Any, ...]) -> Run:
             continue
         try:
             run.append(_point(procedure, plot, assess(tuple.__new__(type(situation), fields))))
-        except Prohibited:
+        except LimitError:  # Later points would take as long, and fail too.
+            break
+        except (Prohibited, RuleError):  # Such as a division by zero at one end of a slider.
             run.append(None)
-    return tuple(run)
+    return (*run, *[None] * (len(values) - len(run)))
 
 
 def _series(run: Run, index: int) -> list[Fraction | None]:
@@ -141,7 +144,8 @@ def _layout(plot: Curve, title: str, numeric: bool, at: int | None) -> dict[str,
 
 def curve(plot: Curve, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
     varied = result.procedure.inputs[plot.input]
-    here, values = getattr(result.situation, plot.input), tuple(varied.values())
+    here, offered = getattr(result.situation, plot.input), varied.values()
+    values = tuple(offered[:: len(offered) // MOST_POINTS + 1] if isinstance(varied, Number) else offered)
     if isinstance(varied, Column):
         values, selected = values[1:], result.working.selected.get(varied.table)
         here = values[selected.line] if selected else None

@@ -2,44 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
 
-from explorer.core.dice import Dice, Die
 from explorer.core.errors import (
     ExplorerError,
     InputError,
-    LimitError,
-    Prohibited,
     RuleError,
-    TableError,
     unknown,
 )
 from explorer.core.game import Game
 from explorer.core.inputs import annotated
-from explorer.core.measures import Measure, Outcome, chance_of
-from explorer.core.notation import identifier, in_words
-from explorer.core.rulings import Ruling
+from explorer.core.measures import Outcome
+from explorer.core.notation import in_words
 from explorer.core.table import Badge, Cell, Table, Tables
 from explorer.core.working import Working
 from explorer.rules import defaults, figures
+from explorer.rules.components import cell_formula, components_of
 from explorer.rules.controls import Controls
-from explorer.rules.document import MOST_CARDS, Document, ProcedureEntry, RulingEntry, TableEntry
+from explorer.rules.document import Document, ProcedureEntry, TableEntry
 from explorer.rules.fighting import Fighting
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.procedure import FormulaProcedure, Roller, assess
 from explorer.rules.formulas.rule import Calculation, Pick, Rule
-from explorer.rules.formulas.run import Budget, run
 from explorer.rules.formulas.scope import Components
 from explorer.rules.formulas.source import Source
-from explorer.rules.tables import grid_of, laid_out, live_table
+from explorer.rules.tables import grid_of, laid_out
+from explorer.rules.trials import Trials
 
 OWN = "custom"  # The key of any game that is not built in.
-MOST_CELLS = 50_000
-MOST_TRIALS = 300
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,62 +65,6 @@ class FormulaGame(Game):
         )
 
 
-def _dice(document: Document) -> dict[str, Dice]:
-    def faces(name: str, given: Any) -> tuple[Die]:
-        if not 0 < len(given) <= MOST_CARDS:
-            raise InputError(f"{name} needs from 1 to {MOST_CARDS:,} cards.")
-        numbered = all(isinstance(each, int) for each in given)
-        if numbered and max(given) - min(given) > 1000:
-            raise LimitError(f"The faces of {name} are more than 1,000 apart.")
-        return (Die(tuple(each if numbered else identifier(str(each)) for each in given)),)
-
-    decks = {
-        name: [card for card, count in cards.items() for _ in range(count)]
-        for name, cards in document.decks.items()
-    }
-    return {
-        name: Dice(name, faces(name, each), drawn=name in decks)
-        for name, each in {**document.dice, **decks}.items()
-    }
-
-
-def _ruling(key: str, entry: str | RulingEntry) -> Ruling:
-    entry = RulingEntry(says=entry) if isinstance(entry, str) else entry
-    return Ruling(entry.title or in_words(key), entry.says, entry.why, entry.kind)
-
-
-def _refusing(table: Table[Any], entry: TableEntry, kind: kinds.Kind) -> Table[Any]:
-    """The table, set to refuse any cell of which one of its `refuses` holds."""
-    tests = [
-        (Calculation(each.when, f"{table.key}, refuses", Components(), {"cell": kind}), each.why)
-        for each in entry.refuses
-    ]
-
-    def checked(read: Callable[[str], Any], text: str) -> Any:
-        value = read(text)
-        for holds, why in tests:
-            if holds((value,)):
-                raise TableError(why)
-        return value
-
-    notations = {name: table.notation_of(at) for at, name in enumerate(table.columns)}
-    return replace(table, notation={name: partial(checked, read) for name, read in notations.items() if read})
-
-
-def components_of(document: Document) -> Components:
-    dice, tables, cell_kinds = _dice(document), {}, {}
-    for key, entry in document.tables.items():
-        tables[key], cell_kinds[key] = live_table(key, entry, dice)
-        if entry.refuses:
-            tables[key] = _refusing(tables[key], entry, kinds.either(cell_kinds[key]))
-        if sum(len(each.rows) * len(each.columns) for each in tables.values()) > MOST_CELLS:
-            raise LimitError(f"The tables are past the limit of {MOST_CELLS:,} cells in all.")
-    rulings = {key: _ruling(key, entry) for key, entry in document.rulings.items()}
-    return Components(
-        tables, cell_kinds, dice, rulings, Source(document.shared, "shared") if document.shared else None
-    )
-
-
 class _Badges:
     """A table's badges. Each cell gets the first whose formula holds, which may rest on the inputs."""
 
@@ -135,7 +73,7 @@ class _Badges:
         self.key, self.names = key, list(controls.kinds)
         self.each = [
             (
-                Calculation(each.when, f"{key}, badge", components, names),
+                cell_formula(each.when, "badge", components.tables[key], components, names),
                 Badge(each.label, each.symbol, each.tone),
             )
             for each in entry.badges
@@ -233,64 +171,21 @@ def _procedure(
         else None,
         carry_over=defaults.carry_over(outcome, inputs),
     )
-    _try_out(made)
     examples = {name: made.inputs.read(values) for name, values in entry.situations.items()}
-    return replace(made, examples=examples, headlines=headlines or _likeliest(made))
-
-
-def _try_out(procedure: FormulaProcedure) -> None:
-    """Where a name or a key may be missing, see whether it is: at the defaults, and with each input moved."""
-    form, rule, budget = procedure.inputs, procedure.rule, Budget()
-    moves = [
-        {name: value}
-        for name, each in form.items()
-        for value in (
-            each.values()
-            if len(each.values()) < 20 or not isinstance(each.values(), range)
-            else (each.values()[0], each.values()[-1])
-        )
-    ]
-    budget.left //= 5
-    for move in [{}, *moves[:MOST_TRIALS]] if rule.doubtful else ():
-        try:
-            run(rule.version().stages, procedure.assessment(form.fill(move)), procedure.tables, budget)
-        except LimitError:
-            return
-        except Prohibited:
-            continue
-        except RuleError as error:
-            if error.certain:
-                error.cause += "".join(
-                    f" This happens when {name} is {form[name].write(value)}." for name, value in move.items()
-                )
-                raise
-
-
-def _likeliest(procedure: FormulaProcedure) -> tuple[Measure, ...]:
-    """Headline figures for outcomes that are all free text: the commonest values of the first."""
-    name, declared = next(iter(procedure.outcomes.items()))
-
-    def measure(value: object) -> Measure:
-        return chance_of(
-            lambda end: getattr(end, name) == value,
-            f"{declared.label}: {declared.show(value)}",
-            None,
-            (name,),
-        )
-
-    with suppress(ExplorerError):
-        shares = procedure().distribution(name)
-        return tuple(
-            map(measure, sorted(shares, key=lambda value: -shares[value])[: defaults.MOST_HEADLINES])
-        )
-    return ()
+    return replace(made, examples=examples)
 
 
 def build(document: Document, key: str = OWN) -> FormulaGame:
-    components, procedures = components_of(document), {}
+    components, trials, procedures = components_of(document), Trials(), {}
     for name, entry in document.procedures.items():
         with _within(name):
-            procedures[name] = _procedure(name, entry, document, components)
+            made = procedures[name] = _procedure(name, entry, document, components)
+            if key == OWN:  # The tests try the built-in games, which spares each visitor the wait.
+                trials.check(made)
+        if not made.headlines:
+            with suppress(ExplorerError):
+                likeliest = defaults.likeliest(made.outcomes, trials.chance(made, {}))
+                procedures[name] = replace(made, headlines=likeliest)
         # Every procedure must hold the very same tables, badges and all.
         components = replace(components, tables={**components.tables, **procedures[name].tables})
     tables = {**components.tables}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -13,13 +12,12 @@ from explorer.core.notation import agreed, in_words, plain
 from explorer.rules.document import TableEntry
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.kinds import NUMBER, TEXT, TRUTH, WHOLE, Kind
+from explorer.rules.formulas.numerals import as_number as as_number
 from explorer.rules.formulas.operations import bounded, shown
 from explorer.rules.formulas.steps import written
 
 PROHIBITED = "Prohibited"
 _NOTHING = re.compile(r"-*|•|·|ne|none|no effect")
-_NUMBER = re.compile(r"[x×]? ?([+-]?)(\d{1,9}|\d{0,9}\.\d{1,9}|(?:\d{1,9} )?\d{1,9}/[1-9]\d{0,8})")
-_VULGAR = str.maketrans({"½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4", "¾": " 3/4"})
 _BETWEEN_CODES = " .,;()&"
 
 
@@ -28,15 +26,6 @@ class Reading(NamedTuple):
 
     read: Callable[[str], Any]
     kind: Kind
-
-
-def as_number(text: str) -> int | Fraction | None:
-    words = plain(text.translate(_VULGAR))
-    if not words.strip("-"):
-        return 0
-    if found := _NUMBER.fullmatch(re.sub(r"^([x×+-]) ", r"\1", words)):
-        return bounded(sum(map(Fraction, found[2].split()), Fraction(0)) * (-1 if found[1] == "-" else 1))
-    return notation.shift(words) if re.fullmatch(r"\d{1,2} ?(left|right)", words) else None
 
 
 def _number(text: str) -> int | Fraction:
@@ -131,7 +120,11 @@ class _Codes:
             pieces = re.split(r"(#\.#|±#|#)", _dashes(code).replace(" ", ""))
             if len(pieces) > 3:
                 raise TableError(f"The code {code!r} has more than one #.")
-            return " ?".join(numbers.get(each) or " ?".join(map(re.escape, each)) for each in pieces if each)
+            text = " ?".join(numbers.get(each) or " ?".join(map(re.escape, each)) for each in pieces if each)
+            # `#/` leaves its stroke to `/#`.
+            return (
+                re.sub(r" \?/$", "(?= ?/)", text) if any(it.startswith("/") for it in self.written) else text
+            )
 
         self._patterns = [
             [(name, re.compile(pattern(each), flags)) for name, each in listed] for flags in (0, re.I)
@@ -186,11 +179,9 @@ class Results:
         self._sided = sided
         self._blank |= {side: Fields("-", sided) for side in entry.sides} if entry.sides else sided
         # What the print holds is accepted in an edit too, however odd.
-        self._odd: set[object] | None = None
-        odd = {each for text in printed for each in self._parsed(text)[1]}
-        self._odd = odd
+        self._odd = {each for text in printed for each in self._parsed(text)[1]}
         self._numbers = not (entry.codes or entry.sides) and any(
-            not isinstance(self.read(text), Fields) for text in printed
+            self._is_unlisted(text) and as_number(text) is not None for text in printed
         )
         widest = (
             dict.fromkeys(entry.sides, Fields("", sided | self._codes.fractions)) or self._codes.fractions
@@ -227,20 +218,18 @@ class Results:
             self._known[text] = self._fresh(text)
         return self._known[text]
 
+    def _is_unlisted(self, text: str) -> bool:
+        listed = text in self._listed or plain(text) in self._listed or _NOTHING.fullmatch(plain(text))
+        return bool(self._entry.results and not (self._entry.codes or listed))
+
     def _fresh(self, text: str) -> Any:
         entry, (fields, odd) = self._entry, self._parsed(text)
-        if (
-            not entry.codes
-            and entry.results
-            and text not in entry.results
-            and not _NOTHING.fullmatch(plain(text))
-        ):
-            with suppress(TableError):
-                if getattr(self, "_numbers", True):
-                    return _number(text)
+        if self._is_unlisted(text):
+            if self._numbers and as_number(text) is not None:
+                return _number(text)
             known = ", ".join(list(filter(None, entry.results))[:12])
             raise TableError(f"It is not among this table's results ({known}).{nearest(text, entry.results)}")
-        if self._odd is not None and not odd <= self._odd:
+        if not odd <= self._odd:
             sides = f"{' / '.join(entry.sides)}, each with " if entry.sides else ""
             raise TableError(f"Write {sides}any of {', '.join(self._codes.written)}, or -. A # is a number.")
         return Fields(text, fields)

@@ -1,6 +1,5 @@
 """A game file's inputs as declared inputs."""
 
-import ast
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,6 +10,7 @@ from explorer.core.notation import in_words
 from explorer.core.sides import Side, side_of
 from explorer.rules.defaults import placed, record
 from explorer.rules.document import InputEntry, OptionEntry
+from explorer.rules.effects import Effects
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.kinds import TEXT, TRUTH, WHOLE, Kind
 from explorer.rules.formulas.rule import Calculation
@@ -42,45 +42,6 @@ def kind_of(entry: InputEntry) -> Kind:
     return TEXT if entry.picks else TRUTH if entry.high is None else WHOLE
 
 
-def _effects(
-    source: Source, components: Components, inputs: Mapping[str, InputEntry]
-) -> dict[tuple[str, object], list[str]]:
-    """The cells that plainly follow from each tick or option, as a label cites them."""
-    effects: dict[tuple[str, object], list[str]] = {}
-
-    def cited(node: ast.AST, name: str = "", option: object = None) -> str:
-        """The cell that a node reads, if that rests on nothing but the input."""
-        match node:
-            case ast.Subscript(ast.Name(table), key) if table in components.tables:
-                keys = [
-                    option if getattr(each, "id", None) == name else getattr(each, "value", None)
-                    for each in getattr(key, "elts", [key])
-                ]
-                if all(isinstance(each, str) and not set(each) & set("'{}[]") for each in keys) and (
-                    not name or option in keys
-                ):
-                    return f"{{{table}[{', '.join(map(repr, keys))}]}}"
-        return ""
-
-    for node in ast.walk(source.tree):
-        match node:
-            case ast.Subscript(_, key):
-                for name in {getattr(each, "id", "") for each in getattr(key, "elts", [key])} & inputs.keys():
-                    for option in inputs[name].options or ():
-                        effects.setdefault((name, option), []).append(cited(node, name, option))
-            case ast.If(
-                ast.Name(name) | ast.Compare(ast.Name(name), [ast.Eq()], [ast.Constant()]) as test, body
-            ):
-                option = getattr(test, "comparators", [ast.Constant(True)])[0].value
-                changes = [
-                    each.value
-                    for each in body
-                    if isinstance(each, ast.AugAssign) and isinstance(each.op, ast.Add)
-                ]
-                effects.setdefault((name, option), []).extend(map(cited, changes))
-    return effects
-
-
 class Controls:
     """Makes the NamedTuple of one set of inputs."""
 
@@ -98,7 +59,7 @@ class Controls:
     def declared(
         self, rules: Source | None = None, picking: Any = ((), ())
     ) -> tuple[type[Any], dict[str, Input]]:
-        effects = _effects(rules, self.components, self.entries) if rules else {}
+        effects = Effects(rules, self.components.tables) if rules else None
         inputs = {}
         for name, entry in self.entries.items():
             try:
@@ -116,17 +77,17 @@ class Controls:
             Calculation(formula, f"{self.where}, input {name}", self.components, self.kinds), otherwise
         )
 
-    def _input(
-        self, name: str, entry: InputEntry, effects: Mapping[tuple[str, object], list[str]], picking: Any
-    ) -> Input:
+    def _input(self, name: str, entry: InputEntry, effects: Effects | None, picking: Any) -> Input:
         def with_effects(words: str, value: object) -> str:
-            cited = [each for each in dict.fromkeys(effects.get((name, value), ())) if self._can_cite(each)]
-            return f"{words} ({', '.join(cited[:3])})" if cited else words
+            return effects.label(words, name, value) if effects else words
 
+        self.components.allowance.spend(5 + len(entry.options or ()))
         label, group = placed(name, self.called)
         if entry.group is not None:
             group = Group(entry.group, side_of(entry.group, self.called))
             label = label if group.side else in_words(name)
+        elif effects and not group.side and any(side_of(each, self.called) for each in self.entries):
+            group = Group("Situation")  # With no heading, it would seem to be the side's above it.
         if entry.ruling and entry.ruling not in self.components.rulings:
             raise unknown("ruling", entry.ruling, self.components.rulings)
         label, default = entry.label or label, entry.default
@@ -184,9 +145,3 @@ class Controls:
             ruling=self.components.rulings.get(entry.ruling),
             default=made.default if default is None else default,
         )
-
-    def _can_cite(self, citation: str) -> bool:
-        try:
-            return bool(citation and Flag(citation).bound("", False, self.components.tables))
-        except (InputError, ValueError):
-            return False

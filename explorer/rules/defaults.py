@@ -1,9 +1,9 @@
 """What a procedure gets from the names of its inputs and outcomes, where its author says no more."""
 
 from collections import namedtuple
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Annotated, Any
 
 from explorer.core.carry import CarryOver, Combatant, in_proportion, usual_damage
@@ -18,6 +18,8 @@ from explorer.core.sides import ATTACKER, DEFENDER, Side, side_of
 
 MOST_HEADLINES = 4
 LOSSES = ("attacker_loss", "defender_loss")
+_SIDES = (ATTACKER, DEFENDER)
+_NO_RESULT = ("none", "nobody", "neither", "nothing", "no_effect")
 # The pairs of inputs that losses come off, the likeliest first.
 FORCES = (("attackers", "defenders"), ("attacker_steps", "defender_steps"), ("attack", "defense"))
 
@@ -45,18 +47,22 @@ def placed(name: str, called: Mapping[Side, str] | None = None) -> tuple[str, Gr
 
 
 def headlines(outcome: type[Any]) -> tuple[Measure, ...]:
-    """Named results first, as they say who won; then means."""
+    """Who wins, if an outcome says so; then means; then the chance of each named result."""
 
     def chance_of_value(name: str, value: object, label: str) -> Measure:
         return chance_of(lambda result: getattr(result, name) == value, label, side_of(str(value)), (name,))
 
-    numeric = list(means(outcome).values())
-    events = [
-        chance_of_value(name, value, f"{each.label}: {str(value).replace('_', ' ')}")
-        for name, each in annotated(outcome, Outcome).items()
+    declared = annotated(outcome, Outcome)
+    winners = (declared["winner"].names or ()) if "winner" in declared else ()
+    wins = [chance_of_value("winner", side, f"{in_words(side)} wins") for side in _SIDES if side in winners]
+    named = [
+        (value in _NO_RESULT, chance_of_value(name, value, f"{each.label}: {str(value).replace('_', ' ')}"))
+        for name, each in declared.items()
         for value in each.names or ()
+        if name != "winner" or value not in _SIDES
     ]
-    return (*numeric, *events)[:MOST_HEADLINES]
+    events = [event for _, event in sorted(named, key=itemgetter(0))]
+    return (*wins, *means(outcome).values(), *events)[:MOST_HEADLINES]
 
 
 def likeliest(outcomes: Mapping[str, Outcome], chance: Chance[Any]) -> tuple[Measure, ...]:
@@ -71,7 +77,7 @@ def likeliest(outcomes: Mapping[str, Outcome], chance: Chance[Any]) -> tuple[Mea
     return tuple(map(measure, sorted(weights, key=lambda value: -weights[value])[:MOST_HEADLINES]))
 
 
-def plots(outcome: type[Any], inputs: Mapping[str, Input], figures: Collection[Measure]) -> tuple[Plot, ...]:
+def plots(outcome: type[Any], inputs: Mapping[str, Input], figures: Sequence[Measure]) -> tuple[Plot, ...]:
     """Bars for each outcome, with the two sides' like ones together; and a curve along the first slider."""
     paired: dict[str, list[str]] = {}
     numeric = means(outcome)
@@ -79,16 +85,30 @@ def plots(outcome: type[Any], inputs: Mapping[str, Input], figures: Collection[M
         sided = name.startswith((f"{ATTACKER}_", f"{DEFENDER}_")) and name in numeric
         paired.setdefault(name.partition("_")[2] if sided else f" {name}", []).append(name)
     titles = {key: in_words(key if len(names) > 1 else names[0]) for key, names in paired.items()}
+    titles |= {"loss": "Losses"} if len(paired.get("loss", ())) > 1 else {}
     made: list[Plot] = [Bars(titles[key], titles[key], tuple(names)) for key, names in paired.items()]
     slider = next(
         (name for name, each in inputs.items() if isinstance(each, Number) and each.high > each.low), None
     )
-    alike = tuple(each for each in figures if each.style == next(iter(figures)).style)
-    if slider and alike:
-        made.insert(1, Curve(f"By {in_words(slider).lower()}", slider, alike))
+    if slider and figures:
+        made.insert(1, _curve(slider, figures))
     if set(LOSSES) <= numeric.keys():
         made.append(Joint("Both sides' losses together", *LOSSES))
     return tuple(made)
+
+
+def _curve(slider: str, figures: Sequence[Measure]) -> Curve:
+    """Of the first figures that share an axis. Two lines for one side would look alike."""
+    alike: list[Measure] = []
+    for each in figures:
+        if each.style == figures[0].style and not (each.side and each.side in [it.side for it in alike]):
+            alike.append(each)
+    # The legend may give only the sides, so the title says what the lines have in common.
+    whats = {each.label.partition(" ")[2] if len(alike) > 1 else each.label for each in alike}
+    by = f"by {in_words(slider).lower()}"
+    return Curve(
+        in_words(f"{whats.pop()}, {by}" if len(whats) == 1 and all(whats) else by), slider, tuple(alike)
+    )
 
 
 def favour(outcome: type[Any]) -> Favour:

@@ -23,8 +23,8 @@ _CAUSES = {
     "bool": "Write true or false.",
     "int": "Write a whole number.",
     "tuple_type": "Write a list in square brackets.",
-    "dict_type": "Write settings, like { name = value }.",
-    "model_type": "Write settings, like { name = value }.",
+    "dict_type": "Write settings, like {{ name = value }}.",
+    "model_type": "Write settings, like {{ name = value }}.",
     "string_too_short": "This cannot be empty.",
     "string_too_long": "This is past the limit of {max_length:,} characters.",
     "string_pattern": "A name has letters, digits and underscores, and starts with a letter.",
@@ -57,14 +57,21 @@ class Record(BaseModel):
             # Of the forms that a setting may take, the one that got furthest is the one that was meant.
             faults = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
             fault = faults[0] if faults[0]["type"] == "extra_forbidden" else _furthest(faults)
-            words = next((words for kind, words in _CAUSES.items() if fault["type"].startswith(kind)), "")
-            cause = words.format(**fault.get("ctx", {})) or "This cannot be read."
+            place = _place(fault["loc"], data)
+            causes = [_cause(each) for each in [fault, *faults[:50]] if _place(each["loc"], data) == place]
+            forms = dict.fromkeys(each[6:-1] for each in causes if each.startswith("Write "))
+            cause = f"Write {'; or '.join(forms)}." if causes[0].startswith("Write ") else causes[0]
             if fault["type"] == "extra_forbidden":
                 cause = "There is no such setting." + nearest(fault["loc"][-1], _settings(Record))
-            raise InputError(f"{_place(fault['loc'], data)[:200]}: {cause}") from None
+            raise InputError(f"{place[:200]}: {cause}") from None
 
     def but(self, **changes: object) -> Self:
         return self.checked({**dict(self), **changes})
+
+
+def _cause(fault: Any) -> str:
+    words = next((words for kind, words in _CAUSES.items() if fault["type"].startswith(kind)), "")
+    return words.format(**fault.get("ctx", {})) or "This cannot be read."
 
 
 def _furthest(faults: list[Any]) -> Any:

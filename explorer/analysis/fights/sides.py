@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from explorer.analysis.fights.markov import MemoryBudget
 from explorer.core.carry import Combatant, Damage
 from explorer.core.errors import InputError
-from explorer.core.inputs import Form
+from explorer.core.inputs import Form, Input, Number
 
 # A fight's state is one number: both sides' losses, then the index of the attacker's state, then the
 # defender's. So the two sides' parts simply add up, and stronger states sort first.
@@ -65,7 +65,7 @@ class SideStates:
         number = self._numbers.get(damage)
         if number is None:
             loss, retreats, routs, condition = damage
-            if loss % 1:
+            if isinstance(loss, str) or loss % 1:
                 raise InputError(f"A fight takes losses in whole numbers, not {loss}.")
             # The fewer that differ, the cheaper every state is.
             plain = Damage(int(loss), bool(retreats and self.retreat_ends), bool(routs), condition)
@@ -98,5 +98,11 @@ class SideStates:
     def inputs(self, node: Node) -> list[tuple[int, Any]]:
         worn, form = self.force.inputs(*node.state[:2]), self.form
         index = form.defaults._fields.index
-        node.inputs = [(index(name), form[name].accept(value)) for name, value in worn.items()]
+        node.inputs = [(index(name), _accepted(form[name], value)) for name, value in worn.items()]
         return node.inputs
+
+
+def _accepted(declared: Input, value: object) -> Any:
+    """Losses may take a force below where its slider starts."""
+    worn_down = isinstance(declared, Number) and type(value) is int and 0 < value < declared.low
+    return value if worn_down else declared.accept(value)

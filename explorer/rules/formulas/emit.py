@@ -49,6 +49,9 @@ _NAMES: dict[str, object] = {
     "inf": inf,
     "__builtins__": {},
 }
+# Fractions, new columns or texts, and whole lists may each take as long as so many letters of plain code.
+_SLOW = {"bounded(": 150, "tables[": 150, "divide(": 600, "add(": 1000, "subtract(": 1000}
+_SLOW |= {"join(": 2500, "place(": 2500, " in v": 2500, "ordered(*": 10_000}
 
 
 def located(error: Exception) -> Exception:
@@ -268,4 +271,5 @@ class Writer:
 
 def _size(lines: Sequence[str]) -> int:
     """A rough measure of the work in some code, of which the shortest stage has 1."""
-    return 1 + sum(map(len, lines)) // 250
+    code = "".join(lines)
+    return 1 + (len(code) + sum(work * code.count(piece) for piece, work in _SLOW.items())) // 250

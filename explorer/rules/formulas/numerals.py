@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from explorer.core.notation import plain, shift
 from explorer.rules.formulas.operations import Number, bounded
@@ -10,6 +11,7 @@ _NUMBER = re.compile(r"[x×]? ?([+-]?)(\d{1,9}|\d{0,9}\.\d{1,9}|(?:\d{1,9} )?\d{
 _VULGAR = str.maketrans({"½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4", "¾": " 3/4"})
 
 
+@lru_cache(maxsize=4096)
 def as_number(text: str) -> Number | None:
     words = plain(text.translate(_VULGAR))
     if not words.strip("-"):

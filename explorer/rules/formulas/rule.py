@@ -24,6 +24,7 @@ from explorer.rules.formulas.program import (
     If,
     Loop,
     Names,
+    Roll,
     Tell,
     Trimmer,
     Value,
@@ -75,9 +76,11 @@ def _outcome(made: Compiler, name: str, allowed: Sequence[object] | None) -> Val
 def _guarded(work: Callable[..., Any], block: Block) -> Callable[..., Any]:
     has_loops = any(isinstance(each, Loop) for each in walk(block))
 
-    def guarded(inputs: Sequence[object], tables: Tables, watcher: Watcher | None = None) -> Any:
+    def guarded(
+        inputs: Sequence[object], tables: Tables, watcher: Watcher | None = None, budget: Budget | None = None
+    ) -> Any:
         try:
-            return work(inputs, tables, Budget() if has_loops else None, watcher)
+            return work(inputs, tables, (budget or Budget()) if has_loops else None, watcher)
         except Exception as error:
             raise located(error) from None
 
@@ -167,7 +170,7 @@ class Rule:
         return _guarded(writer.function(list(self._made.inputs.values()), block, result), block)
 
     @cached_property
-    def assess(self) -> Callable[[Sequence[object], Tables], tuple[Any, ...]]:
+    def assess(self) -> Callable[..., tuple[Any, ...]]:
         return self._before(self._givens, watched=False)
 
     @cached_property
@@ -234,7 +237,7 @@ def _unforbidding(block: Block) -> Block:
 
 
 class Calculation:
-    """Formulas that roll no dice and read no table: a condition, a headline figure, or what carries over."""
+    """Formulas with no dice, loops or tables: a condition, a headline figure, or what carries over."""
 
     def __init__(
         self,
@@ -255,8 +258,8 @@ class Calculation:
             self._result = made.single(source.tree.body[0].value)  # type: ignore[attr-defined]
         else:
             raise RuleError(f"{where}: write one formula, such as attack > 3.")
-        if rolls(made.block):
-            raise RuleError(f"{where}: dice cannot be rolled here.")
+        if any(isinstance(each, Roll | Loop) for each in walk(made.block)):
+            raise RuleError(f"{where}: only a procedure's rules can roll dice or loop.")
         self._block, needed = Trimmer(thorough=True, telling=False).trim(made.block, self._result.names)
         self.kind = self._result.kind
         self.reads = tuple(name for name, ours in made.inputs.items() if ours in needed)

@@ -11,7 +11,7 @@ from explorer.rules.formulas.emit import Stage, located
 from explorer.rules.formulas.operations import SMALLER
 from explorer.rules.formulas.watchers import Watcher
 
-MOST_WORK = 1_500_000
+MOST_WORK = 3_000_000
 _BITS_A_STEP = 1000  # Sums on longer numbers take more time and memory, and count for more.
 
 
@@ -52,12 +52,17 @@ def run(
                     chances.append(chance)
                     if common % chance.total:
                         common = lcm(common, chance.total)
-                    work += len(chance.weights)
+                    work += len(chance.weights) + chance.dice.work
                     if work * (1 + common.bit_length() // _BITS_A_STEP) > most:
                         break
                 total *= common
                 work += sum(map(len, waiting))
-            budget.spend(5 + len(stages) // 10 + work * (size + total.bit_length() // _BITS_A_STEP))
+            bits = total.bit_length() // _BITS_A_STEP
+            budget.spend(
+                5
+                + len(stages) // 10
+                + work * (size + bits + bits * common.bit_length() // (5 * _BITS_A_STEP))
+            )
             if watcher:
                 chances = watcher.begin(total, common, roll, chances, states)
             if common > 1 and any(waiting):

@@ -9,20 +9,31 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from explorer.core.dice import Dice
+from explorer.core.errors import LimitError
 from explorer.core.rulings import Ruling
 from explorer.core.table import Table
 from explorer.rules.formulas.kinds import UNSET, Kind
 from explorer.rules.formulas.program import Value
 from explorer.rules.formulas.source import Source
 
-MOST_PIECES = 40_000
+MOST_PIECES = 25_000
 
 Known = dict[str, Kind]  # By variable.
 
 
 @dataclass
 class Allowance:
+    """Whatever makes opening a game slow is paid for out of this."""
+
     pieces: int = MOST_PIECES
+
+    def spend(self, pieces: int) -> None:
+        self.pieces -= pieces
+        if self.pieces < 0:
+            raise LimitError(
+                f"This game is past the limit of {MOST_PIECES:,} pieces, counting its formulas, options and "
+                "codes. A function counts again wherever it is used."
+            )
 
 
 @dataclass(frozen=True)
@@ -32,9 +43,10 @@ class Components:
     tables: Mapping[str, Table[Any]] = field(default_factory=dict)
     cell_kinds: Mapping[str, tuple[Kind, ...]] = field(default_factory=dict)  # By table, then column.
     dice: Mapping[str, Dice] = field(default_factory=dict)  # Decks too.
+    faces: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Cards of which there are none too.
     rulings: Mapping[str, Ruling] = field(default_factory=dict)
     shared: Source | None = None  # Functions and constants.
-    allowance: Allowance = field(default_factory=Allowance)  # What compiling may still spend.
+    allowance: Allowance = field(default_factory=Allowance)
 
     def without_tables(self) -> Components:
         return Components(rulings=self.rulings, shared=self.shared, allowance=self.allowance)

@@ -70,7 +70,7 @@ class Source:
         )
         self.lines = self._code.split("\n")
         self.tree = self._parsed()
-        self.size = len(text) // 20  # In pieces, for the cost of reading it.
+        self.size = 0  # How many nodes its tree has.
         self.fields: set[str] = set()  # Every name that follows a dot.
         self._check()
         self._comments: dict[int, str] = {}
@@ -96,6 +96,7 @@ class Source:
         waiting: list[tuple[ast.AST, ast.AST, int]] = [(self.tree, self.tree, 0)]
         while waiting:
             node, parent, depth = waiting.pop()
+            self.size += 1
             located = node if hasattr(node, "lineno") else parent
             if not (isinstance(node, _ALLOWED) or (isinstance(node, ast.Set) and _is_searched(node, parent))):
                 advice = _INSTEAD.get(type(node), "")

@@ -53,7 +53,7 @@ class Compiler(Builder):
 
     def __init__(self, source: Source, components: Components, inputs: Mapping[str, Kind]) -> None:
         super().__init__(source, components)
-        self.spend(source.tree, source.size + len(inputs) // 10)
+        self.spend(source.tree, (source.size + len(inputs)) // 5)
         if components.shared:
             self.scope = self.main.outer = Scope(components.shared)
             functions.share(self, components.shared)

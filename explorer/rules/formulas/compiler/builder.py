@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 
-from explorer.core.errors import ExplorerError, RuleError
+from explorer.core.errors import ExplorerError, LimitError, RuleError
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.kinds import COLUMN, NUMERIC, UNSET, WHOLE, Kind
 from explorer.rules.formulas.program import Assign, Block, Value, variable
-from explorer.rules.formulas.scope import MOST_PIECES, Components, Known, Scope, joined
+from explorer.rules.formulas.scope import Components, Known, Scope, joined
 from explorer.rules.formulas.source import MOST_NESTING, Place, Source
 from explorer.rules.formulas.steps import Wording
 
@@ -69,14 +69,10 @@ class Builder(ABC):
             raise self.at(node).around(error) from None
 
     def spend(self, node: ast.AST, pieces: int = 1) -> None:
-        """Whatever makes compiling slow is paid for out of one allowance for the whole game."""
-        allowance = self.components.allowance
-        allowance.pieces -= pieces
-        if allowance.pieces < 0:
-            raise self.at(node).limit(
-                "With each function written out where it is used, the game's formulas are past the limit of "
-                f"{MOST_PIECES:,} pieces."
-            )
+        try:
+            self.components.allowance.spend(pieces)
+        except LimitError as error:
+            raise self.at(node).around(error) from None
 
     @contextmanager
     def deeper(self, node: ast.AST) -> Iterator[None]:
@@ -126,6 +122,17 @@ class Builder(ABC):
         outer, self.block = self.block, []
         yield self.block
         self.block = outer
+
+    def after(self, earlier: Sequence[Value], node: ast.expr) -> list[Value]:
+        """Some values and then another. If that takes a roll, the earlier ones are worked out first.
+
+        So `roll() + roll() + roll()` carries one total from roll to roll, and not each die.
+        """
+        with self.aside() as block:
+            value = self.value(node)
+        values = list(map(self.held, earlier) if block else earlier)
+        self.block += block
+        return [*values, value]
 
     def way(self, node: ast.AST, start: Known, work: Callable[[], None]) -> tuple[Block, Known | None]:
         """One way through the rule, and what is known at its end, if it gets there."""

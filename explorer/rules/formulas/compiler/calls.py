@@ -1,15 +1,18 @@
 """Which function a call means, and those of the language's own that need neither dice nor a table."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from inspect import signature
+from itertools import pairwise
 
-from explorer.rules.formulas import kinds
+from explorer.rules.formulas import kinds, operations
 from explorer.rules.formulas.compiler import functions, lookups, narration, rolls
 from explorer.rules.formulas.compiler.builder import Builder
-from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE
+from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE, Kind
 from explorer.rules.formulas.program import Do, Value
+
+_SHORT = 8  # So few values can be compared in one piece of Python, one inside another.
 
 
 def forbid(made: Builder, node: ast.Call, why: ast.expr) -> Value:
@@ -45,16 +48,26 @@ def place(made: Builder, node: ast.Call, items: ast.expr, item: ast.expr) -> Val
 
 
 def _extreme(made: Builder, node: ast.Call, name: str) -> Value:
-    values = tuple(map(made.value, node.args))
-    one_list = len(values) == 1 and kinds.sorts(values[0].kind) <= {"list"}
-    if node.keywords or not (one_list or len(values) > 1):
+    def of(values: Sequence[Value], kind: Kind, form: str) -> Value:
+        if kind <= NUMERIC and "*" not in form:
+            return Value(f"{name}({form})", tuple(values), kind)
+        return Value(f"{name}(ordered({form}))", tuple(values), kind & (COLUMN | NUMERIC), made.at(node))
+
+    if node.keywords or not node.args:
         raise made.at(node).mistake(f"{name} takes two or more values, like {name}(a, b).")
-    kind = kinds.items_of(values[0].kind) if one_list else kinds.either(each.kind for each in values)
-    form = "*{0}" if one_list else ", ".join(f"{{{at}}}" for at in range(len(values)))
-    if one_list or kind & COLUMN:
-        return Value(f"{name}(ordered({form}))", values, kind & (COLUMN | NUMERIC), made.at(node))
-    parts = tuple(map(made.number, node.args, values))
-    return Value(f"{name}({form})", parts, kinds.either(each.kind for each in parts))
+    if len(node.args) == 1:
+        items = made.several(node.args[0])
+        return of([items], kinds.items_of(items.kind), "*{0}")
+    with made.pointing_at(node):
+        operations.join(tuple(node.args), ())
+    value = made.value(node.args[0])
+    for one, other in pairwise(node.args):
+        values = made.after([value], other)
+        if not (values[0].kind | values[1].kind) & COLUMN:
+            values = list(map(made.number, (one, other), values))
+        value = of(values, values[0].kind | values[1].kind, "{0}, {1}")
+        value = made.held(value) if len(node.args) > _SHORT else value
+    return value
 
 
 # After its first two, each takes what the formula's function takes, under the same names.

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 from explorer.core.axis import Axis
-from explorer.core.errors import MissingValueError
 from explorer.core.odds import Rounding
 from explorer.core.table import Table
 from explorer.rules.formulas import kinds, operations
@@ -24,16 +23,11 @@ def tables_of(made: Builder, node: ast.AST, value: Value) -> list[Table[Any]]:
 
 def indices(made: Builder, node: ast.AST, axis: Axis, key: Value) -> Sequence[int]:
     """The rows or columns that a key may find. One that is written out must be there."""
-    if isinstance(node, ast.Constant):
+    if isinstance(node, ast.Constant) and isinstance(node.value, str | int):
         with made.pointing_at(node):
             return [axis[node.value]]
     made.spend(node, len(key.kind) // 5)
-    texts = kinds.named(key.kind, "text")
-    try:
-        found = [axis[text] for text in texts]
-    except MissingValueError:
-        made.spend(node, len(axis.labels))
-        found = []
+    found = [index for index in map(axis.find, kinds.named(key.kind, "text")) if index is not None]
     if found and len(found) == len(key.kind):
         return found
     made.doubtful |= not (key.kind <= COLUMN or (key.kind <= NUMBER and bool(axis.bands)))

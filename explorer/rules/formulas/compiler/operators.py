@@ -29,7 +29,8 @@ def _counted(kind: Kind) -> Kind:
 
 
 def binary(made: Builder, node: ast.BinOp) -> Value:
-    return arithmetic(made, node, (node.left, made.value(node.left)), (node.right, made.value(node.right)))
+    one, other = made.after([made.value(node.left)], node.right)
+    return arithmetic(made, node, (node.left, one), (node.right, other))
 
 
 def arithmetic(made: Builder, node: ast.BinOp | ast.AugAssign, left: Operand, right: Operand) -> Value:

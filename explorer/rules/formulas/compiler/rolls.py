@@ -11,11 +11,11 @@ from explorer.rules.formulas.kinds import NOTHING, WHOLE, Kind
 from explorer.rules.formulas.operations import MOST_ITEMS
 from explorer.rules.formulas.program import Roll, Value, variable
 
-_ROLL_PIECES = 20  # A roll starts a stage, which costs as much to compile as this many pieces.
+_ROLL_PIECES = 40  # A roll starts a stage, which costs as much to compile as this many pieces.
 
 
 def _rolled(made: Builder, node: ast.Call, form: str, parts: list[Value], kind: Kind, *told: Value) -> Value:
-    made.spend(node, _ROLL_PIECES + len(made.known) // 10)
+    made.spend(node, _ROLL_PIECES + len(made.known) // 5)
     name, step = made.new_name(), narration.roll(made, node, told)
     made.block.append(Roll(name, Value(form, tuple(parts), place=made.at(node)), step))
     return variable(name, kind)
@@ -107,9 +107,7 @@ def best(made: Builder, node: ast.Call, count: ast.expr, dice: ast.expr, keep: G
 def _counted(made: Builder, node: ast.Call, count: ast.expr, source: ast.expr, use: str) -> Value:
     parts = [made.held(made.whole(count)), _dice(made, source, use=use)]
     faces = {
-        face: WHOLE
-        for name in kinds.named(parts[1].kind, "dice")
-        for face in made.components.dice[name].each[0].faces
+        face: WHOLE for name in kinds.named(parts[1].kind, "dice") for face in made.components.faces[name]
     }
     made.spend(node, len(faces) // 10)
     # Faces and cards that no formula names are counted together.

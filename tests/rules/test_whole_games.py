@@ -1,0 +1,113 @@
+"""A file that says nothing more gets all that a built-in game has."""
+
+import tomllib
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+import pytest
+from lxml import html
+
+import explorer
+from explorer.games.starters import STARTERS
+from explorer.ui.dashboard import Dashboard
+from explorer.ui.features import FEATURES
+from explorer.ui.session import Action, Session
+from tests.rules.agreement import check_game
+from tests.rules.replay import replay
+from tests.rules.sandbox import procedure_with
+
+OTHERS = {path.stem: path for path in sorted((Path(__file__).parent / "other_games").glob("*.toml"))}
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_a_game_agrees_with_the_replay(name):
+    check_game(OTHERS[name].read_text("utf-8"), count=8)
+
+
+def drawn(board):
+    view = board.view()
+    while "<progress" in view["html"]:
+        view = board.view()
+    return html.fromstring(view["html"])
+
+
+@pytest.mark.parametrize("name", [*OTHERS, *STARTERS])
+def test_every_tab_draws_with_no_error_and_no_identifier(name, tmp_path):
+    game = explorer.open_game((OTHERS | STARTERS)[name])
+    board = Dashboard(Session(game), FEATURES)
+    for procedure in game.procedures:
+        board.act(Action("tab", value=procedure.key))
+        board.act(Action("pin"))
+        board.act(Action("roll"))
+        page = drawn(board)
+        assert page.find_class("rx-headline") and board.view()["figures"]
+        assert "_" not in page.text_content()
+        for tab in board.tabs():
+            board.act(Action("tab", value=procedure.key))
+            board.act(Action("tab", value=tab))
+            assert [each.text_content() for each in drawn(board).find_class("rx-alert")] == [], (
+                procedure.key,
+                tab,
+            )
+
+
+def test_a_fight_needs_nothing_more_said():
+    """Losses here can pass what a side has, and the attackers can fall below their slider's start."""
+    file = tomllib.loads(OTHERS["siege"].read_text("utf-8"))
+
+    @cache
+    def storms(attackers, defenders):
+        if attackers <= 0 or defenders <= 0:
+            return Fraction(attackers > 0)
+        losses, _ = replay(file, "fight", {"attackers": attackers, "defenders": defenders, "walls": 1})
+        again = losses.pop((0, 0))
+        return sum(share * storms(attackers - a, defenders - d) for (a, d), share in losses.items()) / (
+            1 - again
+        )
+
+    procedure = explorer.open_game(OTHERS["siege"]).procedure("fight")
+    assert explorer.fight(procedure, attackers=4, defenders=3).chance("attacker") == storms(4, 3)
+
+
+THIRDS = [Fraction(1, 3)] * 3
+
+
+@pytest.mark.parametrize(
+    ("rule", "values", "shares"),
+    [
+        ("x = 0\nfor _ in range(range):\n    x += roll('d1')", [2], [1]),
+        ("x = town[town]", [-2], [1]),
+        ("x = roll('d3', drm=town == 'Stone')", [2, 3, 4], THIRDS),
+        ("x = roll(marks) == '-'", [False, True], [Fraction(2, 3), Fraction(1, 3)]),
+        ("x = roll(marks) in ('1/2', 'x2')", [False, True], [Fraction(1, 3), Fraction(2, 3)]),
+        ("cell = roll(pairs)\nx = 10 * cell.ours + cell.theirs", [1, 12, 20], THIRDS),
+        (
+            "x = throw(1, colour).Direct_Hit + throw(1, 'red').graze",
+            [0, 1, 2],
+            [Fraction(1, 4), Fraction(1, 2), Fraction(1, 4)],
+        ),
+        ("x = draw(2, cup).panic", [0], [1]),
+        ("x = meaning(pairs, '7/3').ours", [7], [1]),
+        ("seen = []\nfor n in [1, 2]:\n    seen += [n * roll('d1')]\nx = len(seen) + seen[9]", [4], [1]),
+        ("x = " + " + ".join(["(roll('d6') > 0)"] * 30), [30], [1]),
+        ("x = 7 − 2 × range  # typed in a word processor\nif town == “Stone”:\n    x += 1", [4], [1]),
+    ],
+)
+def test_what_plain_python_would_not_replay(rule, values, shares):
+    inputs = 'range = [2]\ntown = ["Stone"]\ncolour = ["red"]'
+    components = """
+        [dice]
+        red = ["Direct hit", "graze"]
+        [decks]
+        cup = { rally = 3, panic = 0 }
+        [tables]
+        town.grid = "Built of | Modifier\\n Stone | -2"
+        marks = { dice = "d3", grid = "Die | Mark\\n 1 | -\\n 2 | 1/2\\n 3 | x2" }
+        [tables.pairs]
+        dice = "d3"
+        codes = { ours = "#/", theirs = "/#" }
+        grid = "Die | Losses\\n 1 | -/1\\n 2 | 1/2\\n 3 | 2/-"
+    """
+    procedure = procedure_with(rule, inputs=inputs, components=components)
+    assert procedure().distribution("x") == dict(zip(values, shares, strict=True))
