@@ -205,8 +205,9 @@ def _measure(procedure: AnyProcedure, name: str) -> Measure | None:
 def _effects(old: AnyProcedure, new: AnyProcedure, saved: Targets) -> Iterator[list[Effect]]:
     """Headline figures and targeted ones. Both games are asked about the very same situations."""
     named = offered(new.outcome, new.headlines)
-    asked = [*(name for name, each in named.items() if each in new.headlines), *saved.measures]
-    measures = {name: measure for name in asked if (measure := _measure(new, name))}
+    headlines = [name for each in new.headlines for name in named if named[name].label == each.label]
+    found = {name: measure for name in (*headlines, *saved.measures) if (measure := _measure(new, name))}
+    measures = {name: found[name] for name in {each.label: name for name, each in found.items()}.values()}
     places: list[tuple[str, Mapping[str, object], str | None]] = []
     table = main_table(new, saved.table if saved.table in new.tables else "") if new.tables else None
     if table and (table.dice or new.column):

@@ -32,34 +32,36 @@ class Tuning(NamedTuple):
     once: bool
     breaks: int
 
+    def _verdict(self) -> list[str]:
+        count, missed = plural(len(self.changes), "change"), plural(len(self.after.missed), "target")
+        if not self.before.missed:
+            return ["Every figure is within its tolerance already."]
+        if not self.after.missed:
+            proof = "No fewer would." if self.proved else "It is not proved that no fewer would."
+            return [
+                f"{count} bring{'s' * (len(self.changes) == 1)} every figure within its tolerance.",
+                proof,
+            ]
+        cannot = (
+            "No changes that are allowed can"
+            if self.proved or self.hopeless
+            else "No changes were found that"
+        )
+        nearest = f"takes {count}" if self.changes else "is the table as it stands"
+        return [
+            f"{cannot} meet every target.",
+            f"The nearest {'possible' if self.proved else 'found, which is not proved best,'} {nearest}, "
+            f"and misses {missed}. A wider tolerance, fewer locks or finer dice may help.",
+        ]
+
     @property
     def says(self) -> list[str]:
-        count, missed = plural(len(self.changes), "change"), len(self.after.missed)
-        if not missed:
-            done = f"{count} bring{'s' * (len(self.changes) == 1)} every figure within its tolerance."
-            if not self.changes:
-                return ["Every figure is within its tolerance already."]
-            says = [done, "No fewer would." if self.proved else "It is not proved that no fewer would."]
-        else:
-            cannot = (
-                "No changes that are allowed can"
-                if self.proved or self.hopeless
-                else "No changes were found that"
-            )
-            nearest = "This is the nearest" + (
-                " possible" if self.proved else " found, which is not proved best"
-            )
-            says = [
-                f"{cannot} meet every target. {nearest}: {count}, leaving {plural(missed, 'target')} missed.",
-                "A wider tolerance, fewer locks or finer dice may help.",
-            ]
+        says = self._verdict()
         if not self.once:
             says.append(
                 f"{self.table.title} can be read more than once, so changes do not simply add up. "
                 "The figures shown are exact all the same."
             )
-        elif not self.proved and missed and any(each.target.is_ratio for each in self.after):
-            says.append("A ratio that is out of reach is only brought near.")
         if self.breaks:
             says.append(f"This puts {plural(self.breaks, 'pair')} of neighbouring cells out of order.")
         return says

@@ -72,20 +72,15 @@ def comparison_cards(old: Game, new: Game, found: Comparison) -> Child:
     same = [title for title, effects in by_procedure.items() if not any(each.differs for each in effects)]
     quiet = f" No figure changes in any column or named situation of: {', '.join(same)}." if same else ""
     changed = {key: table.changes_from(old.tables.get(key, table)) for key, table in new.tables.items()}
+    said = tag("p.rx-verdict", f"Changed: {summary}."), tag("p.rx-note", quiet) if same else None
+    tables = [
+        table_card(new.tables[key], Lighting(used=set(it), changed=it)) for key, it in changed.items() if it
+    ]
     return [
-        card(
-            None,
-            tag("p.rx-verdict", f"Changed: {summary}."),
-            tag("p.rx-note", quiet) if same else None,
-            key="summary",
-        ),
-        [
-            table_card(new.tables[key], Lighting(used=set(it), changed=it))
-            for key, it in changed.items()
-            if it
-        ],
-        _changes("Cells", found.cells, "rx-cells"),
+        card(None, said, key="summary"),
         _changes("Rule lines", found.lines, "rx-lines"),
         _changes("Settings", found.settings, "rx-settings"),
         [_effects(title, effects) for title, effects in by_procedure.items() if title not in same],
+        tables,
+        _changes("Cells", found.cells, "rx-cells"),
     ]

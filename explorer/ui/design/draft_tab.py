@@ -1,8 +1,9 @@
 """The tab that drafts a table, afresh with each change to its dice, columns, results or targets."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Literal
 
 from markupsafe import Markup
 
@@ -12,6 +13,8 @@ from explorer.analysis.drafting.targets import Brief
 from explorer.analysis.work import Work, stage
 from explorer.core.errors import InputError
 from explorer.core.game import Game
+from explorer.core.inputs import Number
+from explorer.core.table import Badge
 from explorer.rules.format1.description import Description
 from explorer.rules.format1.game import CustomGame, build
 from explorer.rules.format1.translation import PROCEDURE
@@ -22,7 +25,7 @@ from explorer.ui.html import Child, button, card, tag
 from explorer.ui.layout import guarded
 from explorer.ui.page import DESIGN, Feature, Page
 from explorer.ui.session import Action, Session
-from explorer.ui.tables import table_card
+from explorer.ui.tables import Lighting, table_card
 from explorer.ui.workbench.fields import labelled, picked, typed
 
 _ACT = "draft-aim"
@@ -32,6 +35,12 @@ _FIELDS = {
     "columns": "Columns, from the attacker's worst to best",
     "results": "Results, from the attacker's worst to best",
 }
+_TONES: dict[str, Literal["attacker", "defender", "neutral"]] = {
+    "attacker": "attacker",
+    "defender": "defender",
+    "neither": "neutral",
+}
+_STEPS = Number("Steps a side", 1, 20, name="Steps a side", default=4)
 _ROLLS = {"high": "High rolls", "low": "Low rolls"}
 _ADVICE = (
     "Usual codes such as AE, DR2 and A1/D1 have their usual meanings. For others, write like Rout = D1 DR2."
@@ -64,18 +73,20 @@ def _desk(session: Session) -> _Desk:
     desk, game = session.state(_Desk), _drafted(session)
     if game and desk.read_from is not game:
         chart, saved = game.described_by.tables[0], game.described_by.targets[PROCEDURE]
-        lists = {"columns": ", ".join(chart.headings[0][1:]), "results": ", ".join(saved.results)}
-        desk.form, desk.read_from = (
-            _Form.checked({"title": game.title, "dice": chart.dice, "targets": saved, **lists}),
-            game,
-        )
+        columns, results = _joined(chart.headings[0][1:]), _joined(saved.results)
+        desk.form = _Form(title=game.title, dice=chart.dice, columns=columns, results=results, targets=saved)
+        desk.read_from = game
     return desk
 
 
+def _joined(labels: Sequence[str]) -> str:
+    return ("; " if "," in "".join(labels) else ", ").join(labels)
+
+
 def _listed(text: str) -> list[str]:
-    """Parted by commas, semicolons, bars or tabs; or else by spaces."""
-    parts = re.split(r"[,;|\t\n]", text) if re.search(r"[,;|\t\n=]", text) else text.split()
-    return [part.strip() for part in parts if part.strip()]
+    """Parted by tabs, bars, semicolons or commas, whichever comes first in that list; or else by spaces."""
+    mark = next((each for each in "\t|;," if each in text), "," if "=" in text else None)
+    return [part.strip() for part in text.split(mark) if part.strip()]
 
 
 @lru_cache(maxsize=8)
@@ -97,7 +108,7 @@ def _outlined(form_json: str, earlier: CustomGame | None) -> CustomGame:
             rules=base.rules.but(columns=new.rules.columns)
             if chart.headings != fresh.headings
             else base.rules,
-            situations=base.situations if chart.headings[0][1:] == fresh.headings[0][1:] else {},
+            situations={},  # They may name a column that is gone, so they come back when the draft is used.
             targets={PROCEDURE: form.targets.but(results=codes, locked=(), table="")},
         )
     )
@@ -135,6 +146,17 @@ def _verdict(page: Page, game: CustomGame) -> Markup:
     )
 
 
+def _banded(draft: Draft, brief: Brief) -> Markup:
+    """Each cell is tinted by who wins, which shows the bands, and the legend says what each result means."""
+    table, meanings = brief.table, draft.described_by.tables[0].results
+    cells = {(row, at): code for row, codes in enumerate(table.cells) for at, code in enumerate(codes)}
+    badges = {
+        cell: Badge(f"{code}: {table.meaning(cell)}", "", _TONES[meanings[code].winner])
+        for cell, code in sorted(cells.items(), key=lambda each: brief.saved.results.index(each[1]))
+    }
+    return table_card(table, Lighting(badges=badges))
+
+
 def _results(page: Page) -> Child:
     desk, game = _desk(page.session), _game(page.session)
     verdict = guarded(lambda: _verdict(page, game))
@@ -143,7 +165,7 @@ def _results(page: Page) -> Child:
     targets = grid.targets_card(_ACT, brief, tables, situations=False)
     return tag(
         "div.rx-main.rx-design",
-        tag("div.rx-stack", targets, table_card(brief.table) if desk.draft else None),
+        tag("div.rx-stack", targets, _banded(desk.draft, brief) if desk.draft else None),
         tag("div.rx-stack", verdict, grid.charts(page, brief, tables) if desk.draft else None),
         data_key="drafted",
     )
@@ -158,7 +180,10 @@ def _draft_tab(page: Page) -> Markup:
     good = picked(
         "draft", "rolls", "low" if form.targets.low_rolls_good else "high", "Good for the attacker", _ROLLS
     )
-    fields.insert(2, labelled("Good for the attacker", good))
+    steps = typed(
+        "draft", "steps", form.targets.situation.get("defender_steps", _STEPS.default), _STEPS.label
+    )
+    fields[2:2] = labelled("Good for the attacker", good), labelled(_STEPS.label, steps)
     top = card(
         "Draft a table", tag("div.rx-fields.rx-outline", fields), tag("p.rx-note", _ADVICE), key="outline"
     )
@@ -169,6 +194,11 @@ def _set(session: Session, action: Action) -> None:
     desk = _desk(session)
     if action.name == "rolls":
         desk.form = desk.form.but(targets=desk.form.targets.but(low_rolls_good=action.value == "low"))
+    elif action.name == "steps":
+        steps = dict.fromkeys(("attacker_steps", "defender_steps"), _STEPS.parse(action.value))
+        desk.form = desk.form.but(
+            targets=desk.form.targets.but(situation=desk.form.targets.situation | steps)
+        )
     elif action.name in _FIELDS:
         desk.form = desk.form.but(**{action.name: action.value})
 
@@ -182,7 +212,12 @@ def _use(session: Session, action: Action) -> None:
     draft = _desk(session).draft
     if not draft:
         raise InputError("The draft is not ready yet.")
-    (session.revise if _drafted(session) else session.start)("draft a table", draft.description)
+    if earlier := _drafted(session):
+        session.revise(
+            "draft the table again", draft.description.but(situations=earlier.description.situations)
+        )
+    else:
+        session.start("draft a table", draft.description)
     session.show(session.own_key("targets"))
 
 

@@ -1,6 +1,7 @@
 """The grid of targets, each over what the table gives, and the actions that change it."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -94,7 +95,11 @@ def _grid(act: str, brief: Brief, places: Sequence[str], tables: Tables, key: st
     head = tag("thead", tag("tr", tag("td"), (tag("th", place, scope="col") for place in places)))
     bodies = (tag("tbody", _rows(act, brief, name, places, tables), data_key=name) for name in _names(brief))
     grid = tag(
-        "table.rx-table.rx-form.rx-aims", head, bodies, data_table=key, style=f"--places:{len(places)}"
+        "table.rx-table.rx-form.rx-aims",
+        head,
+        bodies,
+        data_table=key,
+        style=f"--column:{93 / len(places):.1f}%",
     )
     return tag("div.rx-scroll", grid, data_key=key)
 
@@ -108,7 +113,9 @@ def _adding(act: str, brief: Brief) -> Child:
                 names[f"{outcome} = {value}"] = brief.measure(f"{outcome} = {value}").label
     choices = {"": "Choose…"} | {name: it for name, it in names.items() if name not in brief.saved.measures}
     number = next((name for name in names if name in procedure.outcomes), "loss")
-    event = typed(f"{act}-add", "event", "", "Add an event", placeholder=f"Such as {number} >= 2")
+    event = typed(
+        f"{act}-add", "event", "", "Add an event", placeholder=f"Such as {number.replace('_', ' ')} >= 2"
+    )
     return tag(
         "div.rx-fields",
         labelled("Add a measure", picked(f"{act}-add", "measure", "", "Add a measure", choices)),
@@ -198,7 +205,13 @@ def _set_tolerance(brief: Brief, action: Action) -> dict[str, Any]:
 
 
 def _add(brief: Brief, action: Action) -> dict[str, Any]:
-    name, measures = " ".join(action.value.split()), brief.saved.measures
+    name, measures = (
+        " ".join(action.value.replace("≥", ">=").replace("≤", "<=").split()),
+        brief.saved.measures,
+    )
+    for key, outcome in brief.procedure.outcomes.items() if action.name == "event" else ():
+        words = "|".join(map(re.escape, (outcome.label, key.replace("_", " "))))
+        name = re.sub(rf"(?i)(^| and )(?:{words})(?= ?[<>=!])", rf"\g<1>{key}", name)
     if not name or name in measures:
         return {}
     brief.measure(name)
