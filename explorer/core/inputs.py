@@ -2,7 +2,7 @@
 
 A procedure's situation is a NamedTuple whose fields are annotated with these:
 
-    attack: Annotated[int, Number("Strength", 1, 40, group=ATTACKER_GROUP)] = 6
+    attack: Annotated[int, Number("Strength", 1, 40, group=Group("Attacker"))] = 6
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from explorer.core.citing import cited
 from explorer.core.errors import InputError, LimitError, nearest, unknown
 from explorer.core.notation import bare, mid_sentence
 from explorer.core.rulings import Ruling
-from explorer.core.sides import ATTACKER, DEFENDER, Side, side_of
+from explorer.core.sides import Side, side_of
 from explorer.core.table import Tables
 
 MOST_STRENGTH = 1_000_000
@@ -33,9 +33,6 @@ class Group(NamedTuple):
     side: Side | None = None
 
 
-ATTACKER_GROUP = Group("Attacker", ATTACKER)
-DEFENDER_GROUP = Group("Defender", DEFENDER)
-GROUND = Group("Ground")
 UNGROUPED = Group("")
 
 

@@ -1,5 +1,6 @@
 """A game file's inputs as declared inputs."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -77,6 +78,17 @@ class Controls:
             Calculation(formula, f"{self.where}, input {name}", self.components, self.kinds), otherwise
         )
 
+    def _idle(self, unused: tuple[str, ...]) -> tuple[str, ...]:
+        """Those that no rule reads, less any that decide whether an input still in use counts."""
+        deciding = {
+            name
+            for key, entry in self.entries.items()
+            for each in (entry, *(entry.options.values() if isinstance(entry.options, dict) else ()))
+            if key not in unused and not isinstance(each, str)
+            for name in re.findall(r"\w+", each.needs)
+        }
+        return tuple(name for name in unused if name not in deciding)
+
     def _input(self, name: str, entry: InputEntry, effects: Effects | None, picking: Any) -> Input:
         def with_effects(words: str, value: object) -> str:
             return effects.label(words, name, value) if effects else words
@@ -103,7 +115,7 @@ class Controls:
                 strength=entry.strength,
                 auto_label=entry.auto,
                 replaces=picking[0],
-                idles=picking[1],
+                idles=self._idle(picking[1]),
                 default=AUTO,
             )
         elif entry.steps:
