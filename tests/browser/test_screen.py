@@ -83,8 +83,12 @@ def test_a_phone_keeps_the_focus_in_sight(visit, gallery):
 def test_rolls_theme_and_address_at_a_laptop_s_width(visit, gallery):
     visitor = visit(gallery.url + "galicia?v=1&column=4:1", width=1200, color_scheme="dark")
     page, root = visitor.page, visitor.page.locator(".rx")
-    page.locator(".rx-scroll").first.evaluate("box => { box.scrollLeft = 999 }")
+    table = page.locator(".rx-scroll").first
+    assert table.evaluate("box => box.scrollWidth <= box.clientWidth")
+    page.set_viewport_size({"width": 500, "height": 2000})
+    table.evaluate("box => { box.scrollLeft = 999 }")
     expect(page.locator("[data-table=crt] tbody th").last).to_be_in_viewport(ratio=0.99)
+    page.set_viewport_size({"width": 1200, "height": 900})
 
     def ink():
         visitor.chart("combat-0")
