@@ -114,7 +114,8 @@ class _Codes:
         self.blank = {name: 0 if "#" in each else False for name, each in listed}
         self.fractions = {name: Fraction(1, 2) for name, each in listed if "#.#" in each}  # A sample of each.
         signed = r"([+-]\d{1,6}|0)" if "#" in self.written else r"([+-]?\d{1,6})"
-        numbers = {"±#": signed, "#": r"(\d{1,6})", "#.#": r"\+?(\d{1,6}(?:\.\d{1,6}|/[1-9]\d{0,5})?)"}
+        amount = r"(?<!-)\+?(\d{1,6}(?:\.\d{1,6}|/[1-9]\d{0,5})?)"
+        numbers = {"±#": signed, "#": r"(\d{1,6})", "#.#": amount}
 
         def pattern(code: str) -> str:
             pieces = re.split(r"(#\.#|±#|#)", _dashes(code).replace(" ", ""))

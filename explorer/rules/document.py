@@ -42,7 +42,7 @@ class RulingEntry(Record):
 
 class MarkEntry(Record):
     rolls: Named[Name]  # For each column, the rows that are marked.
-    until_edited: bool = False
+    until_edited: Few[Text] = ()  # What each marked cell says, if the mark holds only for that.
 
 
 class BadgeEntry(Record):

@@ -93,28 +93,39 @@ def _readings(entry: TableEntry, columns: Sequence[str], cells: Grid) -> list[Re
     ]
 
 
-def _marking(
-    entry: TableEntry, rows: Sequence[str], columns: Sequence[str], cells: Grid
-) -> Callable[..., Any]:
+def _marking(entry: TableEntry, rows: Sequence[str], columns: Sequence[str]) -> Callable[..., Any]:
     """Gives a cell the fields that come of where it stands."""
-    marks: dict[Cell, list[str]] = {}
+
+    def cells_in(heading: str, rolls: str) -> list[Cell]:
+        if heading not in columns:
+            raise unknown("column", heading, columns)
+        return [
+            (row, columns.index(heading))
+            for row, label in enumerate(rows)
+            if label == rolls
+            or (rolls not in rows and band(rolls).low <= band(label).low <= band(rolls).high)
+        ]
+
+    def squeezed(text: str) -> str:
+        return plain(text).replace(" ", "")
+
+    marks: dict[Cell, dict[str, str]] = {}  # Each mark on a cell, and the text that the cell must start with.
     for name, mark in entry.marks.items():
-        for heading, rolls in mark.rolls.items():
-            if heading not in columns:
-                raise unknown("column", heading, columns)
-            for row, label in enumerate(rows):
-                if label == rolls or (
-                    rolls not in rows and band(rolls).low <= band(label).low <= band(rolls).high
-                ):
-                    marks.setdefault((row, columns.index(heading)), []).append(name)
+        cells = [cell for each in mark.rolls.items() for cell in cells_in(*each)]
+        texts = mark.until_edited or [""] * len(cells)
+        if len(texts) != len(cells):
+            raise TableError(
+                f"The mark {name} is on {len(cells)} cells, and until_edited lists {len(texts)}."
+            )
+        for cell, text in zip(cells, texts, strict=True):
+            marks.setdefault(cell, {})[name] = squeezed(text)
 
     @cache
     def with_marks(value: Fields, *names: str) -> Fields:
         return Fields(value.text, value | dict.fromkeys(names, True)) if names else value
 
     def marked(value: Any, cell: Cell, text: str) -> Any:
-        as_was = plain(text).replace(" ", "").startswith(plain(cells[cell[0]][cell[1]]).replace(" ", ""))
-        names = [name for name in marks.get(cell, ()) if as_was or not entry.marks[name].until_edited]
+        names = [name for name, was in marks.get(cell, {}).items() if squeezed(text).startswith(was)]
         return with_marks(value, *names) if isinstance(value, Fields) else value
 
     return marked
@@ -137,7 +148,7 @@ def live_table(
             raise TableError(f"A table's dice must have numbers on them, and {thrown} has not.")
         if thrown:
             Bands(columns if entry.across else rows)
-        marked = _marking(entry, rows, columns, cells) if entry.marks else None
+        marked = _marking(entry, rows, columns) if entry.marks else None
     except ExplorerError as error:
         raise error.within(title) from None
     has_words = entry.says or entry.codes or entry.results

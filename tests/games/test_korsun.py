@@ -6,6 +6,7 @@ import pytest
 
 from explorer import ExplorerError, Prohibited
 from explorer.games.korsun import GAME, actions, air_supply, combat, movement
+from explorer.rules.build import build
 
 CRT = GAME.tables["crt"]
 
@@ -141,6 +142,11 @@ def test_marking_breakthroughs_and_replacing_a_guess():
     assert combat(column="8:1").mean("breakthrough") == 0
 
 
+def test_a_replaced_guess_stays_certain_in_a_copy_of_the_game():
+    copy = build(GAME.edited({"crt": {CRT.find("1", "8:1"): "-/1"}}).document)
+    assert copy.procedure("combat")(column="8:1").mean("uncertain") == F(5, 6)
+
+
 def test_the_trace_takes_armor_only_from_a_side_that_has_some_and_names_the_final_column():
     # Row +3 on a 1 is +3†, so 1:1 becomes 4:1, where a 3 is -/1.
     for rating, words, lost in [(0, "has no armor to lose", 0), (1, "loses 1 armor", 1)]:
@@ -235,7 +241,8 @@ def test_the_budget_stops_at_the_first_action_it_cannot_pay_for():
 
 
 @pytest.mark.parametrize(
-    ("table", "text"), [("crt", "2"), ("crt", "B"), ("armor", "x"), ("terrain_movement", "?")]
+    ("table", "text"),
+    [("crt", "2"), ("crt", "B"), ("armor", "x"), ("terrain_movement", "?"), ("terrain_movement", "-3")],
 )
 def test_unreadable_cells_are_refused(table, text):
     with pytest.raises(ExplorerError, match="Write"):
