@@ -216,7 +216,7 @@ class Column(Choice):
     table: str
     strength: str = ""  # The input that, raised, reaches the next column.
     replaces: tuple[str, ...] = ()  # Every input that sets the column. Moving one releases a picked column.
-    idles: tuple[str, ...] | None = None  # Those of them that do nothing else; unless given, all of them.
+    ignores: tuple[str, ...] | None = None  # Those of them that do nothing else; unless given, all of them.
     auto_label: str = "By strength"
     slider: bool = True
     lettered: Mapping[str, str] = field(default_factory=dict)  # Each column's letter in format 1.
@@ -226,11 +226,11 @@ class Column(Choice):
 
     def bound(self, name: str, default: object, tables: Tables) -> Input:
         options = {AUTO: self.auto_label} | {label: label for label in tables[self.table].lines}
-        idles = self.replaces if self.idles is None else self.idles
+        ignores = self.replaces if self.ignores is None else self.ignores
         table = tables[self.table]
         lettered = {letter: table.lines[at] for letter, at in table.line_axis.lettered.items()}
         return Input.bound(
-            replace(self, options=options, idles=idles, lettered=lettered), name, default, tables
+            replace(self, options=options, ignores=ignores, lettered=lettered), name, default, tables
         )
 
 

@@ -17,7 +17,7 @@ def picked_column(procedure: AnyProcedure, situation: Any) -> str | None:
 def idle_inputs(procedure: AnyProcedure, situation: Any) -> tuple[str, ...]:
     """The inputs that a picked column leaves with nothing to do."""
     column = procedure.column
-    return (column.idles or ()) if column and picked_column(procedure, situation) else ()
+    return (column.ignores or ()) if column and picked_column(procedure, situation) else ()
 
 
 def released(procedure: AnyProcedure, situation: Any, moved: Collection[str]) -> Any:

@@ -77,7 +77,7 @@ class Track(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Rungs(Plot):
+class StatusLadder(Plot):
     """Where each side starts on a ladder of states, and its chance of ending on each rung."""
 
     tracks: tuple[Track, ...]

@@ -35,7 +35,7 @@ class _Held(NamedTuple):
 
 def _held(result: Result, name: str) -> _Held:
     procedure, column = result.procedure, result.procedure.column
-    blank = [name, *(column.idles or () if column and name == column.name else ())]
+    blank = [name, *(column.ignores or () if column and name == column.name else ())]
     situation = released(procedure, result.situation, [name])
     return _Held(procedure, situation._replace(**{each: procedure.inputs[each].default for each in blank}))
 

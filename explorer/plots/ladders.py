@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from explorer.core.measures import percent
-from explorer.core.plots import Rungs, Track
+from explorer.core.plots import StatusLadder, Track
 from explorer.core.result import Result
 from explorer.plots.style import GREY, Figure, axis, colour, difference, figure, text
 
@@ -48,7 +48,9 @@ def _traces(track: Track, rungs: list[str], result: Result, pinned: Result | Non
     ]
 
 
-def ladder(plot: Rungs, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
+def ladder(
+    plot: StatusLadder, result: Result, pinned: Result | None = None, at_least: bool = False
+) -> Figure:
     outcomes = result.procedure.outcomes
     rungs = list((outcomes[plot.tracks[0].end].names or {}).values())
     rungs += [GONE] if any(track.gone for track in plot.tracks) else []

@@ -6,7 +6,7 @@ from functools import singledispatch
 from typing import Any
 
 from explorer.core.measures import percent
-from explorer.core.plots import Bars, Curve, Grid, Joint, Ledger, Plot, Rungs
+from explorer.core.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder
 from explorer.core.result import Result, rank
 from explorer.plots.curves import curve
 from explorer.plots.grids import grid
@@ -34,7 +34,7 @@ def draw(plot: Plot, result: Result, pinned: Result | None = None, at_least: boo
     raise NotImplementedError(f"Nothing draws a {type(plot).__name__}.")
 
 
-draw.register(Rungs, ladder)
+draw.register(StatusLadder, ladder)
 draw.register(Grid, grid)
 draw.register(Curve, curve)
 draw.register(Ledger, ledger)

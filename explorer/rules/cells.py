@@ -21,7 +21,7 @@ _NOTHING = re.compile(r"-*|•|·|ne|none|no effect")
 _BETWEEN_CODES = " .,;()&"
 
 
-class Reading(NamedTuple):
+class CellReader(NamedTuple):
     """`read` gives only values of `kind`, whatever is typed, so an edit needs no compiling."""
 
     read: Callable[[str], Any]
@@ -40,17 +40,17 @@ def _cost(text: str) -> Fraction | str:
 
 
 _NOTATIONS = {
-    "number": Reading(_number, NUMBER),
-    "modifier": Reading(notation.modifier, WHOLE),
-    "count": Reading(notation.count, WHOLE),
-    "shift": Reading(notation.shift, WHOLE),
-    "multiplier": Reading(lambda text: bounded(notation.multiplier(text)), NUMBER),
-    "cost": Reading(_cost, NUMBER | kinds.kind_of(PROHIBITED)),
-    "text": Reading(str, TEXT),
+    "number": CellReader(_number, NUMBER),
+    "modifier": CellReader(notation.modifier, WHOLE),
+    "count": CellReader(notation.count, WHOLE),
+    "shift": CellReader(notation.shift, WHOLE),
+    "multiplier": CellReader(lambda text: bounded(notation.multiplier(text)), NUMBER),
+    "cost": CellReader(_cost, NUMBER | kinds.kind_of(PROHIBITED)),
+    "text": CellReader(str, TEXT),
 }
 
 
-def accepting(accepted: str | Sequence[str]) -> Reading:
+def accepting(accepted: str | Sequence[str]) -> CellReader:
     """Cells in any of some notations, or among some words. `Impassable|P` is a word and another spelling."""
     listed = [accepted] if isinstance(accepted, str) else accepted
     notations = [_NOTATIONS[each] for each in listed if each in _NOTATIONS]
@@ -76,12 +76,12 @@ def accepting(accepted: str | Sequence[str]) -> Reading:
             " ".join(filter(None, [advice, choices and f"{'Or w' if advice else 'W'}rite: {choices}."]))
         )
 
-    return Reading(
+    return CellReader(
         read, kinds.either([*(each.kind for each in notations), *map(kinds.kind_of, words.values())])
     )
 
 
-def as_printed(texts: Iterable[str], table_texts: Iterable[str]) -> Reading:
+def as_printed(texts: Iterable[str], table_texts: Iterable[str]) -> CellReader:
     """Numbers where they are numbers. Cells that are all numbers can be changed only to other numbers."""
     # Beside `1/-` or `2/1`, a cell such as `1/2` is two sides' results and not a half.
     paired = any(
@@ -93,7 +93,7 @@ def as_printed(texts: Iterable[str], table_texts: Iterable[str]) -> Reading:
         return text if number is None else number
 
     numeric = not paired and all(as_number(text) is not None for text in texts)
-    return _NOTATIONS["number"] if numeric else Reading(read, NUMBER | TEXT)
+    return _NOTATIONS["number"] if numeric else CellReader(read, NUMBER | TEXT)
 
 
 def _is_fraction(text: str) -> bool:

@@ -115,7 +115,7 @@ class Controls:
                 strength=entry.strength,
                 auto_label=entry.auto,
                 replaces=picking[0],
-                idles=self._idle(picking[1]),
+                ignores=self._idle(picking[1]),
                 default=AUTO,
             )
         elif entry.steps:

@@ -10,7 +10,7 @@ from explorer.core.errors import InputError, unknown
 from explorer.core.inputs import Input, Number
 from explorer.core.measures import Favour, Measure, Outcome, chance_of, mean_of
 from explorer.core.notation import in_words
-from explorer.core.plots import Bars, Curve, Grid, Joint, Ledger, Plot, Rungs, Track
+from explorer.core.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder, Track
 from explorer.core.sides import side_of
 from explorer.rules.defaults import record
 from explorer.rules.document import HeadlineEntry, LuckEntry, OutcomeEntry, PlotEntry, ProcedureEntry
@@ -143,4 +143,4 @@ def plot(
             {str(each): 0 for each in outcomes[end].names or ()},
             *map(str, inputs[start].values()),
         )
-    return Rungs(entry.title, tuple(Track(*each) for each in entry.ladder))
+    return StatusLadder(entry.title, tuple(Track(*each) for each in entry.ladder))

@@ -11,7 +11,7 @@ from explorer.core.errors import ExplorerError, LimitError, TableError, unknown
 from explorer.core.fields import Fields
 from explorer.core.notation import in_words, plain
 from explorer.core.table import Cell, Table
-from explorer.rules.cells import Reading, Results, accepting, as_printed, explained
+from explorer.rules.cells import CellReader, Results, accepting, as_printed, explained
 from explorer.rules.document import TableEntry
 from explorer.rules.formulas.kinds import TEXT, Kind
 from explorer.rules.records import MOST_CELL_LENGTH, MOST_COLUMNS, MOST_ROWS
@@ -67,7 +67,7 @@ def _check_shape(grid: Grid, headings: int) -> None:
             )
 
 
-def _readings(entry: TableEntry, columns: Sequence[str], cells: Grid) -> list[Reading | None]:
+def _readings(entry: TableEntry, columns: Sequence[str], cells: Grid) -> list[CellReader | None]:
     """One for each column; None for a column that is only for reference."""
     texts = list(dict.fromkeys(text for row in cells for text in row))
     given = entry.cells if isinstance(entry.cells, dict) else {}
@@ -77,7 +77,7 @@ def _readings(entry: TableEntry, columns: Sequence[str], cells: Grid) -> list[Re
     if entry.codes or entry.results or entry.marks:
         coded = [at for at, name in enumerate(columns) if name not in by_column]
         results = Results(entry, list(dict.fromkeys(row[at] for row in cells for at in coded)))
-        reading = Reading(results.read, results.kind)
+        reading = CellReader(results.read, results.kind)
         return [by_column.get(name, reading) for name in columns]
     if entry.sides:
         raise TableError("sides needs codes, to say what each side's part of a cell means.")

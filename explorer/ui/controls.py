@@ -131,7 +131,7 @@ def _examples(procedure: AnyProcedure, situation: Any) -> Markup | None:
 
 
 def greying(procedure: AnyProcedure, declared: Input, situation: Any) -> tuple[str, tuple[str, ...], bool]:
-    """Why a control is off, if it is; its senseless options; and whether a picked column idles it."""
+    """Why a control is off, if it is; its senseless options; and whether a picked column ignores it."""
     fallbacks = declared.fallbacks if isinstance(declared, Choice) else {}
     return (
         declared.why_off(situation),

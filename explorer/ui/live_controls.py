@@ -21,7 +21,7 @@ def usual_controls(procedure: AnyProcedure) -> tuple[str, ...]:
         return procedure.chief_inputs
     column = procedure.column
     chosen: dict[str, int] = {}
-    for name in dict.fromkeys([*(column.idles or () if column else ()), *procedure.inputs]):
+    for name in dict.fromkeys([*(column.ignores or () if column else ()), *procedure.inputs]):
         declared = procedure.inputs[name]
         plain = not (declared.rare or declared.ruling or declared is column)
         if plain and 0 < prod(chosen.values()) * len(declared.values()) <= USUAL_SITUATIONS:

@@ -25,7 +25,7 @@ def finished(query):
 
 
 @pytest.mark.parametrize("name", WITH_COLUMNS)
-def test_a_column_declares_what_sets_it_and_what_it_idles(name):
+def test_a_column_declares_what_sets_it_and_what_it_ignores(name):
     procedure = WITH_COLUMNS[name]
     column = procedure.column
 
@@ -38,7 +38,7 @@ def test_a_column_declares_what_sets_it_and_what_it_idles(name):
         before = reached(free)
         for each in procedure.inputs.values():
             for value in (each.values()[0], each.values()[-1]) if each is not column else ():
-                if each.name in column.idles:
+                if each.name in column.ignores:
                     moved = picked._replace(**{each.name: value})
                     assert outcomes(procedure, moved) == outcomes(procedure, picked), each.name
                 elif before and each.name not in column.replaces:

@@ -34,7 +34,7 @@ from explorer.rules.formulas.program import (
 from explorer.rules.formulas.run import Budget, run
 from explorer.rules.formulas.scope import Components
 from explorer.rules.formulas.source import Source
-from explorer.rules.formulas.split import Split
+from explorer.rules.formulas.split import RuleParts
 from explorer.rules.formulas.watchers import Watcher
 
 
@@ -112,7 +112,7 @@ class Rule:
         self.wordings, self.tables, self.doubtful = made.wordings, list(made.tables), made.doubtful
         self.texts = [each for each in made.constants.values() if isinstance(each, str)]
         self.rolls = rolls(made.block)
-        self._values, self._split = values, Split(made.block, values)
+        self._values, self._split = values, RuleParts(made.block, values)
         # The outcomes that no roll changes.
         self.certain = {
             name

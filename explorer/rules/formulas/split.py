@@ -23,7 +23,7 @@ from explorer.rules.formulas.program import (
 GIVEN = "given_"
 
 
-class Split:
+class RuleParts:
     def __init__(self, program: Block, results: list[Value]) -> None:
         self.rolled: set[str] = set()  # The variables that, at this point, rest on the dice.
         self.givens: list[str] = []
