@@ -115,7 +115,7 @@ def test_rolls_theme_and_address_at_a_laptop_s_width(visit, gallery):
     page.wait_for_url("**/*attack=30*")
 
     page.get_by_role("link", name="All games").click()
-    expect(page.locator(".rx-games")).to_be_visible()
+    expect(page.locator(".rx-games").first).to_be_visible()
     expect(root).to_have_css("color-scheme", "normal")
     page.get_by_role("button", name="☾ Dark").click()
     expect(root).to_have_css("color-scheme", "dark")
