@@ -141,9 +141,7 @@ def test_a_rule_with_values_of_any_kind_meets_only_our_own_errors(random):
     forms += [
         f"x = {name}(?, ?)" for name in ("roll", "best", "throw", "draw", "band", "min", "place", "meaning")
     ]
-    forms += [
-        f"x = {name}(?)" for name in ("roll", "beyond", "stop", "max", "abs", "round_up", "len", "forbid", "")
-    ]
+    forms += [f"x = {name}(?)" for name in ("roll", "beyond", "stop", "max", "abs", "round_up", "forbid", "")]
     forms += ["x = roll(crt, ?, ?)", "x = hits(?, ?, ?)", "x = odds(crt, ?, ?, heading=?)", "x = 1  # {?:+}"]
     rule = re.sub(r"\?", value, random.choice(forms))
     use(file_with(f'a = roll("d2")\ncolumn = odds(crt, attack, defense)\n{rule}'))

@@ -89,7 +89,7 @@ THIRDS = [Fraction(1, 3)] * 3
         ),
         ("x = draw(2, cup).panic", [0], [1]),
         ("x = meaning(pairs, '7/3').ours", [7], [1]),
-        ("seen = []\nfor n in [1, 2]:\n    seen += [n * roll('d1')]\nx = len(seen) + seen[9]", [4], [1]),
+        ("x = 0\nfor n in [1, 2]:\n    x += [5, 7][9 * n] + place([2, 1], n)", [15], [1]),
         ("x = " + " + ".join(["(roll('d6') > 0)"] * 30), [30], [1]),
         ("x = 7 − 2 × range  # typed in a word processor\nif town == “Stone”:\n    x += 1", [4], [1]),
     ],

@@ -6,7 +6,7 @@ from functools import cache
 from inspect import signature
 from itertools import pairwise
 
-from explorer.rules.formulas import kinds, operations
+from explorer.rules.formulas import kinds
 from explorer.rules.formulas.compiler import functions, lookups, narration, rolls
 from explorer.rules.formulas.compiler.builder import Builder
 from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE, Kind
@@ -39,10 +39,6 @@ def round_up(made: Builder, node: ast.Call, number: ast.expr) -> Value:
     return _rounded(made.number(number), "-")
 
 
-def length(made: Builder, node: ast.Call, items: ast.expr) -> Value:
-    return Value("len({0})", (made.several(items),), WHOLE)
-
-
 def place(made: Builder, node: ast.Call, items: ast.expr, item: ast.expr) -> Value:
     return Value("place({0}, {1})", (made.several(items), made.single(item)), WHOLE, made.at(node))
 
@@ -58,8 +54,6 @@ def _extreme(made: Builder, node: ast.Call, name: str) -> Value:
     if len(node.args) == 1:
         items = made.several(node.args[0])
         return of([items], kinds.items_of(items.kind), "*{0}")
-    with made.pointing_at(node):
-        operations.join(tuple(node.args), ())
     value = made.value(node.args[0])
     for one, other in pairwise(node.args):
         values = made.after([value], other)
@@ -77,7 +71,6 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{each.__name__: each for each in (lookups.beyond, lookups.below, lookups.stop)},
     **{each.__name__: each for each in (forbid, round_up, round_down, place)},
     "abs": size,
-    "len": length,
 }
 FUNCTIONS = (*_FUNCTIONS, "min", "max")
 _INSTEAD = {

@@ -10,6 +10,7 @@ from explorer.rules.formulas import kinds, operations
 from explorer.rules.formulas.compiler import lookups
 from explorer.rules.formulas.compiler.builder import Builder, listed
 from explorer.rules.formulas.kinds import UNSET
+from explorer.rules.formulas.operations import MOST_ITEMS
 from explorer.rules.formulas.program import Value
 
 
@@ -59,8 +60,8 @@ def name(made: Builder, node: ast.Name) -> Value:
 
 
 def items(made: Builder, node: ast.Tuple | ast.List) -> Value:
-    with made.pointing_at(node):
-        operations.join(tuple(node.elts), ())
+    if len(node.elts) > MOST_ITEMS:
+        raise made.at(node).limit(f"This list is past the limit of {MOST_ITEMS} items.")
     return listed(list(map(made.single, node.elts)))
 
 

@@ -58,13 +58,11 @@ def arithmetic(made: Builder, node: ast.BinOp | ast.AugAssign, left: Operand, ri
 
 
 def _not_a_sum(made: Builder, node: ast.BinOp | ast.AugAssign, one: Value, other: Value) -> Value | None:
-    """A column shifted, or two texts or two lists joined."""
+    """A column shifted, or two texts joined."""
     parts, place, adds = (one, other), made.at(node), isinstance(node.op, ast.Add)
     both = one.kind | other.kind
     if one.kind == COLUMN and other.kind <= WHOLE | TRUTH and not made.loops:
         return Value("{0}.shifted({1})" if adds else "{0}.shifted(-{1})", parts, COLUMN)
-    if adds and kinds.sorts(both) == {"list"}:
-        return Value("join({0}, {1})", parts, kinds.one("list", (kinds.items_of(both),)), place)
     texts = adds and "text" in kinds.sorts(one.kind) & kinds.sorts(other.kind)
     if not (both & COLUMN or texts):
         return None
