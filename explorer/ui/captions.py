@@ -46,7 +46,7 @@ def captions(page: Page) -> dict[str, str]:
     settings = "; ".join(f"{title} = {words}" for title, words in page.settings.items())
     return {
         "Game": game_words(session.game, session.edits),
-        "Situation": _situation_words(session.procedure, page.situation),
+        "Situation": _situation_words(session.procedure, page.situation or session.situation),
         **({"Settings": settings} if settings else {}),
         "Baseline": baseline_words(session) or "None",
     }

@@ -64,7 +64,7 @@ class Page:
         self.misread: list[tuple[Input, str]] = []  # Options that were refused, and why.
         self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
         self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
-        self.situation = session.situation  # What these figures rest on, unless their tab says otherwise.
+        self.situation: Any = None  # What these figures rest on, if that is not the session's.
         self.settings: dict[str, str] = {}  # The options that were read, in words.
         self.busy = False
         # A rule in Python may answer differently next time, so its jobs last only until the page is whole.
