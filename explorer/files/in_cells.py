@@ -19,15 +19,20 @@ from explorer.rules.python.tables import OwnTable
 from explorer.rules.tables import laid_out
 
 
-def _chart(source: object) -> list[tuple[str, ...]]:
-    """A table with no dice, such as a terrain chart, line for line."""
-    lines = next(filter(None, read_grids(source, [])), None)
-    if not lines:
-        raise TableError("There is nothing to read: this is empty.")
+def _chart(source: object) -> dict[str, object]:
+    """A table with no dice, such as a terrain chart, line for line. A lone cell above it is its title."""
+    lines = [line for line in next(filter(None, read_grids(source, [])), ()) if "```" not in line.text]
+    top = next((at for at, line in enumerate(lines) if line.end > 1), None)
+    if top is None:
+        raise TableError("No table was found. One needs a line of column headings, then a line for each row.")
+    title, lines = lines[0].text if top else "", lines[top:]
     width = max(line.end for line in lines)
     # pandas numbers the rows unasked.
     numbered = width > 2 and [line.cell(0) for line in lines] == ["", *map(str, range(len(lines) - 1))]
-    return [tuple(map(line.cell, range(numbered, width))) for line in lines]
+    return {
+        "title": title,
+        "grid": laid_out([tuple(map(line.cell, range(numbered, width))) for line in lines]),
+    }
 
 
 def _entry(source: Any, dice: str, settings: Mapping[str, Any]) -> TableEntry:
@@ -40,7 +45,7 @@ def _entry(source: Any, dice: str, settings: Mapping[str, Any]) -> TableEntry:
         except TableError:
             reading = None
         if not (reading and reading.named_dice):
-            return TableEntry.checked({"grid": laid_out(_chart(source)), **settings})
+            return TableEntry.checked({**_chart(source), **settings})
     reading = reading or read_table(source, dice=dice, across=settings.get("across"))
     for doubt in reading.warnings:
         warnings.warn(doubt, stacklevel=3)

@@ -10,7 +10,7 @@ from explorer.core.errors import InputError, unknown
 from explorer.core.game import Game
 from explorer.ui.dashboard import Dashboard, fault, notices
 from explorer.ui.html import Child, alert, join, tag
-from explorer.ui.layout import guarded
+from explorer.ui.layout import guarded, no_meaning
 from explorer.ui.notes import picked_note, pinned_note
 from explorer.ui.page import Feature, Page
 from explorer.ui.procedure_tab import Figures, controls_of, with_situation
@@ -57,7 +57,9 @@ def _figures(page: Page, names: Sequence[str]) -> Markup:
             figures.headlines() if name == "headlines" else figures.working() if name == "working" else None
         )
 
-    return join(
+    # The headlines say why figures are withheld. Without them, something else must.
+    causes = figures.result.meaningless if "headlines" not in names else ()
+    return join(no_meaning(each, live=False) for each in causes) + join(
         tag("div.rx-charts", [figures.plot(at) for name in group for at in charts(name)])
         if are_charts
         else map(other, group)

@@ -36,14 +36,16 @@ def chief_tables(result: Result) -> list[Table[Any]]:
 
 
 def _framed(*body: Child) -> str:
-    style = tag("style", Markup(stylesheet("theme", "results")))
+    style = tag("style", Markup(stylesheet("theme", "results") + ".rx-unstyled { display: none; }"))
     return str(tag("div.rx.rx-printout.tex2jax_ignore.mathjax_ignore", style, tag("div.rx-stack", body)))
 
 
 def _parts(result: Result) -> Markup:
     cards = (table_card(table, lit_by(result, table)) for table in chief_tables(result))
-    # GitHub drops style sheets, without which a cell's text would run into its chance.
-    return Markup(re.sub("(?=<(?:small|b)>)", " ", join(headlines(result), working(result), cards)))
+    html = str(join(headlines(result), working(result), cards))
+    # GitHub drops style sheets, without which steps would run together, and a cell into its chance.
+    html = html.replace("</span><span", f"</span>{tag('span.rx-unstyled', '; ')}<span")
+    return Markup(re.sub("(?=<(?:small|b)>)", " ", html))
 
 
 def printout(result: Result) -> str:

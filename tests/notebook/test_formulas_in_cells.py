@@ -37,7 +37,7 @@ def in_a_cell(fire, cover=COVER, **settings):
         lambda: in_a_cell({"grid": FIRE, "dice": "d6", "across": False}, COVER.set_index("Ground")),
         lambda: in_a_cell(FIRE.rename_axis("1d6")),
         lambda: in_a_cell(FIRE.rename_axis("1d6").reset_index()),
-        lambda: in_a_cell(FIRE.rename_axis("1d6").to_csv(), COVER.to_csv(index=False, sep=";")),
+        lambda: in_a_cell(FIRE.rename_axis("1d6").to_csv(), "Cover\n" + COVER.to_csv(index=False, sep=";")),
         lambda: explorer.formulas(WHOLE_FILE, tables={"fire": FIRE, "cover": COVER}),
     ],
 )

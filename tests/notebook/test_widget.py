@@ -228,3 +228,8 @@ def test_plain_html_stands_in_where_widgets_cannot_run(show):
     assert "Defender retreats 58.3%" in still.text_content()
     assert len(still.xpath("//table[@data-table='crt']//td[contains(@class, 'rx-lit')]")) == 11
     assert still.xpath("//script | //button | //input") == []
+
+
+def test_a_part_says_why_its_figures_are_withheld():
+    game = explorer.read_table("Die,1:1,2:1\n1-3,Zq,DR\n4-6,DR,DE").game("d6")
+    assert "Zq" in page(explorer.explore(game, show=["charts"], column="1:1")).text_content()

@@ -14,7 +14,7 @@ from typing import Any
 from explorer.core.axis import Column
 from explorer.core.chance import Build, Chance
 from explorer.core.handfuls import Deck, Handful
-from explorer.rules.python.names import captured, mentioned, visible
+from explorer.rules.python.names import attributes, captured, visible
 from explorer.rules.python.tables import OwnTable
 
 MOST_VALUES_COMPARED = 500
@@ -33,11 +33,11 @@ class _Snapshot:
         self._left = MOST_VALUES_COMPARED
         self._functions: dict[FunctionType, int] = {}
 
-    def _all(self, values: Iterable[Any], attributes: tuple[str, ...] = ()) -> Hashable:
-        return tuple([self.of(value, attributes) for value in values])
+    def _all(self, values: Iterable[Any], read: tuple[str, ...] = ()) -> Hashable:
+        return tuple([self.of(value, read) for value in values])
 
-    def of(self, value: Any, attributes: tuple[str, ...] = ()) -> Any:
-        """Equal only for values that will behave alike. `attributes` are those that may be read from it."""
+    def of(self, value: Any, read: tuple[str, ...] = ()) -> Any:
+        """Equal only for values that will behave alike. `read` names the attributes that may be read."""
         kind, self._left = type(value), self._left - 1
         if self._left < 0:
             raise _Incomparable
@@ -50,10 +50,10 @@ class _Snapshot:
         if isinstance(value, _UNCHANGING):
             return kind, id(value) if kind is Column else value
         if isinstance(value, type | ModuleType):
-            settings = (vars(value).get(name) for name in attributes)
+            settings = (vars(value).get(name) for name in read)
             return value, self._all(each for each in settings if isinstance(each, (*_PLAIN, list, dict, set)))
         if isinstance(value, tuple | list | set | frozenset | dict):
-            return kind, self._all(value.items() if isinstance(value, dict) else value, attributes)
+            return kind, self._all(value.items() if isinstance(value, dict) else value, read)
         if kind is BuiltinFunctionType:
             return value, self.of(value.__self__)
         if kind is partial:
@@ -67,7 +67,7 @@ class _Snapshot:
         ours = str(function.__module__).startswith("explorer.")  # Our own globals never change an answer.
         seen = captured(function) if ours else visible(function)
         own = filter(None, (function.__defaults__, function.__kwdefaults__, vars(function)))
-        return function.__code__, self._all([*seen.values(), *own], mentioned(function.__code__))
+        return function.__code__, self._all([*seen.values(), *own], attributes(function))
 
 
 def _key(build: Build, rule: Callable[..., Any], rolls: tuple[Chance[Any], ...]) -> Hashable | None:

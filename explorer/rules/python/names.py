@@ -1,15 +1,27 @@
 """What a Python function can see from outside itself."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from dis import Instruction, get_instructions
 from functools import lru_cache
 from types import CodeType, FunctionType
 
 
+def _instructions(code: CodeType) -> Iterator[Instruction]:
+    """Those of the functions defined inside it too."""
+    yield from get_instructions(code)
+    for inner in code.co_consts:
+        yield from _instructions(inner) if isinstance(inner, CodeType) else ()
+
+
 @lru_cache(maxsize=1024)
-def mentioned(code: CodeType) -> tuple[str, ...]:
-    """The global names and the attributes in some code, and in the functions defined inside it."""
-    inner = (name for each in code.co_consts if isinstance(each, CodeType) for name in mentioned(each))
-    return tuple(dict.fromkeys([*code.co_names, *inner]))
+def loaded(code: CodeType, *operations: str) -> tuple[str, ...]:
+    """The names that some code loads in these ways."""
+    return tuple(dict.fromkeys(each.argval for each in _instructions(code) if each.opname in operations))
+
+
+def attributes(function: FunctionType) -> tuple[str, ...]:
+    return loaded(function.__code__, "LOAD_ATTR", "LOAD_METHOD")
 
 
 def captured(function: FunctionType) -> dict[str, object]:
@@ -23,6 +35,5 @@ def captured(function: FunctionType) -> dict[str, object]:
 
 def visible(function: FunctionType) -> dict[str, object]:
     """Every variable from outside that it names, as it stands now."""
-    around = function.__globals__
-    named = {name: around[name] for name in mentioned(function.__code__) if name in around}
-    return named | captured(function)
+    around, names = function.__globals__, loaded(function.__code__, "LOAD_GLOBAL", "LOAD_NAME")
+    return {name: around[name] for name in names if name in around} | captured(function)
