@@ -82,8 +82,9 @@ def _event(event: Event) -> Child:
 
 
 def _rows(events: list[Event]) -> Iterator[Child]:
-    for (name, side), together in groupby(events, lambda event: (event.name, event.side)):
-        yield tag(f"dt.rx-{side or 'neutral'}", name), tag("dd", map(_event, together))
+    for name, (first, *rest) in groupby(events, lambda event: event.name):
+        side = first.side if all(each.side == first.side for each in rest) else None
+        yield tag(f"dt.rx-{side or 'neutral'}", name), tag("dd", map(_event, [first, *rest]))
 
 
 def _verdict(result: Result, traced: Trace) -> Child:
