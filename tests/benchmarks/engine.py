@@ -16,8 +16,9 @@ from statistics import median
 from time import process_time
 
 import explorer
-from explorer.core import pools
+from explorer.core import handfuls, pools
 from explorer.games import galicia
+from tests.analysis.rules import risk
 from tests.peers import Dyce, Icepool, battle, icepool_volley, risk_by_hand, survivors, winner
 
 TURNS = 15
@@ -84,6 +85,13 @@ def our_risk():
 DUELS = [
     ("Risk, 100 a side", our_risk, "a recursion written by hand", lambda: risk_by_hand(100, 100), 1 / 3),
     (
+        "Risk, 100 a side, as a rule in Python",
+        lambda: explorer.fight(risk, attackers=100, defenders=100).chance("attacker"),
+        "a recursion written by hand",
+        lambda: risk_by_hand(100, 100),
+        1 / 10,
+    ),
+    (
         "Volley of 100 shots",
         lambda: BUCKETS.procedure("volley")(shots=100).distribution("unsaved"),
         "icepool",
@@ -98,6 +106,7 @@ def forget():
         procedure.forget()
     for pool in (pools.hits, pools.best):
         pool.forget()
+    handfuls._faces.cache_clear()
 
 
 def timed(job, repeats):

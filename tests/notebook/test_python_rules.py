@@ -11,6 +11,7 @@ import explorer
 from explorer import Chance, ExplorerError, analysis, certain, combine, dice
 from explorer.core.game import as_game
 from tests.analysis.rules import Losses
+from tests.peers import risk_by_hand
 
 crt = explorer.table("2d6\t1:1\t2:1\t3:1\n2-5\tAE\tAR\t-\n6-8\tAR\t-\tDR\n9-12\tDR\tDE\tDE\n")
 terrain = explorer.table("Terrain,Shift\nClear,-\nLow hill,1 left\n")
@@ -204,3 +205,19 @@ def test_a_study_reuses_rolls_that_are_alike_and_the_next_starts_afresh(capsys, 
         chances = explorer.sweep(rule, exact=True, men=range(1, 21))["result"]
         assert list(chances) == [1 - misses] + [1 - misses**2] * 19
         assert capsys.readouterr().out.count("asked") == 12
+
+
+def test_a_fight_works_out_each_kind_of_round_once(capsys):
+    def lost(ours, theirs):
+        print("asked")
+        wins = [one > other for one, other in zip(ours, theirs, strict=False)]
+        return Losses(wins.count(False), wins.count(True))
+
+    @explorer.procedure
+    def risk(attackers: int = 3, defenders: int = 2) -> Chance[Losses]:
+        ours, theirs = dice(f"{min(attackers, 3)}d6").pool(), dice(f"{min(defenders, 2)}d6").pool()
+        return ours.then(lambda mine: theirs.map(lambda others: lost(mine, others)))
+
+    assert explorer.fight(risk, attackers=12, defenders=12).chance("attacker") == risk_by_hand(12, 12)
+    # One, two and three dice fall in 6, 21 and 56 ways.
+    assert capsys.readouterr().out.count("asked") == (6 + 21 + 56) * (6 + 21)

@@ -67,7 +67,8 @@ class _TransitionCache(dict[Any, Transitions]):
     def __init__(
         self, procedure: AnyProcedure, attacker: SideStates, defender: SideStates, budget: MemoryBudget
     ) -> None:
-        self._procedure, self._attacker, self._defender, self._budget = procedure, attacker, defender, budget
+        self._roll = procedure.rolling()
+        self._attacker, self._defender, self._budget = attacker, defender, budget
         self._pairs: dict[Any, tuple[int, int, bool]] = {}  # By outcome.
         known = attacker.reads and defender.reads
         self._reads = tuple(sorted({*attacker.reads, *defender.reads})) if known else ()
@@ -81,7 +82,7 @@ class _TransitionCache(dict[Any, Transitions]):
 
     def __missing__(self, assessment: Any) -> Transitions:
         # Not `procedure.rolled`, which would keep every round's whole tree of rolls.
-        chance = self._procedure.roll(assessment, self._procedure.tables).only(self._reads)
+        chance = self._roll(assessment).only(self._reads)
         weights: dict[tuple[int, int, bool], int] = {}
         for end, weight in chance.weights.items():
             pair = self._pairs.get(end) or self._pair(end)

@@ -18,7 +18,7 @@ from explorer.rules.python.names import attributes, captured, visible
 from explorer.rules.python.tables import OwnTable
 
 MOST_VALUES_COMPARED = 500
-MOST_OUTCOMES_KEPT = 200_000
+MOST_OUTCOMES_KEPT = 50_000
 
 _PLAIN = (int, bool, str, float, Fraction, NoneType, range)
 _UNCHANGING = (Chance, OwnTable, Handful, Deck, Column, Enum)

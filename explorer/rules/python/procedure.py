@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from types import FunctionType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints, overload
 
@@ -125,8 +125,8 @@ class PythonProcedure(Procedure[Any, Any, Any]):
         return Result(now, situation, situation, chance, working)
 
     def rolling(self) -> Callable[[Any], Chance[Any]]:
-        roll, memory, outcomes = self.roll, Memory(), lru_cache(maxsize=64)(self.roll.outcomes)
-        return lambda situation: outcomes(roll.run(situation, roll.call(self.tables), memory))
+        roll, memory = self.roll, Memory()
+        return lambda situation: roll.outcomes(roll.run(situation, roll.call(self.tables), memory))
 
 
 def _input(name: str, hint: Any, default: Any, is_force: bool) -> Input:
