@@ -1,7 +1,9 @@
 """A table on paper: fitted to the sheet in one part or several, with the key to its results."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
 
@@ -19,6 +21,7 @@ HALF_SHEET = 255
 PADDING = 5
 SIZES = (9, 8)
 MOST_UNBROKEN_ROWS = 30
+MOST_ALIKE = 4
 MOST_WORD = 20  # In letters. A longer one may break.
 
 
@@ -108,11 +111,20 @@ def _meanings(table: Table[Any], entry: TableEntry | None) -> Iterator[tuple[str
             yield text, table.meaning(cells[text])
 
 
+def _pattern(code: str, meaning: str) -> tuple[str, str]:
+    """With # for the code's number, so that 3, 4, 5 and so on take one line of the key."""
+    number = re.search(r"\d+", code)
+    general, count = re.subn(rf"\b{number[0]}\b", "#", meaning) if number else (meaning, 0)
+    return (re.sub(r"\d+", "#", code, count=1), general) if count == 1 else (code, meaning)
+
+
 def _key(table: Table[Any], entry: TableEntry | None) -> Child:
-    codes: dict[str, list[str]] = {}
-    for code, meaning in _meanings(table, entry):
-        if code.lower() != meaning.lower():
-            codes.setdefault(meaning, []).append(code.replace("#.#", "#").replace(" ", "\N{NO-BREAK SPACE}"))
+    meanings = [(code, says) for code, says in _meanings(table, entry) if code.lower() != says.lower()]
+    patterns = Counter(starmap(_pattern, meanings))
+    codes: dict[str, dict[str, None]] = {}
+    for each in meanings:
+        code, meaning = _pattern(*each) if patterns[_pattern(*each)] > MOST_ALIKE else each
+        codes.setdefault(meaning, {})[code.replace("#.#", "#").replace(" ", "\N{NO-BREAK SPACE}")] = None
     entries = [(tag("dt", ", ".join(each)), tag("dd", meaning)) for meaning, each in codes.items()]
     for badge in dict.fromkeys(table.badges.values()):
         entries.append((tag(f"dt.{badge.tone}", badge.symbol), tag("dd", badge.label)))

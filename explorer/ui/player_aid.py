@@ -111,7 +111,7 @@ def player_aid(game: Game, printed: Game, situations: Mapping[str, Any] = {}) ->
     """Cells that differ from `printed` are marked. Rulings are read as `situations` switch them."""
     sheet = _Sheet(game, printed, situations)
     played = [each for each in game.procedures if each.favour] or game.procedures
-    parts = [sheet.tables(each.title, each.tables) for each in game.procedures]
+    parts = [sheet.tables(each.title, each.tables) for each in played]
     parts += [sheet.tables("Other charts", game.tables), _part("Dice and cards", sheet.components())]
     parts += map(sheet.steps, played)
     note = "Anything not yet given a value is 0, or no."

@@ -15,6 +15,9 @@ from explorer.core.inputs import AUTO
 from explorer.core.procedure import AnyProcedure
 from explorer.rules.cells import PROHIBITED
 
+MOST_PASSES = 8
+MOST_WRITTEN_OUT = 20  # Pieces of a function that takes the place of its call.
+
 
 def names_in(tree: ast.AST, use: type[ast.expr_context] = ast.Load) -> Counter[str]:
     """The names that are read, or set. A function's parameters are its own affair."""
@@ -24,6 +27,10 @@ def names_in(tree: ast.AST, use: type[ast.expr_context] = ast.Load) -> Counter[s
     for each in tree.args.args if isinstance(tree, ast.FunctionDef) else ():
         del found[each.arg]
     return found
+
+
+def _size(tree: ast.AST) -> int:
+    return sum(1 for _ in ast.walk(tree))
 
 
 def _constant(value: Any, place: ast.expr) -> ast.expr:
@@ -40,7 +47,7 @@ def _formula(function: ast.FunctionDef) -> ast.expr | None:
             ):
                 continue
         return None
-    return last.value if isinstance(last, ast.Return) else None
+    return last.value if isinstance(last, ast.Return) and _size(last) <= MOST_WRITTEN_OUT else None
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,7 @@ class _Pruner(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
         function = self.functions.get(getattr(node.func, "id", ""))
-        plain = not any(isinstance(each, ast.Call) for given in node.args for each in ast.walk(given))
+        plain = all(isinstance(each, ast.Name | ast.Constant) for each in node.args)
         if (
             function
             and plain
@@ -157,8 +164,7 @@ class _Pruner(ast.NodeTransformer):
 
 def prune(tree: ast.Module, procedure: AnyProcedure, rulings: Mapping[str, Any]) -> None:
     """Settles the `rulings`, picks no column, and puts its value in place of each cell named outright."""
-    size = 0
-    while size != (size := sum(1 for _ in ast.walk(tree))):
+    for _ in range(MOST_PASSES):
         times_set = names_in(tree, ast.Store)
         known: dict[str, ast.expr] = {
             name: ast.Constant(it) for name, it in rulings.items() if name not in times_set

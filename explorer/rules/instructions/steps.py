@@ -3,10 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from explorer.core.errors import RuleError
 from explorer.core.inputs import Number
 from explorer.core.notation import shift_words
 from explorer.core.procedure import AnyProcedure
@@ -47,23 +49,16 @@ class _Writer:
         self.seen = procedure.inputs.keys() - {procedure.column and procedure.column.name}
         self.functions: list[Step] = []
         self.columns = {procedure.column.name} if procedure.column else set()
-        functions, numbers = (
-            set(),
-            {name for name, each in procedure.inputs.items() if isinstance(each, Number)},
-        )
+        numbers = {name for name, each in procedure.inputs.items() if isinstance(each, Number)}
         for node in ast.walk(tree):
             match node:
-                case ast.Assign([ast.Name(name)], value) if called(value) in ("odds", "band"):
+                case ast.Assign([ast.Name(name)], ast.Call(ast.Name("odds" | "band"))):
                     self.columns.add(name)
-                case ast.Assign([ast.Name(name)], value) if isinstance(value, ast.BinOp) or called(value) in (
-                    "beyond",
-                    "below",
-                ):
+                case ast.Assign([ast.Name(name)], ast.BinOp() | ast.Call(ast.Name("beyond" | "below"))):
                     numbers.add(name)
                 case ast.AugAssign(ast.Name(name)):
                     numbers.add(name)
-                case ast.FunctionDef(name):
-                    functions.add(name)
+        functions = {each.name for each in ast.walk(tree) if isinstance(each, ast.FunctionDef)}
         self.phrases = Phrases(procedure.inputs, procedure.tables, numbers, functions)
 
     def block(self, body: Sequence[ast.stmt], top: bool = False) -> tuple[Step, ...]:
@@ -83,8 +78,15 @@ class _Writer:
 
     def _filled(self, text: str) -> str:
         sentence = Sentence(text)
-        formulas = (Source(each.strip(), "").tree.body for each in sentence.formulas)
-        return sentence.filled([self.phrases.of(each.value) for (each,) in formulas])  # type: ignore[attr-defined]
+        return sentence.filled(list(map(self._slot, sentence.formulas)))
+
+    def _slot(self, formula: str) -> str:
+        """A comment that the working never shows may hold anything between its braces."""
+        with suppress(RuleError):
+            match Source(formula.strip(), "").tree.body:
+                case [ast.Expr(value)]:
+                    return self.phrases.of(value)
+        return formula
 
     def _commented(self, step: Step, node: ast.stmt) -> Step:
         """A comment is kept if it says more than the formula does, and not just the values of the moment."""
@@ -104,27 +106,16 @@ class _Writer:
         say = self.phrases
         match node:
             case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if _apart(names, values):
-                yield from filter(
-                    None, (self._set([name], it, top) for name, it in zip(names, values, strict=True))
-                )
+                for name, value in zip(names, values, strict=True):
+                    yield from self._set([name], value, top)
             case ast.Assign(names, value):
-                yield from filter(None, [self._set(names, value, top)])
+                yield from self._set(names, value, top)
             case ast.AugAssign(name, sign, value):
                 yield Step(self._change(name, sign, value))
             case ast.If():
                 yield from self._branches(node, "if")
             case ast.For(name, items, body):
-                if isinstance(items, ast.Call) and called(items) == "range":
-                    times = f"{say.part(items.args[0])} times" if len(items.args) == 1 else ""
-                    ends = " up to, but not including, ".join(map(say.part, items.args[:2]))
-                    by = "".join(f", by {say.part(each)}" for each in items.args[2:])
-                    counted = f", counting {say.of(name)} from 0" * _reads(body, name)
-                    opening = (
-                        f"repeat {times}{counted}" if times else f"for each {say.of(name)} from {ends}{by}"
-                    )
-                else:
-                    opening = f"for each {say.of(name)} among {say.of(items)}"
-                yield Step(opening, self.block(body))
+                yield Step(self._each(name, items, body), self.block(body))
             case ast.While(test, body):
                 opening = "repeat" if isinstance(test, ast.Constant) else f"repeat while {say.test(test)}"
                 yield Step(opening, self.block(body))
@@ -134,11 +125,23 @@ class _Writer:
                 yield Step(f"the answer is {say.of(value)}" if value else "stop here")
             case ast.Break():
                 yield Step("stop repeating")
-            case ast.Expr(ast.Call(ast.Name("forbid"), [why])):
+            case ast.Expr(ast.Call(ast.Name("forbid"), given, keywords)):
+                why = given[0] if given else keywords[0].value
                 reason = self._filled(str(why.value)) if isinstance(why, ast.Constant) else say.of(why)
                 yield Step(f"not allowed: {reason.removesuffix('.')}")
             case ast.Expr(value):
                 yield Step(f"work out {say.of(value)}")
+
+    def _each(self, name: ast.expr, items: ast.expr, body: Sequence[ast.stmt]) -> str:
+        say = self.phrases
+        match items:
+            case ast.Call(ast.Name("range"), [count]):
+                counting = f", counting {say.of(name)} from 0" if _reads(body, name) else ""
+                return f"repeat {say.part(count)} times{counting}"
+            case ast.Call(ast.Name("range"), [first, end, *by]):
+                start = say.part(first) + "".join(f", by {say.part(each)}" for each in by)
+                return f"for each {say.of(name)} from {start}, stopping short of {say.part(end)}"
+        return f"for each {say.of(name)} among {say.of(items)}"
 
     def _change(self, name: ast.expr, sign: ast.operator, value: ast.expr) -> str:
         say, kind = self.phrases, type(sign)
@@ -151,16 +154,17 @@ class _Writer:
             return f"{number:+} to {say.of(name)}".replace("-", "−", 1 * (number < 0))
         return _CHANGES[kind].format(say.of(name), say.of(value))
 
-    def _set(self, names: Sequence[ast.expr], value: ast.expr, top: bool) -> Step | None:
+    def _set(self, names: Sequence[ast.expr], value: ast.expr, top: bool) -> Iterator[Step]:
         targets = [each for name in names for each in ast.walk(name) if isinstance(each, ast.Name)]
         again = any(each.id in self.seen or each.id in names_in(value) for each in targets)
         self.seen |= {each.id for each in targets if top}
         if top and not again and isinstance(value, ast.Constant) and value.value == 0:
-            return None
+            return
         name, words = listed(list(map(self.phrases.of, targets))), self.phrases.of(value)
         if called(value) in ("roll", "throw", "draw") and called(value) not in self.phrases.functions:
-            return Step(re.sub(r"^a (\w+)( of)?", r"\1", words) + f": that is {name}")
-        return Step(f"{name} {'are' if targets[1:] else 'becomes' if again else 'is'} {words}")
+            yield Step(re.sub(r"^a (\w+)( of)?", r"\1", words) + f": that is {name}")
+        else:
+            yield Step(f"{name} {'are' if targets[1:] else 'becomes' if again else 'is'} {words}")
 
     def _branches(self, node: ast.If, opening: str) -> Iterator[Step]:
         yield _under(f"{opening} {self.phrases.test(node.test)}", self.block(node.body))
