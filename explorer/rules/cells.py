@@ -39,7 +39,7 @@ def _cost(text: str) -> Fraction | str:
     return PROHIBITED if points is None else points
 
 
-_NOTATIONS = {
+NOTATIONS = {
     "number": CellReader(_number, NUMBER),
     "modifier": CellReader(notation.modifier, WHOLE),
     "count": CellReader(notation.count, WHOLE),
@@ -53,13 +53,13 @@ _NOTATIONS = {
 def accepting(accepted: str | Sequence[str]) -> CellReader:
     """Cells in any of some notations, or among some words. `Impassable|P` is a word and another spelling."""
     listed = [accepted] if isinstance(accepted, str) else accepted
-    notations = [_NOTATIONS[each] for each in listed if each in _NOTATIONS]
+    notations = [NOTATIONS[each] for each in listed if each in NOTATIONS]
     words = {
-        plain(way): each.split("|")[0] for each in listed if each not in _NOTATIONS for way in each.split("|")
+        plain(way): each.split("|")[0] for each in listed if each not in NOTATIONS for way in each.split("|")
     }
     if isinstance(accepted, str) and words:
         raise TableError(
-            f"Cells are {', '.join(_NOTATIONS)}, or a list of words.{nearest(accepted, _NOTATIONS)}"
+            f"Cells are {', '.join(NOTATIONS)}, or a list of words.{nearest(accepted, NOTATIONS)}"
         )
     choices = ", ".join(dict.fromkeys(words.values()))
 
@@ -93,7 +93,7 @@ def as_printed(texts: Iterable[str], table_texts: Iterable[str]) -> CellReader:
         return text if number is None else number
 
     numeric = not paired and all(as_number(text) is not None for text in texts)
-    return _NOTATIONS["number"] if numeric else CellReader(read, NUMBER | TEXT)
+    return NOTATIONS["number"] if numeric else CellReader(read, NUMBER | TEXT)
 
 
 def _is_fraction(text: str) -> bool:

@@ -6,6 +6,10 @@ from base64 import b64encode
 from functools import cache
 from importlib.resources import files
 
+LARGE_SCRIPTS = {
+    "plotly": ("plotly", "package_data/plotly.min.js"),
+    "codemirror": ("explorer.ui", "vendor/codemirror.min.js"),
+}
 _IMPORT = re.compile(r'(?<=from ")\./(\w+)\.js(?=";)')
 
 
@@ -31,7 +35,7 @@ def script(name: str) -> str:
     return f"{_IMPORT.sub(address, static_text(f'{name}.js'))}//# sourceURL=rule-explorer/{name}.js\n"
 
 
-def packed_plotly() -> bytes:
-    """The plotly.js that the plotly package ships, so that no page needs the network."""
-    source = files("plotly") / "package_data" / "plotly.min.js"
-    return gzip.compress(source.read_bytes(), compresslevel=3, mtime=0)
+def packed_script(name: str) -> bytes:
+    """A large script that the browser asks for when it first needs it, so that no page needs the network."""
+    package, path = LARGE_SCRIPTS[name]
+    return gzip.compress((files(package) / path).read_bytes(), compresslevel=3, mtime=0)

@@ -13,7 +13,9 @@ from explorer.ui.situation import SITUATION
 from explorer.ui.tabs import ANALYSES
 from explorer.ui.workbench.describing import DESCRIBING
 from explorer.ui.workbench.game_menu import GAME_MENU
-from explorer.ui.workbench.pasting import PASTING
+from explorer.ui.workbench.rules_tab import WRITING
+from explorer.ui.workbench.starting import STARTING
+from explorer.ui.workbench.tables_tab import TABLES
 
 FEATURES: tuple[Feature, ...] = (
     SITUATION,
@@ -21,8 +23,10 @@ FEATURES: tuple[Feature, ...] = (
     EDITING,
     *ANALYSES,
     REFERENCE,
-    PASTING,
+    STARTING,
     DESCRIBING,
+    WRITING,
+    TABLES,
     DRAFT,
     TARGETS,
     VERSIONS,

@@ -18,6 +18,8 @@ from explorer.ui.work import Work, carried_situations, paired, situations_in
 
 T = TypeVar("T")
 
+RULES = "rules"  # The tab that shows one procedure's formulas.
+
 
 class Action(NamedTuple):
     """Something done on the page. `name` and `value` come from the control, and are not to be trusted."""
@@ -63,7 +65,7 @@ class Session:
         self.work = work
         self.baseline: Baseline | None = None
         self.situations = {procedure.key: opening(procedure) for procedure in work.game.procedures}
-        self.tab = self.focus = work.game.procedures[0].key
+        self.tab = self.focus = self.written = work.game.procedures[0].key
 
     def fork(self) -> Session:
         """A twin whose inputs can be set, and its page drawn, without touching this session."""
@@ -91,7 +93,9 @@ class Session:
 
     @property
     def procedure(self) -> AnyProcedure:
-        """The visible tab's procedure; on any other tab, the last one shown that rolls dice."""
+        """The visible tab's procedure, or the one `written`; on a study, the last shown that rolls dice."""
+        if self.tab == self.own_key(RULES) and self.written in self.situations:
+            return self.game.procedure(self.written)
         return self.game.procedure(self.tab if self.tab in self.situations else self.focus)
 
     @property
@@ -104,8 +108,8 @@ class Session:
 
     def show(self, tab: str) -> None:
         self.tab = tab
-        if tab in self.situations and self.procedure.favour:
-            self.focus = tab
+        if tab in self.situations:
+            self.written, self.focus = tab, tab if self.procedure.favour else self.focus
 
     def change(self, values: Mapping[str, object], *, afresh: bool = False) -> None:
         """Set inputs of the current procedure; `afresh` puts all others back to their defaults."""
@@ -218,7 +222,7 @@ class Session:
             for each in work.game.procedures
         }
         keys = paired(self.situations, situations)
-        self.work, self.situations = work, situations
+        self.work, self.situations, self.written = work, situations, keys.get(self.written, self.written)
         self.tab, self.focus = keys.get(self.tab, self.tab), keys.get(self.focus, next(iter(situations)))
 
     def _name_lost_settings(self, definition: Definition) -> None:

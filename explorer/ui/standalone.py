@@ -14,7 +14,7 @@ from explorer.core.notation import plural
 from explorer.core.procedure import AnyProcedure
 from explorer.files.versions import version_of
 from explorer.plots.style import Figure
-from explorer.ui.assets import packed_plotly, script, stylesheet
+from explorer.ui.assets import packed_script, script, stylesheet
 from explorer.ui.captions import baseline_words
 from explorer.ui.controls import fold, greying, grouped, situation_control
 from explorer.ui.exports import COPY_LINK
@@ -194,7 +194,7 @@ def standalone_page(shown: Session, controls: Collection[str]) -> Generator[floa
     packed = gzip.compress(f"[{json.dumps(book)},[{','.join(page.pieces)}]]".encode(), 6, mtime=0)
     parcels = (
         tag("script", Markup(b64encode(content).decode()), type="text/plain", id=name)
-        for name, content in (("book", packed), ("plotly", packed_plotly()))
+        for name, content in (("book", packed), ("plotly", packed_script("plotly")))
     )
     code = tag("script", Markup(script("standalone")), type="module")
     return document(game.title, stylesheet(), tag("noscript", SIGNATURE), parcels, code)

@@ -6,7 +6,7 @@ from explorer.rules.format1.description import Description
 from explorer.ui.history import Step
 from explorer.ui.html import Child, button, card, tag
 from explorer.ui.page import Page
-from explorer.ui.session import Session
+from explorer.ui.session import RULES, Session
 
 
 def history_buttons(session: Session) -> Child:
@@ -25,7 +25,10 @@ def history_buttons(session: Session) -> Child:
 
 def mending_tab(session: Session) -> str:
     """Where the work can be put right, or begun."""
-    return session.own_key("describe" if isinstance(session.work.definition, Description) else "paste")
+    definition = session.work.definition
+    return session.own_key(
+        "describe" if isinstance(definition, Description) else RULES if definition else "paste"
+    )
 
 
 def unsound_note(page: Page) -> Markup:

@@ -14,7 +14,7 @@ from explorer.core.errors import InputError
 from explorer.core.game import Game, as_game
 from explorer.core.procedure import Procedure
 from explorer.files.gamefile import open_game
-from explorer.ui.assets import packed_plotly, script, static_text, stylesheet
+from explorer.ui.assets import LARGE_SCRIPTS, packed_script, script, static_text, stylesheet
 from explorer.ui.dashboard import Dashboard, fault
 from explorer.ui.features import FEATURES
 from explorer.ui.parts import Parts, part_names
@@ -153,8 +153,8 @@ class Explorer(Announcer, anywidget.AnyWidget):
 
     def _receive(self, _widget: object, message: Mapping[str, Any], buffers: Sequence[memoryview]) -> None:
         act, name, value = (str(message.get(part, "")) for part in ("act", "name", "value"))
-        if act == "plotly":
-            self.send({"kind": "plotly"}, [packed_plotly()])
+        if act in LARGE_SCRIPTS:
+            self.send({"kind": act}, [packed_script(act)])
         elif act == "ping":
             self.send({"kind": "pong"})
         elif act == "ahead":

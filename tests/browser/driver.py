@@ -100,7 +100,7 @@ class Visitor:
         return self.settle()
 
     def settle(self):
-        self.page.wait_for_function("!document.querySelector('.rx-waiting, .rx progress')")
+        self.page.wait_for_function("!document.querySelector('.rx-waiting, .rx-typing, .rx progress')")
         return self
 
     def field(self, name):

@@ -9,9 +9,8 @@ from explorer.analysis import check_tables
 from explorer.core.bands import band
 from explorer.core.errors import TableError
 from explorer.plots.plots import draw
-from explorer.rules.format1 import reshape
 from explorer.rules.format1.codes import suggest
-from explorer.rules.format1.description import Chart, Description, Meaning
+from explorer.rules.format1.description import Description, Meaning
 from explorer.rules.format1.game import build
 
 ODDS = "1:3 1:2 1:1 2:1 4:1"
@@ -143,33 +142,6 @@ def test_a_called_table_lights_up_with_the_chance_of_the_call():
     result = explorer.open_game("river-crossing").procedure("combat")(column="3:1", defender_steps=5)
     assert result.lights[1].cells == {(0, 0): F(2, 36), (1, 0): F(3, 36), (2, 0): F(1, 36)}
     assert result.distribution("defender_loss") == {0: F(20, 36), 1: F(15, 36), 3: F(1, 36)}
-
-
-def chart(rolls, dice="1d6"):
-    rows = [(roll, code) for roll, code in zip(rolls.split(), "ABCDEF", strict=False)]
-    return Chart(title="T", dice=dice, headings=[("", "1:1")], rows=rows)
-
-
-def written(chart):
-    return " ".join("=".join(row) for row in chart.rows)
-
-
-def test_rows_come_and_go_without_leaving_a_gap():
-    assert written(reshape.with_row_after(chart("1-3 4 5+"), 0)) == "1-2=A 3=A 4=B 5+=C"
-    assert written(reshape.with_row_after(chart("1-3 4 5+"), 1)) == "1-3=A 4=B 5=B 6+=C"
-    assert written(reshape.with_row_after(chart("1-3 4 5+"), 2)) == "1-3=A 4=B 5=C 6+=C"
-    assert written(reshape.without_row(chart("1-3 4 5+"), 1)) == "1-4=A 5+=C"
-
-
-def test_a_new_column_takes_the_next_odds():
-    wider = reshape.with_column_after(reshape.with_column_after(chart("1-6"), 0, "odds"), 0, "odds")
-    assert wider.headings[0][1:] == ("1:1", "3:2", "2:1")
-    assert reshape.without_column(wider, 0).headings[0][1:] == ("3:2", "2:1")
-
-
-def test_rows_fitted_to_other_dice_keep_their_chances():
-    fitted = reshape.fitted(chart("1 2-5 6", "2d6"), "1d6")
-    assert written(fitted) == "2=A 3=A 4=A 5=B 6=B 7=B 8=B 9=B 10=C 11=C 12=C"
 
 
 def test_a_half_exchange_costs_half_of_the_defender_s_loss():

@@ -1,56 +1,13 @@
-"""The Workbench's actions, without a browser."""
+"""A pasted table, and the forms that describe it."""
 
 import re
-from html import unescape
 from pathlib import Path
 
 import pytest
 
-import explorer
-from explorer.ui.dashboard import Dashboard
-from explorer.ui.features import FEATURES
-from explorer.ui.session import Action, Session
-from explorer.ui.workbench.opening import empty_session
+from tests.workbench.user import TABLE, User
 
-TABLE = "Die\t1:1\t2:1\n1-2\tAE\tAR\n3-4\tAR\tDR\n5-6\tDR\tDE"
-HERE = Path(__file__).parent
-
-
-class User:
-    def __init__(self, game=None):
-        self.game = game
-        self.board = Dashboard(Session(explorer.open_game(game)) if game else empty_session(), FEATURES)
-        self.session = self.board.session
-        self.do("continue")
-
-    def do(self, act, name="", value="", data=b""):
-        self.board.act(Action(act, name, str(value), data))
-        while (view := self.board.view())["wants"] == "continue":
-            self.board.act(Action("continue"))
-        self.html, self.link = view["html"], view["link"]
-        self.text = unescape(re.sub("<[^>]*>", " ", self.html))
-        assert "Something went wrong" not in self.text
-        return self
-
-    def paste(self, table=TABLE, use="new"):
-        return self.do("paste", value=table).do("use-table", use)
-
-    def reloaded(self):
-        return User(self.game).do("open", value=self.link)
-
-    def figures(self):
-        """The headline figures, each with any difference from the baseline."""
-        self.do("tab", value="combat")
-        cards = re.findall(r'class="[^"]*rx-headline\b[^"]*".*?</div>', self.html)
-        assert cards
-        return [" ".join(re.sub("<[^>]*>|^[^>]*>", " ", card).split()) for card in cards]
-
-    def wins(self):
-        return self.session.result().distribution("winner").get("attacker", 0) * 36
-
-    def saved(self):
-        self.do("save-game")
-        return self.session.downloads.pop().content
+FILES = Path(__file__).parents[1] / "files"
 
 
 def test_no_chance_shows_until_the_reading_is_confirmed():
@@ -67,7 +24,7 @@ def test_codes_with_no_suggestion_are_pointed_out():
 
 
 def test_the_paste_box_never_opens_a_file():
-    assert "No table was found" in User().do("paste", value=HERE / "format-1.toml").text
+    assert "No table was found" in User().do("paste", value=FILES / "format-1.toml").text
 
 
 def test_dice_that_the_rows_do_not_reveal_are_asked_for():
@@ -82,52 +39,50 @@ def test_a_failed_paste_or_load_leaves_the_work():
     assert "Line 2" in user.paste("Die,1:1,2:1\n1,A\n2,A,B\n3,A,B").text
     assert "2 MB" in user.do("paste", value="x" * 2_000_001).text
     assert "format 7" in user.do("open-game", value="new.toml", data=b"format = 7").text
-    assert "steps" in user.do("describe", "tables.0.results.0.attacker_loss", "lots").session.notices[0]
+    assert "steps" in user.describe("tables.0.results.0.attacker_loss", "lots").session.notices[0]
     assert user.figures() == before
-    user.do("open-example", value="musket-volley").do("undo")
+    user.do("start", value="musket-volley").do("undo")
     assert user.figures() == before
 
 
 def test_a_half_made_change_hides_the_figures_until_it_is_finished():
-    user = User().paste().do("tab", value="describe").do("describe", "tables.0.rows.0.0", "1")
+    user = User().paste().do("tab", value="describe").describe("tables.0.rows.0.0", "1")
     assert "No row covers a roll of 2" in user.text
     assert "rx-headline" not in user.do("tab", value="combat").html
     user = user.reloaded()
     assert user.session.notices == []
-    user.do("describe", "tables.0.rows.1.0", "2-4")
+    user.describe("tables.0.rows.1.0", "2-4")
     assert user.wins() == 30
 
 
 def test_a_pasted_table_with_a_gap_can_be_mended():
     user = User().paste(TABLE.replace("3-4", "4"))
     assert "No row covers a roll of 3" in user.text
-    user.do("reread", "dice", "1d6").do("use-table", "new").do("describe", "tables.0.rows.1.0", "3-4")
+    user.do("reread", "dice", "1d6").do("use-table", "new").describe("tables.0.rows.1.0", "3-4")
     assert user.wins() == 24
 
 
 def test_describing_a_modifier_and_a_second_table():
-    user = User().paste().do("add-modifier").do("describe", "modifiers.0.name", "Ambush")
-    assert user.do("describe", "modifiers.0.drm", "+1").do("set", "ambush", "true").wins() == 30
-    user.paste("Rally\nDie,Result\n1-3,AR\n4-6,-", "further").do(
-        "describe", "tables.0.results.2.then", "Rally"
-    )
+    user = User().paste().describe("add-modifier").describe("modifiers.0.name", "Ambush")
+    assert user.describe("modifiers.0.drm", "+1").do("set", "ambush", "true").wins() == 30
+    user.paste("Rally\nDie,Result\n1-3,AR\n4-6,-", "further").describe("tables.0.results.2.then", "Rally")
     assert user.wins() == 24  # Half of the two DRs in six are turned round.
-    assert user.do("describe", "tables.1.title", "Counterattack").wins() == 24
-    assert user.do("drop-part", "tables", 1).wins() == 30
+    assert user.describe("tables.1.title", "Counterattack").wins() == 24
+    assert user.describe("tables.1.remove").wins() == 30
 
 
 def test_swapping_the_dice_against_a_baseline_survives_a_reload():
-    user = User().paste().do("pin").do("tab", value="describe").do("describe", "tables.0.dice", "2d6")
+    user = User().paste().do("pin").do("tab", value="describe").describe("tables.0.dice", "2d6")
     assert "Fit the rows to 2d6" in user.text
-    assert user.do("reshape", "fit.0").wins() == 26
-    user.do("reshape", "add-column.0", 1).do("edit", "0:1:crt", "DE").do("set", "attack", 9)
+    assert user.describe("tables.0.fit").wins() == 26
+    user.describe("tables.0.add-column.1").do("edit", "0:1:crt", "DE").do("set", "attack", 9)
     assert "8.3" in user.figures()[0]  # From 24 to 27 in 36.
     again = user.reloaded()
     assert (again.session.notices, again.figures()) == ([], user.figures())
 
 
 def test_a_new_paste_can_keep_the_meanings():
-    user = User().paste().do("describe", "tables.0.results.1.winner", "attacker")
+    user = User().paste().describe("tables.0.results.1.winner", "attacker")
     assert user.paste(TABLE.replace("DE", "AE"), "first").wins() == 24
 
 
@@ -160,15 +115,14 @@ OTHER_KINDS = {
 
 
 @pytest.mark.parametrize(
-    "game", ["river-crossing", "musket-volley", HERE / "format-1.toml", *OTHER_KINDS], ids=str
+    "game", ["river-crossing", "musket-volley", FILES / "format-1.toml", *OTHER_KINDS], ids=str
 )
 def test_every_tab_works_on_a_users_own_game(game):
     user = User().paste(OTHER_KINDS[game]) if game in OTHER_KINDS else User(game)
-    assert {"describe", "sweep", "fight"} <= set(user.board.tabs())
-    for change in (("roll",), ("pin",), ("reshape", "add-column.0"), ("add-modifier",), ("set", "drm", 1)):
-        user.do(*change)
+    assert {"describe", "rules", "sweep"} <= set(user.board.tabs())
+    user.do("roll").do("pin").describe("tables.0.add-column.0").describe("add-modifier").do("set", "drm", 1)
     if user.session.work.unsound:  # No heading fits between the first two.
-        user.do("reshape", "drop-column.0", 1)
+        user.describe("tables.0.remove-column.1")
     for tab in user.board.tabs():
         assert 'role="alert"' not in user.do("tab", value=tab).html, (tab, user.text)
-        assert not re.search(r"[a-z]_[a-z]", user.text), tab
+        assert tab == "rules" or not re.search(r"[a-z]_[a-z]", user.text), tab

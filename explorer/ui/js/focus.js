@@ -39,14 +39,15 @@ export function keepFocus(root) {
   }
 
   /** @param {HTMLElement} element */
-  function take(element) {
+  function take(element, select = true) {
     if (!element.matches(`${FOCUSABLE}, [tabindex]`)) element.tabIndex = -1;
     element.focus({ preventScroll: true });
     reveal(element);
+    if (select && element instanceof HTMLInputElement) element.select();
   }
 
   listen(root, "focusin", (target) => {
-    if (target.matches(":focus-visible:not(textarea)")) reveal(target);
+    if (target.matches(":focus-visible:not(textarea, [contenteditable])")) reveal(target);
   });
 
   return {
@@ -78,14 +79,13 @@ export function keepFocus(root) {
       if (asking && demands.get(asking) !== asking.dataset.focus) {
         demands.set(asking, asking.dataset.focus);
         take(asking);
-        if (asking instanceof HTMLInputElement) asking.select();
       } else if (click && caused && !caused.contains(click.button)) {
         openers.set(caused, click.button);
         take(caused);
       } else if (before && before !== document.activeElement) {
         const opener = [before, ...trail.map(([each]) => each)].map((each) => openers.get(each)).find(shown);
         const heir = opener ?? successor(trail);
-        if (heir) take(heir);
+        if (heir) take(heir, false);
       }
       if (answered) click = null;
     },

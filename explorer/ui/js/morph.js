@@ -65,6 +65,10 @@ function morphNode(old, fresh) {
     old.ariaLabel = fresh.ariaLabel;
     return;
   }
+  if (old instanceof HTMLElement && fresh instanceof HTMLElement && old.dataset.editor) {
+    old.dataset.editor = fresh.dataset.editor;
+    return;
+  }
   if (old.isEqualNode(fresh)) return;
   for (const name of old.getAttributeNames()) {
     // Without the tabindex that it was given to take the focus, a card would drop it.

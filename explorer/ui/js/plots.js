@@ -2,7 +2,7 @@
 // tables to show, and touches only plots that are in view and out of date.
 
 import { findAll } from "./dom.js";
-import { runPackedScript } from "./packed.js";
+import { loadScript } from "./packed.js";
 
 const [DEFENDER_BLUE, PALER_BLUE] = ["#0072B2", "#3D9BD6"]; // The first is too dim on a dark page.
 const PRINTED_COLOURS = ["#1c2330", "#e3e6ea", "#ffffff"];
@@ -29,7 +29,7 @@ function themed(figure, [ink, grid, paper]) {
  * @param {HTMLElement} root
  * @param {Host} host
  */
-export function plotPainter(root, { send, fetchPlotly }) {
+export function plotPainter(root, host) {
   /** @type {Map<PlotElement, string | null>} Each plot's element, and what it last showed. */
   const drawn = new Map();
   /** @type {View["figures"]} */
@@ -38,23 +38,11 @@ export function plotPainter(root, { send, fetchPlotly }) {
   const offScreen = new Set();
   /** @type {[key: string, title: string, format: string] | null} */
   let saving = null;
-  /** @type {Promise<BufferSource> | undefined} */
-  let fetching;
   let due = false;
 
   /** @type {(element: Element) => string} */
   const keyOf = (element) => element.getAttribute("data-figure") ?? "";
-  const askForFigures = () => send({ act: "continue", replaces: true });
-
-  // One copy serves every explorer on the page. It is shared only once it has come, since a host may never answer.
-  async function loadPlotly() {
-    if (!window.ruleExplorerPlotlyScript) {
-      fetching ??= fetchPlotly();
-      const packed = await fetching;
-      window.ruleExplorerPlotlyScript ??= runPackedScript(packed);
-    }
-    await window.ruleExplorerPlotlyScript;
-  }
+  const askForFigures = () => host.send({ act: "continue", replaces: true });
 
   /**
    * @param {PlotElement} element
@@ -70,12 +58,12 @@ export function plotPainter(root, { send, fetchPlotly }) {
     const act = element.dataset.click;
     if (!first || !act) return;
     element.on("plotly_click", ({ points: [point] }) => {
-      send({ act, value: JSON.stringify(point.customdata ?? [point.x, point.y]) });
+      host.send({ act, value: JSON.stringify(point.customdata ?? [point.x, point.y]) });
     });
   }
 
   async function paint() {
-    if (drawn.size) await loadPlotly();
+    if (drawn.size) await loadScript("plotly", host);
     due = false;
     const style = getComputedStyle(root);
     const colours = ["--rx-ink", "--rx-rule", "--rx-paper"].map((name) => style.getPropertyValue(name));
@@ -131,7 +119,7 @@ export function plotPainter(root, { send, fetchPlotly }) {
     const figure = themed(JSON.parse(figures[key]), PRINTED_COLOURS);
     const text = title.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
     Object.assign(figure.layout, { title: { text }, margin: { l: 70, r: 30, t: 90, b: 60 } });
-    await loadPlotly();
+    await loadScript("plotly", host);
     await window.Plotly.downloadImage(figure, { format, filename: title, width: 900, height: 560 });
   }
 

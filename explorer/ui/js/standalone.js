@@ -100,7 +100,7 @@ function send(action) {
   draw();
 }
 
-const view = mountView(document.body, { send, fetchPlotly: async () => parcel("plotly") });
+const view = mountView(document.body, { send, fetchScript: async (name) => parcel(name) });
 for (const [name, value] of new URLSearchParams(location.search)) {
   if (name === "tab") apply({ act: "tab", value });
   else if (!["v", "game", "theme"].includes(name)) apply({ act: "set", name, value });

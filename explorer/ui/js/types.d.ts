@@ -22,7 +22,7 @@ interface View {
 /** What carries a view's actions: a kernel, or a page with no server. */
 interface Host {
   send(action: Action, buffers?: ArrayBuffer[]): void;
-  fetchPlotly(): Promise<BufferSource>;
+  fetchScript(name: string): Promise<BufferSource>;
 }
 
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
@@ -37,7 +37,24 @@ interface Plotly {
   downloadImage(figure: Figure, options: object): Promise<string>;
 }
 
+type CodeMirror = typeof import("./codemirror.js");
+
+/** What may complete, each with a few words about it. */
+type Vocabulary = Record<"names" | "fields" | "words", Record<string, string>>;
+
+/** What the Rules editor shows, from `workbench/editor.py`. Lines count from 1. */
+interface Sheet {
+  name: string;
+  label: string;
+  text: string;
+  readOnly: boolean;
+  values: [line: number, shown: string, whole: string][];
+  mistakes: [line: number, start: number, end: number, cause: string][];
+  vocabulary: Vocabulary;
+}
+
 interface Window {
   Plotly: Plotly;
-  ruleExplorerPlotlyScript?: Promise<void>;
+  ruleExplorerScripts?: Record<string, Promise<void>>;
+  ruleExplorerCodeMirror?: CodeMirror;
 }

@@ -2,6 +2,7 @@
 
 import { copyLink, setAddress } from "./address.js";
 import { closest, find, findAll, listen } from "./dom.js";
+import { rulesEditor } from "./editor.js";
 import { holdsTyping, resetFields, watchFields } from "./fields.js";
 import { keepFocus } from "./focus.js";
 import { morph, parseHtml } from "./morph.js";
@@ -46,6 +47,7 @@ export function mountView(element, host) {
 
   const refreshTip = explainOnPointing(root, tip);
   const plots = plotPainter(root, host);
+  const editor = rulesEditor(root, host);
   const focus = keepFocus(root);
   let morphing = false;
   /** @type {HTMLElement | null} */
@@ -115,6 +117,7 @@ export function mountView(element, host) {
       }, !behind);
       root.classList.toggle("rx-linked", !!view.linked);
       plots.show(view.figures);
+      editor.show(behind);
       requestAnimationFrame(() => {
         refreshTip();
         centreLiveColumns(root);
@@ -130,6 +133,7 @@ export function mountView(element, host) {
       document.removeEventListener("keydown", undoByKey);
       fit.disconnect();
       plots.close();
+      editor.close();
     },
   };
 }

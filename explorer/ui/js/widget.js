@@ -38,8 +38,10 @@ function render({ model, el }) {
   let foreseen = false; // The view on show is ahead of the kernel's answers.
   let fading = 0;
   let linked = false;
-  /** @type {((packed: BufferSource) => void) | undefined} */
-  let receivePlotly;
+  /** @type {Record<string, Promise<BufferSource>>} */
+  const scripts = {};
+  /** @type {Map<string, (packed: BufferSource) => void>} */
+  const awaited = new Map();
 
   /** @type {(message: object, buffers?: ArrayBuffer[]) => void} */
   function post(message, buffers = []) {
@@ -51,12 +53,13 @@ function render({ model, el }) {
     }
   }
 
-  /** @type {Host["fetchPlotly"]} */
-  function fetchPlotly() {
-    return new Promise((resolve) => {
-      receivePlotly = resolve;
-      post({ act: "plotly" });
+  /** @type {Host["fetchScript"]} */
+  function fetchScript(name) {
+    scripts[name] ??= new Promise((resolve) => {
+      awaited.set(name, resolve);
+      post({ act: name });
     });
+    return scripts[name];
   }
 
   function pump() {
@@ -119,7 +122,7 @@ function render({ model, el }) {
   /** @type {(message: Reply, buffers: BufferSource[]) => void} */
   function receive(message, buffers) {
     heard();
-    if (message.kind === "plotly") receivePlotly?.(buffers[0]);
+    awaited.get(message.kind)?.(buffers[0]);
     if (message.kind === "ahead") {
       ahead.keep(message);
       pump();
@@ -149,7 +152,7 @@ function render({ model, el }) {
   }
 
   el.classList.add("rx-widget");
-  const view = mountView(el, { send, fetchPlotly });
+  const view = mountView(el, { send, fetchScript });
   const { page } = view;
   const marks = new MutationObserver(checkAlive);
   marks.observe(el, { attributeFilter: ["class"] });

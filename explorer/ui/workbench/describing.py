@@ -1,161 +1,172 @@
-"""The Describe tab: a game's tables, meanings, rules and modifiers as forms."""
+"""The Describe tab: a plain table's cells, meanings, rules and modifiers, as forms that write formulas."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from functools import partial
+from typing import Any
 
 from markupsafe import Markup
 
 from explorer.core.dice import dice
-from explorer.core.errors import ExplorerError
+from explorer.core.notation import plain
 from explorer.core.odds import SHIFT_ORDERS
 from explorer.rules.format1.codes import is_unknown
 from explorer.rules.format1.controls import WINNERS
-from explorer.rules.format1.description import Chart, Description, Meaning
-from explorer.rules.format1.rolls import check_rolls
+from explorer.rules.format1.description import Description, Meaning
 from explorer.rules.format1.tables import columns_of
-from explorer.ui.html import Child, alert, button, card, join, tag
+from explorer.ui.html import Child, button, card, join, tag
 from explorer.ui.page import DESIGN, Feature, Page
-from explorer.ui.session import Session
-from explorer.ui.workbench.changes import ACTIONS, described, former_dice
-from explorer.ui.workbench.fields import KINDS, caution, labelled, picked, typed
+from explorer.ui.workbench.fields import KINDS, labelled, state_line
+from explorer.ui.workbench.forms import Form, Setting, form_table, free, needed, tick, whole, words
+from explorer.ui.workbench.grids import Grid
+from explorer.ui.workbench.spelling import Data
 
-_EFFECTS = {
-    "attacker_loss": "Attacker loses",
-    "attacker_retreat": "Attacker retreats",
-    "defender_loss": "Defender loses",
-    "defender_retreat": "Defender retreats",
-}
-_MODIFIER = {
-    "name": "Name",
-    "group": "In the list",
-    "shift": "Column shift",
-    "drm": "Die modifier",
-    "attack": "Attack ×",
-    "defense": "Defense ×",
-}
-_RULES: dict[str, tuple[str, Mapping[str, str]]] = {
-    "columns": ("The columns are", KINDS),
-    "rounding": ("Odds round", {"down": "Down", "nearest": "To the nearest", "toward_even": "Toward 1:1"}),
-    "shift_order": ("Odds past the table's ends", SHIFT_ORDERS),
-    "fractions": ("Multiplied strengths", {"keep": "Keep fractions", "up": "Round up", "down": "Round down"}),
-    "below": (
-        "Below the first column",
-        {"stop": "Use the first column", "prohibited": "No attack", "result": "A result, with no roll"},
+
+def _loss(text: str) -> str | None:
+    return None if plain(text) in ("", "-") else text
+
+
+_DICE = Setting("dice", "Dice", lambda text: str(dice(text)))
+_EFFECTS = (
+    Setting("attacker_loss", "Attacker loses", _loss),
+    Setting("attacker_retreat", "Attacker retreats", whole),
+    Setting("defender_loss", "Defender loses", _loss),
+    Setting("defender_retreat", "Defender retreats", whole),
+)
+_MODIFIER = (
+    Setting("name", "Name", needed, size="wide"),
+    Setting("group", "In the list", size="wide"),
+    Setting("shift", "Column shift", whole),
+    Setting("drm", "Die modifier", whole),
+    Setting("attack", "Attack ×", words),
+    Setting("defense", "Defense ×", words),
+)
+_PAST = {"result": "A result, with no roll", "modifier": "A modifier for each column past"}
+_BELOW = {"stop": "Use the first column", "prohibited": "No attack", **_PAST}
+# Each setting, and the one that must have some value for it to matter.
+_RULES: tuple[tuple[Setting, tuple[str, str] | None], ...] = (
+    (Setting("columns", "The columns are", options=KINDS), None),
+    (
+        Setting(
+            "rounding",
+            "Odds round",
+            options={"down": "Down", "nearest": "To the nearest", "toward_even": "Toward 1:1"},
+        ),
+        ("columns", "odds"),
     ),
-    "above": ("Above the last column", {"stop": "Use the last column", "result": "A result, with no roll"}),
-}
+    (Setting("shift_order", "Odds past the table's ends", options=SHIFT_ORDERS), ("columns", "odds")),
+    (
+        Setting(
+            "fractions",
+            "Multiplied strengths",
+            options={"keep": "Keep fractions", "up": "Round up", "down": "Round down"},
+        ),
+        None,
+    ),
+    (Setting("below", "Below the first column", options=_BELOW), None),
+    (Setting("below_result", "Result below the table"), ("below", "result")),
+    (Setting("below_drm", "Modifier for each column below", whole), ("below", "modifier")),
+    (Setting("above", "Above the last column", options={"stop": "Use the last column", **_PAST}), None),
+    (Setting("above_result", "Result above the table"), ("above", "result")),
+    (Setting("above_drm", "Modifier for each column above", whole), ("above", "modifier")),
+    (Setting("least_drm", "Least net die modifier", whole, hint="No limit"), None),
+    (Setting("most_drm", "Greatest net die modifier", whole, hint="No limit"), None),
+    (Setting("needs_firepower", "Firepower 0 makes no attack", tick), ("columns", "firepower")),
+)
 
 
-def _text(name: str, value: object, spoken: str, **attributes: object) -> Markup:
-    return typed("describe", name, value, spoken, size=1, **attributes)
+def _callers(data: Data, title: str) -> list[tuple[Data, Data]]:
+    """Each meaning that rolls on a table, with its own table."""
+    return [
+        (chart, it) for chart in data["tables"] for it in chart["results"].values() if it["then"] == title
+    ]
 
 
-def _small(sign: str, act: str, name: str, at: int, words: str) -> Markup:
-    return button(sign, act, name, at, aria_label=words, data_says=words, data_small=True)
+def _redirect(data: Data, old: str, new: str) -> None:
+    for _, meaning in _callers(data, old):
+        meaning.update(then=new, then_column=meaning["then_column"] if new else "")
 
 
-def _form(headings: Iterable[Child], rows: Iterable[Iterable[Child]]) -> Markup:
-    head = tag("thead", tag("tr", (tag("th", words, scope="col") for words in headings)))
-    body = tag("tbody", (tag("tr", (tag("td", cell) for cell in row)) for row in rows))
-    return tag("div.rx-scroll", tag("table.rx-table.rx-form", head, body))
+def _relabel(data: Data, chart: Data, role: str, old: str, new: str) -> None:
+    """Calls follow a renamed column, and so does a table that is rolled on in the same column."""
+    if role != "heading":
+        return
+    for _, meaning in _callers(data, chart["title"]):
+        meaning["then_column"] = new if meaning["then_column"] == old != "" else meaning["then_column"]
+    labels = chart["headings"][0][1:]
+    for other in data["tables"]:
+        pairs = (chart, other), (other, chart)
+        calls = [it for one, two in pairs for by, it in _callers(data, two["title"]) if by is one]
+        if (
+            other["headings"][0][1:] == labels
+            and old in labels
+            and any(not it["then_column"] for it in calls)
+        ):
+            other["headings"][0][labels.index(old) + 1] = new
 
 
-def _grid(chart: Chart, index: int) -> Markup:
-    labels = chart.headings[0][1:]
-    sizes = [min(max(map(len, column)), 24) + 1 for column in zip(*chart.headings, *chart.rows, strict=False)]
+def _table_card(form: Form, index: int) -> Markup:
+    data, chart = form.data, form.data["tables"][index]
+    grid = Grid(form, chart, partial(_relabel, data, chart), "names" if index else data["rules"]["columns"])
 
-    def pair(what: str, at: int, label: str) -> Child:
-        return (
-            _small("+", "reshape", f"add-{what}.{index}", at, f"Add a {what} after {label}"),
-            _small("×", "reshape", f"drop-{what}.{index}", at, f"Remove {what} {label}"),
-        )
+    def remove() -> None:
+        _redirect(data, data["tables"].pop(index)["title"], "")
 
-    def line(part: str, at: int, row: Sequence[str], tools: Child) -> list[Child]:
-        where = f"Row {row[0]}" if part == "rows" else f"Headings {at + 1}"
-        cells = zip(row, ("label", *labels), sizes, strict=False)
-        fields = (
-            _text(
-                f"tables.{index}.{part}.{at}.{across}",
-                text,
-                f"{where}, {label}",
-                style=f"min-width:{size + 2}ch",
-                data_label=part == "headings" or not across,
-            )
-            for across, (text, label, size) in enumerate(cells)
-        )
-        return [*fields, tools]
-
-    def dropper(at: int) -> Child:
-        words = "Remove this row of headings"
-        return _small("×", "reshape", f"drop-headings.{index}", at, words) if chart.headings[1:] else None
-
-    return _form(
-        ["", *(pair("column", *each) for each in enumerate(labels)), ""],
-        [
-            *(line("headings", at, row, dropper(at)) for at, row in enumerate(chart.headings)),
-            *(line("rows", at, row, pair("row", at, row[0])) for at, row in enumerate(chart.rows)),
-        ],
-    )
-
-
-def _table_card(session: Session, chart: Chart, index: int) -> Markup:
-    warnings = []
-    with suppress(ExplorerError):  # Shown at the top of the tab.
-        warnings = check_rolls([row[0] for row in chart.rows], dice(chart.dice))
-    before = former_dice(session, index)
-    says = f"A row for each total, keeping each result's chance on {before} as near as may be."
-    fields = tag(
-        "div.rx-fields",
-        labelled("Title", _text(f"tables.{index}.title", chart.title, "Table title")),
-        labelled("Dice", _text(f"tables.{index}.dice", chart.dice, "Dice")),
-    )
-    fit = button(f"Fit the rows to {chart.dice}", "reshape", f"fit.{index}", data_says=says)
+    title = form.of(chart, Setting("title", "Title", needed), partial(_redirect, data))
+    turned = Setting("across", "Show the rolls along the top", tick)
     return card(
         "Further table" if index else "Table",
-        fields,
-        tag("div.rx-row", map(caution, warnings), fit if before else None),
-        _grid(chart, index),
+        tag("div.rx-fields", labelled("Title", title), form.labelled(chart, _DICE, turned)),
+        grid.html(),
         key=f"table-{index}",
-        kind="rx-wide"
-        if sum(len(max(cells, key=len)) + 4 for cells in zip(*chart.rows, strict=False)) > 80
-        else "",
-        aside=button("Remove this table", "drop-part", "tables", index) if index else None,
+        kind="rx-wide" if grid.is_wide else "",
+        aside=form.button("Remove this table", "remove", f"remove {chart['title']}", remove)
+        if index
+        else None,
     )
 
 
-def _results_card(description: Description, index: int) -> Markup:
-    chart = description.tables[index]
+def _results_card(form: Form, description: Description, index: int) -> Markup:
+    chart, results = description.tables[index], form.data["tables"][index]["results"]
     later = {each.title: each for each in description.tables[index + 1 :]}
-
-    def call(path: str, code: str, meaning: Meaning) -> Child:
-        titles = {"": "Nothing", **{title: title for title in later}}
-        columns = columns_of(later[meaning.then]) if meaning.then in later else ()
-        options = {"": "The same column", **{label: label for label in columns}}
-        return (
-            picked("describe", f"{path}.then", meaning.then, f"{code}: then roll on", titles),
-            picked("describe", f"{path}.then_column", meaning.then_column, f"{code}: in column", options)
-            if columns[1:]
-            else None,
-        )
+    guessed = [code for code, it in chart.results.items() if it.suggested and not is_unknown(code, it)]
 
     def row(at: int, code: str, meaning: Meaning) -> list[Child]:
-        guess = "not known" if is_unknown(code, meaning) else "suggested"
-        path, code = f"tables.{index}.results.{at}", code or "(blank)"
+        entry, own = results[code], form.at(f"results.{at}", code or "(blank)")
+
+        def confirm(*_: Any) -> None:
+            entry.update(suggested=False, unknown=False)
+
+        def call(old: str, new: str) -> None:
+            entry.update(suggested=False, unknown=False, then_column="")
+
+        columns = columns_of(later[meaning.then]) if meaning.then in later else ()
+        tables = Setting("then", "Then roll on", options={"": "Nothing", **{it: it for it in later}})
+        column = Setting(
+            "then_column", "In column", options={"": "The same column", **{it: it for it in columns}}
+        )
+        state = tag("small.rx-guess", "suggested") if code in guessed else None
+        if is_unknown(code, meaning):
+            nothing = own.button("No effect", "nothing", f"give {own.about} no effect", confirm)
+            state = tag("small.rx-guess.rx-unknown", "not known", nothing)
         return [
-            (tag("b", code), tag("small.rx-guess", guess) if meaning.suggested or meaning.unknown else None),
+            (tag("b", own.about), state),
+            *(own.of(entry, each, confirm, zero=False) for each in _EFFECTS),
+            own.of(entry, Setting("winner", "Winner", options=WINNERS), confirm),
             *(
-                _text(f"{path}.{it}", getattr(meaning, it) or "", f"{code}: {words}")
-                for it, words in _EFFECTS.items()
+                [(own.of(entry, tables, call), own.of(entry, column, confirm) if columns[1:] else None)]
+                if later
+                else []
             ),
-            picked("describe", f"{path}.winner", meaning.winner, f"{code}: winner", WINNERS),
-            *([call(path, code, meaning)] if later else []),
         ]
 
-    headings = [tag(f"span.rx-{name.split('_')[0]}", words) for name, words in _EFFECTS.items()]
-    guessed = any(meaning.suggested for meaning in chart.results.values())
+    def confirm_all() -> None:
+        for code in guessed:
+            results[code]["suggested"] = False
+
+    headings = [tag(f"span.rx-{each.key.split('_')[0]}", each.label) for each in _EFFECTS]
+    confirm = form.button("Confirm the suggestions", "confirm", "confirm the suggestions", confirm_all)
     return card(
         f"Results of {chart.title}" if index else "Results",
-        _form(
+        form_table(
             ["Code", *headings, "Winner", *(["Then roll on"] if later else [])],
             (row(at, *each) for at, each in enumerate(chart.results.items())),
         ),
@@ -163,86 +174,65 @@ def _results_card(description: Description, index: int) -> Markup:
             "p.rx-note",
             "A loss is a number of steps, a share such as 50%, “all”, “match” for as many as "
             "the enemy loses, or “half match”. A retreat is in hexes.",
-            "" if later or index else " For a result to call a second table, paste that table and add it.",
+            ""
+            if later or index
+            else " For a result to call a second table, paste that table on the Start tab.",
         ),
         key=f"results-{index}",
-        aside=button("Confirm the suggestions", "reshape", f"confirm.{index}") if guessed else None,
+        aside=confirm if guessed else None,
     )
 
 
-def _rules_card(description: Description) -> Markup:
-    rules, fields = description.rules, []
-    for name, (words, options) in _RULES.items():
-        if rules.columns == "odds" or name not in ("rounding", "shift_order"):
-            fields.append(
-                labelled(words, picked("describe", f"rules.{name}", getattr(rules, name), words, options))
-            )
-        if getattr(rules, name) == "result":
-            words = f"Result {name} the table"
-            fields.append(
-                labelled(words, _text(f"rules.{name}_result", getattr(rules, f"{name}_result"), words))
-            )
-    return card(
-        "Game",
-        tag(
-            "div.rx-fields",
-            labelled("Name of the game", _text("title", description.title, "Name of the game")),
-            fields,
-        ),
-        key="rules",
-    )
+def _rules_card(form: Form) -> Markup:
+    rules = form.data["rules"]
+    settings = [each for each, when in _RULES if not when or rules[when[0]] == when[1]]
+    title = form.labelled(form.data, Setting("title", "Name of the game", needed))
+    return card("Game", tag("div.rx-fields", title, form.at("rules").labelled(rules, *settings)), key="rules")
 
 
-def _modifiers_card(description: Description) -> Markup:
-    rows = [
-        [
-            *(
-                _text(
-                    f"modifiers.{at}.{name}",
-                    getattr(each, name) or "",
-                    f"{each.name}: {words}",
-                    data_wide=name in ("name", "group"),
-                )
-                for name, words in _MODIFIER.items()
-            ),
-            _small("×", "drop-part", "modifiers", at, f"Remove {each.name}"),
+def _modifiers_card(form: Form) -> Markup:
+    modifiers = form.data["modifiers"]
+
+    def row(at: int, entry: Data) -> list[Child]:
+        own = form.at(f"modifiers.{at}", entry["name"])
+        return [
+            *(own.of(entry, each, zero=False) for each in _MODIFIER),
+            own.remover(partial(modifiers.pop, at)),
         ]
-        for at, each in enumerate(description.modifiers)
-    ]
+
+    def add() -> None:
+        modifiers.append({"name": free("Modifier", [each["name"] for each in modifiers], " ")})
+
     hint = (
         "Each becomes a tick box. Those in the same list, such as Terrain, become one choice. "
-        "A shift of -1 is one column left; an attack multiplied by 0 is prohibited."
+        "A shift is written 1 left or -1; an attack multiplied by 0 is prohibited."
     )
+    rows = [row(*each) for each in enumerate(modifiers)]
     return card(
         "Terrain and other modifiers",
-        _form([*_MODIFIER.values(), ""], rows) if rows else None,
+        form_table([*(each.label for each in _MODIFIER), ""], rows) if rows else None,
         tag("p.rx-note", hint),
         key="modifiers",
-        aside=button("Add a modifier", "add-modifier"),
+        aside=form.adder("Add a modifier", "add-modifier", add, f"modifiers.{len(rows)}.name"),
     )
 
 
 def _tab(page: Page) -> Markup:
-    session = page.session
-    description = described(session)
-    state = tag("span.rx-note", "Each change takes effect at once, on every tab.")
-    if unsound := session.work.unsound:
-        state = alert(f"{unsound.problem} The chances come back when this is put right.", "Not a game yet.")
-    pairs = (
-        (_table_card(session, chart, index), _results_card(description, index))
+    session, description = page.session, page.session.work.definition
+    assert isinstance(description, Description)
+    form = Form.over(session, description)
+    pairs = [
+        (_table_card(own, index), _results_card(own, description, index))
         for index, chart in enumerate(description.tables)
+        for own in [form.at(f"tables.{index}", chart.title)]
+    ]
+    more = (
+        "These forms write the game's formulas. For return fire, morale or results of your own, ",
+        button("take the formulas over", "tab", "", session.own_key("rules"), data_link=True),
+        ".",
     )
-    return join(
-        tag("div.rx-row.rx-state", state, data_key="state"),
-        tag(
-            "div.rx-bench.rx-even",
-            next(pairs),
-            _rules_card(description),
-            _modifiers_card(description),
-            pairs,
-            data_key="describe",
-        ),
-    )
+    cards = pairs[0], _rules_card(form), _modifiers_card(form), pairs[1:]
+    return join(state_line(session, more), tag("div.rx-bench.rx-even", cards, data_key="describe"))
 
 
 DESCRIBING = Feature(
@@ -252,5 +242,4 @@ DESCRIBING = Feature(
     applies=lambda session: isinstance(session.work.definition, Description),
     group=DESIGN,
     needs_game=False,
-    actions=ACTIONS,
 )

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from explorer.files.source import MOST_BYTES
-from explorer.ui.html import Child, tag
+from explorer.ui.html import Child, alert, tag
+from explorer.ui.session import Session
 
 KINDS: dict[str, str] = {
     "odds": "Odds (3:1)",
@@ -26,8 +27,8 @@ def picked(act: str, name: str, value: object, spoken: str, options: Mapping[str
     return tag("select", choices, data_act=act, data_name=name, aria_label=spoken)
 
 
-def labelled(words: str, *field: Child) -> Markup:
-    return tag("label.rx-field", tag("span", words), *field)
+def labelled(words: str, *field: Child, size: str = "") -> Markup:
+    return tag("label.rx-field", tag("span", words), *field, data_size=size or None)
 
 
 def upload(words: str, act: str, accept: str) -> Markup:
@@ -37,3 +38,11 @@ def upload(words: str, act: str, accept: str) -> Markup:
 
 def caution(words: str) -> Markup:
     return tag("p.rx-caution", words, role="status")
+
+
+def state_line(session: Session, advice: Child = None) -> Markup:
+    """Stays in view above a tab's forms, and says whether they make a game."""
+    state = tag("span.rx-note", "Each change takes effect at once, on every tab. ", advice)
+    if unsound := session.work.unsound:
+        state = alert(tag("span.rx-problem", str(unsound.problem)), "Not a game yet.")
+    return tag("div.rx-row.rx-state", state, data_key="state")

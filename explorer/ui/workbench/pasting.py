@@ -1,54 +1,44 @@
-"""The tab where a table is pasted, and its reading checked before any chance is shown."""
+"""Pasting a table, and checking its reading before any chance is shown."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from typing import Any
 
 from markupsafe import Markup
 
 from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError, InputError
 from explorer.core.notation import plural
-from explorer.files.gamefile import examples, open_game
 from explorer.files.reader.reading import Reading, read_table
 from explorer.files.source import MOST_BYTES, as_text, within_limit
+from explorer.rules.document import Document
 from explorer.rules.format1.codes import is_unknown
 from explorer.rules.format1.description import Description
-from explorer.rules.format1.rolls import check_rolls, fits_exactly
+from explorer.rules.format1.rolls import check_rolls
 from explorer.rules.format1.tables import completed, table_entries
 from explorer.rules.records import MOST_COLUMNS, MOST_ROWS
 from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.layout import guarded
-from explorer.ui.page import DESIGN, Feature, Page
 from explorer.ui.session import Action, Session
-from explorer.ui.workbench.changes import described
 from explorer.ui.workbench.fields import KINDS, caution, labelled, picked, typed, upload
+from explorer.ui.workbench.tables_tab import add_chart
 
 _SAMPLE = "Die\t1:2\t1:1\t2:1\t3:1\n1-2\tAE\tAR\tEX\tDR\n3-4\tAR\tEX\tDR\tDR\n5-6\tEX\tDR\tDE\tDE"
 _WAYS = {"down": "Down the side", "across": "Along the top (turned here)"}
 
 
-@dataclass
-class _Answers:
-    given: dict[str, str] = field(default_factory=dict)  # The user's corrections to the reading.
-
-
-def is_own(session: Session) -> bool:
-    return isinstance(session.work.definition, Description)
+class _Answers(dict[str, str]):
+    """The user's corrections to the reading."""
 
 
 def _reading(session: Session) -> Reading:
     # Text with no line break would be taken for a path, and a visitor may not name the server's files.
     source = session.pasted if isinstance(session.pasted, bytes) else f"{session.pasted}\n"
-    way, number = session.state(_Answers).given.get("way"), session.state(_Answers).given.get("table")
+    way, number = map(session.state(_Answers).get, ("way", "table"))
     return read_table(source, table=int(number) if number else None, across=way == "across" if way else None)
 
 
 def _dice(session: Session, reading: Reading) -> str:
-    """Filled in only where some dice reach every row and no more."""
-    rolls = [row[0] for row in reading.rows]
-    return session.state(_Answers).given.get("dice") or next(
-        (it for it in reading.dice if fits_exactly(rolls, dice(it))), ""
-    )
+    return session.state(_Answers).get("dice") or reading.likely_dice
 
 
 def _description(session: Session, reading: Reading) -> Description:
@@ -57,10 +47,8 @@ def _description(session: Session, reading: Reading) -> Description:
         if not reading.dice:  # Then the fault is more likely in the rows, so name that first.
             check_rolls(rolls, dice("d66" if rolls[0].startswith("11") else "1d6"))
         raise InputError("Say which dice are rolled: the rows do not show it.")
-    rules = {"columns": session.state(_Answers).given.get("columns", reading.columns)}
-    return Description.checked(
-        {"rules": rules, "tables": [reading.chart(str(dice(_dice(session, reading))))]}
-    )
+    kind: Any = session.state(_Answers).get("columns")
+    return reading.description(str(dice(_dice(session, reading))), kind)
 
 
 def _grid(reading: Reading) -> Markup:
@@ -86,37 +74,27 @@ def _verdict(session: Session, reading: Reading) -> Child:
     warnings = list(reading.warnings)
     with suppress(ExplorerError):
         warnings += check_rolls([row[0] for row in reading.rows], dice(description.tables[0].dice))
-    go = (
-        "Mend it in the editor"
-        if problem
-        else "Start a new game with it"
-        if is_own(session)
-        else "Show the chances"
-    )
-    more = [
-        button("Replace the first table", "use-table", "first", data_says="Keeps meanings and modifiers."),
-        button("Add as a further table", "use-table", "further", data_says="For a result to call."),
-    ]
+    own = session.work.definition
+    go = "Mend it in the editor" if problem else "Start a new game with it" if own else "Show the chances"
+    first = button("Replace the first table", "use-table", "first", data_says="Keeps meanings and modifiers.")
+    further = button("Add as a further table", "use-table", "further", data_says="Takes the meanings so far.")
+    more = first if isinstance(own, Description) else None, further if own else None
     return (
         [caution(warning) for warning in warnings],
         alert(problem) if problem else None,
-        tag("div.rx-row", button(go, "use-table", "new", data_main=True), more if is_own(session) else None),
+        tag("div.rx-row", button(go, "use-table", "new", data_main=True), more),
     )
 
 
 def _as_read(session: Session) -> Child:
     reading = _reading(session)
     numbers = {str(number): f"Table {number}" for number in range(1, reading.tables + 1)}
-    way, columns = (
-        "across" if reading.across else "down",
-        session.state(_Answers).given.get("columns", reading.columns),
-    )
-    fitting = f"The rows suit {', '.join(reading.dice[:4])}" if reading.dice else "Such as 2d6, d0-9 or d66"
+    answers = session.state(_Answers)
+    way, columns = "across" if reading.across else "down", answers.get("columns", reading.columns)
+    fitting = reading.about_dice if reading.dice else "Such as 2d6, d0-9 or d66"
     questions = tag(
         "div.rx-fields",
-        labelled(
-            "Table", picked("reread", "table", session.state(_Answers).given.get("table"), "Table", numbers)
-        )
+        labelled("Table", picked("reread", "table", answers.get("table"), "Table", numbers))
         if reading.tables > 1
         else None,
         labelled(
@@ -135,8 +113,7 @@ def _as_read(session: Session) -> Child:
     )
 
 
-def _tab(page: Page) -> Markup:
-    session = page.session
+def cards(session: Session) -> Markup:
     box = tag(
         "textarea",
         "\n",  # HTML drops the first line break.
@@ -156,29 +133,20 @@ def _tab(page: Page) -> Markup:
         f"up to {MOST_BYTES // 10**6} MB, {MOST_ROWS} rows and {MOST_COLUMNS} columns."
     )
     accept = ".csv,.tsv,.txt,.md,.html,.htm,.xlsx"
-    starts = [button(name.replace("-", " ").title(), "open-example", "", name) for name in examples()]
     waiting = tag("p.rx-note", "Your table appears here as it was read, for you to check before any figures.")
-    reset = button("Read it afresh", "reread") if session.state(_Answers).given else None
+    reset = button("Read it afresh", "reread") if session.state(_Answers) else None
     return tag(
-        "div.rx-bench",
-        tag(
-            "div.rx-stack",
-            card(
-                "1. Paste a table",
-                box,
-                tag("p.rx-note", formats),
-                key="paste",
-                aside=upload("Upload…", "upload-table", accept),
-            ),
-            card(
-                "Or open a game",
-                tag("div.rx-row", upload("A game file…", "open-game", ".toml"), starts),
-                key="open",
-            ),
+        "div.rx-bench.rx-level",
+        card(
+            "1. Paste a table",
+            box,
+            tag("p.rx-note", formats),
+            key="paste",
+            aside=upload("Upload…", "upload-table", accept),
         ),
         card(
             "2. Check how it was read",
-            guarded(lambda: _as_read(page.session)) if session.pasted else waiting,
+            guarded(lambda: _as_read(session)) if session.pasted else waiting,
             key="read",
             aside=reset,
         ),
@@ -188,62 +156,60 @@ def _tab(page: Page) -> Markup:
 
 def _paste(session: Session, action: Action) -> None:
     within_limit(len(action.value))
-    session.pasted, session.state(_Answers).given = action.value, {}
+    session.pasted = action.value
+    session.state(_Answers).clear()
 
 
 def _upload(session: Session, action: Action) -> None:
     within_limit(len(action.data))
     is_text = action.value.lower().endswith((".csv", ".tsv", ".txt", ".md")) and action.data[:2] != b"PK"
     # Text goes into the box, where a ragged line can be put right.
-    session.pasted, session.state(_Answers).given = as_text(action.data) if is_text else action.data, {}
+    session.pasted = as_text(action.data) if is_text else action.data
+    session.state(_Answers).clear()
     if not action.data:
         raise InputError(f"{action.value} is empty.")
 
 
 def _reread(session: Session, action: Action) -> None:
-    kept = session.state(_Answers).given if action.name not in ("", "table") else {}
-    session.state(_Answers).given = {**kept, action.name: action.value} if action.name else {}
+    answers = session.state(_Answers)
+    if action.name in ("", "table"):
+        answers.clear()
+    if action.name:
+        answers[action.name] = action.value
+
+
+def _joined(own: Description, pasted: Description, *, first: bool) -> Description:
+    (chart,), (main, *others) = pasted.tables, own.tables
+    if first:
+        charts = [chart.but(title=main.title, results=main.results), *others]
+        return own.but(tables=charts, rules=own.rules.but(columns=pasted.rules.columns))
+    taken = any(each.title == chart.title for each in own.tables)
+    title = f"Table {len(own.tables) + 1}" if taken else chart.title
+    return own.but(tables=[*own.tables, chart.but(title=title)], tailored=True)
 
 
 def _use(session: Session, action: Action) -> None:
-    description = _description(session, _reading(session))
-    (chart,) = description.tables
-    if action.name != "new":
-        kind, description = description.rules.columns, described(session)
-        first, *others = description.tables
-        if action.name == "first":
-            charts = [chart.but(title=first.title, results=first.results), *others]
-            description = description.but(tables=charts, rules=description.rules.but(columns=kind))
-        else:
-            taken = any(each.title == chart.title for each in description.tables)
-            title = f"Table {len(description.tables) + 1}" if taken else chart.title
-            description = description.but(tables=[first, *others, chart.but(title=title)])
-    (session.start if action.name == "new" else session.revise)(
-        "use the pasted table", completed(description)
+    own, pasted, further = (
+        session.work.definition,
+        _description(session, _reading(session)),
+        action.name == "further",
     )
-    results = described(session).tables[-1 if action.name == "further" else 0].results
+    if isinstance(own, Document) and further:
+        add_chart(session, own, pasted.tables[0])
+        session.show(session.own_key("tables"))
+        return
+    if isinstance(own, Description) and action.name != "new":
+        pasted = completed(_joined(own, pasted, first=not further))
+        session.revise("add a further table" if further else "replace the first table", pasted)
+    else:
+        session.start("start from the pasted table", pasted := completed(pasted))
+    results = pasted.tables[-1 if further else 0].results
     if unknown := [code for code, meaning in results.items() if is_unknown(code, meaning)]:
         session.notices.append(
             f"No meaning is known for {', '.join(unknown[:4])}{' and more' if unknown[4:] else ''}. Until "
             "you give one on the Describe tab, the figures that rest on it are withheld."
         )
-    session.show("describe" if session.work.unsound or action.name == "further" else session.focus)
+    session.show("describe" if session.work.unsound or further else session.focus)
 
 
-PASTING = Feature(
-    key="paste",
-    title="Paste a table",
-    tab=_tab,
-    applies=lambda session: session.is_workbench or bool(session.work.definition),
-    group=DESIGN,
-    needs_game=False,
-    actions={
-        "paste": _paste,
-        "upload-table": _upload,
-        "reread": _reread,
-        "use-table": _use,
-        "open-example": lambda session, action: session.start(
-            "open an example", open_game(examples()[action.value])
-        ),
-    },
-)
+ACTIONS = {"paste": _paste, "upload-table": _upload, "reread": _reread, "use-table": _use}
