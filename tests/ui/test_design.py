@@ -1,6 +1,8 @@
 """The design tabs, without a browser."""
 
 import re
+import subprocess
+import sys
 from fractions import Fraction
 
 import pytest
@@ -106,3 +108,8 @@ def test_every_game_takes_a_target_for_each_procedure_with_a_table(name):
         user.do("tab", value="targets").do("study", value=procedure.key)
         user.do("aim-add", "measure", re.search(r'Choose…</option><option value="([^"]*)"', user.html)[1])
         assert any(re.match(r"\d", each) for each in row(user, "Gives"))
+
+
+def test_no_first_paint_waits_for_the_solver():
+    code = "import sys, explorer.ui.features; print({'numpy', 'highspy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -5,8 +5,6 @@ from fractions import Fraction
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-import numpy as np
-
 from explorer.analysis.drafting import programs
 from explorer.analysis.drafting.problem import Goal, Ideal, Problem
 from explorer.analysis.drafting.rolls import Row, check_dice, label, labelled
@@ -42,9 +40,9 @@ def _column(cells: Sequence[str], before: Dice, after: Dice, seconds: float) -> 
         Goal(0, tuple(Fraction(it == text) for it, _ in runs), chance) for text, chance in chances.items()
     )
     problem = Problem(tuple(after.totals.values()), 1, len(runs), goals)
-    edges = list(accumulate(float(share * after.ways) for _, share in runs[:-1]))
-    cuts = np.interp(edges, problem.below, range(len(problem.below)))
-    (best,), proved = yield from programs.nearest(problem, Ideal([cuts.tolist()]), seconds)
+    edges, below = accumulate(share * after.ways for _, share in runs[:-1]), problem.below
+    cuts = [min(range(len(below)), key=lambda cut: abs(below[cut] - edge)) for edge in edges]
+    (best,), proved = yield from programs.nearest(problem, Ideal([cuts]), seconds)
     worst = max(goal.miss(problem.counts(best)) for goal in goals)
     return Fitted([(runs[at][0],) for at in problem.cells(best)], worst, proved)
 
