@@ -18,7 +18,7 @@ from explorer.core.rulings import Ruling
 from explorer.core.signature import docstring, signature
 from explorer.core.table import Tables
 from explorer.core.trace import Player
-from explorer.core.working import Line, Unwritten, Working
+from explorer.core.working import Line, Working
 
 S = TypeVar("S")
 A = TypeVar("A")
@@ -79,7 +79,7 @@ class Procedure(Generic[S, A, R]):
 
     def resolve(self, situation: S) -> Result:
         """The result of a checked situation, with its working."""
-        working = Working(self.tables)
+        working = Working()
         settled, ignored = self.inputs.settle(situation)
         assessment = self.assess(settled, self.tables, working)
         if ignored:
@@ -91,13 +91,7 @@ class Procedure(Generic[S, A, R]):
     @cached_property
     def assessment(self) -> Callable[[S], A]:
         """The assessment of a checked situation, without the working."""
-        assess, settle, tables, unwritten = (
-            self.assess,
-            self.inputs.settle,
-            self.tables,
-            Unwritten(self.tables),
-        )
-        return lambda situation: assess(settle(situation)[0], tables, unwritten)
+        return lambda situation: self.assess(self.inputs.settle(situation)[0], self.tables, Working())
 
     def chance(self, situation: S) -> Chance[R]:
         """The outcomes of a checked situation, without the working."""

@@ -225,7 +225,7 @@ def lights_of(chance: Chance[Any]) -> list[Light]:
 @lru_cache(maxsize=256)
 def _selected(procedure: AnyProcedure, situation: Any, table: str) -> int:
     """The column that a situation reaches; -1 if it is prohibited."""
-    working = Working(procedure.tables)
+    working = Working()
     try:
         procedure.assess(procedure.inputs.settle(situation)[0], procedure.tables, working)
     except Prohibited:

@@ -62,7 +62,7 @@ class Trial:
 
     def _assessed(self, table: Table[Any]) -> tuple[Any, set[Cell]]:
         """The assessment, and the table's cells that it read."""
-        working = Working(tables := {**self.procedure.tables, table.key: table})
+        working, tables = Working(), {**self.procedure.tables, table.key: table}
         return self.procedure.assess(self.situation, tables, working), working.used.get(table.key, set())
 
     @cached_property

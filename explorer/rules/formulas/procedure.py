@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import repeat
-from operator import attrgetter
-from typing import Any, NamedTuple
+from operator import attrgetter, itemgetter
+from typing import Any
 
 from explorer.core.chance import Chance
 from explorer.core.errors import LimitError, NoMeaningError
@@ -22,9 +22,11 @@ from explorer.rules.formulas import lighting, telling
 from explorer.rules.formulas.rule import Rule
 from explorer.rules.formulas.run import Budget, run
 from explorer.rules.formulas.telling import Said
-from explorer.rules.formulas.watchers import Census, Read, Watcher
+from explorer.rules.formulas.watchers import Census, Watcher
 
-MOST_CACHED_MEANS = 20_000
+MOST_CACHED_MEASURES = 32
+MOST_CACHED_MEANS = 4096  # Of each measure.
+_Means = tuple[dict[object, Fraction], Callable[[Any], object]]
 _field = lru_cache(maxsize=1024)(attrgetter)
 
 
@@ -33,7 +35,18 @@ class Roller:
 
     def __init__(self, rule: Rule, outcome: type[Any]) -> None:
         self.rule, self.outcome = rule, outcome
-        self.means: dict[tuple[Any, ...], Fraction] = {}
+        self.cached: dict[tuple[object, int], tuple[_Means, Tables]] = {}
+
+    def means(self, score: object, fields: tuple[str, ...], tables: Tables) -> _Means:
+        """The means found so far, and what picks their key from an assessment."""
+        key = score, id(tables)
+        if key not in self.cached:
+            if len(self.cached) >= MOST_CACHED_MEASURES:
+                self.cached.clear()
+            needs = self.rule.version(fields).needs
+            # Keeping the tables keeps their `id` from being used again.
+            self.cached[key] = ({}, itemgetter(*needs) if needs else len), tables
+        return self.cached[key][0]
 
     def __call__(self, assessment: tuple[Any, ...], tables: Tables) -> Chance[Any]:
         chance = _Rolled(self, assessment, tables)
@@ -77,8 +90,8 @@ class _Rolled(Chance[Any]):
     def mean(self, score: Callable[[Any], Any] = Fraction, fields: tuple[str, ...] = ()) -> Fraction:
         if self._whole or not fields:
             return super().mean(score)
-        means, needs = self.roller.means, self.roller.rule.version(fields).needs
-        key = score, *map(self.assessment.__getitem__, needs), *self.tables.values()
+        means, rests_on = self.roller.means(score, fields, self.tables)
+        key = rests_on(self.assessment)
         mean = means.get(key)
         if mean is None:
             if len(means) >= MOST_CACHED_MEANS:
@@ -103,12 +116,17 @@ class _Rolled(Chance[Any]):
         return self.roller.outcome(*outcome)
 
 
-class Early(NamedTuple):
-    """What the working knows before the dice."""
+@dataclass
+class Early:
+    """What was seen before the dice."""
 
-    steps: list[Said]
-    cells: dict[int, list[Read]]  # Those read for steps that go on to rest on the dice.
+    rule: Rule
+    watcher: Watcher
     givens: tuple[Any, ...]
+
+    @cached_property
+    def steps(self) -> list[Said]:
+        return [telling.heard(self.rule, *each) for each in self.watcher.told]
 
 
 Badging = Callable[[Any, Tables, Working], None]
@@ -119,16 +137,16 @@ def assess(
 ) -> Any:
     watcher = Watcher()
     assessment, givens = rule.assess_watched(situation, tables, watcher)
-    steps = [telling.heard(rule, *each) for each in watcher.told]
-    working.entries = list(telling.entries(rule, steps, totals))
-    working.lines, working.used = telling.lines_of(rule, steps, tables), watcher.used
-    working.early = Early(steps, watcher.cells, givens)
+    early = working.early = Early(rule, watcher, givens)
+    working.word, working.used = lambda: telling.lines_of(rule, early.steps, tables), watcher.used
+    working.entries = list(telling.entries(rule, early.steps, totals)) if totals else []
     first: dict[str, tuple[int, str | None]] = {}
-    for said in steps:
-        wording, (values,) = rule.wordings[said.step], said.cases
-        if wording.role == "roll" and len(values) > 2:
-            working.select(tables[values[0]], values[2], *first.get(values[0], ()))
-        elif column := telling.column_in(wording, said):
+    for step, values, _ in watcher.told:
+        wording = rule.wordings[step]
+        if wording.role == "roll":
+            if len(values) > 2 + bool(wording.titled):
+                working.select(tables[values[0]], values[2], *first.get(values[0], ()))
+        elif column := telling.column_in(wording, values):
             start = first.setdefault(column.axis.table, (column.index, column.others.heading))
             working.select(tables[column.axis.table], column.index, *start)
     badge(situation, tables, working)
@@ -178,9 +196,10 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
 
     def steps(self, result: Result) -> list[Said]:
         """Every step as it ran, those that the working leaves out too."""
-        early, cells, givens = result.working.early
-        late = [it._replace(cells=cells.get(it.step, it.cells)) for it in self._late_steps(givens)]
-        return telling.in_order(self.rule, early, [] if result.withheld else late)
+        early = result.working.early
+        cells = early.watcher.cells  # Read before the dice, for steps that go on to rest on them.
+        late = [it._replace(cells=cells.get(it.step, it.cells)) for it in self._late_steps(early.givens)]
+        return telling.in_order(self.rule, early.steps, [] if result.withheld else late)
 
     def lines(self, result: Result) -> list[Line]:
         lines = telling.lines_of(self.rule, self.steps(result), self.tables)
@@ -195,4 +214,4 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
     def forget(self) -> None:
         super().forget()
         assert isinstance(self.roll, Roller)
-        self.roll.means.clear()
+        self.roll.cached.clear()

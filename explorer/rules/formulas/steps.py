@@ -55,6 +55,11 @@ class Wording:
     final: bool = False  # The result of its row.
 
     @cached_property
+    def silent(self) -> bool:
+        """Under a heading, a line that sets a name says nothing unless it has a comment."""
+        return self.role == "sets" and bool(self.heading) and not (self.sentence or self.ruling)
+
+    @cached_property
     def titled(self) -> Sentence | None:
         """A heading that shows values. The step then tells its own title last."""
         return Sentence(self.heading) if _SLOT.search(self.heading) else None

@@ -83,7 +83,7 @@ def _text(wording: Wording, said: Said) -> str:
         crowds = len(set(values)) > 1 and any(isinstance(each, str) for each in values)
         return sentence.filled(texts) + (f": {value}" if value and wording.shows_value and not crowds else "")
     reads = said.cells or said.source
-    if role == "remark" or (wording.heading and not wording.ruling and (role == "sets" or not reads)):
+    if role == "remark" or wording.silent or (wording.heading and not (wording.ruling or reads)):
         return ""
     if wording.heading and said.source:
         return f"{mid_sentence(said.source)}: {value}"
@@ -108,17 +108,18 @@ def _chances(wording: Wording, said: Said) -> tuple[str, str]:
     return f" ({percent(reached)} of rolls)" * (reached < 1), f"{'; '.join(listed)}." * few
 
 
-def column_in(wording: Wording, said: Said) -> Column | None:
-    value, *slots = next(iter(said.cases))
-    value = value[1] if wording.role == "shifts" else slots[0] if value is None and slots else value
-    return value if isinstance(value, Column) else None
+def column_in(wording: Wording, values: Told) -> Column | None:
+    """The column that a step sets or shifts; or that a remark names first."""
+    value = values[0]
+    value = value[1] if wording.role == "shifts" else values[1] if value is None and values[1:] else value
+    return value if type(value) is Column else None
 
 
 def _step(wording: Wording, said: Said) -> Step | None:
     text = _text(wording, said)
     if not text:
         return None
-    column = column_in(wording, said)
+    column = column_in(wording, next(iter(said.cases)))
     source = said.cells[0][0].title if said.cells else column.axis.title if column else said.source
     return Step(text, source, wording.ruling, wording.final, _chances(wording, said)[1])
 
@@ -126,8 +127,9 @@ def _step(wording: Wording, said: Said) -> Step | None:
 def _repeats_its_roll(rule: Rule, step: int) -> bool:
     """Whether a line under a heading has nothing to show but a ruling, which its roll already cites."""
     wording, following = rule.wordings[step], rule.wordings[step + 1 : step + 2]
-    on_its_line = [each for each in following if each.place[:2] == wording.place[:2]]
-    return bool(wording.heading and not wording.sentence and any(it.role == "roll" for it in on_its_line))
+    if wording.sentence or not wording.heading:
+        return False
+    return any(each.role == "roll" and each.place[:2] == wording.place[:2] for each in following)
 
 
 def _only_in_trace(rule: Rule, said: Said) -> bool:
@@ -162,7 +164,7 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
         often = _chances(rule.wordings[said.step], said)[0]
         # A remark opens a branch, so it gives its chance even where that is the same as the last.
         again = often == reached.get(line.title) and rule.wordings[said.step].role != "remark"
-        line.steps.append(step if again else step._replace(text=step.text + often))
+        line.steps.append(step if again or not often else step._replace(text=step.text + often))
         reached[line.title] = often
 
     for said in steps:
@@ -183,10 +185,11 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
             if dice.final or dice.ruling or not wording.heading:
                 add(line, dice, said)
             continue
-        hidden = _repeats_its_roll(rule, said.step) or _only_in_trace(rule, said)
+        hidden = wording.silent or _repeats_its_roll(rule, said.step) or _only_in_trace(rule, said)
         if step := None if hidden else _step(wording, said):
             add(line, step, said)
-        if (standing := column_in(wording, said)) and (step or tables[standing.axis.table].dice):
+        standing = column_in(wording, next(iter(said.cases)))
+        if standing and (step or tables[standing.axis.table].dice):
             line.chain, column_lines[standing.axis.table] = True, line
             last_columns[standing.axis.table] = standing
     # `Step 2, marsh` goes under `Step 2`.

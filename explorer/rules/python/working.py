@@ -39,9 +39,9 @@ def _dice(throws: Iterable[Throw[Any]]) -> str:
 def working_of(call: Call, chance: Chance[Any]) -> tuple[Working, dict[str, Table[Any]]]:
     """The working, and every table that took part."""
     tables = {table.key: table for table in call.tables.values()}
-    working, lines = Working(tables), dict[str, Line]()
+    working, lines = Working(), dict[str, Line]()
     for table, cell in dict.fromkeys(call.reads):
-        working.read(table, *cell)
+        working.used.setdefault(table.key, set()).add(cell)
         line = lines[table.key] = lines.get(table.key) or working.line(table.title)
         line.add(f"{cell_name(table, cell)}: {table.cells[cell[0]][cell[1]]}", table)
 
