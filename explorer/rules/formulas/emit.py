@@ -29,7 +29,9 @@ from explorer.rules.formulas.program import (
     Trimmer,
     Value,
     breaks_out,
+    read_in,
     rolls,
+    set_in,
     walk,
 )
 from explorer.rules.formulas.source import Place
@@ -86,6 +88,20 @@ class _Stop:
     place: Place | None = None
     lines: list[str] = field(default_factory=list)
     number: int = -1
+    once: list[str] = field(default_factory=list)  # Lines after the roll that rest on none of its results.
+    varying: set[str] = field(default_factory=set)  # What `lines` set,
+    read: set[str] = field(default_factory=set)  # and what they read.
+
+    def runs_once(self, statement: Statement) -> bool:
+        """Whether the next statement can go before all of `lines`, and so run once for the whole roll."""
+        if not self.roll:
+            return False
+        reads, sets, varying = read_in([statement]), set_in([statement]), {self.roll.name, *self.varying}
+        if varying.isdisjoint(reads) and sets.isdisjoint(varying | self.read):
+            return True
+        self.varying |= sets
+        self.read |= reads
+        return False
 
     @property
     def state(self) -> str:
@@ -173,7 +189,13 @@ class Writer:
         lines = [line for stop in self._stops for line in self._stage(stop, numbers, slots)]
         made = self._compiled(lines)
         return [
-            Stage(made.get(f"chances{at}"), made[f"carry{at}"], stop.roll, _size(stop.lines), stop.place)
+            Stage(
+                made.get(f"chances{at}"),
+                made[f"carry{at}"],
+                stop.roll,
+                _size(stop.once + stop.lines),
+                stop.place,
+            )
             for at, stop in enumerate(self._stops)
         ]
 
@@ -215,6 +237,9 @@ class Writer:
                 if not stop:
                     return own
                 self._numbered(stop)
+            elif stop and not self.watched and stop.runs_once(statement):
+                stop.once += self.lines([statement])
+                continue
             else:
                 lines += self.lines([statement])
                 if not self._sums_up_rolls(statement, block[at + 1 :]):
@@ -246,8 +271,10 @@ class Writer:
         weigh = f"{self._weight} ="
         if stop.roll:
             # Each result of the roll starts from the same state, whatever the last one made of it.
-            changed = sorted(stop.names.intersection(re.findall(r"(\w+) = ", "\n".join(body))))
+            changed = sorted((stop.names | _assigned(stop.once)) & _assigned(body))
             each = [
+                *(f"{name} = None" for name in changed if name not in stop.names),
+                *stop.once,
                 *(f"was_{name} = {name}" for name in changed),
                 f"for {stop.roll.name}, ways in chance.weights.items():",
                 *_indented([f"{weigh} share * ways", *(f"{name} = was_{name}" for name in changed), *body]),
@@ -261,12 +288,16 @@ class Writer:
         ready = [f"to{at} = waiting[{at}]; held{at} = to{at}.get" for at in targets]
         lines = [
             f"def carry{stop.number}(states, chances, common, waiting, givens, tables, budget, watcher):",
-            *_indented([*opening("".join(body)), *ready, *loop]),
+            *_indented([*opening("".join(stop.once + body)), *ready, *loop]),
         ]
         if stop.roll:
             found = [*opening(roll), f"for {stop.state} in states: yield {roll}"]
             lines += [f"def chances{stop.number}(states, givens, tables):", *_indented(found)]
         return lines
+
+
+def _assigned(lines: Sequence[str]) -> set[str]:
+    return set(re.findall(r"(\w+) = ", "\n".join(lines)))
 
 
 def _size(lines: Sequence[str]) -> int:

@@ -56,10 +56,7 @@ def _outcome(made: Compiler, name: str, allowed: Sequence[object] | None) -> Val
         raise RuleError(
             f"{source.name}: no line sets the outcome {name!r}.{nearest(name, made.scope.variables)}"
         )
-    setters = [each for each in ast.walk(source.tree) if isinstance(each, ast.Name) and each.id == name]
-    node = max(
-        setters, key=lambda each: (isinstance(each.ctx, ast.Store), each.lineno), default=ast.Name(name)
-    )
+    node = source.last_mentions.get(name) or ast.Name(name)
     value = made.single(node)
     if kinds.sorts(value.kind) & {"table", "dice"}:
         raise made.at(node).mistake(f"The outcome {name} must be a number, true or false, or text.")

@@ -9,6 +9,7 @@ import tokenize
 import warnings
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from explorer.core.errors import (
@@ -120,6 +121,13 @@ class Source:
             if len(words) > MOST_TEXT:
                 place = Place(self, line, _bytes(token.line[:start]), _bytes(token.line))
                 raise place.limit(f"This comment is past the limit of {MOST_TEXT} characters.")
+
+    @cached_property
+    def last_mentions(self) -> dict[str, ast.Name]:
+        """Where each name is last set; or, for one that is never set, last read."""
+        names = [each for each in ast.walk(self.tree) if isinstance(each, ast.Name)]
+        names.sort(key=lambda each: (isinstance(each.ctx, ast.Store), each.lineno))
+        return {each.id: each for each in names}
 
     def heading(self, line: int) -> str:
         """The last `##` heading above a line."""
