@@ -162,7 +162,7 @@ def what_matters(
 def what_matters_figure(
     procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, inputs: Inputs
 ) -> go.Figure:
-    """`what_matters` as a tornado chart.
+    """`what_matters` as a tornado plot.
 
     Args:
         procedure, measure, step, inputs: As for `what_matters`.

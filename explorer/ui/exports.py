@@ -71,14 +71,14 @@ def _toolbar(page: Page) -> Child:
         )
         return _row(title, buttons)
 
-    def chart(key: str, title: str) -> Child:
+    def plot(key: str, title: str) -> Child:
         buttons = (
             button(
                 kind.upper(),
                 "",
                 f"{session.game.title} - {title}",
                 kind,
-                data_save_chart=key,
+                data_save_plot=key,
                 aria_label=f"{title} as {kind.upper()}",
             )
             for kind in ("png", "svg")
@@ -92,7 +92,7 @@ def _toolbar(page: Page) -> Child:
     menu = tag(
         "div.rx-card",
         map(figures, page.exports),
-        (chart(*each) for each in page.chart_titles.items()),
+        (plot(*each) for each in page.plot_titles.items()),
         _row(
             "A page with no server",
             button("Build…", "tab", "", session.own_key(PUBLISH_TAB), aria_label="Build a page"),

@@ -46,7 +46,7 @@ class _Jobs(dict[Hashable, _Job]):
 def _canvas(key: str, title: str, act: str, height: int) -> Markup:
     style = f"height:{height}px" if height else None
     return tag(
-        "div.rx-chart", data_figure=key, data_click=act or None, style=style, role="img", aria_label=title
+        "div.rx-plot", data_figure=key, data_click=act or None, style=style, role="img", aria_label=title
     )
 
 
@@ -57,9 +57,9 @@ class Page:
 
     def __init__(self, session: Session, unseen: Collection[str] = ()) -> None:
         self.session = session
-        self.unseen = unseen  # Charts scrolled out of view. The browser asks again for any left undrawn.
+        self.unseen = unseen  # Plots scrolled out of view. The browser asks again for any left undrawn.
         self.figures: dict[str, str] = {}  # As JSON, so that the browser can tell cheaply which changed.
-        self.chart_titles: dict[str, str] = {}
+        self.plot_titles: dict[str, str] = {}
         self.options: dict[str, str] = {}  # Those read in this drawing, which the link carries.
         self.misread: list[tuple[Input, str]] = []  # Options that were refused, and why.
         self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
@@ -88,7 +88,7 @@ class Page:
         self.settings[declared.short_title] = declared.short(value) if declared.values() else text
         return value
 
-    def chart(
+    def plot(
         self,
         key: str,
         title: str,
@@ -98,10 +98,12 @@ class Page:
         act: str = "",
         height: int = 0,
     ) -> Markup:
-        """A chart's card. With `act`, a click sends the point's `customdata`, else [x, y], as JSON."""
-        self.chart_titles[key] = title
+        """A plot's card. With `act`, a click sends the point's `customdata`, else [x, y], as JSON."""
+        self.plot_titles[key] = title
         body = _canvas(key, title, act, height), self.keep_figure(key, figure) if figure else None
-        return card(title, *body, key=f"chart-{key}", aside=aside)
+        return card(title, *body, key=f"plot-{key}", aside=aside)
+
+    chart = plot  # Its released name.
 
     # A page with no server overrides the next three, to draw many situations and store them compactly.
 

@@ -60,7 +60,7 @@ def _figures(page: Page, names: Sequence[str]) -> Markup:
     # The headlines say why figures are withheld. Without them, something else must.
     causes = figures.result.meaningless if "headlines" not in names else ()
     return join(no_meaning(each, live=False) for each in causes) + join(
-        tag("div.rx-charts", [figures.plot(at) for name in group for at in charts(name)])
+        tag("div.rx-plots", [figures.plot(at) for name in group for at in charts(name)])
         if are_charts
         else map(other, group)
         for are_charts, group in groupby(names, lambda name: bool(charts(name)))

@@ -44,7 +44,7 @@ def _plot(page: Page, index: int, plot: Plot, result: Result, pinned: Result | N
             aside = tag("span.rx-note", "picked column set aside")
         figure = None if key in page.unseen and not result.withheld else draw(plot, result, pinned, at_least)
         height = ledger_height(result, pinned) if isinstance(plot, Ledger) else 0
-        return page.chart(key, plot.title, figure, aside=aside, height=height)
+        return page.plot(key, plot.title, figure, aside=aside, height=height)
 
     basis = page.many and plot.rests_on(result)
     return page.piece((index, basis) if basis else None, make)
@@ -107,14 +107,14 @@ class Figures:
         procedure = self.result.procedure
         plots, (rolled, others) = list(map(self.plot, range(len(procedure.plots)))), self.tables()
         if not rolled:
-            return tag("div.rx-charts", plots, data_key="plots"), others
+            return tag("div.rx-plots", plots, data_key="plots"), others
         beside = tag("div.rx-stack.rx-beside", plots[:PLOTS_BESIDE_TABLES])
         # Under a short table, the modifiers fill the space beside the plots.
         short = sum(len(procedure.tables[key].rows) for key in self._lit) <= MOST_SHORT_ROWS
         main = tag(
             "div.rx-main", tag("div.rx-stack", rolled, others if short else None), beside, data_key="main"
         )
-        more_plots = tag("div.rx-charts", plots[PLOTS_BESIDE_TABLES:], data_key="plots")
+        more_plots = tag("div.rx-plots", plots[PLOTS_BESIDE_TABLES:], data_key="plots")
         return main, None if short else others, more_plots
 
 

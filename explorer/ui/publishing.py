@@ -14,7 +14,7 @@ from explorer.ui.live_controls import LiveControls, live_values, usual_controls
 from explorer.ui.notes import picked_note
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Session
-from explorer.ui.standalone import chart_options, standalone_page
+from explorer.ui.standalone import plot_options, standalone_page
 
 
 @dataclass
@@ -44,7 +44,7 @@ def _tab(page: Page) -> Markup:
         session.situation,
         varied,
         session.pinned(),
-        *chart_options(session).items(),
+        *plot_options(session).items(),
     )
 
     def body() -> Child:

@@ -52,7 +52,7 @@ class Session:
     def __init__(self, held: Game | Work) -> None:
         self.opened = held if isinstance(held, Work) else Work.of(held)  # What the page opens with.
         self.history = History()
-        self.options: dict[str, str] = {}  # Settings of tabs and charts, as text. See `Page.option`.
+        self.options: dict[str, str] = {}  # Settings of tabs and plots, as text. See `Page.option`.
         self.pasted: str | bytes = ""  # The last table that was pasted or uploaded.
         self.is_workbench = False  # The page is for making games, whichever game it now holds.
         self.notices: list[str] = []  # Shown until the next action.

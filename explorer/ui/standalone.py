@@ -142,14 +142,14 @@ def _to_publish(shown: Session) -> Session:
     return session
 
 
-def chart_options(session: Session) -> dict[str, str]:
+def plot_options(session: Session) -> dict[str, str]:
     prefix = f"chart.{session.procedure.key}-"
     return {name: value for name, value in session.options.items() if name.startswith(prefix)}
 
 
 def standalone_page(shown: Session, controls: Collection[str]) -> Generator[float, None, str]:
     """One HTML file that opens on what a session shows, and in which `controls` are live."""
-    session, options = _to_publish(shown), chart_options(shown)
+    session, options = _to_publish(shown), plot_options(shown)
     game, procedure, situation = session.game, session.procedure, session.situation
     key, form = procedure.key, procedure.inputs
     live = LiveControls(procedure, situation, controls)

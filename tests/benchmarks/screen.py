@@ -69,7 +69,7 @@ def one_visit(browser, server, game):
     page.wait_for_selector(".rx-lit" if game else "#figure")
     first = charts = time.perf_counter() - start
     if game:
-        page.wait_for_selector(".rx-chart .main-svg")
+        page.wait_for_selector(".rx-plot .main-svg")
         charts = time.perf_counter() - start
 
     def move(value):

@@ -37,7 +37,7 @@ def test_figures_are_withheld_and_the_notice_leads_to_the_meanings():
     board, page = page_of(UNKNOWN, "dice=1")
     assert figures(page) == ["–"] * 4
     assert texts(page, "rx-lit") == ["Boom50.0%", "DE50.0%"]
-    assert [each.get("aria-label") for each in page.find_class("rx-chart")] == ["Results"]
+    assert [each.get("aria-label") for each in page.find_class("rx-plot")] == ["Results"]
     assert "steps lost: 0" not in page.text_content()
     (notice,) = page.find_class("rx-withheld")
     assert "“Boom” has no meaning" in notice.text_content()
@@ -49,7 +49,7 @@ def test_a_column_that_cannot_reach_the_code_keeps_its_figures():
     _, page = page_of(UNKNOWN, "attack=4&pin=1")
     assert figures(page) == ["50.0%", "50.0%", "2.00", "2.00"]
     assert "the pinned figure is withheld" in texts(page, "rx-headline")[0]
-    assert "Losses" in [each.get("aria-label") for each in page.find_class("rx-chart")]
+    assert "Losses" in [each.get("aria-label") for each in page.find_class("rx-plot")]
 
 
 @pytest.mark.parametrize("tab", ["sweep", "takes", "matters", "fight"])

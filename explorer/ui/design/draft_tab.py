@@ -166,7 +166,7 @@ def _results(page: Page) -> Child:
     return tag(
         "div.rx-main.rx-design",
         tag("div.rx-stack", targets, _banded(desk.draft, brief) if desk.draft else None),
-        tag("div.rx-stack", verdict, grid.charts(page, brief, tables) if desk.draft else None),
+        tag("div.rx-stack", verdict, grid.plots(page, brief, tables) if desk.draft else None),
         data_key="drafted",
     )
 

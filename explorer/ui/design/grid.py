@@ -146,7 +146,7 @@ def targets_card(act: str, brief: Brief, tables: Tables, *, situations: bool = T
     return card("Targets", lost, grids, _adding(act, brief), key="targets")
 
 
-def charts(page: Page, brief: Brief, tables: Tables) -> list[Markup]:
+def plots(page: Page, brief: Brief, tables: Tables) -> list[Markup]:
     targets, lines, cards = split(brief)[0], brief.table.lines, []
     for at, name in enumerate(_names(brief)):
         wanted = {each.place: each.value for each in targets if each.name == name}
@@ -155,7 +155,7 @@ def charts(page: Page, brief: Brief, tables: Tables) -> list[Markup]:
             for heading, each in tables.items()
         }
         aim = Aim(brief.measure(name), lines, list(map(wanted.get, lines)), brief.tolerance(name), series)
-        cards.append(page.chart(f"aim-{at}", aim.measure.label, aim_plot(aim), height=220))
+        cards.append(page.plot(f"aim-{at}", aim.measure.label, aim_plot(aim), height=220))
     return cards
 
 

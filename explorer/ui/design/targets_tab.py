@@ -154,7 +154,7 @@ def _targets_tab(page: Page) -> Markup:
     return tag(
         "div.rx-main.rx-design",
         tag("div.rx-stack", grid.targets_card(_ACT, brief, tables), clicks, _table(page, brief, found)),
-        tag("div.rx-stack", settings, tuner, grid.charts(page, brief, tables)),
+        tag("div.rx-stack", settings, tuner, grid.plots(page, brief, tables)),
         data_key="targets",
     )
 

@@ -69,9 +69,9 @@ export function mountView(element, host) {
     // A double click acts once: its second half may land on whatever has taken the button's place.
     else if (button !== firstClicked || !button?.matches("[data-repeats]")) return;
     if (!button) return;
-    const { act, name = "", saveChart } = button.dataset;
+    const { act, name = "", savePlot } = button.dataset;
     const value = button.getAttribute("value") ?? "";
-    if (saveChart) plots.save(saveChart, name, value);
+    if (savePlot) plots.save(savePlot, name, value);
     else if ("copyLink" in button.dataset) copyLink(button);
     else if (act) {
       focus.clicked(button);

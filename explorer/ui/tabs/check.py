@@ -91,8 +91,8 @@ def _check_tab(page: Page) -> Markup:
         # Only the table pointed at is drawn, so that it stays in sight beside the list.
         warned = [each.table for each in (pointed, *report.findings) if each and each.table]
         table = next(iter([*warned, *(each for each in procedure.tables.values() if each.dice)]), None)
-        charts = [
-            page.chart(
+        plots = [
+            page.plot(
                 "profile",
                 "Across the table: a large mark is where a figure turns back or stalls",
                 profile_plot(each),
@@ -101,9 +101,7 @@ def _check_tab(page: Page) -> Markup:
             for each in report.profiles
             if each.table is table
         ]
-        shown = (
-            tag("div.rx-stack.rx-pointed", _table(page, table, report, pointed), charts) if table else None
-        )
+        shown = tag("div.rx-stack.rx-pointed", _table(page, table, report, pointed), plots) if table else None
         return join(
             tag(
                 "div.rx-main" if table else "div",

@@ -91,7 +91,7 @@ def _rounds(page: Page, known: list[Round] | None, setup: Setup) -> Markup:
         raise Unfinished(0)
     rounds = known or page.run(("rounds", setup), lambda: stepping(Chain(setup)))[0]
     page.exports["Round by round"] = lambda: rounds_frame(rounds)
-    return page.chart("rounds", "Round by round", rounds_plot(rounds), height=280)
+    return page.plot("rounds", "Round by round", rounds_plot(rounds), height=280)
 
 
 def _pinned(page: Page, setup: Setup) -> Finish | None:
@@ -213,14 +213,12 @@ def _fight_tab(page: Page) -> Markup:
                 key="carry-over",
             ),
             tag(
-                "div.rx-charts",
+                "div.rx-plots",
                 guarded(lambda: _rounds(page, rounds, setup)),
-                page.chart(
-                    "left", "What each side has left", left_plot(endings, carry_over.unit), height=280
-                ),
+                page.plot("left", "What each side has left", left_plot(endings, carry_over.unit), height=280),
                 _results_table(ended, carry_over.unit),
                 card("One big attack, or two in turn?", split, key="split"),
-                data_key="charts",
+                data_key="plots",
             ),
         )
 

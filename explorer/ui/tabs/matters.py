@@ -1,4 +1,4 @@
-"""The tab of what matters: a tornado chart, and what a column shift is worth."""
+"""The tab of what matters: a tornado plot, and what a column shift is worth."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -24,7 +24,7 @@ from explorer.ui.tabs.measure_picker import studied_measure
 _STEP = Number("Move each number by", 1, 10, name="matters.step", default=1)
 
 
-def _uncharted(tornado: Tornado) -> Child:
+def _unplotted(tornado: Tornado) -> Child:
     """The changes that draw no bar."""
     effects = [effect for swing in tornado.swings for effect in swing.effects]
     still = [s.effects[0].input for s in tornado.swings if all(e.value == tornado.value for e in s.effects)]
@@ -40,7 +40,7 @@ def _uncharted(tornado: Tornado) -> Child:
         for title, found in groups.items()
         if found
     ]
-    return card("", tag("dl.rx-working", rows), key="uncharted") if rows else None
+    return card("", tag("dl.rx-working", rows), key="unplotted") if rows else None
 
 
 def _shift_table(shifts: Sequence[Shift], measure: Measure) -> Markup:
@@ -74,17 +74,17 @@ def _matters_tab(page: Page) -> Markup:
         bars = sum(bool(swing.size) for swing in tornado.swings)
         go = study.go_act(page.session, situation)
         parts: list[Child] = [
-            page.chart("tornado", title, tornado_plot(tornado), act=go, height=100 + 26 * bars)
+            page.plot("tornado", title, tornado_plot(tornado), act=go, height=100 + 26 * bars)
             if bars
             else card(title, tag("p", "No single change moves it. Try moving numbers by more."), key="still"),
-            _uncharted(tornado),
+            _unplotted(tornado),
         ]
         if procedure.column and procedure.tables[procedure.column.table].dice:
             shifts = page.run(("shifts", *key), lambda: shifting(procedure, situation, measure))
             page.exports["Worth of a shift"] = lambda: shift_frame(shifts)
             title = "What one column shift is worth in die modifiers"
             parts += [
-                page.chart("shifts", title, shift_plot(shifts), height=200),
+                page.plot("shifts", title, shift_plot(shifts), height=200),
                 _shift_table(shifts, measure),
             ]
         return join(parts)

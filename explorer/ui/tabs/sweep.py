@@ -28,7 +28,7 @@ from explorer.ui.tabs.study import NONE, choice
 
 
 def _axes(procedure: AnyProcedure, situation: Any, names: Sequence[str]) -> Axes:
-    """The controls' values, thinned where a number is typed past its slider or a chart cannot hold them."""
+    """The controls' values, thinned where a number is typed past its slider or a plot cannot hold them."""
     axes = {name: offered_values(procedure.inputs[name]) for name in names}
     numbers = [each for name in names if isinstance(each := procedure.inputs[name], Number)]
     typed = any(getattr(situation, each.name) > each.high for each in numbers)
@@ -125,7 +125,7 @@ def _sweep_tab(page: Page) -> Markup:
             switch(page, showing) if len(views) > 1 else None,
             switch(page, style) if len(names) > 1 else None,
         ]
-        chart = sweep_plot(ours, baseline, view, lines=page.option(style) == "lines")
+        plot = sweep_plot(ours, baseline, view, lines=page.option(style) == "lines")
         notes.append("Click a point to go there. Everything else is held as the controls have it.")
         if any(type(each[0]) is int and len(each) <= each[-1] - each[0] for each in axes.values()):
             notes.append("Not every value is drawn, but breakpoints across are found from the rules.")
@@ -133,7 +133,7 @@ def _sweep_tab(page: Page) -> Markup:
             notes.append("The pinned situation is swept over the same values.")
         return join(
             _standing(page, ours, picked.key),
-            page.chart("sweep", title, chart, aside=tag("div.rx-tools", switches), act="go", height=600),
+            page.plot("sweep", title, plot, aside=tag("div.rx-tools", switches), act="go", height=600),
             tag("p.rx-note", " ".join(notes)),
         )
 

@@ -132,7 +132,7 @@ def _least(
     answer = tile(f"{each.short_title}, the least that gives {target}", figure, below, each.group.side)
     return join(
         tag("div.rx-headlines", answer, data_key="least", role="status"),
-        page.chart("least", target.measure.label, least_plot(swept, target), act=go),
+        page.plot("least", target.measure.label, least_plot(swept, target), act=go),
     )
 
 
@@ -192,7 +192,7 @@ def _fewest(
     listed = _ways(page, target, answer, allowed, go), None if ways else further
     return (
         card(f"The fewest changes for {target}", listed, key="ways"),
-        page.chart(
+        page.plot(
             "ways", "How far each way goes", ways_plot(procedure, target, answer), act=go, height=height
         )
         if len(ways) > 1
