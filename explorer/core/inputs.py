@@ -11,6 +11,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple, get_type_hints
@@ -186,16 +187,26 @@ class Choice(Input):
     fallbacks: Mapping[str, Fallback] = field(default_factory=dict)
 
     def takes(self) -> str:
-        return f"one of {', '.join(map(str, self.options))}"
+        return f"one of {', '.join(map(self.write, self.options))}"
+
+    @cached_property
+    def _spellings(self) -> dict[object, Any]:
+        """A number may be given as a float, or as a file's text for one."""
+        numbers = [each for each in self.options if not isinstance(each, str)]
+        decimals = {way: each for each in numbers for way in (float(each), str(float(each)))}
+        return decimals | {each: each for each in self.options}
 
     def accept(self, value: object) -> Any:
-        if isinstance(value, str | Real) and not isinstance(value, bool) and value in self.options:
-            return str(value) if isinstance(value, str) else int(float(value))
-        raise self.refusal(value, nearest(value, map(str, self.options)))
+        if isinstance(value, str | Real) and not isinstance(value, bool) and value in self._spellings:
+            return self._spellings[value]
+        raise self.refusal(value, nearest(value, map(self.write, self.options)))
 
     def parse(self, text: str) -> Any:
         folded = {str(option).casefold(): option for option in self.options}
         return self.accept(text if text in self.options else folded.get(text.strip().casefold(), text))
+
+    def write(self, value: Any) -> str:
+        return str(float(value) if isinstance(value, Fraction) else value)
 
     def values(self) -> tuple[Any, ...]:
         return tuple(self.options)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
-from explorer.core.errors import ExplorerError, InputError, unknown
+from explorer.core.errors import ExplorerError, InputError, RuleError, unknown
 from explorer.core.game import Game, as_game
 from explorer.core.procedure import AnyProcedure
 from explorer.core.table import Cell
@@ -78,7 +78,14 @@ def open_game(source: str | os.PathLike[str]) -> Game:
     try:
         return parse_game(data)
     except ExplorerError as error:
-        raise error.within(Path(source).name) from None
+        raise error.within(Path(source).name + _line_in(data, error)) from None
+
+
+def _line_in(data: bytes, error: ExplorerError) -> str:
+    """A mistake's line in the whole file, written as editors take it, if only one line reads so."""
+    text = error.text.strip() if isinstance(error, RuleError) else ""
+    lines = [at for at, line in enumerate(data.splitlines(), 1) if text and line.strip() == text.encode()]
+    return f":{lines[0]}" if len(lines) == 1 else ""
 
 
 def parse_game(content: bytes | str) -> Game:

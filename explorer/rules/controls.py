@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from explorer.core.errors import InputError, unknown
@@ -14,6 +15,7 @@ from explorer.rules.document import InputEntry, OptionEntry
 from explorer.rules.effects import Effects
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.kinds import TEXT, TRUTH, WHOLE, Kind
+from explorer.rules.formulas.operations import bounded
 from explorer.rules.formulas.rule import Calculation
 from explorer.rules.formulas.scope import Components
 from explorer.rules.formulas.source import Source
@@ -34,12 +36,22 @@ def spelled_out(entries: Entries) -> dict[str, InputEntry]:
     return {name: whole(each) for name, each in entries.items()}
 
 
+def _options(entry: InputEntry) -> Mapping[Any, str | OptionEntry]:
+    """Each value, and its label if it has one. A file's decimals are read as text, and become exact here."""
+    if isinstance(entry.options, dict):
+        return entry.options
+    listed = entry.options or ()
+    if all(isinstance(each, int) or re.fullmatch(r"-?\d{1,6}\.\d{1,6}", each) for each in listed):
+        return {bounded(Fraction(each)): each if isinstance(each, str) else "" for each in listed}
+    return dict.fromkeys(listed, "")
+
+
 def kind_of(entry: InputEntry) -> Kind:
     if entry.steps:
         step = {name: kind_of(each) for name, each in spelled_out(entry.steps).items()}
         return kinds.one("list", (kinds.with_fields(step),))
     if entry.options:
-        return kinds.either(map(kinds.kind_of, entry.options))
+        return kinds.either(map(kinds.kind_of, _options(entry)))
     return TEXT if entry.picks else TRUTH if entry.high is None else WHOLE
 
 
@@ -124,9 +136,7 @@ class Controls:
                 raise InputError("A step holds only tick boxes, lists and sliders.")
             made = Path(label, steps.declared()[0], noun=entry.noun, default=[{}])
         elif entry.options:
-            given: Mapping[Any, str | OptionEntry] = (
-                entry.options if isinstance(entry.options, dict) else dict.fromkeys(entry.options, "")
-            )
+            given = _options(entry)
             options: dict[Any, Any] = {
                 value: getattr(each, "label", each) or with_effects(in_words(str(value)), value)
                 for value, each in given.items()

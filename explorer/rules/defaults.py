@@ -3,8 +3,10 @@
 from collections import namedtuple
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
+from keyword import iskeyword
 from operator import attrgetter, itemgetter
 from typing import Annotated, Any
+from unicodedata import is_normalized
 
 from explorer.core.carry import CarryOver, Combatant, in_proportion, usual_damage
 from explorer.core.chance import Chance
@@ -28,11 +30,11 @@ def record(
     name: str, fields: Mapping[str, tuple[Any, object]], defaults: Mapping[str, object] | None = None
 ) -> Any:
     """A NamedTuple whose fields have these types and annotations."""
-    try:
-        made: Any = namedtuple(name, fields)  # type: ignore[misc]
-    except ValueError as error:
-        word = str(error).rpartition(": ")[2]
-        raise InputError(f"{word} cannot name an input or an outcome. Choose another word.") from None
+    for word in fields:
+        # Python reads some letters as others, such as a ligature as two.
+        if iskeyword(word) or not (word.isidentifier() and is_normalized("NFKC", word)) or word[0] == "_":
+            raise InputError(f"{word!r} cannot name an input or an outcome. Choose another word.")
+    made: Any = namedtuple(name, fields)  # type: ignore[misc]
     made.__annotations__ = {name: Annotated[kind, note] for name, (kind, note) in fields.items()}
     made._field_defaults = dict(defaults or {})
     return made

@@ -21,6 +21,7 @@ MOST_CARDS = 1000
 T = TypeVar("T")
 
 Key = Annotated[str, StringConstraints(pattern=r"^\p{L}[\p{L}\p{Nd}_]*$", max_length=250)]
+ProcedureKey = Annotated[str, StringConstraints(pattern=r"^\p{L}[\p{L}\p{Nd}_-]*$", max_length=250)]
 Formulas = Annotated[str, StringConstraints(strip_whitespace=False)]
 Whole = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]
 Setting = StrictBool | StrictInt | Annotated[str, StringConstraints(max_length=10_000)]  # A path is long.
@@ -158,7 +159,7 @@ class SideEntry(HarmEntry):
 
 
 class FirstStrikeEntry(HarmEntry):
-    procedure: Key
+    procedure: ProcedureKey
     when: Formulas = "True"
     inputs: Keyed[Formulas] = {}
 
@@ -195,7 +196,7 @@ class Document(Planned):
     title: Name = "My game"
     summary: Prose = ""
     shared: Formulas = ""
-    procedures: Annotated[dict[Key, ProcedureEntry], Field(min_length=1, max_length=MOST_PROCEDURES)]
+    procedures: Annotated[dict[ProcedureKey, ProcedureEntry], Field(min_length=1, max_length=MOST_PROCEDURES)]
     tables: Annotated[dict[Key, TableEntry], Field(max_length=MOST_TABLES)] = {}
     dice: Keyed[Annotated[tuple[Whole | Name, ...], Field(min_length=1, max_length=100)]] = {}
     decks: Keyed[Named[Annotated[StrictInt, Field(ge=0, le=MOST_CARDS)]]] = {}

@@ -60,7 +60,10 @@ class Record(BaseModel):
             place = _place(fault["loc"], data)
             causes = [_cause(each) for each in [fault, *faults[:50]] if _place(each["loc"], data) == place]
             forms = dict.fromkeys(each[6:-1] for each in causes if each.startswith("Write "))
-            cause = f"Write {'; or '.join(forms)}." if causes[0].startswith("Write ") else causes[0]
+            # A cause that does not ask for another form was met in the form that was meant.
+            cause = next(
+                (it for it in causes if not it.startswith("Write ")), f"Write {'; or '.join(forms)}."
+            )
             if fault["type"] == "extra_forbidden":
                 cause = "There is no such setting." + nearest(fault["loc"][-1], _settings(Record))
             raise InputError(f"{place[:200]}: {cause}") from None

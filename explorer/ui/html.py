@@ -55,8 +55,17 @@ def card(title: Child, *body: Child, key: str, kind: str = "", aside: Child = No
     return tag(f"section.rx-card.{kind}".rstrip("."), head, *body, data_key=key)
 
 
+def _pointed(part: Child) -> Child:
+    """A mistake in a rule ends with its line and a pointer, which must stay one above the other."""
+    if type(part) is not str or not part.endswith("^") or part.count("\n") < 2:
+        return part
+    words, line, pointer = part.rsplit("\n", 2)
+    return tag("div", words, tag("pre", f"{line}\n{pointer}"))
+
+
 def alert(message: Child, heading: str = "") -> Markup:
-    return tag("div.rx-alert", tag("strong", heading, " ") if heading else None, message, role="alert")
+    parts = map(_pointed, message if isinstance(message, tuple) else [message])
+    return tag("div.rx-alert", tag("strong", heading, " ") if heading else None, parts, role="alert")
 
 
 # The style sheet shows the word for the theme that is not in use.

@@ -1,10 +1,14 @@
 """A mistake in a rule gets its line, a pointer and plain words."""
 
 import pytest
+from lxml import html
 
 import explorer
 from explorer.core.errors import RuleError
 from explorer.files.gamefile import parse_game
+from explorer.ui.dashboard import Dashboard
+from explorer.ui.features import FEATURES
+from explorer.ui.session import Action, Session
 from tests.rules.sandbox import file_with, procedure_with
 from tests.test_cli import run
 
@@ -47,6 +51,7 @@ ON_OPENING = {
     "x = 1 + «terrain»": "This is text, and a number is needed here.",
     "x = «roll(crt, '1:1')» + 1": "This is a result with fields, and a number is needed here.",
     "x = terrain == «'Low hill'»": "Did you mean 'low_hill'?",
+    "x = band(fire, attack) == «3»": "a heading in quotes",
     "x = terrain == «town»": 'Text goes in quotes: "town".',
     "x = roll(«'2x6'»)": "Cannot read the dice '2x6'.",
     "x = roll(«battle»)": "Use throw for battle.",
@@ -126,6 +131,8 @@ def test_a_mistake_of_one_situation_leaves_the_others_working(rule, words):
             "flank = 3",
             "inputs, flank: Write true or false; or a list in square brackets; or settings",
         ),
+        ("flank = false", "'ﬂank' = false\nflank = false", "'ﬂank' cannot name an input"),
+        ("flank = false", 'flank = ["a", ""]', "flank, no. 2: This cannot be empty."),
         ('"-" = {}', '"-" = 0', "results, -: Write settings, like { name = value }."),
         ("| D2    | D3*", "| D2", "CRT: Row '4+' has 4 cells for 5 columns."),
         ("Town     | - | -   | S", "Town     | - | -   | SS", "row Town, column 4: cannot read 'SS'"),
@@ -140,13 +147,25 @@ def test_a_mistake_outside_the_rules_is_named_by_its_place(old, new, words):
 
 
 def test_the_command_line_points_at_a_mistake(tmp_path):
-    (tmp_path / "mine.toml").write_text(file_with("y = 1\nx = y + atack"), "utf-8")
+    (tmp_path / "mine.toml").write_text(
+        file_with("RULES").replace('"RULES"', '"""\ny = 1\nx = y + atack\n"""'), "utf-8"
+    )
     done = run("odds", "mine.toml", cwd=tmp_path)
     assert (done.returncode, done.stderr.splitlines()) == (
         1,
         [
-            "Error: mine.toml: test, line 2: There is no name 'atack'. Did you mean 'attack'?",
+            "Error: mine.toml:6: test, line 2: There is no name 'atack'. Did you mean 'attack'?",
             "    x = y + atack",
             "            ^^^^^",
         ],
     )
+
+
+def test_the_page_points_at_a_mistake_and_recovers():
+    board = Dashboard(Session(parse_game(file_with("x = 6 / reach  # <b>"))), FEATURES)
+    board.act(Action("set", "reach", "0"))
+    page = html.fromstring(board.view()["html"])
+    assert page.xpath("//*[@role='alert']//pre/text()") == ["    x = 6 / reach  # <b>\n        ^^^^^^^^^"]
+    assert not page.find_class("rx-headline")
+    board.act(Action("set", "reach", "2"))
+    assert html.fromstring(board.view()["html"]).find_class("rx-headline")[0].findtext(".//b") == "3.00"

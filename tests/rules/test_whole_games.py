@@ -111,3 +111,10 @@ def test_what_plain_python_would_not_replay(rule, values, shares):
     """
     procedure = procedure_with(rule, inputs=inputs, components=components)
     assert procedure().distribution("x") == dict(zip(values, shares, strict=True))
+
+
+def test_a_choice_of_decimals_is_exact_however_it_is_given():
+    procedure = procedure_with("x = 3 * rate", inputs="rate = { options = [0.5, 0.1, 2], default = 0.1 }")
+    rate = procedure.inputs["rate"]
+    given = [rate.default, 0.1, Fraction(1, 10), rate.parse("0.1"), rate.parse("1/10")]
+    assert [procedure(rate=each).mean("x") for each in given] == [Fraction(3, 10)] * 5

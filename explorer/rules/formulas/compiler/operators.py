@@ -95,6 +95,8 @@ def _comparison(made: Builder, node: ast.AST, sign: ast.cmpop, left: Operand, ri
         if (one.kind | other.kind) & COLUMN:
             return Value(f"compare('{name}', {{0}}, {{1}})", parts, TRUTH, made.at(node))
         return Value(f"({{0}} {symbol} {{1}})", (made.number(*left), made.number(*right)), TRUTH)
+    if one.kind == COLUMN and other.kind and other.kind <= NUMBER:
+        raise made.wrong(right[0], other, "a column, or a heading in quotes,")
     equals, in_list = isinstance(sign, ast.Eq | ast.NotEq), kinds.sorts(other.kind) <= {"list"}
     if equals or in_list:
         texts = [getattr(each, "value", None) for each in getattr(right[0], "elts", [right[0]])]

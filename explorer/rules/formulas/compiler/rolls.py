@@ -112,7 +112,7 @@ def _counted(made: Builder, node: ast.Call, count: ast.expr, source: ast.expr, u
     made.spend(node, len(faces) // 10)
     # Faces and cards that no formula names are counted together.
     named = made.main.source.fields | (made.components.shared.fields if made.components.shared else set())
-    parts.append(made.constant(tuple(face for face in faces if face in named), NOTHING))
+    parts.append(made.constant(tuple(face for face in faces if face in named) or (*faces,), NOTHING))
     return _rolled(made, node, "counted({0}, {1}, {2})", parts, kinds.with_fields(faces))
 
 
