@@ -66,7 +66,7 @@ def _tidy(label: str) -> str:
     # Brackets that hold a figure add a remark to the label. Others are part of it: `7 (or more)`, `(0)`.
     rest = BRACKETED.sub(lambda found: "" if re.search(r"\d|^.\w.$", found[0]) else found[0], text)
     text = re.sub(r"[()\[\]]", " ", rest if re.search(r"\d", rest) else text)
-    return re.sub(r"^(\d+)\.$", r"\1", " ".join(text.split()).rstrip(f"{FOOTNOTE_MARKS} "))
+    return re.sub(r"^(\d+)[.:]$", r"\1", " ".join(text.split()).rstrip(f"{FOOTNOTE_MARKS} "))
 
 
 def _read(text: str, label: str) -> Band:

@@ -15,6 +15,10 @@ GRID = [("Die", *HEADINGS), *ROWS]
 PLAIN = "Die,1:1,2:1\n1-3,AE,EX\n4-6,AR,DE\n"
 
 SAME_TABLE = {
+    "a line for each cell": "odds,die,result\n1:1,1-3,AE\n1:1,4-6,AR\n2:1,1-3,EX\n2:1,4-6,DE\n",
+    "one bar and then spaces": "Die | 1:1  2:1\n----+---------\n1-3 | AE   EX\n4-6 | AR   DE\n",
+    "one cell a line": PLAIN.replace(",", "\n") + "Attacks below 1:1 are not allowed.\n",
+    "one cell a line, with bars": "Melee\n" + PLAIN.replace("\n", ",").replace(",", " |\n"),
     "titles and notes": f"My game, 2nd edition\n\n{PLAIN}\nAE: attacker lost, DE: defender lost\nAE,Gone\n",
     "a key that starts with numbers": f"{PLAIN}\n1-3,low\n4-6,high\n",
     "blank lines": PLAIN.replace("\n", "\n\n"),
@@ -166,8 +170,7 @@ def with_formula(sheet):
         (xlsx(GRID, with_formula), "Line 2, column B.*formula"),
         (xlsx(GRID)[:900], "damaged"),
         ("Loss,1:1,2:1\n0,1-3,1-2\n1,4-5,3-4\n2,6,5-7\n", "dice ranges inside its cells.*Under '2:1'"),
-        (PLAIN.replace(",", "\n"), "one cell a line"),
-        (PLAIN.replace(",", " |\n") + "7 |\nAR |\nDE |\n", "one cell a line"),
+        (PLAIN.replace(",", "\n") + "7\nAR\n", "one cell a line"),
         ("<!-- <table> <tr> -->", "empty"),
         (b"%PDF-1.7", "PDF"),
     ],

@@ -83,6 +83,7 @@ Die Roll
         ("Die,Bombard,1:1,2:1,Arty 2\n1-6,a,b,c,d", {"attack": 1, "defense": 1, "shift": -1}, "b"),
         ("Die,Bombard,1:1,2:1,Arty 2\n1-6,a,b,c,d", {"attack": 9, "defense": 1, "shift": 1}, "c"),
         ("Die,Bombard,1:1,2:1,Arty 2\n1-6,a,b,c,d", {"column": "Bombard"}, "a"),
+        ("Die,1:1,2:1,Mine,Ram,Rock\n1-6,a,b,c,d,e", {"attack": 8, "defense": 4}, "b"),
         ("Die,Sniper,1,4,8\n1-6,a,b,c,d", {"attack": 5}, "c"),
         ("Combat odds\nDie,1,2,3+\n1-6,a,b,c", {"attack": 8, "defense": 4}, "b"),
         ("Differential\nDie,0,1,2\n1-6,a,b,c", {"attack": 8, "defense": 7}, "b"),
@@ -111,6 +112,8 @@ def test_strengths_reach_the_printed_column(table, inputs, result):
         ("d10", "0|1-5|6-9", "d0-9"),
         ("d%", "00-49|50-99", "d100-1"),
         ("2d6", "11-36|41-66", "d66"),
+        ("2D", "≤1|2-12|13+", "2d6"),
+        ("Morale is checked on 2d6.\nDie", "1:|2-5|6:", "1d6"),
         ("d6 x2", "2-4|5-9|10-12", "2d6"),
         ("1d6-1d6", "-5 to -1|0 to 5", "1d6-1d6"),
         ("Die (0-9)", "≤-1|0-9|10+", "d0-9"),
@@ -156,6 +159,16 @@ def test_such_rolls_must_give_one_result_each():
     with pytest.raises(ExplorerError, match=r"Under '2:1': No row covers a roll of 7"):
         read_table("Result,1:1,2:1\nAE,2-4,-\nAR,5-9,2-6\nDR,10-12,8-12")
     assert read_table("Die,1:1,2:1\n1-2,0-1,0-1\n3-4,2-3,2-3\n5-6,4-5,4-6").rows[0] == ("1-2", "0-1", "0-1")
+
+
+def test_a_rulebook_gives_its_first_table_with_rolls_under_its_own_heading():
+    terrain = "|Terrain|Cost|Shift|\n|-|-|-|\n|Plain|1|+0|\n|River|2|+1|\n|Marsh|3|+2|"
+    table = "||1:1|2:1|\n|-|-|-|\n|≤2|AR|DR|\n|3-7|DR|DE|\n|8+|DE|DE|"
+    reading = read_table(
+        f"# Rules\n\n{terrain}\n\nMove first.\n\n## Combat\n\nRoll 1d6, plus terrain.\n\n{table}"
+    )
+    assert (reading.title, reading.named_dice, reading.rows[0]) == ("Combat", "1d6", ("≤2", "AR", "DR"))
+    assert "table 2" in reading.warnings[0]
 
 
 def test_slips_at_the_ends_of_the_rolls_are_pointed_out():

@@ -9,7 +9,6 @@ from explorer.files.gamefile import examples
 from tests.shared import SHARED, needs_shared
 
 CHECKS = json.loads((SHARED / "tables/checks.json").read_text(encoding="utf-8")) if SHARED.is_dir() else {}
-UNREADABLE = {"winceby.txt": "one cell a line"}
 
 
 def run(*words):
@@ -33,11 +32,7 @@ def test_real_tables(name):
     for check in CHECKS[name]["checks"]:
         words = [f"--dice={CHECKS[name]['dice']}", f"--column={check['column']}", f"--drm={check['drm']}"]
         words += [f"--header-row={check.get('header_row', '')}"]
-        if name in UNREADABLE:
-            with pytest.raises(ExplorerError, match=UNREADABLE[name]):
-                chances(SHARED / "tables" / name, *words)
-        else:
-            assert chances(SHARED / "tables" / name, *words) == check["probabilities"]
+        assert chances(SHARED / "tables" / name, *words) == check["probabilities"]
 
 
 def test_a_header_row_and_a_modifier(file):

@@ -1,4 +1,4 @@
-"""Tables that print the results at an edge, and in the cells the rolls that give them."""
+"""Tables laid out in other ways: with the rolls in the cells, or with a line for each cell."""
 
 import re
 from contextlib import suppress
@@ -12,6 +12,22 @@ from explorer.files.reader.blocks import DIE_WORD, Spot
 from explorer.files.reader.edges import Matrix, turned
 from explorer.files.reader.lines import is_band
 from explorer.rules.format1.rolls import check_rolls, likely_dice
+
+
+def pivoted(matrix: Matrix, warnings: list[str]) -> Matrix | None:
+    """Lines of a roll, a column and a result, as a grid. None for a table of any other kind."""
+    if len(matrix[0]) != 3 or not any(DIE_WORD.search(text) for text, _ in matrix[0][:2]):
+        return None
+    if not DIE_WORD.search(matrix[0][0][0]):
+        matrix = [[roll, column, result] for column, roll, result in matrix]
+    (corner, *_), *lines = matrix
+    rolls, columns = ({line[at][0]: line[at] for line in lines} for at in (0, 1))
+    cells = {(roll, column): result for (roll, _), (column, _), result in lines}
+    if min(len(rolls), len(columns)) < 2 or not len(cells) == len(lines) == len(rolls) * len(columns):
+        return None
+    warnings.append("This has a line for each cell, and was rewritten with a row for each roll.")
+    rows = [[spot, *(cells[roll, column] for column in columns)] for roll, spot in rolls.items()]
+    return [[corner, *columns.values()], *rows]
 
 
 def _first_run(matrix: Matrix) -> Spot | None:

@@ -43,7 +43,7 @@ def _delimited(lines: list[str], separator: str) -> Rows:
 
 
 def _is_rule(line: str) -> bool:
-    return bool(_RULE.fullmatch(line))
+    return bool(_RULE.fullmatch(line)) and line.strip(" |") != "-"  # A lone dash is a cell.
 
 
 def _barred(lines: list[str]) -> Rows:
@@ -129,6 +129,15 @@ def _likeness(lines: list[TextLine]) -> tuple[int, bool]:
     return sum(map(any, zip(led, ranged, strict=True))), any(ranged) or not all(led)
 
 
+def _one_bar_then_spaces(lines: list[str]) -> list[TextLine]:
+    """As in `4 | AR  DR  DE`, where a bar sets off only the rolls. Empty for a table of any other kind."""
+    if any(len(_BAR.findall(line.strip(" |"))) > 1 for line in lines if not _is_rule(line)):
+        return []
+    (spaced,) = numbered(_aligned([_BAR.sub(" ", line) for line in lines]))
+    headed = any(sum(map(is_label, line.cells[1:])) > 1 for line in spaced)
+    return spaced if headed and commonest(len(line.cells) for line in spaced) > 2 else []
+
+
 def _uncommented(lines: list[str]) -> list[str]:
     """Less the marks that start most lines, as in a program's comment or a quoted message."""
     marks = [_COMMENT.match(line) for line in lines]
@@ -160,6 +169,8 @@ def text_lines(text: str, warnings: list[str]) -> list[TextLine]:
     chosen = next(
         at for at, score in enumerate(scores) if score == best or (score[1] and 2 * score[0] > best[0])
     )
+    if ways[chosen] is _barred and (spaced := _one_bar_then_spaces(lines)):
+        return spaced
     if ways[chosen] is _barred and _RAISED.search(text):
         warnings.append(FOOTNOTES_LEFT_OUT)
     try:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -21,8 +20,9 @@ from explorer.files.reader.edges import (
     turned,
 )
 from explorer.files.reader.grids import read_grids
-from explorer.files.reader.inverted import by_rolls
-from explorer.files.reader.lines import TextLine, is_band, is_label, too_large
+from explorer.files.reader.inverted import by_rolls, pivoted
+from explorer.files.reader.lines import is_band, is_label, too_large
+from explorer.files.reader.single_file import in_rows, is_single_file
 from explorer.rules.format1.description import Chart, Description, Kind
 from explorer.rules.format1.game import build
 from explorer.rules.format1.headings import are_sound, likely_kind, named_columns
@@ -32,6 +32,7 @@ from explorer.rules.records import MOST_CELL_LENGTH, MOST_COLUMNS, MOST_HEADINGS
 if TYPE_CHECKING:
     import pandas as pd
 
+MOST_TABLES_TRIED = 20
 _REMARKS = re.compile(r"(?i)(notes?|remarks?|comments?):?")
 _SIDE = re.compile(r"(?i)(a|atk|att|attacker|d|def|defender)\.?( loss(es)?)?")
 KINDS: dict[Kind, str] = {
@@ -41,6 +42,10 @@ KINDS: dict[Kind, str] = {
     "firepower": "firepower",
     "names": "names",
 }
+
+
+class _NoRollsError(TableError):
+    """A chart of some other kind, such as terrain effects."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -163,7 +168,8 @@ def read_table(
     grids = read_grids(source, warnings)
     if not any(grids):
         raise TableError("There is nothing to read: this is empty.")
-    _refuse_one_cell_a_line([line for lines in grids for line in lines])
+    if is_single_file(every_line := [line for lines in grids for line in lines]):
+        grids = [in_rows(every_line, warnings)]
     blocks = [block for lines in grids for block in find_blocks(lines)]
     if not blocks:
         raise TableError(
@@ -172,20 +178,18 @@ def read_table(
         )
     if table is not None and table not in range(1, len(blocks) + 1):
         raise InputError(f"There is no table {table!r}: this holds {plural(len(blocks), 'table')}.")
-    block = blocks[int(table or 1) - 1]
-    block.warnings += dict.fromkeys(warnings)
-    if table is None and len(blocks) > 1:
-        block.warnings.append(f"This holds {len(blocks)} tables, and the first was read.")
-    return _reading(block, len(blocks), across, dice)
-
-
-def _refuse_one_cell_a_line(lines: Sequence[TextLine]) -> None:
-    short = [line for line in lines if len(line.text) < 16]
-    if len(short) > 8 and 2 * len(short) > len(lines) and sum(len(line.filled) > 1 for line in lines) < 2:
-        raise TableError(
-            f"From line {short[0].number} on, this has one cell a line, so nothing shows where a row ends. "
-            "Put each row on a line of its own, with tabs or commas between its cells."
-        )
+    refusals = []
+    for number in [int(table)] if table else range(1, min(len(blocks), MOST_TABLES_TRIED) + 1):
+        block = blocks[number - 1]
+        block.warnings += dict.fromkeys(warnings)
+        if table is None and len(blocks) > 1:
+            which = f"table {number}, the first with rolls," if refusals else "the first"
+            block.warnings.append(f"This holds {len(blocks)} tables, and {which} was read.")
+        try:
+            return _reading(block, len(blocks), across, dice)
+        except _NoRollsError as error:
+            refusals.append(TableError(str(error)))
+    raise refusals[0]
 
 
 def _results_only(matrix: Matrix, block: Block) -> Matrix:
@@ -244,7 +248,7 @@ def _check_cells(headings: Matrix, rows: Matrix) -> None:
         raise too_large()
     if not any(is_band(row[0][0]) or damage(row[0][0], label=True) for row in rows):
         text, place = rows[0][0]
-        raise TableError(
+        raise _NoRollsError(
             f"This table has no rolls such as 4, 2-3 or 7+ down its side. {place} holds {text[:40]!r}."
         )
     for down, row in enumerate([*headings, *rows]):
@@ -262,7 +266,7 @@ def _check_cells(headings: Matrix, rows: Matrix) -> None:
 
 def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Reading:
     matrix, warnings = rolls_first(rectangle(block)), block.warnings
-    if rewritten := by_rolls(matrix, warnings):
+    if rewritten := pivoted(matrix, warnings) or by_rolls(matrix, warnings):
         matrix, across = rewritten, False
     if across is None:
         named = named_dice([matrix[0][0][0], *block.above[:-4:-1]], [text for text, _ in matrix[0][1:]])
@@ -280,8 +284,10 @@ def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Readi
     headings, rows = ([tuple(text for text, _ in row) for row in part] for part in (heading_spots, row_spots))
     # One row of headings among several may stop short of a column.
     headings = [(row[0], *(label or "–" for label in row[1:])) for row in headings]
-    title, *notes = [text.strip("#*_: ").replace("*", "") for text in block.above] or [""]
-    captions = [*(row[0] for row in headings), *notes[:-4:-1], title]
+    # In a longer Markdown text, the table's title is the last heading.
+    top = max((at for at, text in enumerate(block.above) if re.match("#+ ", text)), default=0)
+    title, *notes = [text.strip("#*_: ").replace("*", "") for text in block.above[top:]] or [""]
+    captions = [*(row[0] for row in headings), *notes[:-4:-1], title, *block.above[:top][-1:]]
     labels = headings[0][1:]
     kind = likely_kind(labels, " ".join(caption[:MOST_CELL_LENGTH] for caption in captions))
     if falling := not are_sound(kind, labels) and are_sound(kind, labels[::-1]):

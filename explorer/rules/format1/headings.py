@@ -63,7 +63,8 @@ def likely_kind(labels: Sequence[str], caption: str = "") -> Kind:
     ones = sum(bool(re.search(r"(?<![\d.])1(?![\d.])", label)) for label in odds)
     fractions = len(odds) < len(bands) and all("/" in label for label in odds)
     signed = any(re.match(r"[^\d]*[-–−+]\d", label) for label in bands)
-    if not figured or len(figured) < min(len(labels), 2) or 2 * len(figured) < len(labels):
+    mostly_named = 2 * len(figured) < len(labels) and not all(":" in label for label in figured)
+    if not figured or len(figured) < min(len(labels), 2) or mostly_named:
         return "names"
     if 2 * len(odds) > len(figured) and not fractions and not signed:
         unbanded = len(odds) == len(figured) > len(bands) and ones

@@ -16,6 +16,7 @@ _NAMED = re.compile(
     r"(?:[-+]\d?d\d{1,3}|[-+]\d\b)?(?![\w%])"
 )
 _SPELLED = {
+    r"^([123])d$": r"\1d6",
     r"\((?:rolls? )?1 ?[-–] ?(6|8|10|12|20)\)": r" 1d\1",
     r"\((?:rolls? )?0 ?[-–] ?9\)": " d0-9",
     r"percentile|\bd00\b": "d100",
@@ -103,15 +104,13 @@ def named_dice(captions: Sequence[str], labels: Sequence[str]) -> str:
             re.sub(r"^d(?=\d\b(?!-9)|[12]\d\b)", "1d", each.replace(" ", "").replace("w", "d"))
             for each in _NAMED.findall(text)
         }
-        if len(names) == 1:
-            name = re.sub(r"^1?d(%|100)$", "d100", names.pop())
-            other = _OTHER_READINGS.get(name, name)
-            with suppress(ExplorerError):
-                return str(
-                    dice(
-                        other
-                        if fits_exactly(labels, dice(other)) and not fits_exactly(labels, dice(name))
-                        else name
-                    )
-                )
+        if len(names) != 1:
+            continue
+        name = re.sub(r"^1?d(%|100)$", "d100", names.pop())
+        with suppress(ExplorerError):
+            named, other = dice(name), dice(_OTHER_READINGS.get(name, name))
+            named = other if fits_exactly(labels, other) and not fits_exactly(labels, named) else named
+            # A sentence nearby may be about some other roll.
+            if not caption.endswith(".") or covers(labels, named):
+                return str(named)
     return ""
