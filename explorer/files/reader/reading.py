@@ -178,7 +178,7 @@ def read_table(
         )
     if table is not None and table not in range(1, len(blocks) + 1):
         raise InputError(f"There is no table {table!r}: this holds {plural(len(blocks), 'table')}.")
-    refusals = []
+    refusals: list[TableError] = []
     for number in [int(table)] if table else range(1, min(len(blocks), MOST_TABLES_TRIED) + 1):
         block = blocks[number - 1]
         block.warnings += dict.fromkeys(warnings)
