@@ -43,7 +43,7 @@ class Changed(NamedTuple):
         return f"{self.where}: {self.old or '(blank)'} → {self.new or '(blank)'}"
 
 
-class Effect(NamedTuple):
+class FigureChange(NamedTuple):
     """A figure in each game, or the reason that there is none."""
 
     procedure: str
@@ -73,7 +73,7 @@ class Comparison(NamedTuple):
     cells: list[Changed]
     lines: list[Changed]
     settings: list[Changed]
-    effects: list[Effect]
+    effects: list[FigureChange]
 
     def frame(self) -> pd.DataFrame:
         """A row for each figure, changed or not, with exact fractions."""
@@ -202,7 +202,7 @@ def _measure(procedure: AnyProcedure, name: str) -> Measure | None:
     return None
 
 
-def _effects(old: AnyProcedure, new: AnyProcedure, saved: Targets) -> Iterator[list[Effect]]:
+def _effects(old: AnyProcedure, new: AnyProcedure, saved: Targets) -> Iterator[list[FigureChange]]:
     """Headline figures and targeted ones. Both games are asked about the very same situations."""
     named = offered(new.outcome, new.headlines)
     headlines = [name for each in new.headlines for name in named if named[name].label == each.label]
@@ -222,7 +222,7 @@ def _effects(old: AnyProcedure, new: AnyProcedure, saved: Targets) -> Iterator[l
             _figures(each, list(measures), values, table.key if table else "", column) for each in (old, new)
         )
         yield [
-            Effect(new.title, column is not None, place, *each)
+            FigureChange(new.title, column is not None, place, *each)
             for each in zip(measures.values(), was, now, strict=True)
         ]
 

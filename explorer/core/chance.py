@@ -24,7 +24,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
-class Player(Protocol):
+class RollDecider(Protocol):
     """Decides each roll or reading in a single resolution."""
 
     def __call__(self, roll: Chance[T], /) -> T: ...
@@ -128,7 +128,7 @@ class Chance(Generic[T]):
         """Each single roll or reading of a cell that may be made."""
         return reach(self)
 
-    def play(self, player: Player) -> T:
+    def play(self, player: RollDecider) -> T:
         """Resolve once, asking `player` for each roll in the order that the rule makes them."""
         return player(self)
 
@@ -157,7 +157,7 @@ class _Then(Chance[U]):
         for value, branch in self.branches.items():
             yield branch, self.first.weights[value] * common
 
-    def play(self, player: Player) -> U:
+    def play(self, player: RollDecider) -> U:
         return self.branches[self.first.play(player)].play(player)
 
 
@@ -191,7 +191,7 @@ class _Combined(Chance[U]):
     def parts(self) -> Iterable[tuple[Chance[Any], int]]:
         return [(roll, self.total) for roll in self.each]
 
-    def play(self, player: Player) -> U:
+    def play(self, player: RollDecider) -> U:
         return self.rule(*[roll.play(player) for roll in self.each])
 
 

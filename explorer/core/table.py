@@ -22,7 +22,7 @@ T = TypeVar("T")
 Cell = tuple[int, int]  # Row and column, from 0.
 Notation = Callable[[str], T]
 
-MOST_REMEMBERED_ROLLS = 4096
+MOST_CACHED_ROLLS = 4096
 
 
 class Load(NamedTuple):
@@ -274,7 +274,7 @@ class Table(Generic[T]):
         key = line, drm, name, side
         throw = self._rolls.get(key)
         if throw is None:
-            if len(self._rolls) >= MOST_REMEMBERED_ROLLS:
+            if len(self._rolls) >= MOST_CACHED_ROLLS:
                 self.forget()
             throw = self._rolls[key] = TableThrow(self, line, drm, name or self.title, side)
         return throw

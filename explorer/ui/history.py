@@ -21,7 +21,7 @@ class Baseline(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class UndoStep:
     """A change, and how things stood on the other side of it."""
 
     label: str  # Completes "Undo: ...".
@@ -35,10 +35,10 @@ class Step:
 class History(NamedTuple):
     """The nearest step comes last in each."""
 
-    past: tuple[Step, ...] = ()
-    future: tuple[Step, ...] = ()
+    past: tuple[UndoStep, ...] = ()
+    future: tuple[UndoStep, ...] = ()
 
-    def after(self, step: Step, *, merging: bool = False) -> History:
+    def after(self, step: UndoStep, *, merging: bool = False) -> History:
         """With `merging`, a change like the last one is part of the same step."""
         if merging and self.past and not self.future and self.past[-1].label == step.label:
             return History(self.past)

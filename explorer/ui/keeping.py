@@ -12,7 +12,7 @@ from explorer.core.errors import ExplorerError, InputError, LimitError
 from explorer.core.game import Game
 from explorer.files.gamefile import game_text, parse_file, parse_game
 from explorer.rules.format1.description import Description
-from explorer.ui.history import History, Step
+from explorer.ui.history import History, UndoStep
 from explorer.ui.session import Session, same_rules
 from explorer.ui.work import Unsound, Work, no_game
 
@@ -109,7 +109,7 @@ def _packed(work: Work, opened: Work) -> str:
 def kept_history(session: Session) -> str:
     """The nearest steps each way. They stay in the browser, so a shared link shows no earlier draft."""
 
-    def nearest(steps: tuple[Step, ...]) -> Iterator[tuple[str, bool, str]]:
+    def nearest(steps: tuple[UndoStep, ...]) -> Iterator[tuple[str, bool, str]]:
         room = MOST_KEPT_BYTES
         for step in steps[::-1][:MOST_KEPT_STEPS]:
             packed = step.packed or _packed(step.work(), session.opened)
@@ -126,8 +126,8 @@ def read_history(session: Session, text: str) -> None:
         with _reading():
             return _work(_unpacked(packed), session.opened)
 
-    def step(label: object, afresh: object, packed: str) -> Step:
-        return Step(str(label)[:200], partial(revived, packed), bool(afresh), packed=str(packed))
+    def step(label: object, afresh: object, packed: str) -> UndoStep:
+        return UndoStep(str(label)[:200], partial(revived, packed), bool(afresh), packed=str(packed))
 
     with _reading():
         kept = json.loads(text)

@@ -13,7 +13,7 @@ from explorer.ui.html import Child, alert, join, tag
 from explorer.ui.layout import guarded, no_meaning
 from explorer.ui.notes import picked_note, pinned_note
 from explorer.ui.page import Feature, Page
-from explorer.ui.procedure_tab import Figures, controls_of, with_situation
+from explorer.ui.procedure_tab import ResultPieces, controls_of, with_situation
 from explorer.ui.session import Session
 
 PARTS = ("controls", "headlines", "working", "tables", "charts")
@@ -37,7 +37,7 @@ def part_names(show: object, game: Game) -> tuple[str, ...]:
 
 
 def _figures(page: Page, names: Sequence[str]) -> Markup:
-    figures = Figures(page)
+    figures = ResultPieces(page)
     procedure = figures.result.procedure
 
     def charts(name: str) -> list[int]:

@@ -10,7 +10,7 @@ from explorer.core.procedure import AnyProcedure
 from explorer.files.versions import version_of
 from explorer.rules.document import Document
 from explorer.rules.instructions.phrases import NAME, name_words
-from explorer.rules.instructions.steps import Step, instructions
+from explorer.rules.instructions.steps import PlayerStep, instructions
 from explorer.ui.aid_tables import paper_table
 from explorer.ui.assets import stylesheet
 from explorer.ui.html import Child, document, join, tag
@@ -32,7 +32,7 @@ class _Sheet:
         self.document: Document | None = getattr(game, "document", None)
         self.changes = {key: it.changes_from(printed.tables.get(key, it)) for key, it in game.tables.items()}
         self.unprinted = dict(game.tables)
-        self.functions: set[Step] = set()
+        self.functions: set[PlayerStep] = set()
         self.numbers: dict[str, int] = {}
 
     def tables(self, title: str, keys: Iterable[str]) -> Child:
@@ -46,7 +46,7 @@ class _Sheet:
     def rulings_of(self, procedure: AnyProcedure) -> dict[str, Any]:
         return procedure.inputs.rulings(self.situations.get(procedure.key, procedure.inputs.defaults))
 
-    def _step(self, step: Step, number: int | None = None) -> Child:
+    def _step(self, step: PlayerStep, number: int | None = None) -> Child:
         known = [key for key in step.rulings if self.document and key in self.document.rulings]
         cited = [tag("cite", f" [{self.numbers.setdefault(key, len(self.numbers) + 1)}]") for key in known]
         heading = tag("h4", _words(step.heading)) if step.heading and not number else None
@@ -54,7 +54,7 @@ class _Sheet:
         under = tag("ul", map(self._step, step.steps)) if step.steps else None
         return heading, tag("li", line, under, value=number)
 
-    def _numbered(self, steps: Sequence[Step]) -> Iterator[Child]:
+    def _numbered(self, steps: Sequence[PlayerStep]) -> Iterator[Child]:
         for number, step in enumerate(steps, 1):
             yield tag("h4", _words(step.heading)) if step.heading else None
             yield tag("ol", self._step(step, number))

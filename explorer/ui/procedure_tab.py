@@ -58,7 +58,7 @@ def _table(page: Page, table: Table[Any], result: Result, events: Sequence[Event
     return page.piece((table, lighting), lambda: table_card(table, lighting))
 
 
-class Figures:
+class ResultPieces:
     """The pieces of one situation's results."""
 
     def __init__(self, page: Page) -> None:
@@ -119,7 +119,7 @@ class Figures:
 
 
 def results(page: Page) -> Markup:
-    figures = Figures(page)
+    figures = ResultPieces(page)
     page.exports["Results"] = figures.result.frame
     body = figures.tables_and_plots()
     return join(figures.headlines(), figures.working(), figures.roll, body)

@@ -13,7 +13,7 @@ from explorer.core.procedure import AnyProcedure
 from explorer.core.result import Result
 from explorer.files.gamefile import Definition
 from explorer.rules.plans import Planned
-from explorer.ui.history import Baseline, History, Step
+from explorer.ui.history import Baseline, History, UndoStep
 from explorer.ui.work import Work, carried_situations, paired, situations_in
 
 T = TypeVar("T")
@@ -191,9 +191,9 @@ class Session:
     def redo(self) -> None:
         self.history = self._back(self.history.turned()).turned()
 
-    def _step(self, label: str, afresh: bool = False) -> Step:
+    def _step(self, label: str, afresh: bool = False) -> UndoStep:
         work = self.work
-        return Step(label, lambda: work, afresh, dict(self.situations), self.baseline)
+        return UndoStep(label, lambda: work, afresh, dict(self.situations), self.baseline)
 
     def _back(self, history: History) -> History:
         if not history.past:

@@ -3,14 +3,14 @@
 from markupsafe import Markup
 
 from explorer.rules.format1.description import Description
-from explorer.ui.history import Step
+from explorer.ui.history import UndoStep
 from explorer.ui.html import Child, button, card, tag
 from explorer.ui.page import Page
 from explorer.ui.session import RULES, Session
 
 
 def history_buttons(session: Session) -> Child:
-    def one(verb: str, keys: str, steps: tuple[Step, ...]) -> Markup:
+    def one(verb: str, keys: str, steps: tuple[UndoStep, ...]) -> Markup:
         named = f": {steps[-1].label}" if steps else ""
         says = f"{verb}{named} ({keys})"
         return button(

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from explorer.analysis.drafting.account import Account, accounting
 from explorer.analysis.drafting.nearest import nearest
-from explorer.analysis.drafting.problem import Answer, Goal, Problem
+from explorer.analysis.drafting.problem import FoundTable, Goal, Problem
 from explorer.analysis.drafting.rolls import check_dice, labelled
 from explorer.analysis.drafting.targets import Brief, Figures, Target
 from explorer.analysis.work import Work, finish
@@ -31,7 +31,7 @@ class Draft(CustomGame):
     """An ordinary game, which also knows how near it came to its targets, and why."""
 
     problem: Problem = field(kw_only=True)
-    answer: Answer = field(kw_only=True)
+    answer: FoundTable = field(kw_only=True)
     figures: Figures = field(kw_only=True)
 
     @property

@@ -6,7 +6,7 @@ from math import comb, lcm
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.drafting.problem import FURTHEST, SMOOTHNESS, Answer, Goal, Ideal, Problem
+from explorer.analysis.drafting.problem import FURTHEST, SMOOTHNESS, FoundTable, Goal, Ideal, Problem
 from explorer.analysis.work import Work, stage
 
 MOST_STATES = 9_000_000
@@ -86,7 +86,7 @@ def _cheapest(columns: _Columns, ideal: Ideal, wanted: list[int]) -> Work[list[i
     return chosen[::-1]
 
 
-def nearest(problem: Problem, ideal: Ideal) -> Work[Answer]:
+def nearest(problem: Problem, ideal: Ideal) -> Work[FoundTable]:
     """A result that the table leaves out is asked for in another pass, each of which takes twice the room."""
     columns, wanted = _Columns(problem), list[int]()
     while True:
@@ -94,5 +94,5 @@ def nearest(problem: Problem, ideal: Ideal) -> Work[Answer]:
         chosen = yield from stage(_cheapest(columns, ideal, wanted), *span)
         unused = [at for at, uses in enumerate(columns.uses) if at not in wanted and not uses[chosen].any()]
         if not unused or states(problem) << len(wanted) + 1 > MOST_STATES:
-            return Answer([tuple(columns.cuts[:, at].tolist()) for at in chosen], proved=True)
+            return FoundTable([tuple(columns.cuts[:, at].tolist()) for at in chosen], proved=True)
         wanted.append(unused[0])

@@ -1,11 +1,11 @@
 """The nearest ordered table, by whichever exact method suits its size."""
 
 from explorer.analysis.drafting import programs
-from explorer.analysis.drafting.problem import Answer, Problem
+from explorer.analysis.drafting.problem import FoundTable, Problem
 from explorer.analysis.work import Work
 
 
-def nearest(problem: Problem, seconds: float = programs.MOST_SECONDS) -> Work[Answer]:
+def nearest(problem: Problem, seconds: float = programs.MOST_SECONDS) -> Work[FoundTable]:
     from explorer.analysis.drafting import listing, shape  # Here, so that no first paint waits for numpy.
 
     # On a die whose rolls are all as likely, a program is small however many columns there are to list.

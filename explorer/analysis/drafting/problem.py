@@ -73,6 +73,6 @@ class Ideal(NamedTuple):
     goals: Sequence[Goal] = ()
 
 
-class Answer(NamedTuple):
+class FoundTable(NamedTuple):
     table: list[Cuts]
     proved: bool

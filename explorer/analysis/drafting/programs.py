@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 from math import gcd, lcm
 
-from explorer.analysis.drafting.problem import SMOOTHNESS, Answer, Cuts, Goal, Ideal, Problem
+from explorer.analysis.drafting.problem import SMOOTHNESS, Cuts, FoundTable, Goal, Ideal, Problem
 from explorer.analysis.drafting.solver import SLACK, Program, Solution
 from explorer.analysis.work import Work, stage
 from explorer.core.errors import LimitError
@@ -121,7 +121,7 @@ def _shape(program: Ordered, ideal: Ideal) -> tuple[Sum, Sum]:
     return unused, shape
 
 
-def nearest(problem: Problem, ideal: Ideal, seconds: float = MOST_SECONDS) -> Work[Answer]:
+def nearest(problem: Problem, ideal: Ideal, seconds: float = MOST_SECONDS) -> Work[FoundTable]:
     program = Ordered(problem, range(problem.columns))
     distance = yield from stage(_distance(program), 0, 0.2)
     best = yield from stage(program.minimise(distance, seconds), 0.2, 0.8)
@@ -136,4 +136,4 @@ def nearest(problem: Problem, ideal: Ideal, seconds: float = MOST_SECONDS) -> Wo
     if shaped.values and problem.distance(program.table(shaped)) <= problem.distance(table):
         table = program.table(shaped)
     ratios = any(goal.per for goal in problem.goals)
-    return Answer(table, (best.proved and not ratios) or not problem.distance(table))
+    return FoundTable(table, (best.proved and not ratios) or not problem.distance(table))

@@ -16,7 +16,7 @@ from explorer.rules.formulas.watchers import Census, Watcher
 Changes = Mapping[Cell, str]
 
 
-class Reading(NamedTuple):
+class CellsRead(NamedTuple):
     cells: set[Cell]
     once: bool  # However the dice fall, the table is read once at most.
 
@@ -83,11 +83,11 @@ class Trial:
     def as_it_is(self) -> Chance[Any]:
         return self.chance()
 
-    def reading(self, changes: Changes) -> Reading:
+    def reading(self, changes: Changes) -> CellsRead:
         assessment, early, tables = self._start(changes)
         table, cells, times = tables[self.table.key], set(early), Fraction(0)
         if not isinstance(self.procedure, FormulaProcedure):
-            return Reading(
+            return CellsRead(
                 {(row, at) for row, texts in enumerate(table.cells) for at in range(len(texts))}, False
             )
         rule = self.procedure.rule
@@ -98,4 +98,4 @@ class Trial:
                 times += Fraction(weight, census.total)
         never = rule.watch(assessment, tables, _Unread(table), telling=False)
         ever = 1 - Fraction(sum(never.weights.values()), never.total)
-        return Reading(cells, times == ever and len(early) + bool(times) < 2)
+        return CellsRead(cells, times == ever and len(early) + bool(times) < 2)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from explorer.analysis.drafting.fewest import Search
 from explorer.analysis.drafting.grain import Grain
 from explorer.analysis.drafting.targets import Brief, Figure, Figures, Target
-from explorer.analysis.drafting.trials import Changes, Reading
+from explorer.analysis.drafting.trials import CellsRead, Changes
 from explorer.analysis.work import Work, stage
 from explorer.core.errors import ExplorerError, InputError, LimitError
 from explorer.core.notation import plural
@@ -80,20 +80,20 @@ def _options(table: Table[Any], results: Sequence[str]) -> dict[Cell, list[str]]
     return {(row, at): texts for row, (at, texts) in product(range(len(table.rows)), enumerate(columns))}
 
 
-def _survey(brief: Brief, place: str, fills: Mapping[str, Changes]) -> Reading:
+def _survey(brief: Brief, place: str, fills: Mapping[str, Changes]) -> CellsRead:
     """Whatever result leads to a second reading does so in a table that is filled with it."""
     cells, once = brief.trial(place).reading({})
     for fill in fills.values():
         try:
             reading = brief.trial(place).reading(fill)
         except ExplorerError:
-            reading = Reading(set(), False)
+            reading = CellsRead(set(), False)
         cells, once = cells | reading.cells, once and reading.once
     if not once:  # A third reading may come of a mix of results.
         table = brief.table
         lines = {cell[not table.dice_across] for cell in cells}
         cells |= {cell for fill in fills.values() for cell in fill if cell[not table.dice_across] in lines}
-    return Reading(cells, once)
+    return CellsRead(cells, once)
 
 
 def _ranks(brief: Brief, target: Target, fills: Mapping[str, Changes]) -> dict[str, int]:

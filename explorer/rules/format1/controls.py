@@ -30,7 +30,7 @@ _RESERVED = (
 _EFFECT_WORDS = {"attack": "attack ×{}", "defense": "defense ×{}", "shift": "{}", "drm": "{} to the roll"}
 
 
-class Controls(NamedTuple):
+class DescribedInputs(NamedTuple):
     inputs: dict[str, InputEntry]
     conditions: dict[Modifier, str]  # For each modifier, the formula that says whether it applies.
     taken: set[str]  # Names that the formulas may not use for anything else.
@@ -105,7 +105,7 @@ def _strengths(description: Description) -> tuple[dict[str, InputEntry], dict[st
     return {"attack": attack}, {"defense": defense}
 
 
-def controls(description: Description) -> Controls:
+def controls(description: Description) -> DescribedInputs:
     chart, rules = description.tables[0], description.rules
     one_way = len(columns_of(chart)) == 1 and rules.below == rules.above == "stop"
     has_columns = not (description.tailored and one_way)
@@ -144,4 +144,4 @@ def controls(description: Description) -> Controls:
     thrown = dice(chart.dice)
     reach = max(10, len(thrown.totals) // 2) if description.tailored and not thrown.by_rows else 10
     inputs["drm"] = _slider("Other die modifiers", "Modifiers", -reach, reach, 0, ad_hoc=True)
-    return Controls(inputs, {each: conditions[each] for each in description.modifiers}, taken)
+    return DescribedInputs(inputs, {each: conditions[each] for each in description.modifiers}, taken)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from explorer.core.dice import dice
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.rules.document import TableEntry
-from explorer.rules.format1.controls import OUTCOMES, Controls, free_name
+from explorer.rules.format1.controls import OUTCOMES, DescribedInputs, free_name
 from explorer.rules.format1.description import Description, Modifier, multiplier
 from explorer.rules.format1.headings import checked_headings
 from explorer.rules.format1.tables import EFFECTS, MAIN, MODIFIERS, columns_of, fields_in, table_key
@@ -43,7 +43,7 @@ def _cell(each: Modifier, effect: str) -> str:
 
 class Formulas:
     def __init__(
-        self, description: Description, tables: Mapping[str, TableEntry], controls: Controls
+        self, description: Description, tables: Mapping[str, TableEntry], controls: DescribedInputs
     ) -> None:
         self.description, self.rules, self.controls = description, description.rules, controls
         self.fields = [fields_in(tables[table_key(at)]) for at in range(len(description.tables))]

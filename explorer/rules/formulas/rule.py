@@ -45,7 +45,7 @@ class Pick(NamedTuple):
     table: str
 
 
-class Version(NamedTuple):
+class Compiled(NamedTuple):
     stages: list[Stage]
     needs: tuple[int, ...]  # The places in an assessment of all that it rests on.
 
@@ -116,7 +116,7 @@ class Rule:
             for name, value in zip(outcomes, self._split.results, strict=True)
             if value.names.issubset(self._split.givens)
         }
-        self._versions: dict[object, Version] = {}
+        self._versions: dict[object, Compiled] = {}
 
     def can_repeat(self, step: int) -> bool:
         """Whether one way through the rule may read a cell twice in this step."""
@@ -179,7 +179,7 @@ class Rule:
         told = self._assess_told(inputs, tables, watcher)
         return told[: len(self._givens)], told
 
-    def version(self, only: tuple[str, ...] = (), watched: bool = False, telling: bool = False) -> Version:
+    def version(self, only: tuple[str, ...] = (), watched: bool = False, telling: bool = False) -> Compiled:
         """With `only`, a version that works out just those outcomes, and so may rest on less."""
         key = only, watched, telling
         if key not in self._versions:
@@ -187,7 +187,7 @@ class Rule:
             block, needed = self._trimmed(result, trimmer)
             givens = self._told_givens if telling else self._givens
             stages = Writer(self._made.constants, watched=watched).stages(block, trimmer, givens, result)
-            self._versions[key] = Version(stages, tuple(map(givens.index, needed)))
+            self._versions[key] = Compiled(stages, tuple(map(givens.index, needed)))
         return self._versions[key]
 
     def watch(

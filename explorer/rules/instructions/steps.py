@@ -26,17 +26,17 @@ _CHANGES = {
 }
 
 
-class Step(NamedTuple):
+class PlayerStep(NamedTuple):
     text: str  # Names stand between two `NAME`s.
-    steps: tuple["Step", ...] = ()
+    steps: tuple["PlayerStep", ...] = ()
     rulings: tuple[str, ...] = ()  # Keys of the document's.
     heading: str = ""  # Given where a new one starts.
     note: str = ""  # The lines of comment above it.
 
 
 class Instructions(NamedTuple):
-    steps: tuple[Step, ...]
-    functions: tuple[Step, ...]
+    steps: tuple[PlayerStep, ...]
+    functions: tuple[PlayerStep, ...]
 
 
 def _words(text: str) -> set[str]:
@@ -47,7 +47,7 @@ class _Writer:
     def __init__(self, tree: ast.Module, sources: Mapping[ast.AST, Source], procedure: AnyProcedure) -> None:
         self.sources, self.heading, self.in_function = sources, "", False
         self.seen = procedure.inputs.keys() - {procedure.column and procedure.column.name}
-        self.functions: list[Step] = []
+        self.functions: list[PlayerStep] = []
         self.columns = {procedure.column.name} if procedure.column else set()
         numbers = {name for name, each in procedure.inputs.items() if isinstance(each, Number)}
         for node in ast.walk(tree):
@@ -61,9 +61,9 @@ class _Writer:
         functions = {each.name for each in ast.walk(tree) if isinstance(each, ast.FunctionDef)}
         self.phrases = Phrases(procedure.inputs, procedure.tables, numbers, functions)
 
-    def block(self, body: Sequence[ast.stmt], top: bool = False) -> tuple[Step, ...]:
+    def block(self, body: Sequence[ast.stmt], top: bool = False) -> tuple[PlayerStep, ...]:
         """At the `top` of a rule or a function, a name that starts at nothing goes without saying."""
-        steps: list[Step] = []
+        steps: list[PlayerStep] = []
         for node in body:
             heading, before = self.sources[node].heading(node.lineno), self.heading
             if not (self.in_function or isinstance(node, ast.FunctionDef)):
@@ -88,7 +88,7 @@ class _Writer:
                     return self.phrases.of(value)
         return formula
 
-    def _commented(self, step: Step, node: ast.stmt) -> Step:
+    def _commented(self, step: PlayerStep, node: ast.stmt) -> PlayerStep:
         """A comment is kept if it says more than the formula does, and not just the values of the moment."""
         source = self.sources[node]
         comment = source.comment(node)
@@ -102,7 +102,7 @@ class _Writer:
             text=text, note=note or step.note, rulings=(*step.rulings, *CITATION.findall(comment))
         )
 
-    def _steps(self, node: ast.stmt, top: bool) -> Iterator[Step]:
+    def _steps(self, node: ast.stmt, top: bool) -> Iterator[PlayerStep]:
         say = self.phrases
         match node:
             case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if _apart(names, values):
@@ -111,26 +111,26 @@ class _Writer:
             case ast.Assign(names, value):
                 yield from self._set(names, value, top)
             case ast.AugAssign(name, sign, value):
-                yield Step(self._change(name, sign, value))
+                yield PlayerStep(self._change(name, sign, value))
             case ast.If():
                 yield from self._branches(node, "if")
             case ast.For(name, items, body):
-                yield Step(self._each(name, items, body), self.block(body))
+                yield PlayerStep(self._each(name, items, body), self.block(body))
             case ast.While(test, body):
                 opening = "repeat" if isinstance(test, ast.Constant) else f"repeat while {say.test(test)}"
-                yield Step(opening, self.block(body))
+                yield PlayerStep(opening, self.block(body))
             case ast.FunctionDef():
                 self._function(node)
             case ast.Return(value):
-                yield Step(f"the answer is {say.of(value)}" if value else "stop here")
+                yield PlayerStep(f"the answer is {say.of(value)}" if value else "stop here")
             case ast.Break():
-                yield Step("stop repeating")
+                yield PlayerStep("stop repeating")
             case ast.Expr(ast.Call(ast.Name("forbid"), given, keywords)):
                 why = given[0] if given else keywords[0].value
                 reason = self._filled(str(why.value)) if isinstance(why, ast.Constant) else say.of(why)
-                yield Step(f"not allowed: {reason.removesuffix('.')}")
+                yield PlayerStep(f"not allowed: {reason.removesuffix('.')}")
             case ast.Expr(value):
-                yield Step(f"work out {say.of(value)}")
+                yield PlayerStep(f"work out {say.of(value)}")
 
     def _each(self, name: ast.expr, items: ast.expr, body: Sequence[ast.stmt]) -> str:
         say = self.phrases
@@ -154,7 +154,7 @@ class _Writer:
             return f"{number:+} to {say.of(name)}".replace("-", "−", 1 * (number < 0))
         return _CHANGES[kind].format(say.of(name), say.of(value))
 
-    def _set(self, names: Sequence[ast.expr], value: ast.expr, top: bool) -> Iterator[Step]:
+    def _set(self, names: Sequence[ast.expr], value: ast.expr, top: bool) -> Iterator[PlayerStep]:
         targets = [each for name in names for each in ast.walk(name) if isinstance(each, ast.Name)]
         again = any(each.id in self.seen or each.id in names_in(value) for each in targets)
         self.seen |= {each.id for each in targets if top}
@@ -162,11 +162,11 @@ class _Writer:
             return
         name, words = listed(list(map(self.phrases.of, targets))), self.phrases.of(value)
         if called(value) in ("roll", "throw", "draw") and called(value) not in self.phrases.functions:
-            yield Step(re.sub(r"^a (\w+)( of)?", r"\1", words) + f": that is {name}")
+            yield PlayerStep(re.sub(r"^a (\w+)( of)?", r"\1", words) + f": that is {name}")
         else:
-            yield Step(f"{name} {'are' if targets[1:] else 'becomes' if again else 'is'} {words}")
+            yield PlayerStep(f"{name} {'are' if targets[1:] else 'becomes' if again else 'is'} {words}")
 
-    def _branches(self, node: ast.If, opening: str) -> Iterator[Step]:
+    def _branches(self, node: ast.If, opening: str) -> Iterator[PlayerStep]:
         yield _under(f"{opening} {self.phrases.test(node.test)}", self.block(node.body))
         match node.orelse:
             case [ast.If() as other]:
@@ -190,7 +190,7 @@ class _Writer:
             for name, usual in zip(parameters, defaults, strict=True)
         ]
         opening = name_words(node.name).upper() + f" for {listed(given)}" * bool(given)
-        self.functions.append(self._commented(Step(opening, self.block(node.body, top=True)), node))
+        self.functions.append(self._commented(PlayerStep(opening, self.block(node.body, top=True)), node))
         self.phrases, self.seen, self.in_function = outer
 
 
@@ -203,11 +203,11 @@ def _apart(names: Sequence[ast.expr], values: Sequence[ast.expr]) -> bool:
     return len(names) == len(values) and not any(_reads(values[at + 1 :], it) for at, it in enumerate(names))
 
 
-def _under(opening: str, steps: tuple[Step, ...]) -> Step:
+def _under(opening: str, steps: tuple[PlayerStep, ...]) -> PlayerStep:
     """A condition with a single plain step shares its line."""
     if len(steps) > 1 or any(each.steps or each.heading or each.text.startswith("if ") for each in steps):
-        return Step(opening, steps)
-    only = steps[0] if steps else Step("do nothing")
+        return PlayerStep(opening, steps)
+    only = steps[0] if steps else PlayerStep("do nothing")
     return only._replace(text=f"{opening}: {only.text}")
 
 

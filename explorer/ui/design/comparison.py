@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from markupsafe import Markup
 
-from explorer.analysis.changes import Changed, Comparison, Effect
+from explorer.analysis.changes import Changed, Comparison, FigureChange
 from explorer.core.game import Game
 from explorer.core.notation import plural
 from explorer.plots.style import difference
@@ -42,7 +42,7 @@ def _changes(title: str, changes: Sequence[Changed], kind: str) -> Child:
     )
 
 
-def _effect(effect: Effect) -> Child:
+def _effect(effect: FigureChange) -> Child:
     old, new = effect.shown()
     if not effect.differs:
         return tag("span.rx-note", new)
@@ -50,7 +50,7 @@ def _effect(effect: Effect) -> Child:
     return f"{old} → ", tag("b", new), change
 
 
-def _effects(procedure: str, effects: list[Effect]) -> Markup:
+def _effects(procedure: str, effects: list[FigureChange]) -> Markup:
     parts: list[Child] = []
     for is_column, kind in groupby(effects, attrgetter("is_column")):
         places = [list(each) for _, each in groupby(kind, attrgetter("place"))]

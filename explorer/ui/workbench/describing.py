@@ -15,8 +15,8 @@ from explorer.rules.format1.tables import columns_of
 from explorer.ui.html import Child, button, card, join, tag
 from explorer.ui.page import DESIGN, Feature, Page
 from explorer.ui.workbench.fields import KINDS, labelled, state_line
-from explorer.ui.workbench.forms import Form, Setting, form_table, free, needed, tick, whole, words
-from explorer.ui.workbench.grids import Grid
+from explorer.ui.workbench.forms import FormPart, Setting, form_table, free, needed, tick, whole, words
+from explorer.ui.workbench.grids import GridEditor
 from explorer.ui.workbench.spelling import Data
 
 
@@ -103,9 +103,11 @@ def _relabel(data: Data, chart: Data, role: str, old: str, new: str) -> None:
             other["headings"][0][labels.index(old) + 1] = new
 
 
-def _table_card(form: Form, index: int) -> Markup:
+def _table_card(form: FormPart, index: int) -> Markup:
     data, chart = form.data, form.data["tables"][index]
-    grid = Grid(form, chart, partial(_relabel, data, chart), "names" if index else data["rules"]["columns"])
+    grid = GridEditor(
+        form, chart, partial(_relabel, data, chart), "names" if index else data["rules"]["columns"]
+    )
 
     def remove() -> None:
         _redirect(data, data["tables"].pop(index)["title"], "")
@@ -124,7 +126,7 @@ def _table_card(form: Form, index: int) -> Markup:
     )
 
 
-def _results_card(form: Form, description: Description, index: int) -> Markup:
+def _results_card(form: FormPart, description: Description, index: int) -> Markup:
     chart, results = description.tables[index], form.data["tables"][index]["results"]
     later = {each.title: each for each in description.tables[index + 1 :]}
     guessed = [code for code, it in chart.results.items() if it.suggested and not is_unknown(code, it)]
@@ -183,14 +185,14 @@ def _results_card(form: Form, description: Description, index: int) -> Markup:
     )
 
 
-def _rules_card(form: Form) -> Markup:
+def _rules_card(form: FormPart) -> Markup:
     rules = form.data["rules"]
     settings = [each for each, when in _RULES if not when or rules[when[0]] == when[1]]
     title = form.labelled(form.data, Setting("title", "Name of the game", needed))
     return card("Game", tag("div.rx-fields", title, form.at("rules").labelled(rules, *settings)), key="rules")
 
 
-def _modifiers_card(form: Form) -> Markup:
+def _modifiers_card(form: FormPart) -> Markup:
     modifiers = form.data["modifiers"]
 
     def row(at: int, entry: Data) -> list[Child]:
@@ -220,7 +222,7 @@ def _modifiers_card(form: Form) -> Markup:
 def _tab(page: Page) -> Markup:
     session, description = page.session, page.session.work.definition
     assert isinstance(description, Description)
-    form = Form.over(session, description)
+    form = FormPart.over(session, description)
     pairs = [
         (_table_card(own, index), _results_card(own, description, index))
         for index, chart in enumerate(description.tables)

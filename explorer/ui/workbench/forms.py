@@ -89,7 +89,7 @@ class _Drawn:
 
 
 @dataclass(frozen=True)
-class Form:
+class FormPart:
     """One part of the forms on show. `place` names its controls, and `about` words their labels."""
 
     session: Session
@@ -98,7 +98,7 @@ class Form:
     about: str = ""
 
     @classmethod
-    def over(cls, session: Session, definition: Definition) -> Form:
+    def over(cls, session: Session, definition: Definition) -> FormPart:
         drawn = session.state(_Drawn)
         drawn.definition, drawn.data, drawn.changes = definition, spelled_out(definition), {}
         return cls(session, drawn)
@@ -107,7 +107,7 @@ class Form:
     def data(self) -> Data:
         return self.drawn.data
 
-    def at(self, place: str, about: str | None = None) -> Form:
+    def at(self, place: str, about: str | None = None) -> FormPart:
         """Places count by position, so that a rename does not lose a change that is on its way."""
         return replace(self, place=f"{self.place}{place}.", about=self.about if about is None else about)
 

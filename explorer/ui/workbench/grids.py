@@ -15,7 +15,7 @@ from explorer.rules.format1.rolls import check_rolls, covers, likely_dice
 from explorer.ui.html import Child, tag
 from explorer.ui.workbench import reshape
 from explorer.ui.workbench.fields import caution
-from explorer.ui.workbench.forms import Form, Setting, form_table
+from explorer.ui.workbench.forms import FormPart, Setting, form_table
 from explorer.ui.workbench.spelling import Data
 
 MOST_NARROW_LETTERS = 80
@@ -29,11 +29,17 @@ class _FirstDice(dict[tuple[str, ...], str]):
     """The dice that each run of rolls was first seen with."""
 
 
-class Grid:
+class GridEditor:
     """`table` has `headings` and `rows`. If `sideways`, its rolls run along the top."""
 
     def __init__(
-        self, form: Form, table: Data, changing: Changing, kind: Kind | None = None, *, sideways: bool = False
+        self,
+        form: FormPart,
+        table: Data,
+        changing: Changing,
+        kind: Kind | None = None,
+        *,
+        sideways: bool = False,
     ) -> None:
         self.changing = changing
         self.form, self.table, self.kind, self.sideways = form, table, kind, sideways

@@ -13,7 +13,7 @@ from explorer.ui.html import Child, card, tag
 from explorer.ui.work import paired
 from explorer.ui.workbench import renaming
 from explorer.ui.workbench.fields import labelled
-from explorer.ui.workbench.forms import Form, Setting, commas, entry_row, free, name, needed, tick, whole
+from explorer.ui.workbench.forms import FormPart, Setting, commas, entry_row, free, name, needed, tick, whole
 from explorer.ui.workbench.spelling import Data
 
 INPUT_KINDS: dict[str, tuple[str, Data]] = {
@@ -62,7 +62,7 @@ def _set_options(data: Data, procedure: Data, key: str, new: list[Any]) -> None:
             entry["default"] = each
 
 
-def _input_row(form: Form, procedure: Data, key: str, used: set[str]) -> Markup:
+def _input_row(form: FormPart, procedure: Data, key: str, used: set[str]) -> Markup:
     entry, session = procedure["inputs"][key], form.session
     kind = "list" if "options" in entry else "slider" if "to" in entry or "from" in entry else "tick"
 
@@ -116,7 +116,7 @@ def _list_card(title: str, rows: list[Markup], note: str, aside: Child) -> Marku
     return card(title, rows, tag("p.rx-note", note), key=identifier(title), aside=tag("div.rx-row", aside))
 
 
-def inputs_card(form: Form, procedure: Data) -> Markup:
+def inputs_card(form: FormPart, procedure: Data) -> Markup:
     inputs, used = procedure["inputs"], renaming.names_used(form.data, procedure)
 
     def add(kind: str) -> None:
@@ -138,7 +138,7 @@ def inputs_card(form: Form, procedure: Data) -> Markup:
     )
 
 
-def outcomes_card(form: Form, procedure: Data) -> Markup:
+def outcomes_card(form: FormPart, procedure: Data) -> Markup:
     outcomes, named = procedure["outcomes"], renaming.set_names(procedure["rules"])
 
     def remove(key: str) -> None:
@@ -159,7 +159,7 @@ def outcomes_card(form: Form, procedure: Data) -> Markup:
             if procedure.get("plots"):  # Otherwise every outcome gets one.
                 procedure["plots"].append({"title": in_words(key), "bars": [key]})
 
-    def row(own: Form, key: str) -> Markup:
+    def row(own: FormPart, key: str) -> Markup:
         return entry_row(
             labelled(
                 "Name", own.field(_NAME, key, partial(renaming.rename_variable, form.data, procedure, key))
@@ -178,10 +178,10 @@ def outcomes_card(form: Form, procedure: Data) -> Markup:
     )
 
 
-def headlines_card(form: Form, procedure: Data) -> Markup:
+def headlines_card(form: FormPart, procedure: Data) -> Markup:
     figures = procedure.setdefault("headlines", [])
 
-    def row(own: Form, at: int, entry: Data) -> Markup:
+    def row(own: FormPart, at: int, entry: Data) -> Markup:
         kind = "mean" if entry.get("mean") else "chance"
 
         def set_kind(new: str) -> None:
@@ -218,10 +218,10 @@ def headlines_card(form: Form, procedure: Data) -> Markup:
     )
 
 
-def rulings_card(form: Form) -> Markup:
+def rulings_card(form: FormPart) -> Markup:
     rulings = form.data["rulings"]
 
-    def row(own: Form, key: str) -> Markup:
+    def row(own: FormPart, key: str) -> Markup:
         return entry_row(
             labelled("Name", own.field(_NAME, key, partial(renaming.rename_ruling, form.data, key))),
             own.labelled(rulings[key], Setting("says", "Says", needed, size="wide")),
@@ -239,7 +239,7 @@ def rulings_card(form: Form) -> Markup:
     )
 
 
-def names_card(form: Form, key: str) -> Markup:
+def names_card(form: FormPart, key: str) -> Markup:
     """The game's name and the procedure's."""
     data, session, procedure = form.data, form.session, form.data["procedures"][key]
     own = form.at("procedure", f"procedure {procedure.get('title') or in_words(key)}")

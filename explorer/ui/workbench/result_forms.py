@@ -10,7 +10,7 @@ from explorer.rules.cells import as_number
 from explorer.ui.html import Child, card, tag
 from explorer.ui.workbench import renaming
 from explorer.ui.workbench.fields import labelled
-from explorer.ui.workbench.forms import Form, Setting, commas, entry_row, form_table, free, name, tick
+from explorer.ui.workbench.forms import FormPart, Setting, commas, entry_row, form_table, free, name, tick
 from explorer.ui.workbench.spelling import Data
 
 UNKNOWN = "unknown"  # The field that withholds the figures that rest on a code.
@@ -72,7 +72,7 @@ def _declare(table: Data, key: str, kind: str) -> None:
     _keep_fields(table, kinds)
 
 
-def _field_row(form: Form, table: Data, key: str, kind: str) -> Markup:
+def _field_row(form: FormPart, table: Data, key: str, kind: str) -> Markup:
     says = table.get("says") or {}
 
     def remove() -> None:
@@ -114,7 +114,7 @@ def _field_row(form: Form, table: Data, key: str, kind: str) -> Markup:
     )
 
 
-def _meanings(form: Form, table: Data, kinds: dict[str, str]) -> Markup:
+def _meanings(form: FormPart, table: Data, kinds: dict[str, str]) -> Markup:
     results = table.setdefault("results", {})
     listed = {plain(code): code for code in results}
     codes = list(dict.fromkeys([*(listed.get(plain(code), code) for code in codes_of(table)), *results]))
@@ -128,7 +128,7 @@ def _meanings(form: Form, table: Data, kinds: dict[str, str]) -> Markup:
 
     labels = {key: "No meaning yet" if key == UNKNOWN else in_words(key) for key in kinds}
 
-    def row(own: Form, code: str) -> list[Child]:
+    def row(own: FormPart, code: str) -> list[Child]:
         fields = (
             own.field(
                 Setting(str(at), labels[key], tick if kind == "tick" else _value),
@@ -143,7 +143,7 @@ def _meanings(form: Form, table: Data, kinds: dict[str, str]) -> Markup:
     return form_table(["Code", *labels.values()], rows)
 
 
-def results_card(form: Form, table: Data) -> Markup:
+def results_card(form: FormPart, table: Data) -> Markup:
     kinds = _kinds(table)
     own = [key for key in kinds if key != UNKNOWN or kinds[key] == "code"]
     listed = {key: kind for key, kind in kinds.items() if kind != "code"}

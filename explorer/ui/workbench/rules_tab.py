@@ -24,7 +24,7 @@ from explorer.ui.procedure_tab import results, with_situation
 from explorer.ui.session import RULES, Action, Session
 from explorer.ui.workbench import procedure_forms as parts
 from explorer.ui.workbench.editor import editor, vocabulary
-from explorer.ui.workbench.forms import Form, carry_out
+from explorer.ui.workbench.forms import FormPart, carry_out
 from explorer.ui.workbench.spelling import Data
 
 SHARED = "shared"
@@ -61,7 +61,7 @@ def _document(session: Session) -> Document | None:
     return game.document if isinstance(game, FormulaGame) and session.work.has_game else None
 
 
-def _remedies(form: Form, procedure: Data, problem: ExplorerError) -> Child:
+def _remedies(form: FormPart, procedure: Data, problem: ExplorerError) -> Child:
     """An unknown name may be an input that is yet to be added."""
     unknown = isinstance(problem, RuleError) and re.match(r"There is no name '(\w+)'", problem.cause)
     return (
@@ -78,7 +78,7 @@ def _remedies(form: Form, procedure: Data, problem: ExplorerError) -> Child:
     ) or None
 
 
-def _problem(form: Form, key: str, problem: ExplorerError) -> Markup:
+def _problem(form: FormPart, key: str, problem: ExplorerError) -> Markup:
     where = getattr(problem, "where", "")
     if where != key:
         elsewhere = (
@@ -120,7 +120,7 @@ def _offer(session: Session) -> Markup:
 def _tab(page: Page) -> Markup:
     session, document = page.session, _document(page.session)
     assert document
-    own, form = document is session.work.definition, Form.over(session, document)
+    own, form = document is session.work.definition, FormPart.over(session, document)
     procedures, shown = form.data["procedures"], page.option(_SHOWN)
     key = session.written = session.written if session.written in procedures else next(iter(procedures))
     procedure, titles = (

@@ -21,8 +21,8 @@ from explorer.ui.session import Action, Session
 from explorer.ui.work import paired
 from explorer.ui.workbench import renaming
 from explorer.ui.workbench.fields import labelled, state_line
-from explorer.ui.workbench.forms import Form, Setting, commas, entry_row, free, name, needed, tick
-from explorer.ui.workbench.grids import Grid
+from explorer.ui.workbench.forms import FormPart, Setting, commas, entry_row, free, name, needed, tick
+from explorer.ui.workbench.grids import GridEditor
 from explorer.ui.workbench.result_forms import codes_of, list_new_codes, results_card
 from explorer.ui.workbench.spelling import Data, definition_from, spelled_out
 
@@ -69,7 +69,7 @@ def add_chart(session: Session, document: Document, chart: Chart) -> None:
     session.state(_Open).at = len(data["tables"]) - 1
 
 
-def _table_card(form: Form, key: str) -> Markup:
+def _table_card(form: FormPart, key: str) -> Markup:
     data, table = form.data, form.data["tables"][key]
 
     def read_dice(text: str) -> str | None:
@@ -100,7 +100,7 @@ def _table_card(form: Form, key: str) -> Markup:
                 table, *settings, *[Setting("across", "The dice pick the column", tick)] * ("dice" in table)
             ),
         ),
-        Grid(form, table, changing, sideways=sideways).html(),
+        GridEditor(form, table, changing, sideways=sideways).html(),
         key="table",
         aside=form.button("Remove this table", "remove", f"remove {form.about}", remove),
     )
@@ -127,11 +127,13 @@ def _faces(counts: Counter[str]) -> list[Any]:
     return [int(face) if numbered else face for face in counts.elements()]
 
 
-def _pieces_card(form: Form, part: str, noun: str, shape: Callable[[Counter[str]], Any], note: str) -> Markup:
+def _pieces_card(
+    form: FormPart, part: str, noun: str, shape: Callable[[Counter[str]], Any], note: str
+) -> Markup:
     """Dice or decks."""
     data, pieces, label = form.data, form.data[part], "Faces" if part == "dice" else "Cards"
 
-    def row(own: Form, key: str) -> Markup:
+    def row(own: FormPart, key: str) -> Markup:
         counts = Counter(pieces[key] if part == "decks" else map(str, pieces[key]))
 
         def change(new: Counter[str]) -> None:
@@ -162,7 +164,7 @@ def _pieces_card(form: Form, part: str, noun: str, shape: Callable[[Counter[str]
 def _tab(page: Page) -> Markup:
     session, document = page.session, page.session.work.definition
     assert isinstance(document, Document)
-    form, shown = Form.over(session, document), session.state(_Open)
+    form, shown = FormPart.over(session, document), session.state(_Open)
     tables = form.data["tables"]
     shown.at = max(min(shown.at, len(tables) - 1), 0)
 
