@@ -151,6 +151,11 @@ class _Codes:
         return fields, left.translate(dict.fromkeys(map(ord, _BETWEEN_CODES))).strip("-")
 
 
+def _unspaced(text: str) -> str:
+    """A space counts only between figures."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", plain(text))
+
+
 def _dashes(text: str) -> str:
     return text.translate(str.maketrans("–—−", "---"))
 
@@ -164,7 +169,9 @@ class Results:
 
     def __init__(self, entry: TableEntry, printed: Sequence[str]) -> None:
         self._entry, self._codes = entry, _Codes(entry.codes)
-        self._listed = {plain(code): code for code in entry.results} | {code: code for code in entry.results}
+        self._listed = {_unspaced(code): code for code in entry.results} | {
+            code: code for code in entry.results
+        }
         self._known: dict[str, Any] = {}
         self._blank: dict[str, Any] = dict.fromkeys(entry.marks, False)
         sided = dict(self._codes.blank)
@@ -192,7 +199,7 @@ class Results:
 
     def _parsed(self, text: str) -> tuple[dict[str, Any], set[object]]:
         """A cell's fields; and the letters, or the count of parts, that its codes do not account for."""
-        entry, code = self._entry, self._listed.get(text, self._listed.get(plain(text)))
+        entry, code = self._entry, self._listed.get(text, self._listed.get(_unspaced(text)))
         fields, odd = dict(self._blank), set[object]()
         if entry.codes and entry.sides:
             parts = text.split("/")
@@ -212,7 +219,7 @@ class Results:
         return fields, set()
 
     def read(self, text: str) -> Any:
-        text = self._listed.get(text, self._listed.get(plain(text), text))
+        text = self._listed.get(text, self._listed.get(_unspaced(text), text))
         if text not in self._known:
             if len(self._known) > 4096:
                 self._known.clear()
@@ -220,7 +227,7 @@ class Results:
         return self._known[text]
 
     def _is_unlisted(self, text: str) -> bool:
-        listed = text in self._listed or plain(text) in self._listed or _NOTHING.fullmatch(plain(text))
+        listed = text in self._listed or _unspaced(text) in self._listed or _NOTHING.fullmatch(plain(text))
         return bool(self._entry.results and not (self._entry.codes or listed))
 
     def _fresh(self, text: str) -> Any:

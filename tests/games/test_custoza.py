@@ -306,3 +306,9 @@ def test_a_label_quotes_the_cell_that_its_rule_reads():
                         assert all(figure in working for figure in quoted), (label, working)
                         compared += 1
     assert compared > 50
+
+
+def test_spaces_and_case_do_not_matter_in_an_edit():
+    cell = GAME.tables["assault"].find("6", "+1, +2")  # A(cc1)
+    edited = GAME.edited({"assault": {cell: "a (CC1)"}}).procedure("assault")
+    assert edited(attacker_cohesion=9).distribution() == assault(attacker_cohesion=9).distribution()
