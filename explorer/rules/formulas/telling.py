@@ -12,6 +12,7 @@ from explorer.core.axis import Column
 from explorer.core.chance import Chance
 from explorer.core.measures import percent
 from explorer.core.notation import in_words, mid_sentence, shift_words
+from explorer.core.sides import Side, side_of
 from explorer.core.table import Cell, Table, Tables
 from explorer.core.trace import Event, Player
 from explorer.core.working import Entry, Line, Step
@@ -127,7 +128,7 @@ def _step(wording: Wording, said: Said) -> Step | None:
 def _repeats_its_roll(rule: Rule, step: int) -> bool:
     """Whether a line under a heading has nothing to show but a ruling, which its roll already cites."""
     wording, following = rule.wordings[step], rule.wordings[step + 1 : step + 2]
-    if wording.sentence or not wording.heading:
+    if wording.sentence or not wording.heading or wording.role != "sets":
         return False
     return any(each.role == "roll" and each.place[:2] == wording.place[:2] for each in following)
 
@@ -153,6 +154,11 @@ def _rolling(wording: Wording, said: Said, tables: Tables) -> tuple[str, Step | 
     return used[0].key if used else "", column, Step(words, source, wording.ruling, drms[0] is not None)
 
 
+def _side(wording: Wording) -> Side | None:
+    """Whose row a step is in. A heading's lines may speak of both sides, so there only the heading says."""
+    return side_of(wording.heading) if wording.heading else wording.side
+
+
 def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
     """A line for each heading; where there is none, for each name."""
     lines: dict[str, Line] = {}
@@ -171,7 +177,7 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
         wording = rule.wordings[said.step]
         line = lines.get(said.title)
         if not line:
-            line = lines[said.title] = Line(said.title, wording.side, not wording.heading)
+            line = lines[said.title] = Line(said.title, _side(wording), not wording.heading)
         if wording.role == "roll":
             table, column, dice = _rolling(wording, said, tables)
             if column:
@@ -252,14 +258,14 @@ def follower(
     def choose(step: int, chance: Chance[Any]) -> Any:
         throw: Any = copy(chance)
         wording = rule.wordings[step]
-        throw.name, throw.side = titles.get(wording.title, wording.title), wording.side
+        throw.name, throw.side = titles.get(wording.title, wording.title), _side(wording)
         return player(throw)
 
     def say(step: int, values: Told, cells: list[Read]) -> None:
         wording, said = rule.wordings[step], heard(rule, step, values, cells)
         titles[wording.title] = said.title
         events = [
-            Event(said.title, wording.side, table=table, cell=cell)
+            Event(said.title, _side(wording), table=table, cell=cell)
             for table, cell in cells
             if not (known and cell in known.get(table.key, ()))
         ]
@@ -272,7 +278,7 @@ def follower(
         if words and len(events) == 1:  # They speak for the one cell that they read.
             events = [events[0]._replace(step=words)]
         elif words:
-            events.append(Event(said.title, wording.side, step=words))
+            events.append(Event(said.title, _side(wording), step=words))
         player.events += events
 
     return Follower(choose, say)
