@@ -175,12 +175,13 @@ def _procedure(
     return replace(made, examples=examples)
 
 
-def build(document: Document, key: str = OWN) -> FormulaGame:
+def build(document: Document, key: str = OWN, *, tried: bool = False) -> FormulaGame:
+    """Formulas that our own tests have `tried` open without trials, and so sooner."""
     components, trials, procedures = components_of(document), Trials(), {}
     for name, entry in document.procedures.items():
         with _within(name):
             made = procedures[name] = _procedure(name, entry, document, components)
-            if key == OWN:  # The tests try the built-in games, which spares each visitor the wait.
+            if key == OWN and not tried:
                 trials.check(made)
         if not made.headlines:
             with suppress(ExplorerError):

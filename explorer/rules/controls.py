@@ -110,7 +110,11 @@ class Controls:
         if entry.group is not None:
             group = Group(entry.group, side_of(entry.group, self.called))
             label = label if group.side else in_words(name)
-        elif effects and not group.side and any(side_of(each, self.called) for each in self.entries):
+        elif (
+            effects
+            and not (group.side or entry.picks)
+            and any(side_of(each, self.called) for each in self.entries)
+        ):
             group = Group("Situation")  # With no heading, it would seem to be the side's above it.
         if entry.ruling and entry.ruling not in self.components.rulings:
             raise unknown("ruling", entry.ruling, self.components.rulings)

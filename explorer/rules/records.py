@@ -93,7 +93,7 @@ def _place(steps: tuple[int | str, ...], data: Any) -> str:
         if isinstance(data, Mapping) and step in data:
             data, words = data[step], [*words, str(step)]
         elif isinstance(data, list | tuple) and isinstance(step, int):
-            data, words = data[step], [*words, f"no. {step + 1}"]
+            data, words = data[step] if step < len(data) else None, [*words, f"no. {step + 1}"]
         elif step is steps[-1] and step in _settings(Record):
             words.append(str(step))
     return ", ".join(words)

@@ -6,6 +6,8 @@ from lxml import html
 import explorer
 from explorer.core.errors import RuleError
 from explorer.files.gamefile import parse_game
+from explorer.games import BUILT_IN, built_in
+from explorer.rules.build import build
 from explorer.ui.dashboard import Dashboard
 from explorer.ui.features import FEATURES
 from explorer.ui.session import Action, Session
@@ -74,6 +76,7 @@ ON_OPENING = {
     "«crt[1, 1]» = 2": "Only a name can be set.",
     "x = 1\n«x == 2»": "A single = sets a name.",
     "«break»": "break belongs inside a loop.",
+    "x = max(«[]»)": "This list is empty.",
     "x = «None»": "Formulas have numbers",
     "x = roll(«2»d6)": 'Dice go in quotes, like roll("2d6").',
     "x = max«(»1, 2": "This bracket is never closed.",
@@ -133,6 +136,11 @@ def test_a_mistake_of_one_situation_leaves_the_others_working(rule, words):
         ),
         ("flank = false", "'ﬂank' = false\nflank = false", "'ﬂank' cannot name an input"),
         ("flank = false", 'flank = ["a", ""]', "flank, no. 2: This cannot be empty."),
+        (
+            "outcomes",
+            'plots = [{ title = "A", joint = ["x"] }]\noutcomes',
+            "joint, no. 2: This setting is needed.",
+        ),
         ('"-" = {}', '"-" = 0', "results, -: Write settings, like { name = value }."),
         ("| D2    | D3*", "| D2", "CRT: Row '4+' has 4 cells for 5 columns."),
         ("Town     | - | -   | S", "Town     | - | -   | SS", "row Town, column 4: cannot read 'SS'"),
@@ -169,3 +177,8 @@ def test_the_page_points_at_a_mistake_and_recovers():
     assert not page.find_class("rx-headline")
     board.act(Action("set", "reach", "2"))
     assert html.fromstring(board.view()["html"]).find_class("rx-headline")[0].findtext(".//b") == "3.00"
+
+
+@pytest.mark.parametrize("key", BUILT_IN)
+def test_a_copy_of_a_built_in_game_passes_the_trials_that_the_game_itself_is_spared(key):
+    assert build(built_in(key).document).document == built_in(key).document

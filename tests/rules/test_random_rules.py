@@ -11,6 +11,7 @@ from explorer import ExplorerError
 from explorer.core.errors import RuleError
 from explorer.files.gamefile import game_text, parse_game
 from explorer.games.starters import STARTERS
+from explorer.ui.player_aid import player_aid
 from tests.rules import random_rules
 from tests.rules.agreement import check_game, situations
 from tests.rules.sandbox import file_with
@@ -61,6 +62,7 @@ def use(text):
     except ExplorerError as error:
         check_words(error)
         return
+    assert player_aid(game, game)
     assert parse_game(game_text(game)).document == game.document
     for procedure in game.procedures:
         for inputs in situations(procedure, 1):

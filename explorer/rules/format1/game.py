@@ -90,6 +90,6 @@ def _starting_alike(now: Description, was: Description) -> Description:
 
 
 def build(description: Description) -> CustomGame:
-    game = formulas.build(translate(description))
+    game = formulas.build(translate(description), tried=True)
     parts = {each.name: getattr(game, each.name) for each in fields(game)}
     return CustomGame(**parts, described_by=completed(description))

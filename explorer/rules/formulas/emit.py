@@ -40,7 +40,7 @@ from explorer.rules.formulas.split import GIVEN
 _FILE = "<formulas>"
 _WORTH_MERGING = 5  # Statements.
 _OPERATIONS = (
-    "add bounded column compare crowded divide divide_down endless field forbid item join meaning number "
+    "add bounded column compare crowded divide divide_down endless field forbid item meaning number "
     "ordered place plain steps subtract unpacked unset whole within"
 )
 _NAMES: dict[str, object] = {
@@ -53,7 +53,7 @@ _NAMES: dict[str, object] = {
 }
 # Fractions, new columns or texts, and whole lists may each take as long as so many letters of plain code.
 _SLOW = {"bounded(": 150, "tables[": 150, "divide(": 600, "add(": 1000, "subtract(": 1000}
-_SLOW |= {"join(": 2500, "place(": 2500, " in v": 2500, "ordered(*": 10_000}
+_SLOW |= {"place(": 2500, " in v": 2500, "ordered(*": 10_000}
 
 
 def located(error: Exception) -> Exception:

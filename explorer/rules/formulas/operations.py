@@ -74,12 +74,6 @@ def add(one: object, other: object) -> Any:
     return bounded(number(one) + number(other))
 
 
-def join(one: tuple[object, ...], other: tuple[object, ...]) -> tuple[object, ...]:
-    if len(one) + len(other) > MOST_ITEMS:
-        raise LimitError(f"This list is past the limit of {MOST_ITEMS} items.")
-    return one + other
-
-
 def subtract(one: object, other: object) -> Any:
     if isinstance(one, Column):
         return one.place - other.place if isinstance(other, Column) else one.shifted(-whole(other))

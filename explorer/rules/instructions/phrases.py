@@ -59,7 +59,6 @@ CALLS: dict[str, dict[str, str]] = {
     "round_up": {"number": "{}, rounded up"},
     "round_down": {"number": "{}, rounded down"},
     "abs": {"number": "{} without its sign"},
-    "len": {"items": "the length of {}"},
     "place": {"items": "the place in {}", "item": " of {}"},
 }
 EXTREMES = {"min": ("least", "at most"), "max": ("greatest", "at least")}

@@ -94,7 +94,7 @@ def vocabulary(data: Data, procedure: Data, text: str) -> dict[str, dict[str, st
     shared = data.get("shared", "")
     own_functions = re.findall(r"\bdef (\w+)(\(.*\))", f"{shared}\n{text}")
     names = {
-        **dict.fromkeys(FUNCTIONS, "function"),
+        **FUNCTIONS,
         **dict.fromkeys([*re.findall(r"(?m)^(\w+) *=", shared), *renaming.set_names(text)], ""),
         **dict(own_functions),
         **dict.fromkeys(data["tables"], "table"),

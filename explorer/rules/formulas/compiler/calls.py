@@ -72,7 +72,6 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{each.__name__: each for each in (forbid, round_up, round_down, place)},
     "abs": size,
 }
-FUNCTIONS = (*_FUNCTIONS, "min", "max")
 _INSTEAD = {
     **dict.fromkeys(("round", "int"), "Write round_up or round_down."),
     "ceil": "Write round_up.",
@@ -85,6 +84,13 @@ _INSTEAD = {
 def _takes(name: str) -> tuple[list[str], int]:
     taken = list(signature(_FUNCTIONS[name]).parameters.values())[2:]
     return [each.name for each in taken], sum(each.default is each.empty for each in taken)
+
+
+# Each function of the language, and what it takes.
+FUNCTIONS = {name: f"({', '.join(_takes(name)[0])})" for name in _FUNCTIONS} | {
+    "min": "(a, b)",
+    "max": "(a, b)",
+}
 
 
 def call(made: Builder, node: ast.Call, needed: bool = True) -> Value:

@@ -60,6 +60,8 @@ def name(made: Builder, node: ast.Name) -> Value:
 
 
 def items(made: Builder, node: ast.Tuple | ast.List) -> Value:
+    if not node.elts:
+        raise made.at(node).mistake("This list is empty.")
     if len(node.elts) > MOST_ITEMS:
         raise made.at(node).limit(f"This list is past the limit of {MOST_ITEMS} items.")
     return listed(list(map(made.single, node.elts)))
@@ -89,5 +91,7 @@ def subscript(made: Builder, node: ast.Subscript) -> Value:
     match node.slice:
         case ast.UnaryOp(ast.USub(), ast.Constant()):
             raise made.at(node.slice).mistake("A list's items are counted from 0, and never from its end.")
-    place = None if all(kinds.lists_of(value.kind)) else made.at(node)  # It may be empty.
+    place = (
+        made.at(node) if "fields" in kinds.sorts(kinds.items_of(value.kind)) else None
+    )  # A path may be empty.
     return Value("item({0}, {1})", (value, made.whole(node.slice)), kinds.items_of(value.kind), place)
