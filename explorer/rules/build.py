@@ -104,9 +104,9 @@ def _within(key: str) -> Iterator[None]:
 
 
 def _procedure(
-    key: str, entry: ProcedureEntry, document: Document, components: Components
+    source: Source, entry: ProcedureEntry, document: Document, components: Components
 ) -> FormulaProcedure:
-    controls, source = Controls(entry.inputs, key, components, entry.sides), Source(entry.rules, key)
+    key, controls = source.name, Controls(entry.inputs, source.name, components, entry.sides)
     picks = [Pick(name, each.picks) for name, each in controls.entries.items() if each.picks]
     if len(picks) > 1:
         raise InputError("Only one input can pick a column.")
@@ -175,13 +175,14 @@ def _procedure(
     return replace(made, examples=examples)
 
 
-def build(document: Document, key: str = OWN, *, tried: bool = False) -> FormulaGame:
-    """Formulas that our own tests have `tried` open without trials, and so sooner."""
+def build(document: Document, key: str = OWN, *, translated: bool = False) -> FormulaGame:
+    """Formulas that we `translated` from a plain table keep to its limits, and need no trials."""
     components, trials, procedures = components_of(document), Trials(), {}
     for name, entry in document.procedures.items():
         with _within(name):
-            made = procedures[name] = _procedure(name, entry, document, components)
-            if key == OWN and not tried:
+            source = Source(entry.rules, name, any_length=translated)
+            made = procedures[name] = _procedure(source, entry, document, components)
+            if key == OWN and not translated:  # The tests try the built-in games, to spare visitors the wait.
                 trials.check(made)
         if not made.headlines:
             with suppress(ExplorerError):

@@ -146,7 +146,7 @@ UNKNOWN = "1d6,1:1,2:1\n1-3,AE,Boom\n4-6,DE,DE"
 
 @pytest.mark.parametrize("taken_over", [False, True])
 def test_figures_that_rest_on_a_code_with_no_meaning_are_withheld(taken_over):
-    game = read_table(UNKNOWN).game()
+    game = parse_game(game_text(read_table(UNKNOWN).game()))
     procedure = parse_game(game_text(game.document if taken_over else game)).procedure("combat")
     result = procedure(column="2:1")
     assert result.distribution("result") == {"Boom": F(1, 2), "DE": F(1, 2)}
@@ -170,6 +170,22 @@ def test_format_1_counts_such_a_code_as_no_effect_and_says_so():
     result = parse_game(re.sub(r"(?m)^Boom = .*$", "", text)).procedure("combat")(column="2:1")
     assert result.mean("defender_loss") == 2
     assert "“Boom” has no meaning yet, so the figures count it as no effect" in repr(result)
+
+
+def test_a_game_straight_from_python_counts_it_as_no_effect_but_its_page_withholds():
+    game = read_table(UNKNOWN).game().edited({"crt": {(0, 0): "AR"}})
+    assert game.procedure("combat")(column="2:1").mean("defender_loss") == 2
+    assert explorer.explore(game, column="2:1").result.withheld
+
+
+def test_the_most_modifiers_that_format_1_allows_open_with_the_longest_names():
+    text = game_text(read_table("1d6,1:1,2:1\n1-3,AE,DE\n4-6,DE,DE").game())
+    effects = 'shift = 1\ndrm = 1\nattack = "2"\ndefense = "3"'
+    text += "".join(f'\n[[modifiers]]\nname = "{at} {"long " * 38}"\n{effects}\n' for at in range(60))
+    procedure = parse_game(text).procedure("combat")
+    first = next(name for name in procedure.inputs if "long" in name)
+    # 8 against 12 is shifted to 1:1, and the modifier leaves two rolls of AE.
+    assert procedure(attack=4, defense=4, **{first: True}).distribution("result")["AE"] == F(1, 3)
 
 
 def test_columns_under_several_rows_of_headings_go_by_them():

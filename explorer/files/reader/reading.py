@@ -27,6 +27,7 @@ from explorer.rules.format1.description import Chart, Description, Kind
 from explorer.rules.format1.game import build
 from explorer.rules.format1.headings import are_sound, likely_kind, named_columns
 from explorer.rules.format1.rolls import evident_dice, likely_dice, named_dice
+from explorer.rules.format1.tables import completed
 from explorer.rules.records import MOST_CELL_LENGTH, MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ class Reading:
     def game(self, dice: str = "", columns: Kind | None = None, title: str = "My game") -> Game:
         """Make a game of the table, in which familiar codes take their usual meanings.
 
-        A figure that rests on any other code is withheld, with an error that names the code.
+        Any other code counts as no effect, and a result says so. A page withholds what rests on it.
 
         Args:
             dice: Such as "2d6". Needed unless the table names its dice.
@@ -120,7 +121,8 @@ class Reading:
             >>> game.procedure("combat")(attack=8, defense=4).distribution("result")
             {'AR': Fraction(1, 3), 'DR': Fraction(2, 3)}
         """
-        return build(self.description(dice, columns, title).but(tailored=False))
+        description = completed(self.description(dice, columns, title).but(tailored=False))
+        return build(description, lenient=any(each.unknown for each in description.meanings))
 
     def description(self, dice: str = "", columns: Kind | None = None, title: str = "My game") -> Description:
         if not (dice := dice or self.named_dice):

@@ -19,6 +19,8 @@ from explorer.rules.records import MOST_CELL_LENGTH
 @dataclass(frozen=True, eq=False, repr=False)
 class CustomGame(formulas.FormulaGame):
     described_by: Description = field(kw_only=True)
+    # Counts a code with no meaning as no effect, with a notice, as `Reading.game` always has. No page does.
+    lenient: bool = False
 
     @property
     def description(self) -> Description:
@@ -46,7 +48,7 @@ class CustomGame(formulas.FormulaGame):
     def edited(self, edits: Edits) -> "CustomGame":
         """The formulas are written afresh, since a new result or effect may need a line of its own."""
         was, now = self.description, completed(self._with_cells(edits))
-        return self if now == was else build(_starting_alike(now, was))
+        return self if now == was else build(_starting_alike(now, was), self.lenient)
 
 
 def _with_code(chart: Chart, table: Table[object], cell: Cell, text: str) -> Chart:
@@ -89,7 +91,10 @@ def _starting_alike(now: Description, was: Description) -> Description:
     return now.but(rules=rules, modifiers=modifiers)
 
 
-def build(description: Description) -> CustomGame:
-    game = formulas.build(translate(description), tried=True)
+def build(description: Description, lenient: bool = False) -> CustomGame:
+    document = translate(description)
+    if lenient:
+        document = document.but(tables={key: it.but(withholds=False) for key, it in document.tables.items()})
+    game = formulas.build(document, translated=True)
     parts = {each.name: getattr(game, each.name) for each in fields(game)}
-    return CustomGame(**parts, described_by=completed(description))
+    return CustomGame(**parts, described_by=completed(description), lenient=lenient)

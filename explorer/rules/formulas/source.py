@@ -57,10 +57,12 @@ _TEXT_OR_CODE = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|([^#"']+)""")
 class Source:
     """Formulas, and the name of their place in the game file."""
 
-    def __init__(self, text: str, name: str, within: Place | None = None) -> None:
+    def __init__(
+        self, text: str, name: str, within: Place | None = None, *, any_length: bool = False
+    ) -> None:
         """`within` is the comment that holds it, if one does."""
         self.name, self.within = name, within
-        if len(text) > MOST_LETTERS:
+        if len(text) > MOST_LETTERS and not any_length:
             raise RuleLimitError(f"{name} is past the limit of {MOST_LETTERS:,} characters.")
         lines = re.split(r"\r\n?|\n", text)
         code = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]

@@ -213,7 +213,10 @@ def _under(opening: str, steps: tuple[PlayerStep, ...]) -> PlayerStep:
 
 def instructions(document: Document, procedure: AnyProcedure, rulings: Mapping[str, object]) -> Instructions:
     """How to play a procedure, with the inputs that switch a ruling set as in `rulings`."""
-    texts = Source(document.shared, "shared"), Source(document.procedures[procedure.key].rules, procedure.key)
+    texts = (
+        Source(document.shared, "shared"),
+        Source(document.procedures[procedure.key].rules, procedure.key, any_length=True),
+    )
     sources = {node: source for source in texts for node in ast.walk(source.tree)}
     tree = ast.Module([line for source in texts for line in source.tree.body], [])
     prune(tree, procedure, rulings)
