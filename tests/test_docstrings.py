@@ -8,9 +8,14 @@ import pytest
 
 import explorer
 from explorer import analysis
+from explorer.analysis.changes import Comparison
+from explorer.analysis.drafting.draft import Draft
+from explorer.analysis.drafting.questions import Proposal
+from explorer.analysis.drafting.targets import Figures
 from explorer.analysis.fights.fight import Fight
 from explorer.core.game import Game
 from explorer.core.handfuls import Deck, Handful
+from explorer.core.procedure import Procedure
 from explorer.core.result import Result
 from explorer.files.reader.reading import Reading
 from explorer.games import close_combat, custoza, galicia, korsun
@@ -25,11 +30,9 @@ METHODS = {
     Result: "distribution mean frame figures table next_column",
     Game: "procedure edited",
     Reading: "game",
-    Explorer: None,
-    Fight: None,
-    Handful: None,
-    Deck: None,
-    OwnTable: None,
+    Figures: "frame",
+    **dict.fromkeys((Procedure, Draft, Proposal), ""),
+    **dict.fromkeys((Explorer, Fight, Handful, Deck, OwnTable, Comparison)),
 }
 
 
@@ -40,7 +43,11 @@ def public():
         yield kind
         own = {name: getattr(each, "fget", each) for name, each in vars(kind).items()}
         inherited = [name for base in kind.__bases__ for name in dir(base)]
-        names = listed.split() if listed else [it for it in own if it[0] != "_" and it not in inherited]
+        names = (
+            listed.split()
+            if listed is not None
+            else [it for it in own if it[0] != "_" and it not in inherited]
+        )
         yield from filter(inspect.isfunction, map(own.get, names))
 
 

@@ -70,13 +70,27 @@ class FigureChange(NamedTuple):
 
 
 class Comparison(NamedTuple):
+    """What differs between two games: `cells`, `lines` of rules, `settings`, and their `effects`.
+
+    Example:
+        >>> variant = galicia.GAME.edited({"crt": {(10, 3): "-/R2"}})
+        >>> len(explorer.compare_games(galicia, variant).cells)
+        1
+    """
+
     cells: list[Changed]
     lines: list[Changed]
     settings: list[Changed]
     effects: list[FigureChange]
 
     def frame(self) -> pd.DataFrame:
-        """A row for each figure, changed or not, with exact fractions."""
+        """A row for each figure, changed or not, with exact fractions.
+
+        Example:
+            >>> variant = galicia.GAME.edited({"crt": {(10, 3): "-/R2"}})
+            >>> explorer.compare_games(galicia, variant).frame().columns.tolist()
+            ['procedure', 'place', 'measure', 'old', 'new', 'change']
+        """
         import pandas as pd
 
         rows = [(it.procedure, it.place, it.measure.label, it.old, it.new, it.change) for it in self.effects]

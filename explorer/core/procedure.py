@@ -33,6 +33,10 @@ class Procedure(Generic[S, A, R]):
 
     `assess` boils a situation down to the little that the dice depend on, and writes the working.
     `roll` turns that assessment into outcomes, and is cached, so it must be hashable.
+
+    Example:
+        >>> galicia.combat(attack=12, defense=6).mean("defender_loss")
+        Fraction(131, 108)
     """
 
     key: str

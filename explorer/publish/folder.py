@@ -33,8 +33,10 @@ def _write_settings(folder: Path, settings: Settings, packages: Iterable[str] = 
     # Plain Voila finds only installed templates, so the browser is told not to fetch its CDN stylesheets.
     policy = {"Content-Security-Policy": "frame-ancestors 'self'; style-src 'self' 'unsafe-inline' blob:"}
     voila = {"Voila": {"notebook_path": NOTEBOOK, "tornado_settings": {"headers": policy}}, **settings}
+    ours = requires("rule-explorer") or []
+    more = [name for name in packages if not any(each.startswith(f"{name}>") for each in ours)]
     for name, text in (
-        ("requirements.txt", "\n".join([*(requires("rule-explorer") or ()), *packages])),
+        ("requirements.txt", "\n".join([*ours, *more])),
         ("runtime.txt", "python-3.11"),
         ("voila.json", json.dumps(voila, indent=2)),
         ("README.md", _README.rstrip()),

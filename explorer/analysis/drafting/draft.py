@@ -28,7 +28,15 @@ MOST_CHOICES = 20_000  # Totals times columns times results, on dice whose total
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Draft(CustomGame):
-    """An ordinary game, which also knows how near it came to its targets, and why."""
+    """An ordinary game, which also knows how near it came to its targets, and why.
+
+    `figures` holds each target's figure, `distance` the miss in all, and `proved` whether no table is nearer.
+
+    Example:
+        >>> game = explorer.draft_table("1d10", ["1:1", "2:1"], ["AR", "DR"], {"Attacker wins": [0.4, 0.6]})
+        >>> game.distance, game.proved
+        (Fraction(0, 1), True)
+    """
 
     problem: Problem = field(kw_only=True)
     answer: FoundTable = field(kw_only=True)

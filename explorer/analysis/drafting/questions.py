@@ -32,7 +32,14 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Proposal:
-    """A tuning. `game` has the changes made; `proved` is whether no fewer, or none nearer, would do."""
+    """A tuning. `game` has the changes made; `proved` is whether no fewer, or none nearer, would do.
+
+    Example:
+        >>> game = explorer.draft_table("1d10", ["1:1", "2:1"], ["AR", "DR"], {"Attacker wins": [0.4, 0.6]})
+        >>> proposal = explorer.tune_table(game, {"Attacker wins": [0.4, 0.7]})
+        >>> len(proposal.changes), proposal.met
+        (1, True)
+    """
 
     game: Game
     changes: list[Change]

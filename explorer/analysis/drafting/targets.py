@@ -111,14 +111,26 @@ class Figure(NamedTuple):
 
 
 class Figures(tuple[Figure, ...]):
-    """Each target beside what the table gives."""
+    """Each target beside what the table gives. `missed` lists those that are not met.
+
+    Example:
+        >>> game = explorer.draft_table("1d10", ["1:1", "2:1"], ["AR", "DR"], {"Attacker wins": [0.4, 0.6]})
+        >>> game.figures.missed
+        []
+    """
 
     @property
     def missed(self) -> list[Figure]:
         return [each for each in self if not each.met]
 
     def frame(self) -> pd.DataFrame:
-        """A row for each target, with exact fractions."""
+        """A row for each target, with exact fractions.
+
+        Example:
+            >>> game = explorer.draft_table("1d10", ["1:1"], ["AR", "DR"], {"Attacker wins": [0.4]})
+            >>> game.figures.frame()["met"].tolist()
+            [True]
+        """
         import pandas as pd
 
         rows = [
