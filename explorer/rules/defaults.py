@@ -1,5 +1,6 @@
 """What a procedure gets from the names of its inputs and outcomes, where its author says no more."""
 
+import re
 from collections import namedtuple
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
@@ -107,10 +108,9 @@ def _curve(slider: str, figures: Sequence[Measure]) -> Curve:
             alike.append(each)
     # The legend may give only the sides, so the title says what the lines have in common.
     whats = {each.label.partition(" ")[2] if len(alike) > 1 else each.label for each in alike}
-    by = f"by {in_words(slider).lower()}"
-    return Curve(
-        in_words(f"{whats.pop()}, {by}" if len(whats) == 1 and all(whats) else by), slider, tuple(alike)
-    )
+    what = whats.pop() if len(whats) == 1 else ""
+    what = "chance of winning" if what == "wins" else re.sub(r"(.+), mean$", r"mean \1", what).lower()
+    return Curve(in_words(f"{what} by {in_words(slider).lower()}"), slider, tuple(alike))
 
 
 def favour(outcome: type[Any]) -> Favour:

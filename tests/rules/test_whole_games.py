@@ -118,3 +118,21 @@ def test_a_choice_of_decimals_is_exact_however_it_is_given():
     rate = procedure.inputs["rate"]
     given = [rate.default, 0.1, Fraction(1, 10), rate.parse("0.1"), rate.parse("1/10")]
     assert [procedure(rate=each).mean("x") for each in given] == [Fraction(3, 10)] * 5
+
+
+def test_the_working_names_each_line_its_dice_and_its_cells():
+    rule = """
+        needs = 4 - support[guns]
+        struck = hits(reach + 1, "d6", at_least=needs)
+        if struck == 2:  # both hit [halving]
+            x = throw(struck, battle).hit > 0
+        else:  # {struck} at most
+            x = False
+    """
+    lines = procedure_with(rule)(guns=2).lines
+    assert list(map(str, lines)) == [
+        "Needs: 3 (Guns 1-3: +1)",
+        "Struck: 2 × d6 → 0 to 2",
+        "X: both hit (44.4% of rolls) [ruling] → 2 × battle → yes on 33.3%"
+        " → 0 to 1 at most (55.6% of rolls) → no",
+    ]

@@ -7,12 +7,12 @@ from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError, TableError, nearest
 from explorer.core.notation import letters, plain, shift_words
 from explorer.core.sides import ATTACKER, DEFENDER
-from explorer.rules.cells import as_number
 from explorer.rules.document import MOST_CODES, TableEntry
 from explorer.rules.format1.codes import is_unknown, suggest
 from explorer.rules.format1.description import Chart, Description, Meaning, Modifier, multiplier
 from explorer.rules.format1.headings import checked_headings, refuse_repeats
 from explorer.rules.format1.rolls import check_rolls
+from explorer.rules.formulas.numerals import as_number
 from explorer.rules.tables import laid_out
 
 MAIN, MODIFIERS = "crt", "modifiers"

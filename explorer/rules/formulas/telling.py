@@ -75,6 +75,10 @@ def _text(wording: Wording, said: Said) -> str:
     if role in ("changes", "shifts") and not any(values):
         return ""
     value = "" if role == "remark" else span(values, _signed if role == "changes" else say)
+    if set(map(repr, values)) == {"False", "True"} and role == "sets" and not wording.looped:
+        value = (
+            f"yes on {percent(Fraction(sum(it for case, it in said.cases.items() if case[0]), said.total))}"
+        )
     if sentence:
         texts = [
             span(each, _signed if signed else shown)
@@ -144,7 +148,10 @@ def _rolling(wording: Wording, said: Said, tables: Tables) -> tuple[str, Step | 
     """For a roll: its table, the column that it is made in, and its dice with their modifier."""
     thrown, drms, *lines = zip(*said.cases, strict=True)
     used = [tables[key] for key in thrown] if lines else []
-    dice = span([each.dice for each in used] or thrown, str)
+    if isinstance(thrown[0], tuple):  # A count, and what is thrown or drawn so many times.
+        dice = " × ".join(span(each, lambda it: shown(str(it))) for each in zip(*thrown, strict=True))
+    else:
+        dice = span([each.dice for each in used] or thrown, lambda it: shown(str(it)))
     words = dice if drms[0] is None else f"{dice} {span(drms, _signed)}"
     source = used[0].title if used else ""
     column = None

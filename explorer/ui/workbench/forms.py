@@ -17,7 +17,7 @@ from markupsafe import Markup
 from explorer.core.errors import ExplorerError, InputError
 from explorer.core.notation import identifier, mid_sentence
 from explorer.files.gamefile import Definition
-from explorer.rules.cells import as_number
+from explorer.rules.formulas.numerals import as_number
 from explorer.ui.html import Child, button, tag
 from explorer.ui.session import Action, Session
 from explorer.ui.workbench.fields import labelled, picked, typed

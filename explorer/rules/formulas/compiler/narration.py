@@ -59,8 +59,7 @@ def roll(made: Builder, node: ast.Call, told: Sequence[Value]) -> int:
     """A roll's own step, which rests on the same ruling as its line."""
     ruling = made.wordings[made.step].ruling if made.step < len(made.wordings) else None
     made.wordings.append(replace(_next_step(made, node, "roll", ""), ruling=ruling))
-    if told:
-        _told(made, len(made.wordings) - 1, told)
+    _told(made, len(made.wordings) - 1, told)
     return len(made.wordings) - 1
 
 

@@ -5,7 +5,7 @@ import ast
 from explorer.core.dice import dice as read_dice
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.compiler import narration
-from explorer.rules.formulas.compiler.builder import NONE, Builder
+from explorer.rules.formulas.compiler.builder import NONE, Builder, listed
 from explorer.rules.formulas.compiler.lookups import Given, cell_kind, indices, tables_of
 from explorer.rules.formulas.kinds import NOTHING, WHOLE, Kind
 from explorer.rules.formulas.operations import MOST_ITEMS
@@ -85,7 +85,7 @@ def hits(
         made.held(made.number(each)) if each else Value(end)
         for each, end in ((at_least, "-inf"), (at_most, "inf"))
     ]
-    return _rolled(made, node, "hits({0}, {1}, {2}, {3})", parts, WHOLE)
+    return _rolled(made, node, "hits({0}, {1}, {2}, {3})", parts, WHOLE, listed(parts[:2]), NONE)
 
 
 def best(made: Builder, node: ast.Call, count: ast.expr, dice: ast.expr, keep: Given = None) -> Value:
@@ -101,7 +101,7 @@ def best(made: Builder, node: ast.Call, count: ast.expr, dice: ast.expr, keep: G
             kind = kinds.one("list", (WHOLE,) * kept)
         case _:
             kind = kinds.one("list", (WHOLE,)) | WHOLE
-    return _rolled(made, node, "best({0}, {1}, {2})", parts, kind)
+    return _rolled(made, node, "best({0}, {1}, {2})", parts, kind, listed(parts[:2]), NONE)
 
 
 def _counted(made: Builder, node: ast.Call, count: ast.expr, source: ast.expr, use: str) -> Value:
@@ -113,7 +113,9 @@ def _counted(made: Builder, node: ast.Call, count: ast.expr, source: ast.expr, u
     # Faces and cards that no formula names are counted together.
     named = made.main.source.fields | (made.components.shared.fields if made.components.shared else set())
     parts.append(made.constant(tuple(face for face in faces if face in named) or (*faces,), NOTHING))
-    return _rolled(made, node, "counted({0}, {1}, {2})", parts, kinds.with_fields(faces))
+    return _rolled(
+        made, node, "counted({0}, {1}, {2})", parts, kinds.with_fields(faces), listed(parts[:2]), NONE
+    )
 
 
 def throw(made: Builder, node: ast.Call, count: ast.expr, die: ast.expr) -> Value:
