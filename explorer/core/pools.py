@@ -49,7 +49,7 @@ def _cached(pool: Callable[..., Throw[Any]]) -> Callable[..., Throw[Any]]:
             kept[given] = throw
         return throw
 
-    cached.forget = kept.clear  # type: ignore[attr-defined]
+    cached.clear_cache = kept.clear  # type: ignore[attr-defined]
     return cached
 
 

@@ -132,12 +132,12 @@ class Procedure(Generic[S, A, R]):
             return self
         return replace(self, tables=ours, carry_over=carry_over)
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         """Clear every cached step and roll."""
         vars(self).pop("assessment", None)
         self.rolled.cache_clear()  # type: ignore[attr-defined]
         for table in self.tables.values():
-            table.forget()
+            table.clear_cache()
 
     def __repr__(self) -> str:
         return f"<{self.title}: takes {', '.join(self.inputs)}>"

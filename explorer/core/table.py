@@ -275,7 +275,7 @@ class Table(Generic[T]):
         throw = self._rolls.get(key)
         if throw is None:
             if len(self._rolls) >= MOST_CACHED_ROLLS:
-                self.forget()
+                self.clear_cache()
             throw = self._rolls[key] = TableThrow(self, line, drm, name or self.title, side)
         return throw
 
@@ -289,7 +289,7 @@ class Table(Generic[T]):
         """A copy whose rolls are fixed or modified, to ask what a cell or a shift is worth."""
         return self._twin(load=Load(line, place, drm), _places={})
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         self._places.clear()
         self._rolls.clear()
         for cache in (self.lookup, self.row_axis, self.column_axis):

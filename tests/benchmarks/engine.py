@@ -103,9 +103,9 @@ DUELS = [
 
 def forget():
     for procedure in (galicia.combat, *BUCKETS.procedures):
-        procedure.forget()
+        procedure.clear_cache()
     for pool in (pools.hits, pools.best):
-        pool.forget()
+        pool.clear_cache()
     handfuls._faces.cache_clear()
 
 

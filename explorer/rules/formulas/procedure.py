@@ -211,7 +211,7 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
         (outcome,) = self.rule.watch(result.working.early.givens, self.tables, follower, telling=True).weights
         return self.outcome(*outcome)
 
-    def forget(self) -> None:
-        super().forget()
+    def clear_cache(self) -> None:
+        super().clear_cache()
         assert isinstance(self.roll, Roller)
         self.roll.cached.clear()
