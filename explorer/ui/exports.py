@@ -76,7 +76,7 @@ def _toolbar(page: Page) -> Child:
             button(
                 kind.upper(),
                 "",
-                f"{session.game.title} - {title}",
+                _filename(session, title),
                 kind,
                 data_save_plot=key,
                 aria_label=f"{title} as {kind.upper()}",

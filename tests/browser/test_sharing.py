@@ -44,7 +44,10 @@ def test_exports(visit, gallery, tmp_path):
     assert export(visitor, "Results as CSV", tmp_path).read_text("utf-8-sig").startswith("attacker_loss,")
     assert export(visitor, "All tables as xlsx", tmp_path).read_bytes().startswith(b"PK")
     assert export(visitor, "Losses as PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
-    assert "CE levels lost" in export(visitor, "Losses as SVG", tmp_path).read_text()
+    chart = export(visitor, "Losses as SVG", tmp_path)
+    assert chart.name == "battle-for-galicia-1914-losses.svg"
+    for words in ("CE levels lost", "Battle for Galicia", "Flanking across a river", "Baseline: None"):
+        assert words in chart.read_text()
     aid = export(visitor, "Player aid as HTML", tmp_path)
 
     visitor.page.get_by_text("Export", exact=True).click()

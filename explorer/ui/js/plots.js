@@ -6,6 +6,15 @@ import { loadScript } from "./packed.js";
 
 const [DEFENDER_BLUE, PALER_BLUE] = ["#0072B2", "#3D9BD6"]; // The first is too dim on a dark page.
 const PRINTED_COLOURS = ["#1c2330", "#e3e6ea", "#ffffff"];
+const CAPTION_LINE = /.{1,130}(?= |$)|.{130}/gm;
+// From the right, since long labels may push the plot's left edge far in.
+const UNDER_THE_PLOT = {
+  ...{ xref: "paper", x: 1, xanchor: "right", yref: "paper", y: 0, yanchor: "top", yshift: -65 },
+  ...{ width: 800, align: "left", showarrow: false, font: { size: 11 } },
+};
+
+/** @param {string} words */
+const asText = (words) => words.trim().replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
 /**
  * @param {Figure} figure
@@ -36,7 +45,7 @@ export function plotPainter(root, host) {
   let figures = {};
   /** @type {Set<string>} The host may leave these figures out, until they are asked for. */
   const offScreen = new Set();
-  /** @type {[key: string, title: string, format: string] | null} */
+  /** @type {[key: string, filename: string, format: string] | null} */
   let saving = null;
   let due = false;
 
@@ -112,15 +121,22 @@ export function plotPainter(root, host) {
     for (const watcher of watchers) watcher.unobserve(element);
   }
 
-  /** @type {(key: string, title: string, format: string) => Promise<void>} */
-  async function save(key, title, format) {
-    saving = figures[key] ? null : [key, title, format];
+  /** @type {(key: string, filename: string, format: string) => Promise<void>} */
+  async function save(key, filename, format) {
+    saving = figures[key] ? null : [key, filename, format];
     if (saving) return askForFigures();
     const figure = themed(JSON.parse(figures[key]), PRINTED_COLOURS);
-    const text = title.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-    Object.assign(figure.layout, { title: { text }, margin: { l: 70, r: 30, t: 90, b: 60 } });
+    const title = findAll(root, "[data-figure]").find((each) => keyOf(each) === key)?.ariaLabel ?? "";
+    const lines = findAll(root, "[data-caption]")[0].dataset.caption?.match(CAPTION_LINE) ?? [];
+    const below = 15 * lines.length;
+    const caption = { ...UNDER_THE_PLOT, text: lines.map(asText).join("<br>") };
+    Object.assign(figure.layout, {
+      title: { text: asText(title) },
+      margin: { l: 70, r: 30, t: 90, b: 75 + below },
+      annotations: [caption, ...(figure.layout.annotations ?? [])],
+    });
     await loadScript("plotly", host);
-    await window.Plotly.downloadImage(figure, { format, filename: title, width: 900, height: 560 });
+    await window.Plotly.downloadImage(figure, { format, filename, width: 900, height: 575 + below });
   }
 
   return {

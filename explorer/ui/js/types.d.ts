@@ -27,7 +27,7 @@ interface Host {
 
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 type Trace = { type: string; marker?: { opacity?: number } };
-type Figure = { data: Trace[]; layout: object };
+type Figure = { data: Trace[]; layout: { annotations?: object[]; [setting: string]: unknown } };
 type Point = { x: unknown; y: unknown; customdata?: unknown };
 type PlotElement = HTMLElement & { on(event: string, listener: (event: { points: Point[] }) => void): void };
 
