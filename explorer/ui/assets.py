@@ -18,7 +18,7 @@ def static_text(name: str) -> str:
 
 
 def stylesheet(*names: str) -> str:
-    names = names or ("theme", "layout", "controls", "results", "analyses", "workbench")
+    names = names or ("theme", "layout", "controls", "results", "analyses", "workbench", "design")
     return "\n".join(static_text(f"{name}.css") for name in names)
 
 

@@ -18,7 +18,7 @@ def figures(visitor, heading):
 
 
 def test_from_targets_to_a_draft_an_edit_two_versions_and_the_aid(visit, gallery, tmp_path):
-    designer = visit(gallery.url + "workbench").tab("Draft a table")
+    designer = visit(gallery.url + "workbench").click("Draft a table")
     fill(designer, "Name of the game", "Ambush")
     fill(designer, "Columns, from the attacker's worst to best", "1:1, 2:1, 3:1")
     fill(designer, "Attacker wins, target at 1:1", "40")

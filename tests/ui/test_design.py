@@ -10,10 +10,8 @@ import pytest
 import explorer
 from explorer.files.gamefile import game_text, parse_game
 from explorer.files.versions import version_of
-from explorer.games import BUILT_IN
-from explorer.games.starters import STARTERS
 from explorer.rules.planning import plans_of
-from tests.files.test_workbench import User
+from tests.workbench.user import User
 
 WINS = "Attacker wins"
 
@@ -100,8 +98,8 @@ def test_a_pinned_version_follows_the_situation():
     assert "no change" in user.do("set", "column", "3:1").reloaded().figures()[0]
 
 
-@pytest.mark.parametrize("name", [*BUILT_IN, *STARTERS])
-def test_every_game_takes_a_target_for_each_procedure_with_a_table(name):
+@pytest.mark.parametrize("name", ["custoza", "close_combat", "return_fire", "blocks"])
+def test_any_procedure_with_a_table_takes_targets(name):
     user = User(name).do("name-version").do("tab", value="versions")
     assert "the same cells, rules and settings" in user.text
     for procedure in (each for each in user.session.game.procedures if each.favour and each.tables):

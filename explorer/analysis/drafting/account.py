@@ -11,7 +11,6 @@ from explorer.analysis.drafting.solver import SLACK
 from explorer.analysis.drafting.targets import Figure, Figures, Target
 from explorer.analysis.work import Work, stage
 from explorer.core.dice import Dice, dice
-from explorer.core.notation import plural
 
 OTHER_DICE = ("1d6", "1d8", "1d10", "1d12", "2d6", "1d20", "3d6", "2d10", "d66", "d100")
 _SECONDS_FOR_OTHER_DICE = 2
@@ -103,7 +102,8 @@ def accounting(problem: Problem, thrown: Dice, figures: Figures, *, proved: bool
         says.append("It meets every target, within its tolerance.")
     for each in conflicts:
         says.append(_conflict_words([targets[at] for at in each], problem.goals[each[0]].worths))
-    says += map(_miss_words, figures.missed)
+    by_column = sorted(range(len(figures)), key=lambda at: problem.goals[at].column)
+    says += [_miss_words(figures[at]) for at in by_column if not figures[at].met]
 
     sound = {at: it.tolerance for at, it in enumerate(targets) if not any(at in each for each in conflicts)}
     others = [name for name in OTHER_DICE if dice(name).totals != thrown.totals]
@@ -113,7 +113,7 @@ def accounting(problem: Problem, thrown: Dice, figures: Figures, *, proved: bool
             trying = _would_do(problem._replace(ways=tuple(dice(name).totals.values())), sound)
             if (yield from stage(trying, *(0.1 + 0.9 * at / len(others) for at in (done, done + 1)))):
                 better.append(name)
-        which = f"the {plural(len(sound), 'target')} in no conflict" if conflicts else "every target"
+        which = "every target that is in no conflict" if conflicts else "every target"
         says.append(
             f"A draft on {_listed(better, 'or')} would meet {which}."
             if better

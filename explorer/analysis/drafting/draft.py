@@ -103,7 +103,7 @@ def outline(
         "results": {code: _meaning(code, meanings.get(code)) for code in results},
     }
     rules = Rules(columns=kind if kind == "odds" or are_sound(kind, columns) else "names")
-    saved = Targets(results=tuple(results))
+    saved = Targets.checked({"results": results})
     return Description(tables=(Chart.checked(chart),), rules=rules, targets={PROCEDURE: saved})
 
 

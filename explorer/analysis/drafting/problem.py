@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, pairwise
+from operator import mul
 from typing import NamedTuple
 
 Cuts = tuple[int, ...]
@@ -31,16 +32,19 @@ class Goal(NamedTuple):
         per = self.per or [Fraction(1)] * len(self.worths)
         return [worth - value * each for worth, each in zip(self.worths, per, strict=True)]
 
-    def miss(self, counts: Sequence[int]) -> Fraction:
+    def actual(self, counts: Sequence[int]) -> Fraction | None:
         """Given the ways to roll each result."""
+        under = sum(map(mul, self.per, counts)) if self.per else sum(counts)
+        return Fraction(sum(map(mul, self.worths, counts)), under) if under else None
 
-        def total(worths: Sequence[Fraction]) -> Fraction:
-            return sum((worth * ways for worth, ways in zip(worths, counts, strict=True)), Fraction(0))
+    def miss(self, counts: Sequence[int]) -> Fraction:
+        actual = self.actual(counts)
+        off = FURTHEST if actual is None else abs(actual - self.value) / self.span
+        return min(off, FURTHEST) if self.per else off
 
-        off = abs(total(self.linear(self.value))) / self.span
-        if not self.per:
-            return off / sum(counts)
-        return min(off / total(self.per), FURTHEST) if total(self.per) else FURTHEST
+    def reached(self, counts: Sequence[int]) -> "Goal":
+        actual = self.actual(counts)
+        return self if actual is None else self._replace(value=actual)
 
 
 class Problem(NamedTuple):

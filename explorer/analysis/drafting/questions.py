@@ -64,6 +64,8 @@ def _labels(given: object, what: str) -> list[str]:
 
 
 def written_situation(procedure: AnyProcedure, given: Situation) -> dict[str, object]:
+    if not isinstance(given, str | Mapping):
+        raise InputError(f"Give a situation as a dictionary of inputs, or by name, not as {given!r:.60}.")
     if isinstance(given, str) and given not in procedure.examples:
         raise unknown("situation", given, procedure.examples)
     form = procedure.inputs
@@ -139,6 +141,8 @@ def draft_table(
         Winner: Attacker, at 1:1: wanted 33.3%, gives 33.3% (exactly): met.
         Winner: Attacker, at 3:1: wanted 80%, gives 83.3% (3.3 points over): missed.
     """
+    if not isinstance(meanings or {}, Mapping):
+        raise InputError('Write meanings like {"Rout": "D1 DR2"}.')
     codes = _labels(results, "results")
     given = {**(results if isinstance(results, Mapping) else {}), **(meanings or {})}
     description = outline(dice, _labels(columns, "columns"), codes, given).but(title=title)

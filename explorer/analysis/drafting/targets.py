@@ -14,6 +14,7 @@ from explorer.analysis.measures import LOSS_RATIO, Asked, offered, read_measure,
 from explorer.core.chance import Chance
 from explorer.core.errors import ExplorerError, InputError, LimitError, MissingValueError, unknown
 from explorer.core.measures import Measure, percent
+from explorer.core.notation import plain
 from explorer.core.procedure import AnyProcedure
 from explorer.core.table import Cell, Table
 from explorer.rules.plans import MOST_MEASURES, Targets
@@ -155,6 +156,11 @@ def main_table(procedure: AnyProcedure, key: str = "") -> Table[Any]:
     return max(procedure.tables.values(), key=lambda table: (bool(table.dice), len(table.lines) > 1))
 
 
+def _loosely(label: str) -> str:
+    """So that `3-1` finds `3:1`, and 2 finds `+2`."""
+    return plain(label).replace(" ", "").replace("-", ":").removeprefix("+")
+
+
 class Brief:
     """A procedure, one of its tables, and the situation that its columns are measured in."""
 
@@ -168,10 +174,7 @@ class Brief:
         lines, examples = self.table.lines, self.procedure.examples
         if str(given) in (*lines, *examples):
             return str(given)
-        spelling = {
-            re.sub(r"\s", "", each).replace("-", ":").casefold(): each for each in (*examples, *lines)
-        }
-        if found := spelling.get(re.sub(r"\s", "", str(given)).replace("-", ":").casefold()):
+        if found := {_loosely(each): each for each in (*examples, *lines)}.get(_loosely(str(given))):
             return found
         raise unknown("column or situation" if examples else "column", str(given), (*lines, *examples))
 

@@ -59,7 +59,7 @@ class Tuning(NamedTuple):
         says = self._verdict()
         if not self.once:
             says.append(
-                f"{self.table.title} can be read more than once, so changes do not simply add up. "
+                f"{self.table.title} may be read more than once, so changes need not simply add up. "
                 "The figures shown are exact all the same."
             )
         if self.breaks:

@@ -15,6 +15,7 @@ from explorer.core.errors import InputError
 from explorer.core.game import Game
 from explorer.core.inputs import Number
 from explorer.core.table import Badge
+from explorer.rules.format1.codes import suggest
 from explorer.rules.format1.description import Description
 from explorer.rules.format1.game import CustomGame, build
 from explorer.rules.format1.translation import PROCEDURE
@@ -62,7 +63,7 @@ class _Desk:
     draft: Draft | None = None  # As it is on show.
 
 
-def _drafted(session: Session) -> CustomGame | None:
+def drafted(session: Session) -> CustomGame | None:
     """The game in hand, if its table began as a draft."""
     game = session.game
     began = isinstance(game, CustomGame) and game.described_by.targets.get(PROCEDURE, Targets()).results
@@ -70,7 +71,7 @@ def _drafted(session: Session) -> CustomGame | None:
 
 
 def _desk(session: Session) -> _Desk:
-    desk, game = session.state(_Desk), _drafted(session)
+    desk, game = session.state(_Desk), drafted(session)
     if game and desk.read_from is not game:
         chart, saved = game.described_by.tables[0], game.described_by.targets[PROCEDURE]
         columns, results = _joined(chart.headings[0][1:]), _joined(saved.results)
@@ -95,9 +96,10 @@ def _outlined(form_json: str, earlier: CustomGame | None) -> CustomGame:
     form = _Form.model_validate_json(form_json)
     pairs = [[part.strip() for part in each.split("=", 1)] for each in _listed(form.results)]
     codes, known = [pair[0] for pair in pairs], earlier.described_by.tables[0].results if earlier else {}
-    meanings = {code: it for code, it in known.items() if code in codes} | {
-        it[0]: it[1] for it in pairs if it[1:]
-    }
+    # The key under the draft shows each usual meaning, so to use the draft is to confirm them.
+    meanings: dict[str, object] = {code: code for code in codes if suggest(code)}
+    meanings |= {code: known[code] for code in codes if code in known}
+    meanings |= {pair[0]: pair[1] for pair in pairs if pair[1:]}
     new = outline(form.dice, _listed(form.columns), codes, meanings)
     base: Description = earlier.description if earlier else new
     (chart, *others), (fresh,) = base.tables, new.tables
@@ -115,7 +117,7 @@ def _outlined(form_json: str, earlier: CustomGame | None) -> CustomGame:
 
 
 def _game(session: Session) -> CustomGame:
-    return _outlined(_desk(session).form.model_dump_json(), _drafted(session))
+    return _outlined(_desk(session).form.model_dump_json(), drafted(session))
 
 
 def _brief(game: CustomGame) -> Brief:
@@ -132,7 +134,7 @@ def _drafting(game: CustomGame) -> Work[tuple[Draft, Account]]:
 def _verdict(page: Page, game: CustomGame) -> Markup:
     draft, account = page.run(("draft", game), lambda: _drafting(game))
     _desk(page.session).draft = draft
-    again = _drafted(page.session)
+    again = drafted(page.session)
     return card(
         "The draft",
         tag("p.rx-verdict", account.says[0]),
@@ -212,7 +214,7 @@ def _use(session: Session, action: Action) -> None:
     draft = _desk(session).draft
     if not draft:
         raise InputError("The draft is not ready yet.")
-    if earlier := _drafted(session):
+    if earlier := drafted(session):
         session.revise(
             "draft the table again", draft.description.but(situations=earlier.description.situations)
         )
@@ -226,8 +228,9 @@ DRAFT = Feature(
     title="Draft a table",
     group=DESIGN,
     tab=_draft_tab,
+    listed=False,
     needs_game=False,
-    applies=lambda session: session.is_workbench or bool(_drafted(session)),
+    applies=lambda session: session.is_workbench or bool(drafted(session)),
     actions={
         **grid.actions(_ACT, lambda session: _brief(_game(session)), _save),
         "draft": _set,

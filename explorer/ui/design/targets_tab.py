@@ -18,6 +18,7 @@ from explorer.rules.planning import plans_of
 from explorer.rules.plans import Targets
 from explorer.ui.controls import option, switch
 from explorer.ui.design import grid
+from explorer.ui.design.draft_tab import drafted
 from explorer.ui.editing import with_edits
 from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.layout import guarded
@@ -86,7 +87,9 @@ def _proposal(page: Page, brief: Brief) -> Child:
     table = found.table
     changes = [
         tag(
-            "li", f"{table.columns[column]}, {table.rows[row]}: {table.cells[row][column]} → ", tag("b", text)
+            "li",
+            f"{table.columns[column]}, row {table.rows[row]}: {table.cells[row][column]} → ",
+            tag("b", text),
         )
         for (row, column), text in sorted(found.changes.items(), key=lambda each: each[0][::-1])
     ]
@@ -146,11 +149,9 @@ def _targets_tab(page: Page) -> Markup:
         None, about, which if len(titles) > 1 else None, _measured_in(page, brief), key="settings"
     )
     unlock = button("Unlock all", "lock") if brief.saved.locked else None
-    clicks = (
-        None
-        if grid.PROPOSED in tables
-        else tag("div.rx-row", switch(page, _CLICKS), unlock, data_key="clicks")
-    )
+    again = button("Draft it again…", "tab", "", session.own_key("draft")) if drafted(session) else None
+    tools = switch(page, _CLICKS), unlock, again
+    clicks = None if grid.PROPOSED in tables else tag("div.rx-row", tools, data_key="clicks")
     return tag(
         "div.rx-main.rx-design",
         tag("div.rx-stack", grid.targets_card(_ACT, brief, tables), clicks, _table(page, brief, found)),

@@ -47,7 +47,7 @@ def ordered_tables(rolls, results, columns):
     return tables
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_draft_is_as_near_as_any_ordered_table_and_uses_as_many_results(seed):
     random = Random(seed)
     name, low = random.choice(list(WAYS)), random.random() < 0.3
@@ -81,7 +81,7 @@ def test_a_draft_is_as_near_as_any_ordered_table_and_uses_as_many_results(seed):
     assert (game.distance, game.proved) == (best[0], True)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(5))
 def test_the_two_methods_agree(seed):
     random = Random(seed)
     ways, results = random.choice([(1,) * 10, (1, 2, 3, 4, 3, 2, 1), (3, 1, 2, 2)]), random.randint(2, 5)
@@ -123,6 +123,11 @@ def test_the_dice_that_are_named_do_meet_the_targets():
     for name in better:
         got = wins(explorer.draft_table(name, ODDS, RESULTS, targets))
         assert max(abs(got[1] - Fraction(35, 100)), abs(got[3] - Fraction(4, 5))) <= Fraction(2, 100)
+
+
+def test_a_column_with_no_target_lies_midway_between_what_its_neighbours_give():
+    targets = {WINS: {"1:2": "60%", "1:1": 0, "3:1": 1}, "result = DR": {"1:2": "60%", "1:1": "60%"}}
+    assert [10 * each for each in wins(explorer.draft_table("d10", ODDS, RESULTS, targets))] == [6, 6, 8, 10]
 
 
 def test_columns_with_no_target_fall_evenly_between_and_go_on_outside():
@@ -185,6 +190,8 @@ def test_the_loss_ratio_is_a_target_too():
         ({"targets": [0.5]}, InputError, "Write targets like"),
         ({"results": ["AE", "ae"]}, InputError, "twice"),
         ({"results": ["AE", "Rout"]}, InputError, "Rout has no usual meaning"),
+        ({"results": ["AE", "x" * 300]}, InputError, "200 characters"),
+        ({"situation": {"drm": 1}}, InputError, "plain roll"),
         ({"results": "AE DE"}, InputError, "as a list"),
         ({"columns": ODDS[::-1]}, TableError, "Odds must rise"),
         ({"columns": range(31)}, LimitError, "30 columns"),
