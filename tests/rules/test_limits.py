@@ -7,6 +7,10 @@ import pytest
 from explorer import ExplorerError
 from explorer.files.gamefile import parse_game
 from explorer.rules.formulas import emit
+from explorer.ui.dashboard import Dashboard
+from explorer.ui.features import FEATURES
+from explorer.ui.player_aid import player_aid
+from explorer.ui.session import Action, Session
 from tests.capped import capped
 from tests.rules import hostile
 from tests.rules.agreement import situations
@@ -40,3 +44,18 @@ def test_no_word_of_a_file_is_written_into_python(monkeypatch):
     assert len(written) > 2 * len(RULES)
     assert "zqz" not in "".join(written)
     assert set(re.findall(r"""["'].*?["']""", "".join(written))) <= {"'lt'", "'le'", "'gt'", "'ge'"}
+
+
+def test_a_files_words_stay_text_on_the_page_in_its_charts_and_on_the_aid():
+    mark = "<q>%{x}"
+    rule = f'x = "{mark}" if roll("d2") == 1 else t[word]  # <q> [halving]\nif flank: forbid("<q>")'
+    components = f'[rulings]\nhalving = "{mark}"\n[tables.t]\ntitle = "{mark}"\ngrid = "<q>|<q>\\n<q>|{mark}"'
+    inputs = 'word = ["<q>"]\nflank = false\nn = { from = 1, to = 2, label = "<q>" }'
+    game = parse_game(file_with(rule, inputs=inputs, components=components))
+    board = Dashboard(Session(game), FEATURES)
+    board.act(Action("roll"))
+    view = board.view()
+    board.act(Action("set", "flank", "true"))
+    for drawn in (view["html"], str(view["figures"]), board.view()["html"], player_aid(game, game)):
+        assert "&lt;q&gt;" in drawn and "<q>" not in drawn
+    assert "&gt;%{x}" not in str(view["figures"])

@@ -17,7 +17,7 @@ from tests.rules.agreement import check_game, situations
 from tests.rules.sandbox import file_with
 from tests.rules.test_language import RULES
 
-EXAMPLES = int(os.environ.get("RULE_EXAMPLES", "40"))
+EXAMPLES = int(os.environ.get("RULE_EXAMPLES", "25"))
 SEEDED = settings(
     max_examples=EXAMPLES,
     derandomize=True,

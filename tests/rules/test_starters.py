@@ -23,3 +23,8 @@ def test_a_starter_agrees_with_the_replay_and_opens_by_name(name):
 
 def test_every_starter_file_is_listed():
     assert set(STARTERS["buckets"].parent.glob("*.toml")) == set(STARTERS.values())
+
+
+def test_alternatives_are_not_drawn_as_a_chain():
+    winner = explorer.open_game("return_fire").procedures[0]().lines[-1]
+    assert (winner.title, len(winner.steps), winner.chain) == ("Winner", 3, False)

@@ -178,6 +178,8 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
         # A remark opens a branch, so it gives its chance even where that is the same as the last.
         again = often == reached.get(line.title) and rule.wordings[said.step].role != "remark"
         line.steps.append(step if again or not often else step._replace(text=step.text + often))
+        if often and reached.get(line.title) and not again and rule.wordings[said.step].role == "sets":
+            line.chain = False  # These are alternatives, and one does not lead to the next.
         reached[line.title] = often
 
     for said in steps:
