@@ -54,6 +54,12 @@ def test_an_unreadable_target_changes_nothing_and_a_lost_column_is_named():
     assert "at 1:1 is left out" in user.text and row(user, "Gives")[1] == "83.3%"
 
 
+def test_columns_that_give_no_figure_say_why():
+    user = User("galicia").do("set", "terrain", "swamp").do("tab", value="targets")
+    user.do("aim-add", "event", "defender retreat ≥ 2").do("aim-in", value=" on show")
+    assert set(row(user, "Gives")) == {"–"} and "Some columns give no figure." in user.text
+
+
 @pytest.mark.parametrize("name", [None, "galicia", "river-crossing", "fire_and_morale"])
 def test_targets_and_versions_go_in_the_file_and_the_link(name):
     user = User(name) if name else drafted()

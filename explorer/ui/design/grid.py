@@ -138,6 +138,9 @@ def targets_card(act: str, brief: Brief, tables: Tables, *, situations: bool = T
     ]
     grids: Child = tag("p.rx-note", "Add a measure, and type the figure that you want in any column.")
     if _names(brief):
+        first = _names(brief)[0]
+        whys = (_figure(brief, first, line, ())[0].why for line in brief.table.lines if tables)
+        lost += [tag("p.rx-caution", f"Some columns give no figure. {why}") for why in filter(None, whys)][:1]
         more = _grid(act, brief, named, tables, "situation-targets") if named else None
         grids = (
             _grid(act, brief, brief.table.lines, tables, "targets"),
