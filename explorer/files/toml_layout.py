@@ -1,7 +1,7 @@
 """Lays a game file out so that a person can read it."""
 
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from itertools import dropwhile, takewhile, zip_longest
 from typing import Any
 
 import tomlkit
@@ -9,6 +9,7 @@ import tomlkit
 from explorer.rules.document import Document
 
 _LONGEST_LINE = 110
+_ORDERED = ("inputs", "steps", "options", "outcomes", "situations", "results", "rulings")
 
 
 def document_text(document: Document, version: int) -> str:
@@ -24,12 +25,17 @@ def _plans(data: dict[str, Any]) -> dict[str, Any]:
     return {key: each for key, each in plans.items() if each}
 
 
-def _section(data: Mapping[str, Any], depth: int) -> dict[str, Any]:
+def _section(data: Mapping[str, Any], depth: int, ordered: bool = False) -> dict[str, Any]:
     """Rules and grids as blocks of lines, and each short entry deep in the file on one line."""
     items: dict[str, Any] = {}
+    long = [key for key, it in data.items() if isinstance(it, dict) and (depth < 3 or len(str(it)) > _LONGEST_LINE)]
+    if ordered:
+        # TOML puts sections after lines, so only a last run of entries can be sections and keep its place.
+        last_run = list(takewhile(lambda key: isinstance(data[key], dict), reversed(list(data))))[::-1]
+        long = list(dropwhile(lambda key: key not in long, last_run))
     for key, value in data.items():
-        if isinstance(value, dict) and (depth < 3 or len(str(value)) > _LONGEST_LINE):
-            items[key] = _section(value, depth + 1)
+        if key in long:
+            items[key] = _section(value, depth + 1, key in _ORDERED)
         elif isinstance(value, str) and "\n" in value and "\r" not in value:
             items[key] = tomlkit.value(
                 '"""\n'

@@ -178,17 +178,18 @@ def _with_rare_folded(inputs: Collection[Input], draw: Callable[[Input], Markup]
     return [draw(each) for each in inputs if not each.rare], more
 
 
-def situation_controls(procedure: AnyProcedure, situation: Any) -> Markup:
+def situation_controls(procedure: AnyProcedure, situation: Any, hidden: Collection[str] = ()) -> Markup:
     """Every input of a procedure, in its groups, with rare ones and rulings folded away."""
 
     def one(declared: Input) -> Markup:
         return situation_control(procedure, declared, situation)
 
-    rulings = [each for each in procedure.inputs.values() if each.ruling]
+    inputs = [each for each in procedure.inputs.values() if each.name not in hidden]
+    rulings = [each for each in inputs if each.ruling]
     changed = _count_set(rulings, situation)
     title = f"Rulings ({f'{changed} changed' if changed else 'all at default'})"
     return join(
         _examples(procedure, situation),
-        grouped((each for each in procedure.inputs.values() if not each.ruling), one, situation),
+        grouped((each for each in inputs if not each.ruling), one, situation),
         fold(title, map(one, rulings), key="rulings") if rulings else None,
     )

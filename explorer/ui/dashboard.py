@@ -113,7 +113,7 @@ class Dashboard:
             "html": join(top, notices(session), tag("div.rx-body", body, role="tabpanel")),
             "figures": page.figures,
             "link": write_link(session, page.options),
-            "history": None if kept is session.history else kept_history(session),
+            "history": None if kept == session.history else kept_history(session),
             "title": session.work.title,
             "wants": "continue" if page.busy else None,
         }

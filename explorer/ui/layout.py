@@ -8,18 +8,23 @@ from explorer.core.errors import ExplorerError, NoMeaningError, Prohibited
 from explorer.ui.html import THEME_SWITCH, Child, alert, button, card, tag
 from explorer.ui.page import Unfinished
 
+MOST_TABS_IN_A_ROW = 8
+
 
 def header(
     title: Child, tools: Child, groups: Mapping[str, Mapping[str, str]], shown: str, history: Child = None
 ) -> Markup:
-    """The first group of tabs is always laid out, and so is the one in use. Each other one is a menu."""
+    """The group of tabs in use is laid out, and so is the first if there is room. Each other is a menu."""
+    first = next(iter(groups.values()))
+    in_use = next((each for each in groups.values() if shown in each), first)
+    laid_out = [in_use, first] if len({**in_use, **first}) <= MOST_TABS_IN_A_ROW else [in_use]
 
     def group(at: int, name: str) -> Markup:
         buttons = (
             button(words, "tab", "", key, role="tab", aria_selected=str(key == shown).lower(), data_key=key)
             for key, words in groups[name].items()
         )
-        if at and shown not in groups[name]:
+        if groups[name] not in laid_out:
             menu = tag("div.rx-card", buttons, role="tablist", aria_label=name, aria_orientation="vertical")
             return tag("details.rx-menu", tag("summary", name), menu, data_key=f"{name} menu")
         tabs = tag("div.rx-tabs", buttons, role="tablist", aria_label=name)

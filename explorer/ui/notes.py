@@ -43,7 +43,7 @@ def _pinned_situation(procedure: AnyProcedure, pinned: Any, now: Any) -> str:
     differences = [
         f"{each.short_title} = {each.short(getattr(pinned, name))}"
         for name, each in procedure.inputs.items()
-        if getattr(pinned, name) != getattr(now, name, None)
+        if getattr(pinned, name) != getattr(now, name, getattr(pinned, name))
     ]
     if not differences:
         return "this situation"
@@ -57,8 +57,11 @@ def pinned_note(page: Page) -> Child:
     """Names what the figures are compared with."""
     session = page.session
     baseline, pinned = session.baseline, session.pinned()
-    if not baseline or not pinned:
+    if not baseline:
         return None
+    if not pinned:
+        words = " a game without this procedure's outcomes, so there is nothing to compare here."
+        return _note("pinned", "Pinned:", words, button("Unpin", "unpin"))
     words = _pinned_situation(*pinned, session.situation)
     if baseline.title:
         words = f"“{baseline.title}”, in {words}"

@@ -5,11 +5,9 @@ from markupsafe import Markup
 from explorer.core.game import Game
 from explorer.core.inputs import Choice
 from explorer.core.rulings import Ruling
-from explorer.rules.format1.description import Description
 from explorer.ui.editing import with_edits
 from explorer.ui.html import card, tag
 from explorer.ui.page import PROCEDURES, Feature, Page
-from explorer.ui.session import Action, Session
 from explorer.ui.tables import Lighting, table_card
 
 _KINDS = {
@@ -64,15 +62,10 @@ def _tab(page: Page) -> Markup:
     )
 
 
-def _to_meanings(session: Session, action: Action) -> None:
-    session.show("describe" if isinstance(session.work.definition, Description) else "tables")
-
-
 REFERENCE = Feature(
     key="charts",
     title="Charts and rulings",
     tab=_tab,
     group=PROCEDURES,
-    actions={"meanings": _to_meanings},
     applies=lambda session: bool(session.game.tables or session.game.rulings),
 )

@@ -9,7 +9,7 @@ import explorer
 from explorer.files.gamefile import game_from
 from explorer.games import BUILT_IN
 from explorer.games.starters import STARTERS
-from explorer.ui.workbench import renaming
+from explorer.ui.workbench import mentions, renaming
 from explorer.ui.workbench.spelling import definition_from, spelled_out
 from tests.workbench.user import User
 
@@ -36,11 +36,11 @@ def rename_everything(data):
                 renaming.rename_variable(data, procedure, name, f"{name}_v")
     for key in [*data["tables"], *data["dice"], *data["decks"]]:
         renaming.rename_component(data, key, f"{key}_t")
-    for name in renaming.field_names(data):
+    for name in mentions.field_names(data):
         if name.isidentifier():
             renaming.rename_field(data, name, f"{name}_f")
     # A rename cannot follow a label that a formula puts together from parts, as Korsun's "Infantry, snow".
-    words = renaming.words_in(data)
+    words = mentions.words_in(data)
     parts = {part for word in words if ", " in word for part in (word.lower(), *word.lower().split(", "))}
     for word in [each for each in words if each.lower() not in parts][
         :: int(os.environ.get("EVERY_NTH_WORD", "9"))

@@ -19,7 +19,7 @@ from explorer.rules.formulas.procedure import FormulaProcedure
 from explorer.rules.formulas.steps import Wording, written
 from explorer.rules.formulas.telling import Said
 from explorer.ui.html import tag
-from explorer.ui.workbench import renaming
+from explorer.ui.workbench import mentions
 from explorer.ui.workbench.spelling import Data
 
 MOST_LETTERS_SHOWN = 60
@@ -95,7 +95,7 @@ def vocabulary(data: Data, procedure: Data, text: str) -> dict[str, dict[str, st
     own_functions = re.findall(r"\bdef (\w+)(\(.*\))", f"{shared}\n{text}")
     names = {
         **FUNCTIONS,
-        **dict.fromkeys([*re.findall(r"(?m)^(\w+) *=", shared), *renaming.set_names(text)], ""),
+        **dict.fromkeys([*re.findall(r"(?m)^(\w+) *=", shared), *mentions.set_names(text)], ""),
         **dict(own_functions),
         **dict.fromkeys(data["tables"], "table"),
         **dict.fromkeys(data["dice"], "die"),
@@ -106,8 +106,8 @@ def vocabulary(data: Data, procedure: Data, text: str) -> dict[str, dict[str, st
     steps = [key for each in procedure["inputs"].values() for key in each.get("steps", ())]
     return {
         "names": names,
-        "fields": dict.fromkeys([*renaming.field_names(data), *steps], ""),
-        "words": dict.fromkeys((each for each in renaming.words_in(data) if each[:1].isalpha()), ""),
+        "fields": dict.fromkeys([*mentions.field_names(data), *steps], ""),
+        "words": dict.fromkeys((each for each in mentions.words_in(data) if each[:1].isalpha()), ""),
     }
 
 

@@ -53,8 +53,7 @@ def tick(text: str) -> bool:
 
 def name(text: str) -> str:
     """`Light guns` is taken as `light_guns`."""
-    text = normalize("NFKC", text.strip())  # As formulas read their names.
-    made = text if text.isidentifier() and text[0] != "_" else identifier(text)
+    made = identifier(normalize("NFKC", text))  # As formulas read their names.
     if not (made.isidentifier() and made[0].isalpha()):
         raise InputError("A name starts with a letter.")
     if iskeyword(made):

@@ -9,9 +9,10 @@ from markupsafe import Markup
 
 from explorer.core.errors import InputError
 from explorer.core.notation import identifier, in_words, plain
+from explorer.rules.defaults import placed
 from explorer.ui.html import Child, card, tag
 from explorer.ui.work import paired
-from explorer.ui.workbench import renaming
+from explorer.ui.workbench import mentions, renaming
 from explorer.ui.workbench.fields import labelled
 from explorer.ui.workbench.forms import FormPart, Setting, commas, entry_row, free, name, needed, tick, whole
 from explorer.ui.workbench.spelling import Data
@@ -21,7 +22,7 @@ INPUT_KINDS: dict[str, tuple[str, Data]] = {
     "tick": ("Tick box", {"default": False}),
     "list": ("List", {"options": ["first", "second"]}),
 }
-NEW_PROCEDURE = {"outcomes": ["result"], "rules": 'result = roll("2d6")\n'}
+NEW_PROCEDURE: Data = {"outcomes": {"result": {}}, "rules": 'result = roll("2d6")\n'}
 _NAME = Setting("name", "Name", name, size="code")
 _SHAPE = ("from", "to", "capped", "options", "slider", "default")
 _FIGURES = {"chance": "The chance that", "mean": "The mean of"}
@@ -31,16 +32,17 @@ def _number(text: str) -> int:
     return whole(needed(text)) or 0
 
 
-def _options(text: str) -> list[str | int]:
-    given = commas(needed(text))
-    if all(plain(each).lstrip("+-").isdecimal() for each in given):
-        listed: list[str | int] = list(map(_number, given))
-    else:
-        # Words become names, as formulas write them; odds and bands stay as they are.
-        listed = [identifier(each) if each[0].isalpha() else each for each in given]
-    if not listed or Counter(listed).most_common()[0][1] > 1:
-        raise InputError("Write each option once, with commas between them.")
+def _values(text: str) -> list[Any]:
+    given = commas(text)
+    listed = list(map(_number, given)) if all(plain(it).lstrip("+-").isdecimal() for it in given) else given
+    if len(set(listed)) < len(listed):
+        raise InputError("Write each once, with commas between them.")
     return listed
+
+
+def _options(text: str) -> list[Any]:
+    """Words become names, as formulas write them; odds and bands stay as they are."""
+    return _values(needed(", ".join(identifier(it) if it[0].isalpha() else it for it in commas(text))))
 
 
 def _set_options(data: Data, procedure: Data, key: str, new: list[Any]) -> None:
@@ -62,7 +64,7 @@ def _set_options(data: Data, procedure: Data, key: str, new: list[Any]) -> None:
             entry["default"] = each
 
 
-def _input_row(form: FormPart, procedure: Data, key: str, used: set[str]) -> Markup:
+def _input_row(form: FormPart, procedure: Data, key: str, unused: set[str]) -> Markup:
     entry, session = procedure["inputs"][key], form.session
     kind = "list" if "options" in entry else "slider" if "to" in entry or "from" in entry else "tick"
 
@@ -72,9 +74,12 @@ def _input_row(form: FormPart, procedure: Data, key: str, used: set[str]) -> Mar
                 1
             ]
 
-    def in_range(*_: object) -> None:
-        if "default" in entry and isinstance(entry["default"], int):
-            entry["default"] = max(entry["default"], entry.get("from", 0))
+    def moved(old: object, new: int) -> None:
+        """The other end, and the start, give way."""
+        if entry.get("from", new) >= entry.get("to", new):
+            entry.update({"from": new, "to": new})
+        if isinstance(entry.get("default"), int):
+            entry["default"] = min(max(entry["default"], entry["from"]), entry["to"])
 
     def starts(old: object, new: object) -> None:
         with suppress(InputError):  # So that the new start is seen at once.
@@ -89,8 +94,8 @@ def _input_row(form: FormPart, procedure: Data, key: str, used: set[str]) -> Mar
     if "picks" in entry or "steps" in entry:
         shape = [tag("span.rx-note", "Picks a column" if "picks" in entry else "A path of steps")]
     elif kind == "slider":
-        for each, then in (Setting("from", "From", _number), in_range), (Setting("to", "To", _number), None):
-            shape.append(labelled(each.label, form.of(entry, each, then), size="narrow"))
+        for each in Setting("from", "From", _number), Setting("to", "To", _number):
+            shape.append(labelled(each.label, form.of(entry, each, moved), size="narrow"))
         start = Setting("default", "Starts at", whole, hint=str(entry.get("from", "")))
         shape.append(labelled(start.label, form.of(entry, start, starts), size="narrow"))
     elif kind == "list":
@@ -106,9 +111,9 @@ def _input_row(form: FormPart, procedure: Data, key: str, used: set[str]) -> Mar
             "Name", form.field(_NAME, key, partial(renaming.rename_variable, form.data, procedure, key))
         ),
         shape,
-        form.labelled(entry, Setting("label", "Label", hint=in_words(key), size="wide")),
+        form.labelled(entry, Setting("label", "Label", hint=placed(key)[0], size="wide")),
         form.remover(remove),
-        None if key in used else tag("small.rx-guess", "No formula uses it yet."),
+        tag("small.rx-guess", "Its control shows once a formula uses it.") if key in unused else None,
     )
 
 
@@ -117,7 +122,9 @@ def _list_card(title: str, rows: list[Markup], note: str, aside: Child) -> Marku
 
 
 def inputs_card(form: FormPart, procedure: Data) -> Markup:
-    inputs, used = procedure["inputs"], renaming.names_used(form.data, procedure)
+    inputs, used = procedure["inputs"], mentions.names_used(form.data, procedure)
+
+    unused = mentions.unused_inputs(form.data, procedure)
 
     def add(kind: str) -> None:
         inputs[free(f"new_{kind}", [*inputs, *used])] = dict(INPUT_KINDS[kind][1])
@@ -125,7 +132,7 @@ def inputs_card(form: FormPart, procedure: Data) -> Markup:
     return _list_card(
         "Inputs",
         [
-            _input_row(form.at(f"inputs.{at}", f"input {key}"), procedure, key, used)
+            _input_row(form.at(f"inputs.{at}", f"input {key}"), procedure, key, unused)
             for at, key in enumerate(inputs)
         ],
         "Each is a control, and a name for the formulas. attacker_guns is shown under Attacker.",
@@ -139,7 +146,7 @@ def inputs_card(form: FormPart, procedure: Data) -> Markup:
 
 
 def outcomes_card(form: FormPart, procedure: Data) -> Markup:
-    outcomes, named = procedure["outcomes"], renaming.set_names(procedure["rules"])
+    outcomes, named = procedure["outcomes"], mentions.set_names(procedure["rules"])
 
     def remove(key: str) -> None:
         if len(outcomes) == 1:
@@ -148,7 +155,7 @@ def outcomes_card(form: FormPart, procedure: Data) -> Markup:
         renaming.forget(procedure, key)
         figures = procedure.get("headlines", [])
         for each in [
-            it for it in figures if key in renaming.mentioned(it.get("chance", ""), it.get("mean", ""))
+            it for it in figures if key in mentions.mentioned(it.get("chance", ""), it.get("mean", ""))
         ]:
             figures.remove(each)
             renaming.forget(procedure, each["label"])
@@ -159,12 +166,22 @@ def outcomes_card(form: FormPart, procedure: Data) -> Markup:
             if procedure.get("plots"):  # Otherwise every outcome gets one.
                 procedure["plots"].append({"title": in_words(key), "bars": [key]})
 
+    def set_values(entry: Data, new: list[Any] | None) -> None:
+        old = entry.pop("values", ())
+        if new and isinstance(old, dict):
+            entry["values"] = {str(it): old.get(str(it), in_words(str(it))) for it in new}
+        elif new:
+            entry["values"] = new
+
     def row(own: FormPart, key: str) -> Markup:
+        ordered = Setting("values", "Values, in order", lambda text: _values(text) or None, hint="Any")
+        listed = ", ".join(map(str, outcomes[key].get("values", ())))
         return entry_row(
             labelled(
                 "Name", own.field(_NAME, key, partial(renaming.rename_variable, form.data, procedure, key))
             ),
             own.labelled(outcomes[key], Setting("label", "Label", hint=in_words(key), size="wide")),
+            labelled("Values, in order", own.field(ordered, listed, partial(set_values, outcomes[key])), size="wide"),
             own.remover(partial(remove, key)),
             None if key in named or key in procedure["inputs"] else tag("small.rx-guess", "No line sets it."),
         )
@@ -256,7 +273,7 @@ def names_card(form: FormPart, key: str) -> Markup:
 
     def add() -> None:
         session.written = free("new_procedure", data["procedures"])
-        data["procedures"][session.written] = {"inputs": {}, **NEW_PROCEDURE, "outcomes": {"result": {}}}
+        data["procedures"][session.written] = {"inputs": {}, **NEW_PROCEDURE}
 
     title = own.field(Setting("name", "Name", needed), procedure.get("title") or in_words(key), rename)
     return card(

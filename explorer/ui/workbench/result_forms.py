@@ -8,7 +8,7 @@ from markupsafe import Markup
 from explorer.core.notation import in_words, plain
 from explorer.rules.cells import as_number
 from explorer.ui.html import Child, card, tag
-from explorer.ui.workbench import renaming
+from explorer.ui.workbench import mentions, renaming
 from explorer.ui.workbench.fields import labelled
 from explorer.ui.workbench.forms import FormPart, Setting, commas, entry_row, form_table, free, name, tick
 from explorer.ui.workbench.spelling import Data
@@ -152,7 +152,7 @@ def results_card(form: FormPart, table: Data) -> Markup:
         "a formula reads it as result.disrupted. Written as R#, it is the number after R; as DG, "
         "whether the cell has DG. With no fields, a cell is its number or its text."
     )
-    add = partial(_declare, table, free("new_field", renaming.field_names(form.data)), "tick")
+    add = partial(_declare, table, free("new_field", mentions.field_names(form.data)), "tick")
     return card(
         "A result's fields",
         [

@@ -1,23 +1,21 @@
 """The Rules tab: a procedure's formulas and forms, beside its live results."""
 
-import re
 from dataclasses import dataclass
-from functools import partial
 from itertools import zip_longest
 
 from markupsafe import Markup
 
-from explorer.core.errors import ExplorerError, InputError, RuleError
+from explorer.core.errors import ExplorerError, InputError, LimitError
 from explorer.core.game import Game
 from explorer.core.inputs import Choice
 from explorer.core.notation import in_words
 from explorer.core.result import Result
 from explorer.files.gamefile import game_text, parse_file
-from explorer.files.source import within_limit
 from explorer.rules.build import FormulaGame
 from explorer.rules.document import Document
 from explorer.rules.format1.description import Description
-from explorer.ui.controls import switch
+from explorer.rules.formulas.source import MOST_LETTERS
+from explorer.ui.controls import fold, switch
 from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.page import DESIGN, Feature, Page
 from explorer.ui.procedure_tab import results, with_situation
@@ -25,12 +23,13 @@ from explorer.ui.session import RULES, Action, Session
 from explorer.ui.workbench import procedure_forms as parts
 from explorer.ui.workbench.editor import editor, vocabulary
 from explorer.ui.workbench.forms import FormPart, carry_out
+from explorer.ui.workbench.remedies import SHARED, problem_note
 from explorer.ui.workbench.spelling import Data
 
-SHARED = "shared"
 _SHOWN = Choice(
     "Show", {"rules": "Rules", SHARED: "Shared", "file": "Whole file"}, name="rules.show", default="rules"
 )
+_PARTS = parts.inputs_card, parts.outcomes_card, parts.headlines_card
 _KEYS = "Tab completes a name or indents; Ctrl+Space lists the names; Esc and then Tab leaves the editor."
 _CRIB = {
     'total = roll("2d6") + 1': "A roll is just a value",
@@ -61,43 +60,14 @@ def _document(session: Session) -> Document | None:
     return game.document if isinstance(game, FormulaGame) and session.work.has_game else None
 
 
-def _remedies(form: FormPart, procedure: Data, problem: ExplorerError) -> Child:
-    """An unknown name may be an input that is yet to be added."""
-    unknown = isinstance(problem, RuleError) and re.match(r"There is no name '(\w+)'", problem.cause)
-    return (
-        unknown
-        and [
-            form.button(
-                f"Add {unknown[1]} as a {words.lower()}",
-                f"remedy-{kind}",
-                f"add the input {unknown[1]}",
-                partial(procedure["inputs"].__setitem__, unknown[1], entry),
-            )
-            for kind, (words, entry) in parts.INPUT_KINDS.items()
-        ]
-    ) or None
-
-
-def _problem(form: FormPart, key: str, problem: ExplorerError) -> Markup:
-    where = getattr(problem, "where", "")
-    if where != key:
-        elsewhere = (
-            button("Go to it", "write-on", where) if where in (*form.data["procedures"], SHARED) else None
-        )
-        return alert((tag("p.rx-problem", str(problem)), elsewhere), "Not a game yet.")
-    assert isinstance(problem, RuleError)
-    remedies = _remedies(form, form.data["procedures"][key], problem)
-    return alert((problem.cause, tag("div.rx-row", remedies)), f"Line {problem.line}.")
-
-
-def _file_box(session: Session, document: Document) -> Child:
+def _file_box(session: Session, document: Document, *, own: bool) -> Child:
     refused = session.state(_Refused)
     stands = refused.over is session.work
     wiring = {"data_act": "write-file", "data_name": "file", "aria_label": "The whole game file"}
     text = refused.text if stands else game_text(document)
     return (
         alert(refused.cause, "Not taken yet.") if stands else None,
-        tag("textarea.rx-file", "\n", text, spellcheck="false", wrap="off", **wiring),
+        tag("textarea.rx-file", "\n", text, spellcheck="false", wrap="off", readonly=not own, **wiring),
         tag(
             "p.rx-note",
             "For what has no form, such as plots, paths and fights. It is read when you leave the box.",
@@ -107,9 +77,7 @@ def _file_box(session: Session, document: Document) -> Child:
 
 def _offer(session: Session) -> Markup:
     if session.work.definition:
-        words = (
-            "The Describe tab writes these. Take them over to change them; the forms then give way to Tables."
-        )
+        words = "The Describe tab writes these. Once you take them over, Tables takes its place."
     else:
         words = "A built-in game's rules stay as they are. A copy is yours to change, edited cells and all."
     face = "Take over the formulas" if session.work.definition else "Make a copy to change"
@@ -117,80 +85,90 @@ def _offer(session: Session) -> Markup:
     return tag("div.rx-card.rx-line", tag("span", words), take, data_key="offer")
 
 
+def _title(procedure: Data, key: str) -> str:
+    return procedure.get("title") or in_words(key)
+
+
+def _editor(form: FormPart, key: str, *, shared: bool, own: bool) -> Child:
+    procedure = form.data["procedures"][key]
+    outcome: Result | ExplorerError
+    try:
+        outcome = form.session.result()
+    except ExplorerError as error:
+        outcome = error
+    where, text = (SHARED, form.data.get(SHARED, "")) if shared else (key, procedure["rules"])
+    label = "Shared formulas" if shared else f"Rules of {_title(procedure, key)}"
+    return (
+        editor(where, label, text, vocabulary(form.data, procedure, text), outcome, read_only=not own),
+        tag("p.rx-note", "Functions and lists that every procedure may use. " * shared, _KEYS * own),
+    )
+
+
+def _formulas_card(page: Page, form: FormPart, document: Document, key: str) -> Markup:
+    work, shown, procedures = page.session.work, page.option(_SHOWN), form.data["procedures"]
+    own = document is work.definition
+    picker = [
+        button(_title(each, at), "write-on", at, aria_pressed=str(at == key).lower())
+        for at, each in procedures.items()
+    ]
+    head = tag(
+        "div.rx-card-head",
+        tag("div.rx-row", picker, role="group", aria_label="Procedure")
+        if picker[1:]
+        else tag("h3", f"Rules of {_title(procedures[key], key)}"),
+        switch(page, _SHOWN) if own or document.shared else None,
+    )
+    crib = tag("dl.rx-crib", (tag("div", tag("dt", code), tag("dd", words)) for code, words in _CRIB.items()))
+    return card(
+        "",
+        head,
+        _file_box(page.session, document, own=own)
+        if shown == "file"
+        else _editor(form, key, shared=shown == SHARED, own=own),
+        problem_note(form, key, work.unsound.problem) if own and work.unsound else None,
+        fold("What you can write", crib, key="crib") if own else None,
+        key="formulas",
+    )
+
+
+def _results(page: Page, key: str) -> Markup:
+    work = page.session.work
+
+    def body() -> Markup:
+        if not work.unsound:
+            return results(page)
+        words = "They come back when this is put right, or undone. The work can be saved as it is."
+        cause = tag("p", str(work.unsound.problem).partition("\n")[0]), tag("p.rx-note", words)
+        return card("No figures for now", *cause, key="waiting", kind="rx-prohibited")
+
+    return (
+        with_situation(page, None, body, key=key)
+        if work.has_game and key in page.session.situations
+        else body()
+    )
+
+
 def _tab(page: Page) -> Markup:
     session, document = page.session, _document(page.session)
     assert document
     own, form = document is session.work.definition, FormPart.over(session, document)
-    procedures, shown = form.data["procedures"], page.option(_SHOWN)
+    procedures = form.data["procedures"]
     key = session.written = session.written if session.written in procedures else next(iter(procedures))
-    procedure, titles = (
-        procedures[key],
-        {it: each.get("title") or in_words(it) for it, each in procedures.items()},
+    forms = [each(form, procedures[key]) for each in _PARTS if own]
+    forms += [parts.names_card(form, key), parts.rulings_card(form)] if own else []
+    return tag(
+        "div.rx-writing",
+        tag("div.rx-stack", None if own else _offer(session), _formulas_card(page, form, document, key)),
+        tag("div.rx-live-results", _results(page, key)),
+        tag("div.rx-stack", forms),
+        data_key=RULES,
     )
-    outcome: Result | ExplorerError
-    try:
-        outcome = session.result()
-    except ExplorerError as error:
-        outcome = error
-
-    where, text = (SHARED, document.shared) if shown == SHARED else (key, procedure["rules"])
-    label = "Shared formulas" if shown == SHARED else f"Rules of {titles[key]}"
-    body: Child = (
-        editor(where, label, text, vocabulary(form.data, procedure, text), outcome, read_only=not own),
-        tag(
-            "p.rx-note", "Functions and lists that every procedure may use. " * (shown == SHARED), _KEYS * own
-        ),
-    )
-    crib = tag("dl.rx-crib", ((tag("dt", code), tag("dd", words)) for code, words in _CRIB.items()))
-    picker = (button(it, "write-on", at, aria_pressed=str(at == key).lower()) for at, it in titles.items())
-    head = tag(
-        "div.rx-card-head",
-        tag("div.rx-row", picker, role="group", aria_label="Procedure")
-        if len(titles) > 1
-        else tag("h3", label),
-        switch(page, _SHOWN) if own or document.shared else None,
-    )
-    left = (
-        None if own else _offer(session),
-        card(
-            "",
-            head,
-            _file_box(session, document) if shown == "file" and own else body,
-            _problem(form, key, outcome)
-            if own and session.work.unsound and isinstance(outcome, ExplorerError)
-            else None,
-            tag("details.rx-fold", tag("summary", "What you can write"), crib, data_key="crib")
-            if own
-            else None,
-            key="formulas",
-        ),
-        [
-            *(
-                each(form, procedure)
-                for each in (parts.inputs_card, parts.outcomes_card, parts.headlines_card)
-            ),
-            parts.names_card(form, key),
-            parts.rulings_card(form),
-        ]
-        if own
-        else None,
-    )
-    right: Child = _waiting()
-    if key in session.situations and session.work.has_game:
-        right = with_situation(
-            page, None, lambda: _waiting() if session.work.unsound else results(page), key=key
-        )
-    return tag("div.rx-writing", tag("div.rx-stack", left), tag("div.rx-live-results", right), data_key=RULES)
-
-
-def _waiting() -> Markup:
-    words = "They come back when the mistake is put right, or undone. The work can be saved as it is."
-    return card("No figures for now", tag("p", words), key="waiting", kind="rx-prohibited")
 
 
 def _write(session: Session, action: Action) -> None:
     document, key = session.work.definition, action.name
-    within_limit(len(action.value))
+    if len(action.value) > 2 * MOST_LETTERS:  # Short of this the text is kept, to be cut down.
+        raise LimitError(f"That is past the limit of {MOST_LETTERS:,} characters, so it was not taken.")
     if not isinstance(document, Document) or key not in (*document.procedures, SHARED):
         raise InputError("These formulas cannot be changed here.")
     if key in document.procedures:

@@ -40,7 +40,7 @@ def _about(key: str) -> tuple[str, str]:
 
 def _blank(kind: str) -> Definition:
     if kind == "rules":
-        return Document.checked({"procedures": {"combat": NEW_PROCEDURE}})
+        return Document.checked({"procedures": {"combat": NEW_PROCEDURE | {"outcomes": ["result"]}}})
     odds = ["1:2", "1:1", "2:1", "3:1", "4:1"]
     rows = [[str(roll), *"-" * len(odds)] for roll in range(1, 7)]
     table = {"title": "Results table", "dice": "1d6", "headings": [["Die", *odds]], "rows": rows}
@@ -58,7 +58,15 @@ def _start(session: Session, action: Action) -> None:
 
 
 def _choice(title: str, summary: str, act: str, value: str) -> Markup:
-    return button((tag("b", title), tag("small", summary)), act, "", value, aria_label=title, data_key=value)
+    return button(
+        (tag("b", title), tag("small", summary)),
+        act,
+        "",
+        value,
+        aria_label=title,
+        data_key=value,
+        data_shows=".rx-header",
+    )
 
 
 def _shelf(title: str, *choices: Child, aside: Child = None) -> Markup:

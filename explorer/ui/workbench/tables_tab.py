@@ -19,15 +19,15 @@ from explorer.ui.html import Child, button, card, join, tag
 from explorer.ui.page import DESIGN, Feature, Page
 from explorer.ui.session import Action, Session
 from explorer.ui.work import paired
-from explorer.ui.workbench import renaming
+from explorer.ui.workbench import mentions, renaming
 from explorer.ui.workbench.fields import labelled, state_line
 from explorer.ui.workbench.forms import FormPart, Setting, commas, entry_row, free, name, needed, tick
 from explorer.ui.workbench.grids import GridEditor
-from explorer.ui.workbench.result_forms import codes_of, list_new_codes, results_card
+from explorer.ui.workbench.result_forms import UNKNOWN, codes_of, list_new_codes, results_card
 from explorer.ui.workbench.spelling import Data, definition_from, spelled_out
 
 _NAME = Setting("name", "Name", name, size="code")
-_NEW_TABLES: dict[str, Data] = {
+NEW_TABLES: dict[str, Data] = {
     "a table to roll on": {
         "dice": "1d6",
         "headings": [["Die", "Result"]],
@@ -75,6 +75,10 @@ def _table_card(form: FormPart, key: str) -> Markup:
     def read_dice(text: str) -> str | None:
         return text.strip() if text.strip() in data["dice"] else str(dice(text)) if text.strip() else None
 
+    def new_dice(old: str | None, new: str | None) -> None:
+        corner = table["headings"][0]
+        corner[0] = new if new and corner[0] == old else corner[0]
+
     def changing(role: str, old: str, new: str) -> None:
         if role == "cell":
             list_new_codes(table, [new])
@@ -87,7 +91,11 @@ def _table_card(form: FormPart, key: str) -> Markup:
         for procedure in data["procedures"].values():
             procedure["tables"] = [each for each in procedure.get("tables", ()) if each != key]
 
-    settings = Setting("title", "Title", hint=in_words(key)), Setting("dice", "Dice", read_dice, hint="None")
+    title, thrown = (
+        Setting("title", "Title", hint=in_words(key)),
+        Setting("dice", "Dice", read_dice, hint="None"),
+    )
+    across = Setting("across", "The dice pick the column", tick)
     sideways = bool(table.get("across") and len(table["headings"]) == 1)
     return card(
         table.get("title") or in_words(key),
@@ -96,9 +104,9 @@ def _table_card(form: FormPart, key: str) -> Markup:
             labelled(
                 "Name in formulas", form.field(_NAME, key, partial(renaming.rename_component, data, key))
             ),
-            form.labelled(
-                table, *settings, *[Setting("across", "The dice pick the column", tick)] * ("dice" in table)
-            ),
+            form.labelled(table, title),
+            labelled("Dice", form.of(table, thrown, new_dice)),
+            form.labelled(table, across) if "dice" in table else None,
         ),
         GridEditor(form, table, changing, sideways=sideways).html(),
         key="table",
@@ -138,7 +146,7 @@ def _pieces_card(
 
         def change(new: Counter[str]) -> None:
             for was, now in paired(map(identifier, counts), new).items():
-                if was.isidentifier() and now.isidentifier() and now not in renaming.field_names(data):
+                if was.isidentifier() and now.isidentifier() and now not in mentions.field_names(data):
                     renaming.rename_field(data, was, now)
             pieces[key] = shape(new)
 
@@ -177,7 +185,7 @@ def _tab(page: Page) -> Markup:
     )
     adders = (
         form.adder(f"Add {words}", f"add-table.{at}", partial(add, entry), "table.name")
-        for at, (words, entry) in enumerate(_NEW_TABLES.items())
+        for at, (words, entry) in enumerate(NEW_TABLES.items())
     )
     paste = button("Paste a table…", "tab", "", session.own_key("paste"))
     cards: list[Child] = []
@@ -208,6 +216,16 @@ def _tab(page: Page) -> Markup:
     )
 
 
+def _to_meanings(session: Session, action: Action) -> None:
+    """Opens the form of the first table that has a result with no meaning."""
+    document = session.work.definition
+    session.show(session.own_key("tables" if isinstance(document, Document) else "describe"))
+    for at, table in enumerate(document.tables.values() if isinstance(document, Document) else ()):
+        if any(fields.get(UNKNOWN) for fields in table.results.values()):
+            session.state(_Open).at = at
+            return
+
+
 def _open_table(session: Session, action: Action) -> None:
     document = session.work.definition
     if isinstance(document, Document) and action.name in document.tables:
@@ -222,5 +240,5 @@ TABLES = Feature(
     applies=lambda session: isinstance(session.work.definition, Document),
     group=DESIGN,
     needs_game=False,
-    actions={"open-table": _open_table},
+    actions={"open-table": _open_table, "meanings": _to_meanings},
 )
