@@ -23,6 +23,7 @@ from explorer.ui.printout import lit_tables
 from explorer.ui.rolling import roll_card
 from explorer.ui.summary import headlines, working
 from explorer.ui.tables import lit_by, table_card
+from explorer.ui.workbench.mentions import hidden_inputs
 
 PLOTS_BESIDE_TABLES = 2
 MOST_SHORT_ROWS = 8
@@ -127,9 +128,8 @@ def results(page: Page) -> Markup:
 
 def controls_of(page: Page) -> Markup:
     session = page.session
-    return tag(
-        "div", situation_controls(session.procedure, session.situation), data_key=session.procedure.key
-    )
+    procedure, hidden = session.procedure, hidden_inputs(session.work, session.procedure.key)
+    return tag("div", situation_controls(procedure, session.situation, hidden), data_key=procedure.key)
 
 
 def with_situation(

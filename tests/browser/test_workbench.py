@@ -1,3 +1,7 @@
+import re
+from fractions import Fraction
+from itertools import product
+
 from playwright.sync_api import expect
 
 from tests.browser.driver import running
@@ -18,7 +22,21 @@ def reloaded(user, holding):
     return user.settle()
 
 
-def test_paste_edit_compare_save_and_open_again(gallery, visit, tmp_path):
+def saved(user, folder):
+    user.page.locator("summary", has_text="Game").click()
+    with user.page.expect_download() as download:
+        user.click("Save game file")
+    download.value.save_as(file := folder / download.value.suggested_filename)
+    return file
+
+
+def press(user, *keys):
+    for key in keys:
+        user.page.keyboard.press(key)
+    return user.settle()
+
+
+def test_paste_edit_compare_reload_and_undo(gallery, visit):
     user = visit(gallery.url + "workbench").set("paste", TABLE)
     expect(user.field("dice")).to_have_value("1d6")
     assert "%" not in user.page.locator(".rx-body").inner_text()
@@ -36,30 +54,114 @@ def test_paste_edit_compare_save_and_open_again(gallery, visit, tmp_path):
     assert reloaded(user, "defender_steps=9").headlines() == figures
     expect(user.page.locator(".rx-headline").first).to_contain_text("+33.3")
 
-    user.page.locator("summary", has_text="Game").click()
-    with user.page.expect_download() as download:
-        user.click("Save game file")
-    assert download.value.suggested_filename == "ford-bridge.toml"
-    download.value.save_as(file := tmp_path / "mine.toml")
+    assert press(user, "Control+z").page.locator(".rx h2").inner_text() == "My game"
+    assert (
+        user.click(re.compile("^Undo: change AE")).click(re.compile("^Undo: edit")).headlines()[0] == "66.7%"
+    )
+    assert press(user, "Control+Shift+z").headlines()[0] == "100.0%"
+    assert user.page.evaluate("window.ruleExplorerCodeMirror") is None
+
+
+FIRE = "1d6\t1-3\t4+\n1-2\t-\t1\n3-4\t1\t1\n5-6\t1\t2"
+RETURN_FIRE = """defender_loss = roll(fire, band(fire, attack))
+attacker_loss = roll(fire, band(fire, defense - defender_loss))
+broken = False
+if defender_loss:
+broken = roll("2d6") + defender_loss > morale"""
+
+
+def by_hand(attack, defense, morale):
+    """The attacker's mean loss, and the chance that the defender breaks."""
+
+    def fire(strength, die):
+        return ((0, 1, 1), (1, 1, 2))[strength >= 4][(die - 1) // 2]
+
+    ways = [
+        (
+            fire(defense - fire(attack, one), two),
+            fire(attack, one) > 0 and fire(attack, one) + sum(check) > morale,
+        )
+        for one, two, *check in product(range(1, 7), repeat=4)
+    ]
+    lost, broken = (float(Fraction(sum(each), len(ways))) for each in zip(*ways, strict=True))
+    return [f"{lost:.2f}", f"{broken:.1%}"]
+
+
+def build_return_fire_and_morale(user):
+    page = user.page
+    user.click("Blank rules").set("title", "Volleys").tab("Start").set("paste", FIRE)
+    user.click("Add as a further table").set("table.name", "Fire").tab("Rules")
+    page.locator(".cm-content").click()
+    press(user, "Control+a").page.keyboard.type(RETURN_FIRE)  # The editor indents the last line itself.
+    expect(page.locator(".rx-mistaken .cm-lintRange")).to_have_text("attack")
+    assert user.settle().headlines() == []
+    for name in ("attack", "defense", "morale"):
+        user.click(f"Add {name} as a slider")
+    user.click("Chart attacker_loss in place of result").set("outcomes.add", "broken")
+    user.click("Add a headline figure").set("headlines.0.kind", "mean")
+    user.click("Add a headline figure").set("headlines.1.formula", "broken")
+    assert user.set("attack", 2).set("defense", 4).set("morale", 7).headlines() == by_hand(2, 4, 7)
+    expect(page.locator(".rx-value").first).to_have_text("0: 33.3% · 1: 66.7%")
+
+    user.set("inputs.2.name", "Nerve")
+    expect(page.locator(".cm-content")).to_contain_text("defender_loss > nerve")
+    page.locator(".cm-content").focus()
+    press(user, "Control+End").page.keyboard.type(" + ner")
+    expect(page.locator(".cm-tooltip-autocomplete")).to_contain_text("nerve")
+    assert press(user, "Tab").headlines() == by_hand(2, 4, 14)
+    assert press(user, "Control+z").headlines() == by_hand(2, 4, 7)
+    assert not press(user, "Escape", "Tab").page.locator(".cm-focused").count()
+
+
+def build_house_rule(user):
+    """Élan is worth +1, as an assault from the rear is. Gives the figures that it should lead to."""
+    page = user.page
+    user.tab("Start").click("Custoza: Fields of Doom")
+    before, wanted = user.set("terrain", "clear").headlines(), user.set("rear", True).headlines()
+    user.set("rear", False).click("Add a tick box").page.keyboard.type("elan\n")
+    assert user.settle().field("elan").count() == 0
+    page.locator(".cm-line", has_text="ratio = stop(").click(position={"x": 9, "y": 9})
+    press(user, "Home", "ArrowDown", "ArrowDown", "ArrowDown", "Home").page.keyboard.insert_text(
+        "if elan:\n    drm += 1  # élan\n"
+    )
+    assert user.settle().headlines() == before != wanted
+    assert user.set("elan", True).headlines() == wanted
+    return wanted
+
+
+def test_two_games_are_built_on_the_page_and_outlast_a_restart(gallery, visit, tmp_path):
+    user, hosts = visit(), set()
+    user.page.on("request", lambda request: hosts.add(re.sub(r"^blob:|(?<=\d)/.*", "", request.url)))
+    build_return_fire_and_morale(user.open(gallery.url + "workbench"))
+    volleys = saved(user, tmp_path)
+    with_elan = build_house_rule(user)
+    custoza = saved(user, tmp_path)
+    assert {host for host in hosts if host.startswith("http")} == {gallery.url.rstrip("/")}
     user.leave()
 
-    other = visit(gallery.url + "workbench")
-    upload(other, "open-game", file.name, file.read_bytes())
-    expect(other.page.locator(".rx h2")).to_have_text("Ford & Bridge")
-    assert other.headlines() == figures
-    other.leave()
-    with running("rule-explorer", "serve", file.name, cwd=tmp_path) as server:
-        served = visit(server.url)
-        assert served.headlines() == figures
-        served.leave()
+    with running("rule-explorer", "serve", volleys.name, cwd=tmp_path) as server:
+        user = visit(server.url)
+        assert (volleys.name, user.headlines()) == ("volleys.toml", by_hand(2, 4, 7))
+        upload(user, "open-game", custoza.name, custoza.read_bytes())
+        expect(user.page.locator(".rx h2")).to_have_text("Custoza: Fields of Doom (my copy)")
+        assert user.headlines() == with_elan
+        assert user.tab("Movement").headlines()
+        user.leave()
 
 
-def test_uploads(gallery, visit):
+def test_uploads_and_forms_on_a_phone(gallery, visit):
     user = visit(gallery.url + "workbench", width=390, height=800)
     upload(user, "upload-table", "huge.csv", b"x" * 12_000_000)
     expect(user.page.locator(".rx-banner")).to_contain_text("past the limit of 2 MB")
     upload(user, "upload-table", "crt.xlsx", xlsx([line.split("\t") for line in TABLE.splitlines()]))
     expect(user.cell("read", 2, 2)).to_have_text("DE")
     assert user.click("Show the chances").lit("crt") == ["AR 33.3%", "DR 33.3%", "DR 33.3%"]
-    user.tab("Describe")
-    assert user.page.locator(".rx").evaluate("page => page.scrollWidth <= page.clientWidth")
+    for tab in ("Describe", "Rules", "Tables", "Start"):
+        user.tab(tab)
+        if tab == "Rules":
+            user.click("Take over the formulas")
+        assert user.page.locator(".rx").evaluate("page => page.scrollWidth <= page.clientWidth"), tab
+        sizes = user.page.locator(".rx button:visible").evaluate_all(
+            "all => all.map(each => Math.min(each.offsetWidth, each.offsetHeight))"
+        )
+        assert min(sizes) >= 24, tab

@@ -7,7 +7,9 @@ from typing import Any
 
 from explorer.core.notation import identifier
 from explorer.rules.defaults import FORCES, LOSSES
-from explorer.ui.workbench.spelling import Data
+from explorer.rules.document import Document
+from explorer.ui.work import Work
+from explorer.ui.workbench.spelling import Data, spelled_out
 
 Change = Callable[[str], str]
 
@@ -164,3 +166,12 @@ def unused_inputs(data: Data, procedure: Data) -> set[str]:
     if set(LOSSES) <= set(procedure["outcomes"]):
         named.update(*FORCES)
     return set(procedure["inputs"]) - named
+
+
+@lru_cache(maxsize=8)
+def hidden_inputs(work: Work, key: str) -> set[str]:
+    """Those that get no control, in a game whose formulas are the user's own."""
+    if work.unsound or not isinstance(work.definition, Document):
+        return set()
+    data = spelled_out(work.definition)
+    return unused_inputs(data, data["procedures"][key])

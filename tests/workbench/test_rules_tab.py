@@ -1,0 +1,147 @@
+"""Writing rules: the editor's values and mistakes, and the forms around it."""
+
+from fractions import Fraction as F
+
+import pytest
+
+import explorer
+from explorer.games import BUILT_IN
+from tests.workbench.user import User
+
+
+def blank(rules=None):
+    user = User().do("start", value="rules")
+    return user.write(rules) if rules else user
+
+
+def values(user):
+    return {line: shown for line, shown, _ in user.sheet()["values"]}
+
+
+def test_each_line_shows_its_value_or_its_chances():
+    user = blank(
+        'bonus = 2\nbonus -= 1\ndie = roll("d4")\nif die > 3:\n    bonus = 5\nresult = roll("3d6") + bonus'
+    )
+    assert values(user) == {
+        1: "2",
+        2: "-1",
+        3: "1: 25.0% · 2: 25.0% · 3: 25.0% · 4: 25.0%",
+        5: "5: 25.0%",
+        6: "4 to 23, mean 12.50",
+    }
+
+
+def test_a_mistake_is_marked_at_its_place_and_no_figure_stays():
+    user = blank("  result = 1\n  result += moral\n")
+    assert (values(user), user.sheet()["mistakes"][0][:3]) == ({}, [2, 12, 17])
+    assert "rx-headline" not in user.html + user.do("tab", value="combat").html
+    assert user.change("rules", "remedy.0").do("set", "moral", 4).chances("result") == {5: 1}
+
+
+def test_a_mistake_that_only_this_situation_shows_is_marked_too():
+    user = blank("result = 6 / (3 - guns)").change("rules", "remedy.0")
+    assert user.sheet()["mistakes"] == []
+    assert user.do("set", "guns", 3).sheet()["mistakes"][0][0] == 1
+
+
+def test_inputs_of_each_kind():
+    user = blank("result = guns * (2 if flank else 1) + (ground == 'deep_woods')")
+    for kind in range(3):
+        user.change("rules", f"remedy.{kind}")
+    user.change("rules", "inputs.2.options", "Clear, Deep woods").change("rules", "inputs.0.from", "−1")
+    assert user.do("set", "guns", -1).do("set", "flank", "true").chances("result") == {-2: 1}
+    assert user.do("set", "ground", "deep_woods").chances("result") == {-1: 1}
+    assert user.change("rules", "inputs.0.from", "20").chances("result") == {41: 1}
+    assert not user.write("result = guns").find('//*[@data-act="set"][@data-name="flank"]')
+
+
+def test_a_second_procedure_has_its_own_rules():
+    user = blank().change("rules", "add-procedure").change("rules", "procedure.name", "Rally check")
+    assert user.write('result = roll("d6") > 4', "rally_check").chances("result")[True] == F(1, 3)
+    assert user.reloaded().sheet()["name"] == "rally_check"
+    assert list(user.change("rules", "procedure.remove").session.situations) == ["combat"]
+
+
+def test_dice_with_faces_and_decks():
+    user = blank().change("tables", "add-die").change("tables", "dice.0.name", "battle")
+    user.change("tables", "dice.0.faces", "2 × Sword, flag, miss, miss, miss").change("tables", "add-deck")
+    user.write("result = throw(2, battle).sword + draw(1, new_deck).hit")
+    assert user.change("tables", "decks.0.faces", "1 hit, 3 miss").chances("result")[3] == F(1, 36)
+    assert user.change("tables", "dice.0.faces", "2 axe, flag, 3 miss").chances("result")[3] == F(1, 36)
+
+
+def test_a_field_of_the_designer_s_own_after_taking_over():
+    user = (
+        User()
+        .paste()
+        .describe("add-modifier")
+        .describe("modifiers.0.drm", "−1")
+        .do("set", "modifier", "true")
+    )
+    before = user.figures()
+    assert user.do("take-over").figures() == before
+    fields = len(user.do("tab", value="tables").find('//*[contains(@data-name, ".says")]'))
+    user.change("tables", "table.add-field").change("tables", f"table.fields.{fields}.name", "Disrupted")
+    user.do("change", user.find('//*[@aria-label="DR: Disrupted"]/@data-name')[0], "true")
+    user.write(user.do("tab", value="rules").sheet()["text"] + "shaken = result.disrupted\n")
+    assert user.change("rules", "outcomes.add", "shaken").chances("shaken")[True] == F(1, 3)
+    assert "Shaken" in user.find("//*[@data-figure]/@aria-label")
+
+
+def test_a_further_table_takes_the_meanings_so_far_and_a_new_code_has_none():
+    user = (
+        User()
+        .do("start", value="fire_and_morale")
+        .paste("Assault\nDie,Result\n1-2,K\n3-5,M1\n6,Zap", "further")
+    )
+    user.write("target = roll(assault).kills", "fire")
+    assert "Set the meanings" in user.text
+    user.do("meanings").do("change", user.find('//*[@aria-label="Zap: Kills"]/@data-name')[0], "true")
+    assert user.chances("target")[True] == F(1, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "words"),
+    [
+        ("modifiers.0.shift", "lots", "Modifier: Column shift. Write a whole number such as 2 or -1"),
+        ("modifiers.0.drm", "500", "Modifier: Die modifier. The most allowed is 99."),
+        ("tables.0.results.0.attacker_retreat", "−1", "AE: Attacker retreats. The least allowed is 0."),
+        ("title", " ", "Name of the game. This cannot be empty."),
+    ],
+)
+def test_a_refusal_names_the_field_as_the_page_does(name, typed, words):
+    user = User().paste().describe("add-modifier")
+    before = user.session.work
+    assert user.describe(name, typed).session.notices[0].startswith(words)
+    assert user.session.work is before
+
+
+def test_a_whole_file_that_cannot_be_read_stays_in_its_box():
+    user = blank().do("option", "rules.show", "file")
+    text = user.find("//textarea")[0].text
+    assert user.do("write-file", value=f"{text}[oops").find("//textarea")[0].text.endswith("[oops")
+    assert user.do("write-file", value=text.replace("2d6", "d2")).chances("result")[2] == F(1, 2)
+
+
+@pytest.mark.parametrize("key", BUILT_IN)
+def test_a_copy_is_the_whole_game(key):
+    copy, game = User().do("start", value=key).session.game, explorer.open_game(key)
+    assert [each().distribution() for each in copy.procedures] == [
+        each().distribution() for each in game.procedures
+    ]
+
+
+def test_a_copy_made_on_a_game_s_own_page_keeps_its_edits_and_rulings():
+    user = User("galicia").do("edit", "5:3:crt", "- / R9").do("set", "low_odds", "prohibited").do("unpin")
+    before = user.figures()
+    assert user.do("tab", value="rules").sheet()["readOnly"]
+    assert not user.do("take-over").sheet()["readOnly"]
+    for again in (user.reloaded(), User().do("open-game", data=user.saved())):
+        assert (again.figures(), again.session.situation.low_odds) == (before, "prohibited")
+
+
+def test_a_baseline_outlasts_a_renamed_input():
+    user = User().do("start", value="return_fire").do("pin").change("rules", "inputs.0.name", "muskets")
+    assert "against pinned" in user.figures()[0]
+    for tab in ("combat", "sweep"):
+        assert not user.do("tab", value=tab).find('//*[@role="alert"]')
