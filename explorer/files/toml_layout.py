@@ -28,7 +28,11 @@ def _plans(data: dict[str, Any]) -> dict[str, Any]:
 def _section(data: Mapping[str, Any], depth: int, ordered: bool = False) -> dict[str, Any]:
     """Rules and grids as blocks of lines, and each short entry deep in the file on one line."""
     items: dict[str, Any] = {}
-    long = [key for key, it in data.items() if isinstance(it, dict) and (depth < 3 or len(str(it)) > _LONGEST_LINE)]
+    long = [
+        key
+        for key, it in data.items()
+        if isinstance(it, dict) and (depth < 3 or len(str(it)) > _LONGEST_LINE)
+    ]
     if ordered:
         # TOML puts sections after lines, so only a last run of entries can be sections and keep its place.
         last_run = list(takewhile(lambda key: isinstance(data[key], dict), reversed(list(data))))[::-1]

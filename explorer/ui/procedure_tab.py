@@ -43,7 +43,10 @@ def _plot(page: Page, index: int, plot: Plot, result: Result, pinned: Result | N
             aside, at_least = switch(page, counting), page.option(counting) == "at_least"
         elif isinstance(plot, Curve) and sets_aside(result.procedure, result.situation, [plot.input]):
             aside = tag("span.rx-note", "picked column set aside")
-        figure = None if key in page.unseen and not result.withheld else draw(plot, result, pinned, at_least)
+        # A baseline from before an input was added has no curve along it.
+        lacks = pinned and isinstance(plot, Curve) and plot.input not in pinned.procedure.inputs
+        unseen = key in page.unseen and not result.withheld
+        figure = None if unseen else draw(plot, result, None if lacks else pinned, at_least)
         height = ledger_height(result, pinned) if isinstance(plot, Ledger) else 0
         return page.plot(key, plot.title, figure, aside=aside, height=height)
 

@@ -109,12 +109,17 @@ class Designer(RuleBasedStateMachine):
             for holder in (data, *data.get("procedures", {}).values()):
                 holder.pop("situations", None)
         assert ours == theirs
+        assert work.unsound or order(other.game) == order(work.game)
         assert named(other.work) == named(work)
         assert work.unsound or other.situations == self.user.session.situations
 
     @invariant()
     def holds_the_right_value(self):
         assert self.value() == self.values[self.at]
+
+
+def order(game):
+    return [(each.key, *each.inputs, *each.outcomes) for each in game.procedures]
 
 
 def named(work):

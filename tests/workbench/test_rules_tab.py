@@ -5,6 +5,7 @@ from fractions import Fraction as F
 import pytest
 
 import explorer
+from explorer.files.gamefile import parse_game
 from explorer.games import BUILT_IN
 from tests.workbench.user import User
 
@@ -94,7 +95,7 @@ def test_a_further_table_takes_the_meanings_so_far_and_a_new_code_has_none():
         .do("start", value="fire_and_morale")
         .paste("Assault\nDie,Result\n1-2,K\n3-5,M1\n6,Zap", "further")
     )
-    user.write("target = roll(assault).kills", "fire")
+    user.write("target = roll(assault).kills", "fire").change("rules", "outcomes.0.values", "")
     assert "Set the meanings" in user.text
     user.do("meanings").do("change", user.find('//*[@aria-label="Zap: Kills"]/@data-name')[0], "true")
     assert user.chances("target")[True] == F(1, 2)
@@ -124,8 +125,12 @@ def test_a_whole_file_that_cannot_be_read_stays_in_its_box():
 
 
 @pytest.mark.parametrize("key", BUILT_IN)
-def test_a_copy_is_the_whole_game(key):
-    copy, game = User().do("start", value=key).session.game, explorer.open_game(key)
+def test_a_copy_saves_as_the_whole_game_in_its_order(key):
+    copy, game = parse_game(User().do("start", value=key).saved()), explorer.open_game(key)
+    ours, theirs = (
+        [(*it.inputs, *it.outcomes, *it.examples) for it in each.procedures] for each in (copy, game)
+    )
+    assert ours == theirs
     assert [each().distribution() for each in copy.procedures] == [
         each().distribution() for each in game.procedures
     ]

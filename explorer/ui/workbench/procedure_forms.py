@@ -1,6 +1,5 @@
 """The forms of a procedure: its name, inputs, outcomes and headline figures."""
 
-from collections import Counter
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -181,7 +180,11 @@ def outcomes_card(form: FormPart, procedure: Data) -> Markup:
                 "Name", own.field(_NAME, key, partial(renaming.rename_variable, form.data, procedure, key))
             ),
             own.labelled(outcomes[key], Setting("label", "Label", hint=in_words(key), size="wide")),
-            labelled("Values, in order", own.field(ordered, listed, partial(set_values, outcomes[key])), size="wide"),
+            labelled(
+                "Values, in order",
+                own.field(ordered, listed, partial(set_values, outcomes[key])),
+                size="wide",
+            ),
             own.remover(partial(remove, key)),
             None if key in named or key in procedure["inputs"] else tag("small.rx-guess", "No line sets it."),
         )
