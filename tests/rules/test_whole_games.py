@@ -136,3 +136,8 @@ def test_the_working_names_each_line_its_dice_and_its_cells():
         "X: both hit (44.4% of rolls) [ruling] → 2 × battle → yes on 33.3%"
         " → 0 to 1 at most (55.6% of rolls) → no",
     ]
+
+
+def test_names_set_on_one_line_each_show_their_own_dice_and_cells():
+    lines = procedure_with('x, y, z = roll("d4"), roll("d6"), cover[terrain]')(terrain="town").lines
+    assert list(map(str, lines)) == ["X: d4 → 1 to 4", "Y: d6 → 1 to 6", "Z: -2 (Town)"]

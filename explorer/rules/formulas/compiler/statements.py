@@ -22,7 +22,36 @@ def set_name(made: Builder, target: ast.expr, value: Value) -> Value:
 def assign(made: Builder, node: ast.Assign) -> None:
     names = [each for target in node.targets for each in getattr(target, "elts", [target])]
     made.spend(node, len(names) - 1)
-    step = narration.word(made, node, "sets", getattr(names[0], "id", "") if names else "")
+    commented, steps = made.scope.source.comment(node), dict[int, int]()
+
+    def step_for(at: int) -> int:
+        """Each name has a step of its own, unless a comment words them all."""
+        if at not in steps:
+            name = getattr(names[at], "id", "") if names else ""
+            made.owner = name if made.scope is made.main else made.owner
+            steps[at] = narration.word(made, node, "sets", name)
+        return steps[at]
+
+    step_for(0)
+    match node:
+        case ast.Assign([ast.Tuple()], ast.Tuple(parts)) if len(parts) == len(names) and not commented:
+            values = []
+            for at, part in enumerate(parts):  # So that each roll and cell shows under its own name.
+                step_for(at)
+                values.append(made.copied(made.single(part)))
+        case _:
+            values = _assigned(made, node)
+    values = [set_name(made, *each) for each in zip(names, values, strict=True)]
+    if made.wordings[steps[0]].sentence and len(values) > 1:
+        narration.tell(made, steps[0], node, listed(values))
+        return
+    for at, value in enumerate(values):
+        if not made.wordings[step_for(at)].name.startswith("_"):
+            narration.tell(made, steps[at], node, value)
+
+
+def _assigned(made: Builder, node: ast.Assign) -> list[Value]:
+    """A value for each name on the left."""
     whole = made.value(node.value)
     whole = made.held(whole) if len(node.targets) > 1 else whole
     values = [
@@ -30,17 +59,7 @@ def assign(made: Builder, node: ast.Assign) -> None:
         for target in node.targets
         for each in (_unpacked(made, target, whole) if isinstance(target, ast.Tuple | ast.List) else [whole])
     ]
-    values = list(map(made.copied, values)) if len(values) > 1 else values
-    values = [set_name(made, *each) for each in zip(names, values, strict=True)]
-    if made.wordings[step].sentence and len(values) > 1:
-        narration.tell(made, step, node, listed(values))
-        return
-    for at, (name, value) in enumerate(zip(names, values, strict=True)):
-        if at:
-            made.owner = name.id if made.scope is made.main else made.owner
-            step = narration.word(made, node, "sets", name.id)
-        if not name.id.startswith("_"):
-            narration.tell(made, step, node, value)
+    return list(map(made.copied, values)) if len(values) > 1 else values
 
 
 def _unpacked(made: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
