@@ -24,6 +24,15 @@ _STRING_OR_COMMENT = re.compile(
 )
 _LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MOST_DEPTH}}}")
 _LONG_NUMBER = re.compile(rf"\b\d[\dxoa-fA-F_]{{{MOST_DIGITS}}}")
+_ADVICE = {
+    "Invalid value": "Text goes in straight quotes, and true and false are in small letters.",
+    "Unclosed array": "A comma is missing before this, or a closing ].",
+    "Unclosed inline table": "Settings in { } stay on one line, with commas between them.",
+    "Invalid initial character for a key": "Settings in { } stay on one line, with no comma at the end.",
+    "Cannot overwrite": "This is given twice.",
+    "Cannot declare": "This is given twice.",
+    "Expected '=' after a key": 'A name with spaces goes in quotes, and rules and grids between """ and """.',
+}
 
 
 def _check_shape(text: str) -> None:
@@ -48,4 +57,13 @@ def toml_data(content: bytes | str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise InputError(f"This is not a game file, or its TOML is damaged: {error}.") from None
+        cause = f"This is not a game file, or its TOML is damaged: {error}."
+        raise InputError(cause + _advice(str(error), text)) from None
+
+
+def _advice(fault: str, text: str) -> str:
+    """The usual cause of the parser's complaint, and the line that it stopped at."""
+    advice = next((f" {words}" for start, words in _ADVICE.items() if fault.startswith(start)), "")
+    at = re.search(r"at line (\d+), column", fault)
+    line = text.split("\n")[int(at[1]) - 1].strip() if at else ""
+    return f"{advice}\n    {line[:120]}" if line and line.isprintable() else advice

@@ -34,10 +34,11 @@ def text(words: object) -> str:
 
 
 def series_name(labelled: Sequence[Measure | Outcome], index: int) -> str:
-    """A legend entry: just the side, where that tells the series apart."""
-    sides = [each.side for each in labelled]
+    """A legend entry: just the side's word, where the labels differ in nothing else."""
+    sides, (word, _, rest) = [each.side for each in labelled], labelled[index].label.partition(" ")
     by_side = all(sides) and len(set(sides)) == len(sides) > 1
-    return str(sides[index]).title() if by_side else text(labelled[index].label)
+    alike = all(each.label.partition(" ")[2] == rest for each in labelled)
+    return text(word.removesuffix("'s") if by_side and alike else labelled[index].label)
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:

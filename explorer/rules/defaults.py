@@ -50,7 +50,7 @@ def placed(name: str, called: Mapping[Side, str] | None = None) -> tuple[str, Gr
 
 
 def headlines(outcome: type[Any]) -> tuple[Measure, ...]:
-    """Who wins, if an outcome says so; then means; then the chance of each named result."""
+    """Who wins, if an outcome says so; each side's means; then each outcome's mean or chances, in order."""
 
     def chance_of_value(name: str, value: object, label: str) -> Measure:
         return chance_of(lambda result: getattr(result, name) == value, label, side_of(str(value)), (name,))
@@ -58,14 +58,13 @@ def headlines(outcome: type[Any]) -> tuple[Measure, ...]:
     declared = annotated(outcome, Outcome)
     winners = (declared["winner"].names or ()) if "winner" in declared else ()
     wins = [chance_of_value("winner", side, f"{in_words(side)} wins") for side in _SIDES if side in winners]
-    named = [
-        (value in _NO_RESULT, chance_of_value(name, value, f"{each.label}: {str(value).replace('_', ' ')}"))
-        for name, each in declared.items()
-        for value in each.names or ()
-        if name != "winner" or value not in _SIDES
-    ]
-    events = [event for _, event in sorted(named, key=itemgetter(0))]
-    return (*wins, *means(outcome).values(), *events)[:MOST_HEADLINES]
+    numeric, ranked = means(outcome), list[tuple[int, Measure]]()
+    for name, each in declared.items():
+        ranked += [(not each.side, numeric[name])] if name in numeric else []
+        for value in (it for it in each.names or () if name != "winner" or it not in _SIDES):
+            label = f"{each.label}: {str(value).replace('_', ' ')}"
+            ranked.append((1 + (value in _NO_RESULT), chance_of_value(name, value, label)))
+    return (*wins, *(figure for _, figure in sorted(ranked, key=itemgetter(0))))[:MOST_HEADLINES]
 
 
 def likeliest(outcomes: Mapping[str, Outcome], chance: Chance[Any]) -> tuple[Measure, ...]:
@@ -87,7 +86,8 @@ def plots(outcome: type[Any], inputs: Mapping[str, Input], figures: Sequence[Mea
     for name in outcome._fields:
         sided = name.startswith((f"{ATTACKER}_", f"{DEFENDER}_")) and name in numeric
         paired.setdefault(name.partition("_")[2] if sided else f" {name}", []).append(name)
-    titles = {key: in_words(key if len(names) > 1 else names[0]) for key, names in paired.items()}
+    declared = annotated(outcome, Outcome)
+    titles = {key: in_words(key) if names[1:] else declared[names[0]].label for key, names in paired.items()}
     titles |= {"loss": "Losses"} if len(paired.get("loss", ())) > 1 else {}
     made: list[Plot] = [Bars(titles[key], titles[key], tuple(names)) for key, names in paired.items()]
     slider = next(

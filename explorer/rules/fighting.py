@@ -49,6 +49,8 @@ class Fighting:
             **outcomes,
             **{f"{name} " if name in outcomes else name: kind for name, kind in self.given.items()},
         }
+        if not entry.loss and f"{side}_loss" not in names:
+            raise InputError(f"{self.where}, {side}: give its loss, which may be the name of an outcome.")
         usual = f"{side}_retreat" if f"{side}_retreat" in outcomes else "False"
         loss, retreats, routs = (
             self._formula(text, names)

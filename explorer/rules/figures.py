@@ -16,7 +16,7 @@ from explorer.rules.defaults import record
 from explorer.rules.document import HeadlineEntry, LuckEntry, OutcomeEntry, PlotEntry, ProcedureEntry
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.grid import squares
-from explorer.rules.formulas.kinds import NUMERIC, TRUTH, Kind
+from explorer.rules.formulas.kinds import NUMBER, NUMERIC, TEXT, TRUTH, Kind
 from explorer.rules.formulas.rule import Calculation, Rule
 
 Calculate = Callable[[str, str, Mapping[str, Kind]], Calculation]  # From a formula, its place, and its names.
@@ -55,7 +55,10 @@ def outcome_record(entry: ProcedureEntry, rule: Rule) -> type[Any]:
 
 def _numeric(calculation: Calculation, where: str) -> Calculation:
     if not calculation.kind <= NUMERIC:
-        raise InputError(f"{where}: this must be a number, and may be {kinds.in_words(calculation.kind)}.")
+        why = " Does a table that it rests on hold words?" if calculation.kind >= NUMBER | TEXT else ""
+        raise InputError(
+            f"{where}: this must be a number, and may be {kinds.in_words(calculation.kind)}.{why}"
+        )
     return calculation
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
 
 from explorer.core.errors import InputError, nearest
 
@@ -49,6 +50,16 @@ class Record(BaseModel):
         defer_build=True,
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _known(cls, data: Any) -> Any:
+        """Only here is it known which settings belong in this place."""
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields and key not in (known := _settings(cls, within=False)):
+                advice = nearest(key, known) or f" The settings here are: {', '.join(known)}."
+                raise PydanticCustomError("extra_forbidden", "", {"key": key, "advice": advice})
+        return data
+
     @classmethod
     def checked(cls, data: Mapping[str, Any]) -> Self:
         try:
@@ -65,7 +76,8 @@ class Record(BaseModel):
                 (it for it in causes if not it.startswith("Write ")), f"Write {'; or '.join(forms)}."
             )
             if fault["type"] == "extra_forbidden":
-                cause = "There is no such setting." + nearest(fault["loc"][-1], _settings(Record))
+                place = ", ".join(filter(None, [place, str(fault["ctx"]["key"])]))
+                cause = f"There is no such setting.{fault['ctx']['advice']}"
             raise InputError(f"{place[:200]}: {cause}") from None
 
     def but(self, **changes: object) -> Self:
@@ -99,6 +111,6 @@ def _place(steps: tuple[int | str, ...], data: Any) -> str:
     return ", ".join(words)
 
 
-def _settings(record: type[Record]) -> list[str]:
+def _settings(record: type[Record], *, within: bool = True) -> list[str]:
     own = [each.alias or name for name, each in record.model_fields.items()]
-    return [*own, *(name for kind in record.__subclasses__() for name in _settings(kind))]
+    return [*own, *(name for kind in record.__subclasses__() if within for name in _settings(kind))]

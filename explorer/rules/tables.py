@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any
 
 from explorer.core.bands import Bands, band
@@ -65,6 +66,16 @@ def _check_shape(grid: Grid, headings: int) -> None:
             raise LimitError(
                 f"A cell of row {row[0]!r:.60} is past the limit of {MOST_CELL_LENGTH} characters."
             )
+
+
+def _check_rolls(bands: Bands, thrown: Dice) -> None:
+    """A lone number holds until the next, but a roll that falls after a run was left out by mistake."""
+    for lower, upper in pairwise(bands.rising):
+        (start, end), following = bands.each[lower], bands.each[upper].low
+        if start < end < following - 1:
+            for total in (each for each in thrown.totals if end < each < following):
+                between = f"{bands.labels[lower]!r} and {bands.labels[upper]!r}"
+                raise TableError(f"A roll of {total} falls between {between}.")
 
 
 def _readings(entry: TableEntry, columns: Sequence[str], cells: Grid) -> list[CellReader | None]:
@@ -147,7 +158,7 @@ def live_table(
         if thrown and not thrown.numbered:
             raise TableError(f"A table's dice must have numbers on them, and {thrown} has not.")
         if thrown:
-            Bands(columns if entry.across else rows)
+            _check_rolls(Bands(columns if entry.across else rows), thrown)
         marked = _marking(entry, rows, columns) if entry.marks else None
     except ExplorerError as error:
         raise error.within(title) from None

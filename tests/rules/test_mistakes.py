@@ -81,6 +81,12 @@ ON_OPENING = {
     "x = roll(«2»d6)": 'Dice go in quotes, like roll("2d6").',
     "x = max«(»1, 2": "This bracket is never closed.",
     "if «attack = 2»:\n    x = 1": "Compare with ==.",
+    "x = «d6» + 1": 'write roll("d6").',
+    "x = roll(weather) == «Rain»": 'Text goes in quotes: "Rain".',
+    "x = roll(weather) == «'rain'»": "Nothing is ever 'rain'. Did you mean 'Rain'?",
+    "y = 'shaken' if flank else 'steady'\nx = y in [«'shakne'»]": "Did you mean 'shaken'?",
+    "x = terrain == 'town' or «'clear'»": "Write: in ['town', 'clear'].",
+    "x = 1\n«x =+ 1»": "To change it, write +=.",
 }
 IN_A_SITUATION = {
     "x = «attack / reach»": "This divides by zero.",
@@ -110,6 +116,37 @@ def test_a_mistake_is_found_on_opening(rule, words):
     with pytest.raises(RuleError) as raised:
         procedure_with(unmarked(rule))
     check(raised.value, rule, words)
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("If flank:\n    x = 1", "in small letters"),
+        ("x = flank AND night", "in small letters"),
+        ("if flank then x = 1", "a colon in place of then"),
+        ("x = attack => 2", "Compare with <=, >="),
+        ("x = attack * 25%", "0.25 or 1 / 4"),
+        ("x = attack x 2", "Multiply with *."),
+        ("net shift = 2", "A name has no spaces."),
+    ],
+)
+def test_a_habit_from_rulebooks_or_spreadsheets_is_named(rule, words):
+    with pytest.raises(RuleError) as raised:
+        procedure_with(rule)
+    assert words in raised.value.cause
+
+
+@pytest.mark.parametrize(
+    ("rule", "mean"),
+    [
+        ("x =-1", -1),
+        ("x = roll(weather) == 'Snow'", 0),
+        ("x = roll(weather) in ['Rain', 'Rainy']", 0.5),
+        ("x = roll(crt, '1:1') == 'A3'", 0),
+    ],
+)
+def test_what_only_looks_like_a_slip_is_taken(rule, mean):
+    assert procedure_with(rule)().mean("x") == mean
 
 
 @pytest.mark.parametrize(("rule", "words"), IN_A_SITUATION.items(), ids=list(IN_A_SITUATION))
@@ -145,6 +182,10 @@ def test_a_mistake_of_one_situation_leaves_the_others_working(rule, words):
         ("| D2    | D3*", "| D2", "CRT: Row '4+' has 4 cells for 5 columns."),
         ("Town     | - | -   | S", "Town     | - | -   | SS", "row Town, column 4: cannot read 'SS'"),
         ('dice = "1d4"', 'dice = "1x4"', "CRT: Cannot read the dice '1x4'."),
+        ("flank = false", "flank = False", "true and false are in small letters.\n    flank = False"),
+        ("night = true", "flank = true", "This is given twice."),
+        ('dice = "d3"', 'colour = "red"', "colour: There is no such setting. The settings here are: "),
+        ("4+  | -   | R1", "5+  | -   | R1", "CRT: A roll of 4 falls between '2-3' and '5+'."),
         ("rally = 2", "rally = -2", "decks, cup, rally: The least allowed is 0."),
     ],
 )

@@ -141,3 +141,22 @@ def test_the_working_names_each_line_its_dice_and_its_cells():
 def test_names_set_on_one_line_each_show_their_own_dice_and_cells():
     lines = procedure_with('x, y, z = roll("d4"), roll("d6"), cover[terrain]')(terrain="town").lines
     assert list(map(str, lines)) == ["X: d4 → 1 to 4", "Y: d6 → 1 to 6", "Z: -2 (Town)"]
+
+
+def test_a_convoy_attack_gives_the_chance_worked_out_on_paper():
+    live = Fraction(5, 10) * Fraction(5, 6)
+    none, one = (1 - live) ** 3, 3 * live * (1 - live) ** 2
+    tons = explorer.open_game(OTHERS["convoy"]).procedure("patrol")().distribution("tons_sunk")
+    assert 1 - tons[0] == Fraction(7, 10) * (1 - none - one / 3)
+
+
+def test_what_is_derived_is_worded_in_the_designer_s_terms():
+    game = explorer.open_game(OTHERS["convoy"])
+    result, weather = game.procedure("patrol")(), game.procedure("patrol").inputs["weather"]
+    assert list(map(str, result.lines[:2])) == ["Tons sunk: at first 0", "Fate: at first no contact"]
+    assert list(map(weather.show, ["calm", "fog"])) == ["Calm (no effect)", "Fog (search -3, detection -2)"]
+    edited = game.edited({"weather": {game.tables["weather"].find("Calm", "Detection"): "+1"}})
+    assert edited.procedure("patrol").inputs["weather"].show("calm") == "Calm (detection +1)"
+    figures = result.figures()
+    assert list(figures) == ["Thousands of tons sunk", "By torpedoes", "The boat"]
+    assert [each.name for each in figures["By torpedoes"].data] == ["Sinks a ship", "Boat is lost"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from explorer.core.dice import Dice
@@ -47,6 +47,12 @@ class Components:
     rulings: Mapping[str, Ruling] = field(default_factory=dict)
     shared: Source | None = None  # Functions and constants.
     allowance: Allowance = field(default_factory=Allowance)
+
+    @cached_property
+    def printed(self) -> set[str]:
+        """What the cells say, whole and for each side."""
+        texts = {text for table in self.tables.values() for row in table.cells for text in row}
+        return texts | {part.strip() for text in texts for part in text.split("/")}
 
     def without_tables(self) -> Components:
         return Components(rulings=self.rulings, shared=self.shared, allowance=self.allowance)

@@ -49,8 +49,24 @@ _INSTEAD: dict[type[ast.AST], str] = {
     ast.Global: "Have the function return the value.",
     ast.Nonlocal: "Have the function return the value.",
 }
+# Why a line that cannot be read was most likely written so.
+_HABITS = {
+    r"\b\d+[dD]\d": 'Dice go in quotes, like roll("2d6").',
+    r"^\s*else\s+if\b": "Write elif in place of else if.",
+    r"^\s*(If|Elif|Else|For|While)\b|\b(IF|ELSE|AND|OR|NOT|And|Or|Not)\b": (
+        "Words such as if, else, and, or and not are written in small letters."
+    ),
+    r"(?i)^\s*(el)?if\b.*\bthen\b": "Write a colon in place of then.",
+    r"=>|=<|<>": "Compare with <=, >=, == or !=.",
+    r"\d\s*%": "Write a share as a number: 0.25 or 1 / 4 for 25%.",
+    r"[\w)\]] x ?[\w(]": "Multiply with *.",
+    r"^\s*(?!(if|elif|for|while|def|return)\b)\w+( \w+)+\s*[-+*/]?=[^=]": (
+        "A name has no spaces. Join its words with _."
+    ),
+}
 # What word processors and other keyboards put in place of a sign, one letter for one.
 _SIGNS = str.maketrans("“”„‘’−–×÷\u00a0\f", '"""\'\'--*/  ')
+_TURNED = re.compile(r"\s*\w+ *=([+-]) ")  # `x =+ 1` would set x to 1.
 _TEXT_OR_CODE = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|([^#"']+)""")
 
 
@@ -106,6 +122,10 @@ class Source:
                 raise self.at(located).mistake(f"Formulas do not have this. {advice}".strip())
             if depth > MOST_NESTING:
                 raise self.at(located).limit(f"This is nested past the limit of {MOST_NESTING} deep.")
+            if isinstance(node, ast.Assign) and (turned := _TURNED.match(self.lines[node.lineno - 1][:300])):
+                raise self.at(node).mistake(
+                    f"To change it, write {turned[1]}=. To set it, put a space after =."
+                )
             if isinstance(node, ast.Attribute):
                 self.fields |= {node.attr, identifier(node.attr)}
             waiting += [(child, located, depth + 1) for child in reversed(list(ast.iter_child_nodes(node)))]
@@ -130,6 +150,18 @@ class Source:
         names = [each for each in ast.walk(self.tree) if isinstance(each, ast.Name)]
         names.sort(key=lambda each: (isinstance(each.ctx, ast.Store), each.lineno))
         return {each.id: each for each in names}
+
+    @cached_property
+    def texts(self) -> tuple[set[str], set[str]]:
+        """The texts that something is compared with, and all the others."""
+        compared: set[ast.AST] = set()
+        found: tuple[set[str], set[str]] = set(), set()
+        for node in ast.walk(self.tree):
+            for side in (node.left, *node.comparators) if isinstance(node, ast.Compare) else ():
+                compared.update(getattr(side, "elts", [side]))
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                found[node not in compared].add(node.value)
+        return found
 
     def heading(self, line: int) -> str:
         """The last `##` heading above a line."""
@@ -204,10 +236,10 @@ class Place(NamedTuple):
 def _in_plain_words(error: SyntaxError, line: str) -> str:
     if isinstance(error, IndentationError):
         return "The indentation is off. Lines under an if, for, while or def all start further in."
-    if re.search(r"\b\d+d\d", line) and "literal" in error.msg:
-        return 'Dice go in quotes, like roll("2d6").'
-    if re.match(r"\s*else\s+if\b", line):
-        return "Write elif in place of else if."
+    code = _TEXT_OR_CODE.sub(lambda found: found[1] or '""', line)
+    for habit, advice in _HABITS.items():
+        if re.search(habit, code):
+            return advice
     if re.match(r"\s*(if|elif|while)\b.*[^=!<>]=[^=]", line) and "==" in error.msg:
         return "Compare with ==. A single = sets a name."
     known = {

@@ -182,6 +182,7 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
             line.chain = False  # These are alternatives, and one does not lead to the next.
         reached[line.title] = often
 
+    last_rows = {rule.wordings[said.step].name: said.title for said in steps}
     for said in steps:
         wording = rule.wordings[said.step]
         line = lines.get(said.title)
@@ -202,6 +203,9 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
             continue
         hidden = wording.silent or _repeats_its_roll(rule, said.step) or _only_in_trace(rule, said)
         if step := None if hidden else _step(wording, said):
+            starts = not (wording.heading or wording.sentence or line.steps) and wording.name == wording.owner
+            if starts and last_rows[wording.name] != said.title:  # Or it would pass for the result.
+                step = step._replace(text=f"at first {step.text}")
             add(line, step, said)
         standing = column_in(wording, next(iter(said.cases)))
         if standing and (step or tables[standing.axis.table].dice):

@@ -1,6 +1,7 @@
 """Constants, names, lists and fields."""
 
 import ast
+import re
 from fractions import Fraction
 from math import isfinite
 
@@ -52,9 +53,11 @@ def name(made: Builder, node: ast.Name) -> Value:
         return made.surely_set(node, scope.variables[word], kind, cause)
     if word in ("true", "false"):
         return made.constant(word == "true")
+    if re.fullmatch(r"[dD]\d+", word):
+        raise place.mistake(f'There is no name {word!r}. To throw the die, write roll("{word}").')
     if made.scope.holder(lambda each: word in each.functions):
         raise place.mistake(f"{word} is a function. Call it, like {word}(…).")
-    if any(kinds.Sort("text", word) in kind for kind in made.fixed.values()):
+    if word in made.components.printed or any(kinds.Sort("text", word) in it for it in made.fixed.values()):
         raise place.mistake(f'There is no name {word!r}. Text goes in quotes: "{word}".')
     raise place.unknown("name", word, [*made.scope.visible(), *made.components.tables, *made.components.dice])
 

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable
 from difflib import get_close_matches
+from itertools import pairwise
 
 from explorer.core.notation import identifier
 from explorer.rules.formulas import kinds
@@ -101,6 +102,7 @@ def _comparison(made: Builder, node: ast.AST, sign: ast.cmpop, left: Operand, ri
     if equals or in_list:
         texts = [getattr(each, "value", None) for each in getattr(right[0], "elts", [right[0]])]
         _check_options(made, one, right[0])
+        _check_spelling(made, one, right[0])
         if numbers := _printed_numbers(made, one, [each for each in texts if isinstance(each, str)]):
             others = Value("({0} + {1})", (listed([other]) if equals else other, listed(numbers)))
             parts, equals, in_list = (one, others), False, True
@@ -133,7 +135,36 @@ def _check_options(made: Builder, value: Value, node: ast.expr) -> None:
                 raise made.at(each).unknown("option", text, options)
 
 
+def _check_spelling(made: Builder, value: Value, node: ast.expr) -> None:
+    """So is a text that nothing can be, where a cell or a line has one very like it that nothing tests."""
+    if not kinds.sorts(value.kind) & {"text", "fields"}:
+        return
+    (tested, written), named = made.scope.source.texts, kinds.named(value.kind, "text")
+    known = written, made.main.source.texts[1], made.components.printed, named
+    for each in getattr(node, "elts", [node]):
+        text = each.value if isinstance(each, ast.Constant) else None
+        if not isinstance(text, str) or any(text in texts for texts in known):
+            continue
+        made.spend(each, sum(map(len, known)) // 100)
+        # Short codes, and those with figures, differ by a letter on purpose.
+        cutoff = 0.75 if len(text) > 3 and text.replace(" ", "").isalpha() else 1
+        like = {
+            it.casefold(): it
+            for it in sorted(set().union(*known) - tested)
+            if abs(len(it) - len(text)) < 2 and (cutoff == 1 or it.replace(" ", "").isalpha())
+        }
+        for close in get_close_matches(text.casefold(), like, 1, cutoff):
+            raise made.at(each).mistake(f"Nothing is ever {text!r}. Did you mean {like[close]!r}?")
+
+
 def and_or(made: Builder, node: ast.BoolOp, make: Callable[[ast.expr], Value] | None = None) -> Value:
+    for before, after in pairwise(node.values):
+        match before, after:
+            case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.Constant(one)]), ast.Constant(other) if type(
+                one
+            ) is type(other) and isinstance(node.op, ast.Or):
+                raise made.at(after).mistake(f"This compares nothing. Write: in [{one!r}, {other!r}].")
+
     def onward(at: int) -> Value:
         first = (make or made.value)(node.values[at])
         if at + 1 == len(node.values):
