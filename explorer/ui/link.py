@@ -44,7 +44,7 @@ def write_link(session: Session, options: Mapping[str, str]) -> str:
     current = session.procedure.key
     pairs = [("v", VERSION), ("game", session.game.key), ("tab", session.tab)]
     pairs += [("about", current)] if current != session.tab else []
-    pairs += _state(session.unedited, session.situations, session.edits, current)
+    pairs += _state(session.game, session.situations, session.edits, current)
     if baseline := session.baseline:
         pinned = _state(baseline.game, baseline.situations, baseline.edits, current)
         pairs += [
@@ -72,28 +72,35 @@ def naming(session: Session, parameter: str) -> Iterator[None]:
         session.notices.append(f"The link's “{parameter[:60]}” was left out. {error}")
 
 
+def _read_edits(session: Session, game: Game, pairs: Pairs, prefix: str) -> Edits:
+    edits: dict[str, dict[Cell, str]] = {}
+    for text in (text for parameter, text in pairs if parameter == "edit"):
+        with naming(session, f"{prefix}edit"):
+            key, row, column, words = [*text.split(":", 3), "", "", ""][:4]
+            if not (row.isdecimal() and column.isdecimal() and len(row + column) < 9):
+                raise InputError("An edit is written table:row:column:text.")
+            cell = int(row) - 1, int(column) - 1
+            game.check_edit(key, cell, words)
+            edits.setdefault(key, {})[cell] = words
+    return edits
+
+
 def _read_state(session: Session, pairs: Pairs, prefix: str, afresh: bool) -> Baseline:
     # A baseline that came in the fragment may have other rows, columns and rules than the game has now.
     game = session.baseline.game if prefix and session.baseline else session.unedited
+    # The edits come first: in a plain table, a new result may bring a control with it.
+    if edits := _read_edits(session, game, pairs, prefix):
+        game = game.edited(edits)
     current = game.procedure(session.procedure.key)
     situations = {procedure.key: opening(procedure) for procedure in game.procedures}
     started = {current.key: current.inputs.defaults} if afresh else {}
-    edits: dict[str, dict[Cell, str]] = {}
-    for parameter, text in pairs:
+    for parameter, text in (pair for pair in pairs if pair[0] != "edit"):
         with naming(session, prefix + parameter):
-            if parameter == "edit":
-                key, row, column, words = [*text.split(":", 3), "", "", ""][:4]
-                if not (row.isdecimal() and column.isdecimal() and len(row + column) < 9):
-                    raise InputError("An edit is written table:row:column:text.")
-                cell = int(row) - 1, int(column) - 1
-                game.check_edit(key, cell, words)
-                edits.setdefault(key, {})[cell] = words
-                continue
             key, _, name = parameter.rpartition(".")
             form = (game.procedure(key) if key else current).inputs
             key = key or current.key
             started[key] = form.fill(form.parse({name: text}), started.get(key))
-    return Baseline(edits, game.edited(edits) if edits else game, situations | started)
+    return Baseline(edits, game, situations | started)
 
 
 def read_link(session: Session, query: str, show: Callable[[str], None]) -> None:

@@ -145,7 +145,7 @@ def test_picking_a_column_rolling_moving_and_scoring(visit, gallery):
 
     visitor.cell("crt", 1, 0).hover()
     expect(visitor.page.locator(".rx-tip")).to_contain_text(
-        "Defender: -1 on the loss roll and retreats 1 hex"
+        "Defender: -1 on the loss roll, retreats 1 hex"
     )
     visitor.click("Roll the dice")
     expect(visitor.page.locator(".rx-rolled")).to_have_count(3)
@@ -162,7 +162,7 @@ def test_picking_a_column_rolling_moving_and_scoring(visit, gallery):
     visitor.tab("Charts and rulings")
     expect(visitor.page.locator("[data-key=repaired]")).to_contain_text("14 or more costs 5 levels")
     visitor.page.get_by_role("link", name="All games").click()
-    expect(visitor.page.locator(".rx-games a")).to_have_count(5)
+    expect(visitor.page.locator(".rx-games").first.locator("a")).to_have_count(5)
 
 
 def test_a_phone_scrolls_only_the_table(visit, gallery):

@@ -110,7 +110,7 @@ def build_return_fire_and_morale(user):
     expect(page.locator(".cm-tooltip-autocomplete")).to_contain_text("nerve")
     assert press(user, "Tab").headlines() == by_hand(2, 4, 14)
     assert press(user, "Control+z").headlines() == by_hand(2, 4, 7)
-    assert not press(user, "Escape", "Tab").page.locator(".cm-focused").count()
+    expect(press(user, "Escape", "Tab").page.locator(".cm-content")).not_to_be_focused()
 
 
 def build_house_rule(user):

@@ -12,7 +12,7 @@ from tests.test_cli import run
 from tests.ui.test_standalone import opening_text
 
 RULES = """
-import numpy, explorer
+import psutil, explorer
 from needed import NEEDED
 
 fire = explorer.table("tables/fire.csv")
@@ -44,7 +44,7 @@ def test_a_folder_takes_what_the_code_needs_and_a_page_has_its_figures(folder, n
     done = run("publish", folder / name, site)
     assert "tables/fire.csv, needed.py" in done.stdout, done.stderr
     assert not (site / "diary.txt").exists()
-    assert "numpy" in (site / "requirements.txt").read_text().split()
+    assert "psutil" in (site / "requirements.txt").read_text().split()
     assert "explorer.explore(" in json.loads((site / "dashboard.ipynb").read_text())["cells"][0]["source"]
     # From the copy, to show that it lacks nothing.
     copy = site / ("dashboard.ipynb" if name.endswith("ipynb") else name)

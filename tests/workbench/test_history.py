@@ -152,6 +152,11 @@ def test_undo_after_the_first_paste_keeps_the_pasted_text():
         assert user.do("undo").find("//textarea")[0].text.strip() == TABLE
 
 
+def test_a_control_that_an_edited_cell_brings_is_in_the_link():
+    user = User().do("start", value="table").do("edit", "0:0:crt", "DE").do("set", "defender_steps", "3")
+    assert user.reloaded().session.situation.defender_steps == 3
+
+
 def test_typing_on_one_line_is_one_step():
     user = User().do("start", value="rules")
     for rules in ("result = 1\n", "result = 1 +\n", "result = 1 + 2\n", "result = 1 + 2\nresult *= 2"):

@@ -82,7 +82,7 @@ export function keepFocus(root) {
       } else if (click && caused && !caused.contains(click.button)) {
         openers.set(caused, click.button);
         take(caused);
-      } else if (before && before !== document.activeElement) {
+      } else if (before && (before !== document.activeElement || before.matches(":disabled"))) {
         const opener = [before, ...trail.map(([each]) => each)].map((each) => openers.get(each)).find(shown);
         const heir = opener ?? successor(trail);
         if (heir) take(heir, false);
