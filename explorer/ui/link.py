@@ -86,19 +86,19 @@ def _read_edits(session: Session, game: Game, pairs: Pairs, prefix: str) -> Edit
 
 
 def _read_state(session: Session, pairs: Pairs, prefix: str, afresh: bool) -> Baseline:
-    # A baseline that came in the fragment may have other rows, columns and rules than the game has now.
+    # A baseline that came in the fragment may have other tables and procedures than the game has now.
     game = session.baseline.game if prefix and session.baseline else session.unedited
     # The edits come first: in a plain table, a new result may bring a control with it.
     if edits := _read_edits(session, game, pairs, prefix):
         game = game.edited(edits)
-    current = game.procedure(session.procedure.key)
+    current = session.procedure.key
     situations = {procedure.key: opening(procedure) for procedure in game.procedures}
-    started = {current.key: current.inputs.defaults} if afresh else {}
+    started = {each.key: each.inputs.defaults for each in game.procedures if afresh and each.key == current}
     for parameter, text in (pair for pair in pairs if pair[0] != "edit"):
         with naming(session, prefix + parameter):
             key, _, name = parameter.rpartition(".")
-            form = (game.procedure(key) if key else current).inputs
-            key = key or current.key
+            key = key or current
+            form = game.procedure(key).inputs
             started[key] = form.fill(form.parse({name: text}), started.get(key))
     return Baseline(edits, game, situations | started)
 

@@ -3,7 +3,7 @@
 import os
 from fractions import Fraction
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
@@ -128,7 +128,10 @@ def named(work):
 
 
 TestDesigner = Designer.TestCase
-TestDesigner.settings = settings(max_examples=int(os.environ.get("DESIGNERS", "12")), stateful_step_count=12)
+# Shrinking a dozen steps takes minutes, and saves little reading.
+TestDesigner.settings = settings(
+    max_examples=int(os.environ.get("DESIGNERS", "12")), stateful_step_count=12, phases=[Phase.generate]
+)
 
 
 def undo_button(user):
@@ -155,6 +158,12 @@ def test_undo_after_the_first_paste_keeps_the_pasted_text():
 def test_a_control_that_an_edited_cell_brings_is_in_the_link():
     user = User().do("start", value="table").do("edit", "0:0:crt", "DE").do("set", "defender_steps", "3")
     assert user.reloaded().session.situation.defender_steps == 3
+
+
+def test_a_baseline_with_other_procedures_outlasts_a_reload():
+    user = User().do("start", value="fire_and_morale").do("pin")
+    pinned = user.session.baseline.situations
+    assert user.do("start", value="table").reloaded().session.baseline.situations == pinned
 
 
 def test_typing_on_one_line_is_one_step():
