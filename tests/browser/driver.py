@@ -1,7 +1,6 @@
 """Starts the real commands, and drives their pages as a user would."""
 
 import os
-import re
 import shutil
 import socket
 import subprocess
@@ -84,10 +83,6 @@ class Visitor:
 
     def __init__(self, browser, width=1440, height=900, **settings):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **settings)
-        # Voila's template asks a CDN for icons that no page of ours uses.
-        self.context.route(
-            re.compile("^https:"), lambda route: route.fulfill(body="", content_type="text/css")
-        )
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.errors = []

@@ -144,9 +144,7 @@ def test_picking_a_column_rolling_moving_and_scoring(visit, gallery):
     assert visitor.lit("crt")[0] == "-1 / R3 2.8%"
 
     visitor.cell("crt", 1, 0).hover()
-    expect(visitor.page.locator(".rx-tip")).to_contain_text(
-        "Defender: -1 on the loss roll, retreats 1 hex"
-    )
+    expect(visitor.page.locator(".rx-tip")).to_contain_text("Defender: -1 on the loss roll, retreats 1 hex")
     visitor.click("Roll the dice")
     expect(visitor.page.locator(".rx-rolled")).to_have_count(3)
     visitor.set("dice.combat", "6 6 1 1")

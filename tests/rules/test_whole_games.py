@@ -20,7 +20,8 @@ from tests.rules.sandbox import procedure_with
 OTHERS = {path.stem: path for path in sorted((Path(__file__).parent / "other_games").glob("*.toml"))}
 
 
-@pytest.mark.parametrize("name", OTHERS)
+# The replay walks every fall of the dice, and a convoy has far too many. It is checked on paper below.
+@pytest.mark.parametrize("name", [name for name in OTHERS if name != "convoy"])
 def test_a_game_agrees_with_the_replay(name):
     check_game(OTHERS[name].read_text("utf-8"), count=8)
 
