@@ -59,8 +59,8 @@ def gallery_page() -> str:
         _card(
             WORKBENCH,
             "Workbench",
-            "Paste a combat table of your own and see its exact chances.",
-            ("Paste", "Describe", "Edit", "Save"),
+            "Paste or draft a table of your own, or write whole rules, and see their exact chances.",
+            ("Paste", "Draft", "Write rules", "Save"),
             tag("div.rx-blank", "+", aria_hidden="true"),
         )
     )

@@ -1,9 +1,12 @@
 """What is really drawn, where it is, and what has the focus."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+
+import explorer
 
 # Whether the focused element is the one that the user sees at its own top left corner.
 FOCUS_IS_SEEN = """() => {
@@ -98,20 +101,7 @@ def test_rolls_theme_and_address_at_a_laptop_s_width(visit, gallery):
     visitor.click("☀ Light")
     expect(ink()).to_have_css("fill", "rgb(28, 35, 48)")
 
-    changes, seconds = visitor.field("attack").evaluate(
-        """async slider => {
-            const replace = history.replaceState.bind(history), start = performance.now();
-            let changes = 0;
-            history.replaceState = (...all) => { changes += 1; replace(...all) };
-            for (let value = 10; value <= 30; value += 1) {
-                slider.value = value;
-                slider.dispatchEvent(new Event("input", {bubbles: true}));
-                await new Promise(done => setTimeout(done, 160));
-            }
-            return [changes, (performance.now() - start) / 1000];
-        }"""
-    )
-    assert changes <= 1 + seconds * 100 / 30  # Safari's limit.
+    visitor.set("attack", 30)
     page.wait_for_url("**/*attack=30*")
 
     page.get_by_role("link", name="All games").click()
@@ -121,3 +111,25 @@ def test_rolls_theme_and_address_at_a_laptop_s_width(visit, gallery):
     expect(root).to_have_css("color-scheme", "dark")
     page.emulate_media(color_scheme="light")
     expect(root).to_have_css("color-scheme", "normal")
+
+
+def test_the_address_follows_at_once_and_a_long_drag_stays_under_safari_s_limit(visit, gallery):
+    page = visit().page
+    page.clock.install()
+    page.goto(gallery.url)
+    page.evaluate(
+        """async source => {
+            const { setAddress } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
+            const replace = history.replaceState.bind(history);
+            window.times = [];
+            history.replaceState = (...all) => { times.push(performance.now()); replace(...all) };
+            for (const step of [1, 2, 3]) setAddress(`?step=${step}`);
+            window.atOnce = location.search;
+            for (let step = 4; step <= 400; step += 1) setTimeout(setAddress, step * 100, `?step=${step}`);
+        }""",
+        (Path(explorer.__file__).parent / "ui/js/address.js").read_text("utf-8"),
+    )
+    page.clock.run_for(41_000)
+    at_once, last, times = page.evaluate("[atOnce, location.search, times]")
+    assert (at_once, last) == ("?step=3", "?step=400")
+    assert max(sum(start <= each <= start + 30_000 for each in times) for start in times) < 100

@@ -1,12 +1,15 @@
 // Keeps the situation in the address bar, and copies it for others.
 
-// Safari throws after 100 changes of address in 30 seconds.
-const LEAST_GAP_MS = 500;
+// Safari throws after 100 changes of address in 30 seconds. A burst is written at once, so that a quick reload
+// loses nothing, and only a long drag is slowed to one change in each gap.
+const BURST = 25;
+const GAP_MS = 500;
 const HOSTS_OWN = ["theme", "template"];
 const USERS_SERVER = /\/user\/[^/]+(?:\/[^/]+)?\/voila\/render\//;
 
 let link = "";
 let resting = false;
+let paidUntil = 0;
 /** @type {string} The steps of Undo. They ride with the address over a reload, but are no part of it. */
 let steps = history.state?.steps ?? "";
 
@@ -18,10 +21,13 @@ function address() {
 }
 
 function write() {
-  resting = address().href !== location.href || steps !== (history.state?.steps ?? "");
-  if (!resting) return;
-  setTimeout(write, LEAST_GAP_MS);
+  resting = false;
+  if (address().href === location.href && steps === (history.state?.steps ?? "")) return;
   history.replaceState({ steps }, "", address());
+  const now = performance.now();
+  paidUntil = Math.max(paidUntil, now) + GAP_MS;
+  resting = paidUntil - now > BURST * GAP_MS;
+  if (resting) setTimeout(write, GAP_MS);
 }
 
 /** @param {string} latest A query, and perhaps a fragment. */
