@@ -37,7 +37,10 @@ def test_every_tab_draws(gallery, visit, key):
         user.tab(title)
         expect(user.page.locator(".rx-body .rx-card:not(.rx-controls)").first).to_be_visible()
         assert user.page.locator(".rx-alert:visible, .rx-prohibited").all_inner_texts() == [], title
-        assert "_" not in user.page.locator(".rx").inner_text(), title
+        if title == "Rules":  # The one place where a formula's names belong.
+            expect(user.page.locator(".cm-line").first).to_be_visible()
+        else:
+            assert "_" not in user.page.locator(".rx").inner_text(), title
         charts = user.charts()
         assert all(charts.values()), title
         if title in OPENINGS[key]:
