@@ -132,6 +132,8 @@ def unpacked(values: object, count: int) -> tuple[object, ...]:
 
 def item(values: tuple[object, ...], at: object) -> object:
     """As on a table, numbers stop at the ends."""
+    if type(at) is int and 0 <= at < len(values):
+        return values[at]
     if not values:
         raise InputError("This list is empty.")
     return values[min(max(whole(at), 0), len(values) - 1)]

@@ -59,10 +59,11 @@ class Roller:
 class _Rolled(Chance[Any]):
     """Worked out when first asked, since a sweep wants only means, and a fight only some of the outcomes."""
 
-    __slots__ = ("_whole", "assessment", "roller", "tables")
+    __slots__ = ("_part", "_whole", "assessment", "roller", "tables")
 
     def __init__(self, roller: Roller, assessment: tuple[Any, ...], tables: Tables) -> None:
         self.roller, self.assessment, self.tables, self._whole = roller, assessment, tables, False
+        self._part: tuple[tuple[str, ...], Chance[Any]] | None = None  # Measures often read the same outcome.
 
     def __getattr__(self, name: str) -> Any:
         if name not in Chance.__slots__:
@@ -96,7 +97,9 @@ class _Rolled(Chance[Any]):
         if mean is None:
             if len(means) >= MOST_CACHED_MEANS:
                 means.clear()
-            mean = means[key] = self._run(fields).mean(score)
+            if not self._part or self._part[0] != fields:
+                self._part = fields, self._run(fields)
+            mean = means[key] = self._part[1].mean(score)
         return mean
 
     def field_mean(self, name: str) -> Fraction:
