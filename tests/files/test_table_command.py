@@ -86,3 +86,11 @@ def test_table_takes_a_variant(tmp_path):
     edit = 'table = "crt"\nrow = "7"\ncolumn = "1:1"\ntext = "R9 / R9"'
     (tmp_path / "v.toml").write_text(f'format = 1\nvariant_of = "galicia"\n[[edits]]\n{edit}')
     assert chances(tmp_path / "v.toml", "--column=1:1")["R9 / R9"] == "1/6"
+
+
+@pytest.mark.parametrize("other", ["dr", "DR.", "\uff24\uff32"])
+def test_results_spelt_nearly_alike_stay_apart_with_a_warning(file, other):
+    file.write_text(f"Die,1:1\n1-2,DR\n3-6,{other}\n", encoding="utf-8")
+    done = run("table", file, "--dice=1d6", "--json")
+    assert json.loads(done.stdout)["probabilities"] == {"DR": "1/3", other: "2/3"}
+    assert f"'DR' and '{other}' are kept apart" in done.stderr

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from explorer.core.errors import InputError, TableError
 from explorer.core.game import Game
@@ -266,6 +267,15 @@ def _check_cells(headings: Matrix, rows: Matrix) -> None:
                 raise TableError(f"{place} holds {text!r}, which is not a roll such as 4, 2-3, ≤0 or 7+.")
 
 
+def _spelt_alike(rows: Matrix) -> list[str]:
+    """Results that may be one, typed in two ways. They stay apart, since some games do tell Dr from DR."""
+    spellings: dict[str, dict[str, None]] = {}
+    for row in rows:
+        for text, _ in row[1:]:
+            spellings.setdefault(normalize("NFKC", text).casefold().rstrip("."), {})[text] = None
+    return next((list(each) for key, each in spellings.items() if key and len(each) > 1), [])
+
+
 def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Reading:
     matrix, warnings = rolls_first(rectangle(block)), block.warnings
     if rewritten := pivoted(matrix, warnings) or by_rolls(matrix, warnings):
@@ -282,6 +292,10 @@ def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Readi
     if blank := [place for row in row_spots for text, place in row if not text]:
         warnings.append(
             f"{blank[0]} is blank ({plural(len(blank), 'cell')} in all). A blank counts as a result."
+        )
+    if alike := _spelt_alike(row_spots):
+        warnings.append(
+            f"{alike[0]!r} and {alike[1]!r} are kept apart. If they are one result, spell them alike."
         )
     headings, rows = ([tuple(text for text, _ in row) for row in part] for part in (heading_spots, row_spots))
     # One row of headings among several may stop short of a column.
