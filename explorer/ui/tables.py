@@ -222,7 +222,8 @@ def _printed(table: Table[Any], cell: Cell, badge: Badge | None) -> tuple[str, M
     content, says = tag("span", table.cells[cell[0]][cell[1]]), table.meaning(cell)
     if not badge:
         return "td", content, says
-    says = badge.label if says and says in badge.label else f"{says} {badge.label}."
+    if badge.symbol:  # Without one it is only a tint, and its label is for the legend.
+        says = f"{says} {badge.label}."
     return f"td.rx-badged.rx-tone-{badge.tone}", content + tag("sup", badge.symbol), says
 
 
