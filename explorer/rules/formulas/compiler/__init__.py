@@ -66,6 +66,7 @@ class Compiler(Builder):
         changed = names_set(source.tree.body)
         self.declare(changed)
         self.fixed = {self.inputs[name]: kind for name, kind in inputs.items() if name not in changed}
+        self.offered = {text for kind in self.fixed.values() for text in kinds.named(kind, "text")}
 
     def value(self, node: ast.expr) -> Value:
         with self.deeper(node):

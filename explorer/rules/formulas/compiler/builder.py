@@ -34,6 +34,7 @@ class Builder(ABC):
         self.known: Known = {}
         self.constants: dict[str, object] = {}
         self.fixed: dict[str, Kind] = {}  # The inputs that no line sets.
+        self.offered: set[str] = set()  # Their options.
         self.pick = ""  # The variable of the input that picks a column.
         self.tables: dict[str, None] = {}  # Those that are named, in order.
         self.doubtful = False  # Whether some situation may meet a name with no value, or a missing key.

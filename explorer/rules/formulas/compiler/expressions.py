@@ -57,7 +57,7 @@ def name(made: Builder, node: ast.Name) -> Value:
         raise place.mistake(f'There is no name {word!r}. To throw the die, write roll("{word}").')
     if made.scope.holder(lambda each: word in each.functions):
         raise place.mistake(f"{word} is a function. Call it, like {word}(…).")
-    if word in made.components.printed or any(kinds.Sort("text", word) in it for it in made.fixed.values()):
+    if word in made.components.printed or word in made.offered:
         raise place.mistake(f'There is no name {word!r}. Text goes in quotes: "{word}".')
     raise place.unknown("name", word, [*made.scope.visible(), *made.components.tables, *made.components.dice])
 

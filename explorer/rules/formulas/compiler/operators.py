@@ -140,8 +140,7 @@ def _check_spelling(made: Builder, value: Value, node: ast.expr) -> None:
     if not kinds.sorts(value.kind) & {"text", "fields"}:
         return
     (tested, written), named = made.scope.source.texts, kinds.named(value.kind, "text")
-    offered = [kinds.named(kind, "text") for kind in made.fixed.values()]
-    known = written, made.main.source.texts[1], made.components.printed, named, *offered
+    known = written, made.main.source.texts[1], made.components.printed, named, made.offered
     for each in getattr(node, "elts", [node]):
         text = each.value if isinstance(each, ast.Constant) else None
         if not isinstance(text, str) or any(text in texts for texts in known):
