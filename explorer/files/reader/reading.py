@@ -109,8 +109,6 @@ class Reading:
     def game(self, dice: str = "", columns: Kind | None = None, title: str = "My game") -> Game:
         """Make a game of the table, in which familiar codes take their usual meanings.
 
-        Any other code counts as no effect, and a result says so. A page withholds what rests on it.
-
         Args:
             dice: Such as "2d6". Needed unless the table names its dice.
             columns: "odds", "percent", "difference", "firepower" or "names", if not what they look like.
@@ -123,7 +121,7 @@ class Reading:
             {'AR': Fraction(1, 3), 'DR': Fraction(2, 3)}
         """
         description = completed(self.description(dice, columns, title).but(tailored=False))
-        return build(description, lenient=any(each.unknown for each in description.meanings))
+        return build(description)
 
     def description(self, dice: str = "", columns: Kind | None = None, title: str = "My game") -> Description:
         if not (dice := dice or self.named_dice):
