@@ -82,7 +82,8 @@ def odds(
     strengths = made.number(attack), made.number(defense)
     how = made.single(rounding) if rounding else made.constant("down")
     if not how.kind <= kinds.either(map(kinds.kind_of, get_args(Rounding))):
-        raise made.at(rounding or node).mistake('Odds round "down", to the "nearest" or "toward_even".')
+        allowed = ", ".join(f'"{name}"' for name in get_args(Rounding))
+        raise made.at(rounding or node).mistake(f"Odds round in one of these ways: {allowed}.")
     parts = value, *strengths, how, made.single(heading) if heading else NONE
     return Value("tables[{0}].line_axis.odds({1}, {2}, {3}, {4})", parts, COLUMN, made.at(node))
 
