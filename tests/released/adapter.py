@@ -135,3 +135,26 @@ def results(board):
         return board.session.result(), board.session.pinned_result()
     except explorer.Prohibited:
         return None, board.session.pinned_result()
+
+
+def upload(path):
+    """The Workbench, once a game file has been opened in it."""
+    board = open_link("workbench", "")
+    board.act(Action("open-game", value=path.name, data=path.read_bytes()))
+    return board
+
+
+def game(board):
+    return board.session.game
+
+
+def problem(board):
+    """Why the work does not make a game, as the page says it."""
+    page = html.fromstring(board.view()["html"])
+    return " ".join(alert.text_content() for alert in page.xpath("//*[@role='alert' or @class='rx-problem']"))
+
+
+def saved(board):
+    """The text that Save game file gives."""
+    board.act(Action("save-game"))
+    return board.session.downloads[-1].content.decode()

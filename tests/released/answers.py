@@ -1,4 +1,4 @@
-"""Questions put to the library, and its answers as plain data. The recording and the tests share these."""
+"""Questions put to the library, and its answers as plain data."""
 
 from fractions import Fraction
 

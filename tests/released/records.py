@@ -1,4 +1,4 @@
-"""What release f87a0a0 gave, as data. A file in data/ has a line for each question, with its answers."""
+"""What the releases gave, as data. A file in data/ has a line for each question, with its answers."""
 
 import json
 from hashlib import sha256
