@@ -1,5 +1,6 @@
 import gc
 
+import pytest
 from hypothesis import settings
 
 # A worker holds the whole stack, and at the usual threshold spends a sixth of its time looking through it.
@@ -7,3 +8,15 @@ gc.set_threshold(100_000)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "browser: drives Chromium, and so is slow")
+    config.addinivalue_line("markers", "smoke: a browser test that CI runs on every Python")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker("browser")

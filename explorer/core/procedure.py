@@ -27,6 +27,15 @@ R = TypeVar("R")
 MOST_CACHED_ASSESSMENTS = 2048
 
 
+class _InputsAsSignature:
+    """A procedure's inputs, for `inspect`. A property would not do: `inspect` reads the class's too."""
+
+    def __get__(self, procedure: AnyProcedure | None, owner: type) -> Signature | None:
+        if procedure is None:
+            return None
+        return signature(procedure.inputs, procedure.examples)
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Procedure(Generic[S, A, R]):
     """Call it with any of its inputs to get a `Result`.
@@ -55,15 +64,13 @@ class Procedure(Generic[S, A, R]):
     carry_over: CarryOver | None = None  # None for a procedure that cannot be fought on.
     volatile: bool = False  # Its answers may change, as with Python that reads a notebook's variables.
 
+    __signature__ = _InputsAsSignature()
+
     def __post_init__(self) -> None:
         self._describe(self.key, f"{self.title}.")
 
     def _describe(self, name: str, summary: str) -> None:
         vars(self).update(__name__=name, __doc__=docstring(summary, self.inputs, self.outcomes))
-
-    @property
-    def __signature__(self) -> Signature:
-        return signature(self.inputs, self.examples)
 
     def __call__(self, /, **inputs: object) -> Result:
         return self.resolve(self.inputs.fill(inputs))

@@ -28,6 +28,7 @@ OPENINGS = {
 }
 
 
+@pytest.mark.smoke
 @pytest.mark.parametrize("key", OPENINGS)
 def test_every_tab_draws(gallery, visit, key):
     user = visit(gallery.url + key)

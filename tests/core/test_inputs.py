@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,3 +49,9 @@ def test_a_path_reads_back_from_its_text():
     steps = path.accept([{}, {"terrain": "woods", "enemy_zone": True}])
     assert path.write(steps) == "action:move;terrain:woods,enemy_zone:true"
     assert path.parse(path.write(steps)) == steps
+
+
+def test_a_procedure_has_a_signature_and_its_class_gives_inspect_none():
+    """Early releases of Python 3.11 refuse a class whose `__signature__` is anything else."""
+    assert "attack" in inspect.signature(galicia.combat).parameters
+    assert type(galicia.combat).__signature__ is None
