@@ -35,6 +35,7 @@ class Program:
         self._statuses = highspy.HighsModelStatus
         self._whole = highspy.HighsVarType.kInteger
         self._size = 0
+        self._has_whole_variables = False
         self._set(output_flag=False, threads=1, mip_abs_gap=SLACK / 100)
         # These cost more time than they save on programs as small as ours.
         self._set(mip_heuristic_run_feasibility_jump=False, mip_allow_restart=False)
@@ -48,6 +49,7 @@ class Program:
         self._highs.addVar(0, most)
         if whole:
             self._highs.changeColIntegrality(self._size, self._whole)
+            self._has_whole_variables = True
         self._size += 1
         return self._size - 1
 
@@ -68,7 +70,9 @@ class Program:
         """`roughly` is for a choice among equals, where a good answer soon is worth more than the best."""
         highs, sums, every = self._highs, _gathered(cost), range(self._size)
         highs.changeColsCost(self._size, list(every), [sums.get(each, 0) for each in every])
-        self._set(time_limit=highs.getRunTime() + seconds, mip_rel_gap=0.02 if roughly else 0.0)
+        # HiGHS times an integer program from the start of each solve, but a linear one over all its solves.
+        already_counted = 0 if self._has_whole_variables else highs.getRunTime()
+        self._set(time_limit=already_counted + seconds, mip_rel_gap=0.02 if roughly else 0.0)
         self._set(mip_max_nodes=50 if roughly else 10**9)
         if start and start.values:
             highs.setSolution(len(start.values), list(range(len(start.values))), list(start.values))
