@@ -14,9 +14,10 @@ from explorer.analysis import frames
 from explorer.analysis.breakpoints import with_wasted
 from explorer.analysis.checks import checking, usual_measures
 from explorer.analysis.keywords import Inputs, study
-from explorer.analysis.matters import shifting, weighing
+from explorer.analysis.matters import weighing
 from explorer.analysis.measures import Asked, read_measure, read_number
 from explorer.analysis.order import Report
+from explorer.analysis.shifts import shifted_table, shifting
 from explorer.analysis.sweeps import checked_axes, offered_values, part, sweeping
 from explorer.analysis.targets import reaching, searching
 from explorer.analysis.work import finish
@@ -207,7 +208,14 @@ def shift_worth_figure(procedure: AnyProcedure, measure: Asked, /, *, inputs: In
         'bar'
     """
     chosen = _measure(procedure, measure)
-    return as_plotly(shift_plot(finish(shifting(procedure, procedure.inputs.fill(inputs), chosen))))
+    situation = procedure.inputs.fill(inputs)
+    table = shifted_table(procedure, situation)
+    if table and not table.dice:
+        raise InputError(
+            f"{table.title} has no dice of its own, so there is no modifier to draw. "
+            "shift_worth gives the gain from each shift."
+        )
+    return as_plotly(shift_plot(finish(shifting(procedure, situation, chosen))))
 
 
 def _target(procedure: AnyProcedure, measure: Asked, level: object, at_most: bool) -> Target:

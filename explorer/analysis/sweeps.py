@@ -16,6 +16,7 @@ from explorer.core.studies import Axes, Row, Sweep, Value
 
 MOST_SITUATIONS = 1_000_000
 MOST_CACHED_ROWS = 16_384
+MOST_REPORTS = 20_000
 
 
 def check_size(situations: int, advice: str) -> None:
@@ -89,9 +90,11 @@ def sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measures: Sequ
     situations, assess = map(partial(tuple.__new__, type(situation)), in_place), procedure.assessment
     reasons: dict[str, str] = {}
     rows: list[Row] = []
+    # A page can be interrupted only between reports, and one situation of a heavy rule may take a second.
+    between_reports = size // MOST_REPORTS + 1
     while len(rows) < size:
         yield len(rows) / size
-        for each in islice(situations, 32):
+        for each in islice(situations, between_reports):
             try:
                 rows.append(measured(assess(each)))
             except Prohibited as reason:

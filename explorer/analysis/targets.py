@@ -41,8 +41,7 @@ def searching(procedure: AnyProcedure, situation: Any, target: Target, allowed: 
         for names in combinations(others, size):
             best = None
             for settings in product(*[others[name] for name in names]):
-                if not tried % 16:
-                    yield (tried - start) / count
+                yield (tried - start) / count
                 tried += 1
                 changes = dict(zip(names, settings, strict=True))
                 value = read(situation._replace(**changes))

@@ -1,8 +1,11 @@
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
+import explorer
 from explorer import ExplorerError, Prohibited, analysis
+from explorer.files.gamefile import open_game, parse_game
 from explorer.games import close_combat, galicia, korsun
 from tests.peers import Icepool, battle
 
@@ -63,3 +66,38 @@ def test_a_korsun_shift_is_measured_against_its_own_die_modifier():
 def test_a_game_with_no_columns_has_no_shifts():
     with pytest.raises(ExplorerError, match="no columns"):
         analysis.shift_worth(close_combat.assault, "defender_loss")
+
+
+def test_a_rule_needs_no_column_input_to_have_shifts():
+    starter = open_game(Path(explorer.__file__).parent / "games/starters/odds_table.toml").procedures[0]
+    frame = analysis.shift_worth(starter, "defender_retreat > 0", exact=True)
+    # Counted on the printed table: the cells with an R# in each column.
+    assert list(frame["value"]) == [Fraction(cells, 6) for cells in (0, 1, 2, 3, 5, 5, 5)]
+    assert list(frame["modifier"].fillna("none")) == ["none", 1, 1, 2, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("dice", "rule", "modifiers"),
+    [
+        ('dice = "1d4"', "x = roll(fire, band(fire, guns) + 1)", [1, 1, 0]),
+        ('dice = "1d4"', "x = roll(fire, band(fire, guns) + roll('d2'))", [1, 1, 0]),
+        ("", "x = fire[roll('d4'), band(fire, guns) + 1]", []),
+    ],
+)
+def test_any_way_of_reaching_a_column_has_shifts(dice, rule, modifiers):
+    game = parse_game(f"""format = 2
+        [procedures.p]
+        outcomes = ["x"]
+        rules = "{rule}"
+        inputs.guns = {{ from = 1, to = 9 }}
+        [tables.fire]
+        {dice}
+        grid = '''
+        Die | 1-2 | 3-5 | 6-9
+        1   | 0   | 0   | 0
+        2   | 0   | 0   | 1
+        3   | 0   | 1   | 1
+        4   | 1   | 1   | 1'''""")
+    frame = analysis.shift_worth(game.procedures[0], "x", exact=True)
+    assert list(frame["gain"]) == [Fraction(1, 4), Fraction(1, 4), 0]
+    assert list(frame["modifier"].dropna()) == modifiers

@@ -10,6 +10,10 @@ import pytest
 
 import explorer
 from explorer import ExplorerError, analysis
+from explorer.analysis.breakpoints import limits_around
+from explorer.analysis.sweeps import sweeping
+from explorer.analysis.work import finish
+from explorer.files.gamefile import parse_game
 from explorer.games import custoza, galicia, korsun
 from tests.analysis.rules import risk
 from tests.peers import Icepool, battle
@@ -92,6 +96,37 @@ def test_a_dip_between_two_equal_points_is_found():
         86,
         -1,
     ]
+
+
+def modified_when(condition, declared="from = 1, to = 40"):
+    return parse_game(f"""format = 2
+        [procedures.p]
+        outcomes = ["x"]
+        rules = 'x = roll("d6", drm=1 if {condition} else 0)'
+        inputs.a = {{ {declared} }}""").procedures[0]
+
+
+@pytest.mark.parametrize("odd_one", [2, 7, 20, 33, 39, 4321, 29_999])
+def test_wasted_stops_at_a_change_at_a_single_value(odd_one):
+    top = max(40, odd_one + odd_one // 2)
+    frame = explorer.sweep(modified_when(f"a == {odd_one}"), a=[top], wasted="a")
+    assert list(frame["wasted"]) == [top - odd_one - 1]
+
+
+def test_wasted_runs_through_the_values_swept_in_any_order():
+    frame = explorer.sweep(modified_when("a == 20"), a=[40, 5, 30, 20, 30, 19], wasted="a")
+    assert list(frame["wasted"]) == [19, 4, 9, 0, 9, 18]
+
+
+def test_wasted_is_missing_below_a_value_that_has_no_figure():
+    frame = explorer.sweep(modified_when("100 / (a - 20) > 200"), a=[10, 40], wasted="a")
+    assert list(frame["wasted"].fillna(-1)) == [9, -1]
+
+
+def test_the_breakpoints_on_either_side_may_be_single_values():
+    procedure = modified_when("a in (171, 2345)")
+    swept = finish(sweeping(procedure, procedure.inputs.defaults, {"a": [900]}, procedure.headlines))
+    assert finish(limits_around(swept, "a", 0)) == (900 - 172, (2344, True))
 
 
 def test_the_difference_from_a_baseline():

@@ -6,7 +6,8 @@ from fractions import Fraction
 from markupsafe import Markup
 
 from explorer.analysis.frames import shift_frame, tornado_frame
-from explorer.analysis.matters import shifting, weighing
+from explorer.analysis.matters import weighing
+from explorer.analysis.shifts import shifted_table, shifting
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Number
 from explorer.core.measures import Measure
@@ -43,19 +44,18 @@ def _unplotted(tornado: Tornado) -> Child:
     return card("", tag("dl.rx-working", rows), key="unplotted") if rows else None
 
 
-def _shift_table(shifts: Sequence[Shift], measure: Measure) -> Markup:
-    rows = (
+def _shift_table(shifts: Sequence[Shift], measure: Measure, *, has_dice: bool) -> Markup:
+    rows = [
         (
             "Figure",
             *("prohibited" if isinstance(s.value, Prohibited) else show(measure, s.value) for s in shifts),
         ),
         ("One shift up", *("" if s.gain is None else show_change(measure, s.gain) for s in shifts)),
-        ("As a die modifier", *map(worth_words, shifts)),
-    )
-    note = (
-        "Between whole modifiers the figure is taken to run in a straight line. "
-        "A shift from the last column stays there: any bonus for odds past the table is not counted."
-    )
+    ]
+    note = "A shift from the last column stays there: any bonus for odds past the table is not counted."
+    if has_dice:
+        rows.append(("As a die modifier", *map(worth_words, shifts)))
+        note = f"Between whole modifiers the figure is taken to run in a straight line. {note}"
     table = study.listing(["Column", *(each.column for each in shifts)], rows, "shifts")
     return card("", table, tag("p.rx-note", note), key="shift-table")
 
@@ -79,14 +79,13 @@ def _matters_tab(page: Page) -> Markup:
             else card(title, tag("p", "No single change moves it. Try moving numbers by more."), key="still"),
             _unplotted(tornado),
         ]
-        if procedure.column and procedure.tables[procedure.column.table].dice:
+        if table := shifted_table(procedure, situation):
             shifts = page.run(("shifts", *key), lambda: shifting(procedure, situation, measure))
             page.exports["Worth of a shift"] = lambda: shift_frame(shifts)
-            title = "What one column shift is worth in die modifiers"
-            parts += [
-                page.plot("shifts", title, shift_plot(shifts), height=200),
-                _shift_table(shifts, measure),
-            ]
+            if table.dice:
+                title = "What one column shift is worth in die modifiers"
+                parts.append(page.plot("shifts", title, shift_plot(shifts), height=200))
+            parts.append(_shift_table(shifts, measure, has_dice=bool(table.dice)))
         return join(parts)
 
     return with_situation(

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from explorer.analysis.breakpoints import limit_above, with_wasted
+from explorer.analysis.breakpoints import limits_around, with_wasted
 from explorer.analysis.frames import sweep_frame
 from explorer.analysis.sweeps import checked_axes, offered_values, sweeping
 from explorer.analysis.work import Work, stage
@@ -59,14 +59,14 @@ def _standing(page: Page, sweep: Sweep, key: Hashable) -> Child:
         return alert(row, "Prohibited.")
     tiles = [tile(measure.label, show(measure, row[0]), "in this situation", measure.side)]
     if isinstance(across, Number):
-        now, spare, side = getattr(sweep.situation, across.name), sweep.wasted[here], across.group.side
+        now, side = getattr(sweep.situation, across.name), across.group.side
+        key = ("breakpoint", sweep.procedure, sweep.situation, across.name, key)
+        spare, (last, changes) = page.run(key, lambda: limits_around(sweep, across.name, here))
         if spare is None:
-            less = "Not found", "too many lower values give the same"
+            less = "Not found", "not every lower value could be tried"
         else:
             least = "it can go no lower" if now == across.low else "any less changes it"
             less = str(spare), f"{now - spare} gives the same" if spare else least
-        key = ("breakpoint", sweep.procedure, sweep.situation, across.name, key)
-        last, changes = page.run(key, lambda: limit_above(sweep, across.name, here))
         more = (f"+{last + 1 - now}", f"at {last + 1}") if changes else ("None", f"up to {last:,}")
         tiles += [tile(f"{across.title}, wasted", *less, side), tile("To the next breakpoint", *more, side)]
     return tag("div.rx-headlines", tiles, data_key="headlines", role="status")
