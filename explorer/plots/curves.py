@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from explorer.core.effort import Allowance, check_time
 from explorer.core.errors import LimitError, Prohibited, RuleError
 from explorer.core.inputs import Choice, Column, Number
 from explorer.core.picking import released
@@ -18,11 +19,14 @@ from explorer.plots.style import (
     difference,
     layout,
     measure_axis,
+    notice,
     series_name,
     text,
 )
 
 MOST_POINTS = 200
+MOST_WORK = 5_000_000  # For all of a procedure's curves in one situation.
+FIRST_POINTS = 8
 MOST_MARKED_POINTS = 12  # Over so few values, steps would hide the last one.
 
 
@@ -42,6 +46,7 @@ def _held(result: Result, name: str) -> _Held:
 
 Share = tuple[int, int]  # A fraction's two parts, which are far quicker to look up than the fraction.
 Run = tuple[tuple[Share, ...] | None, ...]  # At each value, every measure; None where it is prohibited.
+_SKIPPED = ()  # In a run, a value that there was no work left for.
 
 
 @lru_cache(maxsize=16_384)
@@ -51,24 +56,47 @@ def _point(procedure: AnyProcedure, plot: Curve, assessment: Any) -> tuple[Share
     return tuple([measure.of(chance).as_integer_ratio() for measure in plot.measures])
 
 
+def _coarse_to_fine(count: int) -> list[int]:
+    """The places along a curve, so ordered that the first few are spread over its length."""
+    stride = 1 << (count // FIRST_POINTS).bit_length()
+    places = [*range(0, count, stride), count - 1]
+    while stride > 1:
+        stride //= 2
+        places += range(0, count, stride)
+    return list(dict.fromkeys(places))
+
+
 @lru_cache(maxsize=256)
-def _along(plot: Curve, held: _Held, values: tuple[Any, ...]) -> Run:
+def _along(plot: Curve, held: _Held, values: tuple[Any, ...], work: int) -> Run:
     procedure, situation = held
-    fields, at, assess = list(situation), situation._fields.index(plot.input), procedure.assessment
+    fields = list(situation)
     varied = procedure.inputs[plot.input]
-    run: list[tuple[Share, ...] | None] = []
-    for value in values:
-        fields[at] = value
-        if isinstance(varied, Choice) and value not in varied.options:  # A baseline may lack a new column.
-            run.append(None)
-            continue
-        try:
-            run.append(_point(procedure, plot, assess(tuple.__new__(type(situation), fields))))
-        except LimitError:  # Later points would take as long, and fail too.
-            break
-        except (Prohibited, RuleError):  # Such as a division by zero at one end of a slider.
-            run.append(None)
-    return (*run, *[None] * (len(values) - len(run)))
+    varied_field = situation._fields.index(plot.input)
+    run: list[tuple[Share, ...] | None] = [_SKIPPED] * len(values)
+    too_large = len(values)  # The first place that is past a rule's own limit. Later ones would be too.
+    with Allowance(work):
+        for place in _coarse_to_fine(len(values)):
+            value = fields[varied_field] = values[place]
+            if place > too_large:
+                continue
+            if isinstance(varied, Choice) and value not in varied.options:  # A baseline may lack a column.
+                run[place] = None
+                continue
+            check_time()
+            try:
+                assessment = procedure.assessment(tuple.__new__(type(situation), fields))
+                run[place] = _point(procedure, plot, assessment)
+            except LimitError:
+                too_large = place
+            except (Prohibited, RuleError):  # Such as a division by zero at one end of a slider.
+                run[place] = None
+    return tuple(run)
+
+
+def share_of_work(procedure: AnyProcedure, work: int = MOST_WORK) -> int:
+    """What each of a procedure's curves may take."""
+    curves = sum(isinstance(plot, Curve) for plot in procedure.plots)
+    return work // max(curves, 1)
 
 
 def _series(run: Run, index: int) -> list[Fraction | None]:
@@ -77,6 +105,11 @@ def _series(run: Run, index: int) -> list[Fraction | None]:
 
 def _floats(values: list[Fraction | None]) -> list[float | None]:
     return [None if value is None else float(value) for value in values]
+
+
+def _mode(run: Run, usual: str) -> str:
+    """A line through values that were skipped would be a guess."""
+    return "markers" if _SKIPPED in run else usual
 
 
 @lru_cache(maxsize=1024)
@@ -98,7 +131,8 @@ def _traces(
             traces.append(
                 {
                     "type": "scatter",
-                    "mode": "lines",
+                    "mode": _mode(pinned, "lines"),
+                    "marker": {"color": line["color"], "symbol": "circle-open", "size": 11},
                     "name": "Pinned",
                     "x": x,
                     "y": _floats(before),
@@ -111,7 +145,7 @@ def _traces(
         traces.append(
             {
                 "type": "scatter",
-                "mode": "lines" if stepped else "lines+markers",
+                "mode": _mode(ours, "lines" if stepped else "lines+markers"),
                 "name": series_name(plot.measures, index),
                 "x": x,
                 "y": _floats(now),
@@ -142,7 +176,19 @@ def _layout(plot: Curve, title: str, numeric: bool, at: int | None) -> dict[str,
     return layout(across, measure_axis(plot.measures[0]), shapes=shapes, hovermode="x unified")
 
 
-def curve(plot: Curve, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
+def _with_skipped_named(layout: dict[str, Any], x: tuple[Any, ...], skipped: int) -> dict[str, Any]:
+    words = f"Drawn at {len(x) - skipped} of {len(x)} values: the others take too long."
+    above = {"xref": "paper", "x": 1, "xanchor": "right", "yref": "paper", "y": 1, "yanchor": "bottom"}
+    note = {"text": words, "showarrow": False, "font": {"size": 11}, "yshift": 20, **above}
+    across = layout["xaxis"]
+    if across["type"] == "linear":
+        room = (x[-1] - x[0]) / 40
+        across = {**across, "range": [x[0] - room, x[-1] + room]}
+    return {**layout, "xaxis": across, "annotations": [note]}
+
+
+def curve(plot: Curve, result: Result, pinned: Result | None, work: int) -> Figure:
+    """Drawn at as many values as `work` allows. A baseline's curve may take as much again."""
     varied = result.procedure.inputs[plot.input]
     here, offered = getattr(result.situation, plot.input), varied.values()
     values = tuple(offered[:: len(offered) // MOST_POINTS + 1] if isinstance(varied, Number) else offered)
@@ -157,7 +203,14 @@ def curve(plot: Curve, result: Result, pinned: Result | None = None, at_least: b
         values = tuple(sorted({*values, *range(values[-1], here, here // 40 + 1), here}))
     at = None if here not in values else here if numeric else values.index(here)
     x = values if numeric else tuple([text(varied.short(value)) for value in values])
-    ours = _along(plot, _held(result, plot.input), values)
-    before = _along(plot, _held(pinned, plot.input), values) if pinned else None
+    ours = _along(plot, _held(result, plot.input), values, work)
+    if ours.count(_SKIPPED) == len(ours):
+        return notice(
+            "Not drawn: its points take too long to work out.<br>The Sweep tab can work through them."
+        )
+    before = _along(plot, _held(pinned, plot.input), values, work) if pinned else None
     traces = _traces(plot, x, numeric and len(values) > MOST_MARKED_POINTS, ours, before)
-    return {"data": traces, "layout": _layout(plot, varied.title, numeric, at)}
+    frame = _layout(plot, varied.title, numeric, at)
+    if skipped := ours.count(_SKIPPED) or (before or ()).count(_SKIPPED):
+        frame = _with_skipped_named(frame, x, skipped)
+    return {"data": traces, "layout": frame}

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import singledispatch
+from itertools import accumulate
 from typing import Any
 
+from explorer.core.effort import Allowance, spend
 from explorer.core.measures import percent
 from explorer.core.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder
 from explorer.core.result import Result, rank
-from explorer.plots.curves import curve
+from explorer.plots.curves import curve, share_of_work
 from explorer.plots.grids import grid
 from explorer.plots.ladders import ladder
 from explorer.plots.ledgers import ledger
@@ -20,24 +22,44 @@ from explorer.plots.style import (
     colour,
     difference,
     figure,
+    notice,
     paint,
     series_name,
     text,
 )
 
 MOST_BARS = 40
+MOST_WORK = 4_000_000
+QUICK_WORK = 250_000  # A plot that takes no more keeps nobody waiting.
+# What it takes to word one and have the browser draw it, in steps of work.
+_WORK_A_BAR = 2000
+_WORK_A_SQUARE = 350
 _NEVER = Fraction(0)
 
 
+def draw(
+    plot: Plot,
+    result: Result,
+    pinned: Result | None = None,
+    at_least: bool = False,
+    curve_work: int | None = None,
+) -> Figure:
+    """A plot within its allowance of work: a curve gives up points, and any other says it is too large."""
+    if isinstance(plot, Curve):
+        return curve(plot, result, pinned, curve_work or share_of_work(result.procedure))
+    with Allowance(MOST_WORK):
+        return _draw(plot, result, pinned, at_least)
+    return notice("Not drawn: this plot is too large.<br>Its figures are in the results' export.")
+
+
 @singledispatch
-def draw(plot: Plot, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
+def _draw(plot: Plot, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
     raise NotImplementedError(f"Nothing draws a {type(plot).__name__}.")
 
 
-draw.register(StatusLadder, ladder)
-draw.register(Grid, grid)
-draw.register(Curve, curve)
-draw.register(Ledger, ledger)
+_draw.register(StatusLadder, ladder)
+_draw.register(Grid, grid)
+_draw.register(Ledger, ledger)
 
 
 def _values(outcomes: Sequence[str], results: Sequence[Result]) -> list[Any]:
@@ -54,16 +76,17 @@ def _values(outcomes: Sequence[str], results: Sequence[Result]) -> list[Any]:
     return sorted(seen, key=lambda value: rank(value, []))
 
 
-@draw.register
+@_draw.register
 def _bars(plot: Bars, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
     declared = [result.procedure.outcomes[name] for name in plot.outcomes]
     values = _values(plot.outcomes, [result, pinned] if pinned else [result])
+    spend(len(values) * len(plot.outcomes) * _WORK_A_BAR)
     labels = [text(declared[0].show(value)) + ("+" if at_least else "") for value in values]
 
     def shares(source: Result, name: str) -> list[Fraction]:
         distribution = source.distribution(name)
-        each = [distribution.get(value, _NEVER) for value in values]
-        return [sum(each[start:], Fraction(0)) for start in range(len(each))] if at_least else each
+        exactly = [distribution.get(value, _NEVER) for value in values]
+        return list(accumulate(reversed(exactly)))[::-1] if at_least else exactly
 
     traces: list[dict[str, Any]] = []
     tallest = Fraction(0)
@@ -99,10 +122,11 @@ def _bars(plot: Bars, result: Result, pinned: Result | None = None, at_least: bo
     return figure(traces, axis(title, type="category"), height, barmode="group", bargap=0.15)
 
 
-@draw.register
+@_draw.register
 def _joint(plot: Joint, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
     results = [result, pinned] if pinned else [result]
     across, up = (_values([name], results) for name in (plot.across, plot.up))
+    spend(len(across) * len(up) * _WORK_A_SQUARE)
     now = result.distribution(plot.across, plot.up)
     before = pinned.distribution(plot.across, plot.up) if pinned else {}
     of_x, of_y = (result.procedure.outcomes[name] for name in (plot.across, plot.up))

@@ -77,3 +77,10 @@ def layout(x: dict[str, Any], y: dict[str, Any], **settings: Any) -> dict[str, A
 
 def figure(traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **settings: Any) -> Figure:
     return {"data": traces, "layout": layout(x, y, **settings)}
+
+
+def notice(words: str) -> Figure:
+    """Stands in the place of a plot that is not drawn."""
+    middle = {"xref": "paper", "x": 0.5, "yref": "paper", "y": 0.5}
+    annotation = {"text": words, "showarrow": False, **middle}
+    return figure([], axis(visible=False), axis(visible=False), annotations=[annotation])

@@ -35,6 +35,7 @@ class Dashboard:
         self.session, self.features, self.home = session, features, home
         self.awaits_link = False
         self._from_link = False
+        self._asked_to_continue = False
         self._kept = session.history  # As the browser last had it.
         self._typed: tuple[str, dict[str, str]] | None = None  # The option just set, and all as they were.
 
@@ -68,7 +69,8 @@ class Dashboard:
 
     def act(self, action: Action) -> None:
         """Errors become notices: raised from a widget's callback, they would show nowhere."""
-        if action.act == "continue":
+        self._asked_to_continue = action.act == "continue"
+        if self._asked_to_continue:
             return
         self.session.notices.clear()
         self._typed = (action.name, dict(self.session.options)) if action.act == "option" else None
@@ -90,13 +92,19 @@ class Dashboard:
         except Exception as error:
             self.session.notices.append(fault(error))
 
+    def _new_page(self, unseen: Collection[str]) -> Page:
+        """Slow plots wait until the browser, which has the figures by then, asks for the rest."""
+        hurried = not self._asked_to_continue
+        self._asked_to_continue = False
+        return Page(self.session, unseen, hurried=hurried)
+
     def view(self, unseen: Collection[str] = ()) -> dict[str, Any]:
         if self.awaits_link:
             return {"html": tag("p.rx-body", "Opening the link…"), "figures": {}, "wants": "link"}
         session, tabs = self.session, self.tabs()
         if session.tab not in tabs:
             session.show(session.focus if session.focus in tabs else mending_tab(session))
-        page, draw = Page(session, unseen), tabs[session.tab].tab or procedure_tab
+        page, draw = self._new_page(unseen), tabs[session.tab].tab or procedure_tab
         if session.work.unsound and tabs[session.tab].needs_game:
             draw = unsound_note
         try:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from explorer.core.errors import InputError
 from explorer.core.inputs import Input
+from explorer.plots.curves import share_of_work
 from explorer.plots.style import Figure
 from explorer.ui.html import Child, card, tag
 from explorer.ui.session import Action, Session
@@ -55,8 +56,9 @@ class Page:
 
     many = False  # Whether it draws many situations, so that a piece's key is worth working out.
 
-    def __init__(self, session: Session, unseen: Collection[str] = ()) -> None:
+    def __init__(self, session: Session, unseen: Collection[str] = (), *, hurried: bool = False) -> None:
         self.session = session
+        self.hurried = hurried  # Slow plots are left undrawn, so that the figures show first.
         self.unseen = unseen  # Plots scrolled out of view. The browser asks again for any left undrawn.
         self.figures: dict[str, str] = {}  # As JSON, so that the browser can tell cheaply which changed.
         self.plot_titles: dict[str, str] = {}
@@ -105,7 +107,7 @@ class Page:
 
     chart = plot  # Its released name.
 
-    # A page with no server overrides the next three, to draw many situations and store them compactly.
+    # A page with no server overrides the next four, to draw many situations and store them compactly.
 
     def keep_figure(self, key: str, figure: Figure) -> Child:
         self.figures[key] = json.dumps(figure)
@@ -114,6 +116,10 @@ class Page:
     def piece(self, key: Hashable | None, make: Callable[[], Markup]) -> Markup:
         """A part of the page that depends only on `key`; with None, on anything."""
         return make()
+
+    def curve_work(self, along: str) -> int:
+        """What a curve along this input may take."""
+        return share_of_work(self.session.procedure)
 
     def can_set(self, name: str) -> bool:
         return True

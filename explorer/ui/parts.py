@@ -88,7 +88,7 @@ class Parts(Dashboard):
         return tag("div.rx-stack.rx-results", notes, guarded(lambda: _figures(page, others)))
 
     def view(self, unseen: Collection[str] = ()) -> dict[str, Any]:
-        page = Page(self.session, unseen)
+        page = self._new_page(unseen)
         try:
             body = join(self._body(page))
         except Exception as error:

@@ -5,6 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from explorer.core.effort import Allowance
 from explorer.core.errors import NoMeaningError
 from explorer.core.inputs import Choice
 from explorer.core.plots import Bars, Curve, Ledger, Plot
@@ -12,7 +13,8 @@ from explorer.core.result import Result
 from explorer.core.table import Table
 from explorer.core.trace import Event
 from explorer.plots.ledgers import ledger_height
-from explorer.plots.plots import draw
+from explorer.plots.plots import QUICK_WORK, draw
+from explorer.plots.style import Figure
 from explorer.ui.controls import fold, situation_controls, switch
 from explorer.ui.editing import with_edits
 from explorer.ui.html import Child, alert, card, join, tag
@@ -35,6 +37,16 @@ def _counts(result: Result, outcome: str) -> bool:
     return not (result.procedure.outcomes[outcome].names or isinstance(value, str))
 
 
+def _figure(page: Page, plot: Plot, result: Result, pinned: Result | None, at_least: bool) -> Figure | None:
+    """None for a slow plot on a hurried page."""
+    curve_work = page.curve_work(plot.input) if isinstance(plot, Curve) else None
+    if not page.hurried:
+        return draw(plot, result, pinned, at_least, curve_work)
+    with Allowance(QUICK_WORK):
+        return draw(plot, result, pinned, at_least, curve_work)
+    return None
+
+
 def _plot(page: Page, index: int, plot: Plot, result: Result, pinned: Result | None) -> Markup:
     def make() -> Markup:
         key, aside, at_least = f"{result.procedure.key}-{index}", None, False
@@ -45,8 +57,11 @@ def _plot(page: Page, index: int, plot: Plot, result: Result, pinned: Result | N
             aside = tag("span.rx-note", "picked column set aside")
         # A baseline from before an input was added has no curve along it.
         lacks = pinned and isinstance(plot, Curve) and plot.input not in pinned.procedure.inputs
-        unseen = key in page.unseen and not result.withheld
-        figure = None if unseen else draw(plot, result, None if lacks else pinned, at_least)
+        figure = None
+        if key not in page.unseen or result.withheld:
+            figure = _figure(page, plot, result, None if lacks else pinned, at_least)
+            if not figure:
+                aside = tag("span.rx-note", "drawing…")
         height = ledger_height(result, pinned) if isinstance(plot, Ledger) else 0
         return page.plot(key, plot.title, figure, aside=aside, height=height)
 

@@ -26,7 +26,7 @@ class _Build:
 
 def _tab(page: Page) -> Markup:
     session = page.session
-    procedure, usual = session.procedure, usual_controls(session.procedure)
+    procedure, usual = session.procedure, usual_controls(session.procedure, session.situation)
     flags = {
         name: Flag(
             f"{bare(each.label)}: {len(live_values(procedure, session.situation, name))} values",

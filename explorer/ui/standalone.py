@@ -13,6 +13,8 @@ from explorer.core.inputs import AUTO, Choice, Input
 from explorer.core.notation import plural
 from explorer.core.procedure import AnyProcedure
 from explorer.files.versions import version_of
+from explorer.plots.curves import share_of_work
+from explorer.plots.plots import QUICK_WORK
 from explorer.plots.style import Figure
 from explorer.ui.assets import packed_script, script, stylesheet
 from explorer.ui.captions import baseline_words
@@ -28,6 +30,7 @@ from explorer.ui.reference import REFERENCE
 from explorer.ui.session import Session
 
 MOST_RECENT_PARTS = 2_000
+ALL_CURVES_WORK = 20_000_000
 SIGNATURE = "This Rule Explorer page needs JavaScript."
 
 # Users' text is escaped before it gets here, so it can never hold one of these.
@@ -39,14 +42,21 @@ class _Recorder(Page):
 
     many = True
 
-    def __init__(self, session: Session, varied: Collection[str]) -> None:
+    def __init__(self, session: Session, live: LiveControls, varied: Collection[str]) -> None:
         super().__init__(session)
         self.pieces: list[str] = []  # As JSON.
         self._numbers: dict[Hashable, int] = {}
+        self._live = live
         self._varied = varied
         self._made: dict[Hashable, Markup] = {}
         self._asked: list[Choice] = []  # Options read while making a piece.
         self._recent: dict[int, tuple[object, int]] = {}  # Parts of figures, held so that ids stay theirs.
+
+    def curve_work(self, along: str) -> int:
+        """The page's curves share one allowance. Situations that differ only along a curve share it."""
+        curves = self._live.count // len(self._live.values.get(along, [None]))
+        share = share_of_work(self.session.procedure, ALL_CURVES_WORK) // max(curves, 1)
+        return min(max(share, QUICK_WORK), super().curve_work(along))
 
     def can_set(self, name: str) -> bool:
         return name in self._varied
@@ -153,7 +163,8 @@ def standalone_page(shown: Session, controls: Collection[str]) -> Generator[floa
     game, procedure, situation = session.game, session.procedure, session.situation
     key, form = procedure.key, procedure.inputs
     live = LiveControls(procedure, situation, controls)
-    page = _Recorder(session, controls)
+    live.check_work()
+    page = _Recorder(session, live, controls)
     fixed = page.piece(None, lambda: join(_fixed(procedure, situation, live.values)))
     notes = page.piece(None, lambda: join(_notes(session)))
 
@@ -168,8 +179,7 @@ def standalone_page(shown: Session, controls: Collection[str]) -> Generator[floa
     for place, session.situations[key] in live.situations():
         body = page.flattened(join(notes, picked_note(page), guarded(lambda: results(page))))
         views[place] = page.flattened(join(control(form[name]) for name in live.values)) + body
-        if len(views) % 20 == 0:
-            yield len(views) / live.count
+        yield len(views) / live.count
 
     tabs = {key: procedure.title} | ({session.own_key(REFERENCE.key): REFERENCE.title} if game.tables else {})
     column, title = procedure.column, (tag("h2", game.title), version_of(game))
