@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 import typer
 
@@ -16,11 +16,13 @@ from explorer.core.dice import dice as read_dice
 from explorer.core.errors import InputError, TableError, unknown
 from explorer.core.measures import exact, percent
 from explorer.core.notation import plain
-from explorer.core.odds import covered
+from explorer.core.odds import Ladder, Rounding, covered, ratio
 from explorer.core.table import Table
 
 if TYPE_CHECKING:
     from explorer.rules.format1.description import Chart
+
+_ROUNDING_HELP = f"Take --column as strengths, such as 7:4, and round them: {', '.join(get_args(Rounding))}."
 
 
 def _position(wanted: str, labels: Sequence[str], what: str) -> int:
@@ -42,6 +44,19 @@ def _position(wanted: str, labels: Sequence[str], what: str) -> int:
         if found:
             return found[0]
     raise unknown(what, wanted, labels)
+
+
+def _reached(strengths: str, table: Table[Any], rounding: str) -> int:
+    """The column that two strengths, written as `7:4`, round to."""
+    from explorer.rules.format1.headings import likely_kind
+
+    if rounding not in get_args(Rounding):
+        raise unknown("rounding", rounding, get_args(Rounding))
+    if likely_kind(table.lines, table.title) != "odds":
+        raise InputError("--rounding is for columns of odds, and this table's are not. Leave it out.")
+    ladder = Ladder(table.lines)
+    rung = ladder.rung(ratio(strengths), 1, cast(Rounding, rounding))
+    return ladder.column(rung)
 
 
 def _as_printed(chart: Chart, header_row: str, warnings: list[str]) -> Table[Any]:
@@ -89,6 +104,7 @@ def table(
     file: Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, Markdown, HTML, text, or a game file.")],
     dice: Annotated[str, typer.Option(help="Such as 1d6, 2d6, d0-9, d66 or d100.")] = "",
     column: Annotated[str, typer.Option(help="Its heading. Leave out to see how the table is read.")] = "",
+    rounding: Annotated[str, typer.Option(help=_ROUNDING_HELP)] = "",
     drm: Annotated[int, typer.Option(min=-1000, max=1000, help="A modifier to the roll.")] = 0,
     header_row: Annotated[str, typer.Option(help="The name of one row of headings among several.")] = "",
     number: Annotated[int | None, typer.Option("--table", min=1, help="One table among several.")] = None,
@@ -114,7 +130,12 @@ def table(
         chosen = _as_printed(reading.chart(dice), header_row, warnings)
     if not column and len(chosen.lines) > 1:
         raise InputError(f"Give a --column: {', '.join(chosen.lines)}.")
-    line = _position(column, chosen.lines, "column") if column else 0
+    if not column:
+        line = 0
+    elif rounding:
+        line = _reached(column, chosen, rounding)
+    else:
+        line = _position(column, chosen.lines, "column")
     shares = chosen.roll(line, drm).fractions()
     for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
@@ -16,6 +16,7 @@ LESS = r"less|lower|below|under|fewer|worse|weniger|unter|moins|menos|meno"
 MORE = r"more|higher|above|over|up|greater|better|mehr|über|höher|plus|más|mas|più|oltre"
 BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
 FOOTNOTE_MARKS = "*†‡§#⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈ"
+MOST_UNIT_WORDS = 3
 
 _SIGNS = str.maketrans("–—−‑‐‒⩽⩾≦≧⁄", "------≤≥≤≥/", "±") | str.maketrans("⚀⚁⚂⚃⚄⚅", "123456")
 _N = r"([+-]?\d{1,9}(?:\.\d{1,3})?)"
@@ -33,6 +34,10 @@ _UNITS = re.compile(
 )
 _THOUSANDS = re.compile(r"(?<=\d)(?<!\d{3}),(?=\d{3}(?!\d))")
 _SLASHED = re.compile(r"(\d{1,6}\+?) ?/ ?([1-9]\d{0,3})\+?(?: ?mm)?")
+# A sign set off from its figure, where it cannot be the dash of a run: `- 3`, `- 1, + 1`, `- 3 to - 1`.
+_LOOSE_SIGN = re.compile(r"(?:^|(?<=[^\d\s])|(?<=[^\d\s] ))([+-]) (?=\d)")
+_UNIT_BEFORE = re.compile(r"\(?[^\W\d]{2,20}\.?\)?[:=]? ?")
+_UNIT_AFTER = re.compile(r" ?\(?[^\W\d]{2,20}\.?\)?$")
 _SIGNED_PAIR = re.compile(r"([+-])(\d{1,3}) ?[,/] ?(\d{1,3})")
 
 
@@ -66,7 +71,9 @@ def _tidy(label: str) -> str:
     # Brackets that hold a figure add a remark to the label. Others are part of it: `7 (or more)`, `(0)`.
     rest = BRACKETED.sub(lambda found: "" if re.search(r"\d|^.\w.$", found[0]) else found[0], text)
     text = re.sub(r"[()\[\]]", " ", rest if re.search(r"\d", rest) else text)
-    return re.sub(r"^(\d+)[.:]$", r"\1", " ".join(text.split()).rstrip(f"{FOOTNOTE_MARKS} "))
+    text = " ".join(text.split()).rstrip(f"{FOOTNOTE_MARKS} ")
+    text = _LOOSE_SIGN.sub(r"\1", text)
+    return re.sub(r"^(\d+)[.:]$", r"\1", text)
 
 
 def _read(text: str, label: str) -> Band:
@@ -121,9 +128,8 @@ def _are_fractions(texts: Sequence[str]) -> bool:
     return all(over == 1 or under <= 16 for over, under in slashed)
 
 
-def spans(labels: Sequence[str]) -> list[Band]:
-    """The numbers under each of a row of headings. A named column has none."""
-    if any(re.match(r"\D*[-–−]\d", label) for label in labels):  # Among differences, an even fight is 0.
+def _spans(labels: Sequence[str]) -> list[Band]:
+    if any(re.match(r"\D*[-–−] ?\d", label) for label in labels):  # Among differences, an even fight is 0.
         labels = ["0" if label.lower() in ("even", "equal") else label for label in labels]
     texts = [_tidy(_UNITS.sub("", decimals(label))) for label in labels]
     fractions = _are_fractions(texts)
@@ -136,6 +142,45 @@ def spans(labels: Sequence[str]) -> list[Band]:
         else span
         for text, span in zip(texts, each, strict=True)
     ]
+
+
+def _readings_without_unit(labels: Sequence[str]) -> Iterator[list[str]]:
+    """The labels less one more word of the first label each time: from its start, then from its end."""
+    for pattern, find, remove in (
+        (_UNIT_BEFORE, re.match, str.removeprefix),
+        (_UNIT_AFTER, re.search, str.removesuffix),
+    ):
+        shorter = list(labels)
+        for _ in range(MOST_UNIT_WORDS):
+            unit = find(pattern, shorter[0])
+            if not unit:
+                break
+            shorter = [remove(label, unit[0]) for label in shorter]
+            yield shorter
+
+
+def without_unit(labels: Sequence[str]) -> Sequence[str]:
+    """Headings less the unit that the first one names, as in `FT 1-2, 3-5, 6+`. Any others are unchanged."""
+    if len(labels) < 2:
+        return labels
+    with suppress(TableError):
+        _spans(labels[:1])
+        return labels
+    for shorter in _readings_without_unit(labels):
+        with suppress(TableError):
+            bands = [span for span in _spans(shorter) if span != _NO_NUMBERS]
+            rising = all(one.high < two.low for one, two in pairwise(bands))
+            falling = all(one.low > two.high for one, two in pairwise(bands))
+            # `Turn 1, Turn 2` are names.
+            numbered_names = shorter[1] != labels[1] and all(map(str.isdecimal, shorter))
+            if len(bands) > 1 and (rising or falling) and not numbered_names:
+                return shorter
+    return labels
+
+
+def spans(labels: Sequence[str]) -> list[Band]:
+    """The numbers under each of a row of headings. A named column has none."""
+    return _spans(without_unit(labels))
 
 
 class Bands:

@@ -1,38 +1,54 @@
-"""The ladder of odds: a table's columns, going on in whole ratios past both ends."""
+"""The ladder of odds: a table's columns, going on in whole ratios past each end that is not open."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
-from math import lcm
+from math import floor, lcm
 from typing import Literal
 
-from explorer.core.bands import BRACKETED, LESS, MORE, decimals, is_name
+from explorer.core.bands import BRACKETED, FOOTNOTE_MARKS, LESS, MORE, decimals, is_name, without_unit
 from explorer.core.errors import TableError
 
-Rounding = Literal["down", "nearest", "toward_even"]
+Rounding = Literal["down", "nearest", "nearest_whole", "toward_even"]
 Strength = int | Fraction
 
 SHIFT_ORDERS = {"shift_first": "Shift, then stop at the table", "hold_first": "Stop at the table, then shift"}
 
 _PART = r"(\d{0,6}[.,]\d{1,3}|\d{1,6})"
 _NO_PERCENT = r"(?![\d.]{0,6} ?%)"
-_RATIO = re.compile(rf"{_PART} ?(:|[-–—−‑]+|to|/|zu|à|a|contre|vs?\.?) ?{_PART}{_NO_PERCENT}")
+# An open end may be marked inside the odds: `3+:1`, `1-:3`, `3 or more to 1`.
+_INNER_MARK = rf"(?: ?\+| ?[-–—−‑](?= ?:)| or (?:{LESS}|{MORE}))?"
+_RATIO = re.compile(rf"{_PART}{_INNER_MARK} ?(:|[-–—−‑]+|to|/|zu|à|a|contre|vs?\.?) ?{_PART}{_NO_PERCENT}")
 # Several odds in one heading. Each is joined as the first is, so that `1:2,1:3` holds no decimal comma.
 _SEVERAL = re.compile(
-    rf"{_RATIO.pattern}(?:(?: ?(?:[-–—,;/&]+|or|and|to) ?| ){_PART} ?\2 ?{_PART}{_NO_PERCENT})+"
+    rf"{_RATIO.pattern}(?:(?: ?(?:[-–—,;/&]+|or|and|to) ?| ){_PART}{_INNER_MARK} ?\2 ?{_PART}{_NO_PERCENT})+"
 )
-_BARE = re.compile(r"[<>≤≥]? ?(\d{1,6}(?:[.,]\d{1,3})?)\+?")
+_BARE = re.compile(rf"[<>≤≥]? ?(\d{{1,6}}(?:[.,]\d{{1,3}})?)(?:\+| or (?:{LESS}|{MORE}))?")
 _NUMBERED_NAME = re.compile(rf"(?!{LESS}|{MORE})[^\W\d]{{3,}}\.? ?\d\d?")
-_UNDER, _OVER = re.compile(rf"<(?!=)|\b(?:{LESS})\b"), re.compile(rf">(?!=)|\b(?:{MORE})\b|\+$")
+_UNDER = re.compile(rf"<(?!=)|\b(?:{LESS})\b|(?<=\d) ?[-–—−‑+]$")
+_OVER = re.compile(rf">(?!=)|\b(?:{MORE})\b|\+(?! ?\d)")
+
+_DOWNWARD = re.compile(rf"[<≤⩽≦]=? ?\d|\b(?:{LESS}|up to)\b|^bis\b")
+_UPWARD = re.compile(rf"[>≥⩾≧]=? ?\d|\b(?:{MORE}|ab)\b|^\+")
+# These signs point toward whichever end they stand at: `1:3-` and `1:3+` are both "1 against 3 or more".
+_OUTWARD = re.compile(
+    rf"(?:[-–—−‑+<>≤≥…↑↓]|\.\.|et seq\.?|or more)[ )\]{FOOTNOTE_MARKS}]*$"
+    r"|\d ?\+(?! ?\d)|\d ?[-–—−‑] ?:|^[-–—−‑]"
+)
+
+
+def _without_remarks(label: str) -> str:
+    """A heading less any figures in brackets, as in `3:1 (300%)`, unless the odds themselves are there."""
+    text = decimals(label)
+    outside = BRACKETED.sub(lambda found: " " if re.search(r"\d", found[0]) else found[0], text)
+    return outside.strip() if _RATIO.search(outside) else text
 
 
 def covered(label: str) -> tuple[Fraction, Fraction]:
     """The lowest and highest odds in a label such as `3:1`, `1.5 to 1`, `1-4 or less` or `1-2, 1-3`."""
-    text = decimals(label)
-    outside = BRACKETED.sub(" ", text)
-    text = outside if _RATIO.search(outside) else text
+    text = _without_remarks(label)
     found = _SEVERAL.search(text) or _RATIO.search(text)
     parts = [part for part in found.groups() if part != found[2]] if found else ["0"]
     figures = [Fraction(part.replace(",", ".")) for part in parts]
@@ -49,6 +65,8 @@ def ratio(label: str) -> Fraction:
 
 def _columns(labels: Sequence[str]) -> dict[int, tuple[Fraction, Fraction]]:
     """The odds under each heading that has any, by its place."""
+    if all(_BARE.fullmatch(decimals(label)) for label in without_unit(labels)):
+        labels = without_unit(labels)
     bare = [_BARE.fullmatch(decimals(label)) for label in labels]
     # Plain numbers are odds to 1, unless they stand among ratios, where they are likelier to be slips.
     plain = all(figure or is_name(label) or "/" in label for figure, label in zip(bare, labels, strict=True))
@@ -74,6 +92,41 @@ def _columns(labels: Sequence[str]) -> dict[int, tuple[Fraction, Fraction]]:
     return dict(sorted(odds.items()))
 
 
+def _is_open_below(labels: Sequence[str], lowest: Fraction) -> bool:
+    """Whether the first heading holds all lower odds too, as `1:3 or worse` does."""
+    first, *others = map(_without_remarks, labels)
+    if _DOWNWARD.search(first):
+        for label, text in zip(labels[1:], others, strict=True):
+            if _DOWNWARD.search(text) and len(_RATIO.findall(text)) == 1:
+                raise TableError(
+                    f"{labels[0]!r} and {label!r} overlap. Head each later column with its lowest odds."
+                )
+        return True
+    if not _OUTWARD.search(first):
+        return False
+    # In `1:2+, 1:1+, 2:1+` each sign only leads on to the next column.
+    if len(others) > 1 and _OUTWARD.search(others[0]):
+        return False
+    says_more = "+" in first or "more" in first
+    return lowest < 1 or not says_more
+
+
+def _is_open_above(labels: Sequence[str]) -> bool:
+    """Whether the last heading holds all higher odds too, as `3:1 or better` does."""
+    last = _without_remarks(labels[-1])
+    if _DOWNWARD.search(last):
+        return False
+    return bool(_UPWARD.search(last) or _OUTWARD.search(last))
+
+
+def _nearest_whole(odds: Fraction) -> Fraction:
+    """The nearest of ... 1:2, 1:1, 2:1 ..., with a half going away from 1:1."""
+    half = Fraction(1, 2)
+    if odds >= 1:
+        return Fraction(floor(odds + half))
+    return Fraction(1, floor(1 / odds + half))
+
+
 def _from_whole(whole: int) -> Fraction:
     return Fraction(whole + 1) if whole >= 0 else Fraction(1, 1 - whole)
 
@@ -86,6 +139,7 @@ def _whole(attack: Strength, defense: Strength) -> int:
 class Ladder:
     """Rung 0 is the first column of odds. Rungs below 0 or above `top` are off the table.
 
+    An open-ended heading, such as `3:1 or better`, is one rung: only a shift leads past it.
     A named column among the odds, such as `Ambush`, is on no rung: `column` says where a rung is printed.
     """
 
@@ -99,6 +153,8 @@ class Ladder:
             if lower >= upper:
                 advice = " For all odds past a column, write as in <1:2 or >6:1." * (lower == upper)
                 raise TableError(f"Odds must rise, but {two!r} follows {one!r}.{advice}")
+        self._open_below = _is_open_below(self.labels, self.ratios[0])
+        self._open_above = _is_open_above(self.labels)
         self._scale = lcm(*(odds.denominator for odds in self.ratios))
         self._edges = [int(odds * self._scale) for odds in self.ratios]
         self._whole_top = _whole(self._highest[-1], 1)
@@ -106,12 +162,22 @@ class Ladder:
 
     def rung(self, attack: Strength, defense: Strength, rounding: Rounding = "down") -> int:
         """Where two strengths above zero stand."""
+        rung = self._rounded(attack, defense, rounding)
+        if rung < 0 and self._open_below:
+            return 0
+        if rung > self.top and self._open_above:
+            return self.top
+        return rung
+
+    def _rounded(self, attack: Strength, defense: Strength, rounding: Rounding) -> int:
+        if rounding == "nearest_whole":
+            attack, defense = _nearest_whole(Fraction(attack) / defense).as_integer_ratio()
         lower = bisect_right(self._edges, attack * self._scale // defense) - 1
         if lower == self.top:
             lower += max(_whole(attack, defense) - self._whole_top, 0)
         elif lower < 0:
             lower = _whole(attack, defense) - self._whole_bottom
-        if rounding == "down":
+        if rounding in ("down", "nearest_whole"):
             return lower
         odds, below, above = Fraction(attack) / defense, self.odds(lower), self.odds(lower + 1)
         if 0 <= lower <= self.top and odds <= (below := self._highest[lower]):

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from explorer.core.bands import Bands
 from explorer.core.errors import TableError
-from explorer.core.odds import Ladder
+from explorer.core.odds import Ladder, Rounding
 
 LADDER = Ladder(["1:3", "1:2", "1.5:2", "1:1", "1.5:1", "2:1", "4:1"])
 
@@ -105,3 +106,27 @@ def test_headings_that_are_no_odds(headings, message):
 def test_headings_of_bands(headings, number, heading):
     bands = Bands(headings.split("|"))
     assert bands.labels[bands.index(number)] == bands.label(bands.hold(bands.rung(number))) == heading
+
+
+@pytest.mark.parametrize(
+    ("attack", "defense", "nearest", "nearest_whole"),
+    [
+        (5, 4, "3:2", "1:1"),
+        (3, 2, "3:2", "2:1"),
+        (13, 4, "4:1", "2:1"),
+        (7, 2, "4:1", "4:1"),
+        (5, 7, "1:1", "1:1"),
+        (2, 3, "1:1", "1:3"),
+        (1, 9, "1:3", "1:3"),
+    ],
+)
+def test_the_nearest_column_and_the_nearest_whole_ratio(attack, defense, nearest, nearest_whole):
+    headings = "1:3|1:1|3:2|2:1|4:1"
+    assert reached(headings, attack, defense, "nearest") == nearest
+    assert reached(headings, attack, defense, "nearest_whole") == nearest_whole
+
+
+@pytest.mark.parametrize("rounding", get_args(Rounding))
+def test_no_rounding_leads_past_an_open_end(rounding):
+    ladder = Ladder(["1:2 or worse", "1:1", "2:1 or better"])
+    assert (ladder.rung(2, 19, rounding), ladder.rung(19, 2, rounding)) == (0, 2)

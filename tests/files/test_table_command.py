@@ -94,3 +94,15 @@ def test_results_spelt_nearly_alike_stay_apart_with_a_warning(file, other):
     done = run("table", file, "--dice=1d6", "--json")
     assert json.loads(done.stdout)["probabilities"] == {"DR": "1/3", other: "2/3"}
     assert f"'DR' and '{other}' are kept apart" in done.stderr
+
+
+def test_with_a_rounding_the_column_is_two_strengths(file):
+    file.write_text("Die,1:1,2:1,4:1\n1-6,AR,DR,DE\n")
+    words = "--dice=1d6", "--column=13:4", "--rounding"
+    assert chances(file, *words, "nearest") == {"DE": "1"}
+    assert chances(file, *words, "nearest_whole") == {"DR": "1"}
+    with pytest.raises(ExplorerError, match="rounding 'up'"):
+        chances(file, *words, "up")
+    file.write_text("Die,1-2,3-5,6+\n1-6,AR,DR,DE\n")
+    with pytest.raises(ExplorerError, match="for columns of odds"):
+        chances(file, *words, "nearest")

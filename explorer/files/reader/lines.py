@@ -24,6 +24,7 @@ FOOTNOTES_LEFT_OUT = "Raised figures and letters were taken for footnote marks, 
 Cells = dict[tuple[int, int], str]
 Rows = Iterable[tuple[int, Sequence[str]]]
 
+_RULE = re.compile(r"[-=_+|:\s─-╿]*")
 _MARKS = re.compile(r"\*\*(?=[^\s*])(.{1,200}?)(?<=\S)\*\*(?!\*)|__(?=\S)(.{1,200}?)(?<=\S)__")
 _UNSEEN = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad\x00\x1a"))
 _GUARDED = re.compile(r"""'([-+=@\d].*)(?<!')|="(.*)\"""")
@@ -69,6 +70,11 @@ def tidy(cell: str) -> str:
     text = _MARKS.sub(lambda found: found[1] or found[2], text)
     guarded = _GUARDED.fullmatch(text)
     return undamaged((guarded[1] or guarded[2]) if guarded else text)
+
+
+def is_rule(line: str) -> bool:
+    """Whether a line of text is only drawn, as `---+---` is. A lone dash is a cell."""
+    return bool(_RULE.fullmatch(line)) and line.strip(" |") != "-"
 
 
 def rows_of(cells: Cells, *, padded: bool) -> Iterator[tuple[int, list[str]]]:

@@ -1,8 +1,8 @@
-"""Cells from plain text: tabs, semicolons, commas, Markdown bars, or columns lined up with spaces."""
+"""Cells from plain text: tabs, semicolons, commas, Markdown bars, slashes or spaces."""
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from html import unescape
@@ -13,42 +13,38 @@ from explorer.files.reader.lines import (
     FOOTNOTES_LEFT_OUT,
     MOST_CELLS,
     MOST_LINES,
+    Rows,
     TextLine,
     commonest,
     is_label,
+    is_rule,
     numbered,
     tidy,
     too_large,
 )
+from explorer.files.reader.spaced_text import aligned, is_lined_up
 
 MOST_LINE_LENGTH = 30_000
-_RULE = re.compile(r"[-=_+|:\s─-╿]*")
 _BAR = re.compile(r"(?<!\\)[|│┃║]")
 _ESCAPE = re.compile(r"\\([|*_\\<>+#.-])")
 _RAISED = re.compile(r"<sup>[^<>*†]{1,12}</sup>(?![/⁄])|\[\^\w{1,20}\]|\^[\da-h]{1,2}\^")
 _MARKUP = re.compile(r"(?<!\\)</?(?:b|i|u|em|strong|su[pb]|span|small|center)\b[^<>]{0,200}>|`")
 _COMMENT = re.compile(r"[ \t]*+(/\*+|\*/|\*|//[/!]?|#|>|--|;+|%)(?= |$)")
-_PHRASE = re.compile(r"\S+(?: \S+)*")
-_WORD = re.compile(r"(?:[<>≤≥]=? )?\S+(?: (?:or|and|to|ou|à|oder|bis) \S+| \(\d\S*\))?")
-
-Rows = Iterator[tuple[int, list[str]]]
+_SLASH = re.compile(r"(?<!\S)/(?!\S)")
+_WORDS_ONLY = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)*")
 
 
 def _delimited(lines: list[str], separator: str) -> Rows:
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
     number = 1
     for cells in reader:
-        yield number, [] if _is_rule("".join(cells)) or cells[:1] == ["sep="] else cells
+        yield number, [] if is_rule("".join(cells)) or cells[:1] == ["sep="] else cells
         number = reader.line_num + 1
-
-
-def _is_rule(line: str) -> bool:
-    return bool(_RULE.fullmatch(line)) and line.strip(" |") != "-"  # A lone dash is a cell.
 
 
 def _barred(lines: list[str]) -> Rows:
     for number, line in enumerate(lines, 1):
-        cells = [] if _is_rule(line) else _BAR.split(line.strip())
+        cells = [] if is_rule(line) else _BAR.split(line.strip())
         if cells and not cells[0]:
             cells = cells[1:] if cells[-1] else cells[1:-1]
         yield number, list(map(_rendered, cells))
@@ -61,64 +57,24 @@ def _rendered(cell: str) -> str:
     return _ESCAPE.sub(r"\1", re.sub(r"&#?\w{2,8};", lambda found: unescape(found[0]), text))
 
 
-def _aligned(lines: list[str]) -> Rows:
-    """Two spaces part cells, and a line short of cells is placed by where its words stand."""
-    lines = ["" if _is_rule(line) else line.expandtabs().replace("\xa0", " ") for line in lines]
-    split = [list(_PHRASE.finditer(line)) for line in lines]
-    several = [cells for cells in split if len(cells) > 1]
-    body = [cells for cells in several if is_label(tidy(cells[0][0]))]
-    if len(body) < 2 and len(several) < 3 and len(_rolls_among(lines)) > 1:
-        yield from _single_spaced(lines)
-        return
-    width = commonest(map(len, body or several or [[]]))
-    if width * len(lines) > MOST_CELLS:
-        raise too_large()
-    columns = zip(*(cells for cells in body or several if len(cells) == width), strict=True)
-    spans = [(min(it.start() for it in cells), max(it.end() for it in cells)) for cells in columns]
-    lined_up = all(left[1] <= right[0] for left, right in pairwise(spans))
-    for number, (line, found) in enumerate(zip(lines, split, strict=True), 1):
-        cells = [cell[0] for cell in found]
-        if len(cells) != width and (headings := _headings(line, width)):
-            cells = headings
-        elif lined_up and 0 < len(cells) < width and (len(cells) > 1 or width == 2 or len(cells[0]) < 12):
-            placed = {_nearest(cell, spans): cell[0] for cell in found}
-            cells = [placed.get(at, "") for at in range(width)] if len(placed) == len(cells) else cells
-        yield number, cells
+def _slashed(lines: list[str]) -> Rows:
+    for number, line in enumerate(lines, 1):
+        yield number, [] if is_rule(line) else _SLASH.split(line)
 
 
-def _rolls_among(lines: list[str]) -> dict[int, int]:
-    """The lines that start with a label, and how many words each has."""
-    split = enumerate(map(_WORD.findall, lines))
-    return {at: len(words) for at, words in split if len(words) > 1 and is_label(tidy(words[0]))}
-
-
-def _single_spaced(lines: list[str]) -> Rows:
-    """As copied from a PDF. A line with no label is a sentence, unless it stands just above the rolls."""
-    rolls = _rolls_among(lines)
-    width = commonest(rolls.values())
-    first = next((at for at in rolls if rolls[at] == width), 0)
-    above = max((at for at in range(first) if lines[at].strip()), default=None)
-    for at, line in enumerate(lines):
-        words = _WORD.findall(line)
-        if at in rolls and "=" not in words:
-            yield at + 1, words
-        else:
-            yield at + 1, _headings(line, width) or (words if at == above else [line])
-
-
-def _headings(line: str, width: int) -> list[str]:
-    """Headings that stand only a space apart, after a corner of any number of words."""
-    words = _WORD.findall(line)
-    corner = len(words) - width + 1
-    labels = [is_label(tidy(word)) for word in words]
-    fits = width > 2 and corner >= 0 and all(labels[corner:]) and not any(labels[:corner])
-    return [" ".join(words[:corner]), *words[corner:]] if fits else []
-
-
-def _nearest(cell: re.Match[str], spans: list[tuple[int, int]]) -> int:
-    return min(
-        range(len(spans)), key=lambda at: max(cell.start(), spans[at][0]) - min(cell.end(), spans[at][1])
-    )
+def _is_slashed(lines: list[str]) -> bool:
+    """Whether ` / ` parts the cells. It may also stand inside them, so it must part the headings too."""
+    split = [list(map(tidy, _SLASH.split(line.strip(" /")))) for line in lines if not is_rule(line)]
+    for above, row in pairwise(split):
+        if len(above) < 2 or len(row) < 2 or not is_label(row[0]):
+            continue
+        if len(above) == len(row) - 1 and all(map(is_label, above)):  # There is no corner.
+            return True
+        corner, *headings = above
+        starts_with_roll = is_label(re.split(r"[ ,;|]", corner)[0])
+        plausible = [cell for cell in headings if is_label(cell) or _WORDS_ONLY.fullmatch(cell)]
+        return len(above) == len(row) and not starts_with_roll and 2 * len(plausible) >= len(headings)
+    return False
 
 
 def _likeness(lines: list[TextLine]) -> tuple[int, bool]:
@@ -131,9 +87,9 @@ def _likeness(lines: list[TextLine]) -> tuple[int, bool]:
 
 def _one_bar_then_spaces(lines: list[str]) -> list[TextLine]:
     """As in `4 | AR  DR  DE`, where a bar sets off only the rolls. Empty for a table of any other kind."""
-    if any(len(_BAR.findall(line.strip(" |"))) > 1 for line in lines if not _is_rule(line)):
+    if any(len(_BAR.findall(line.strip(" |"))) > 1 for line in lines if not is_rule(line)):
         return []
-    (spaced,) = numbered(_aligned([_BAR.sub(" ", line) for line in lines]))
+    (spaced,) = numbered(aligned([_BAR.sub(" ", line) for line in lines]))
     headed = any(sum(map(is_label, line.cells[1:])) > 1 for line in spaced)
     return spaced if headed and commonest(len(line.cells) for line in spaced) > 2 else []
 
@@ -158,12 +114,17 @@ def text_lines(text: str, warnings: list[str]) -> list[TextLine]:
         # A web table copied one cell a line, which no other way should rescue.
         return numbered(_barred(lines))[0]
     # The first lines are enough to tell the separator by, and spare reading a large table five times.
+    sample = [line[:400] for line in ended[:300]]
+    if _is_slashed(sample):
+        return numbered(_slashed(lines))[0]
     tabs, semicolons, commas = (partial(_delimited, separator=each) for each in "\t;,")
-    ways: list[Callable[[list[str]], Rows]] = [tabs, _barred, semicolons, commas, _aligned]
+    ways: list[Callable[[list[str]], Rows]] = [tabs, _barred, semicolons, commas, aligned]
+    if is_lined_up(sample):  # Its commas are inside cells, as in `-1, 0`.
+        ways.remove(commas)
     scores = [(0, False)] * len(ways)
     for at, way in enumerate(ways):
         with suppress(csv.Error):
-            scores[at] = _likeness(numbered(way([line[:400] for line in ended[:300]]))[0])
+            scores[at] = _likeness(numbered(way(sample))[0])
     best = max(scores)
     # Spaces part something in any text, so a real separator wins unless it does far worse.
     chosen = next(

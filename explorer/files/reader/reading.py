@@ -8,6 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
+from explorer.core.bands import without_unit
 from explorer.core.errors import InputError, TableError
 from explorer.core.game import Game
 from explorer.core.notation import plural
@@ -252,6 +253,12 @@ def _check_cells(headings: Matrix, rows: Matrix) -> None:
         raise _NoRollsError(
             f"This table has no rolls such as 4, 2-3 or 7+ down its side. {place} holds {text[:40]!r}."
         )
+    if all(row[0][0].startswith(("- ", "– ")) for row in rows):
+        text, place = rows[0][0]
+        raise TableError(
+            f"{place} holds {text!r}, and every roll starts so. "
+            "Remove these marks if they only make a list, or the space after them if they are signs."
+        )
     for down, row in enumerate([*headings, *rows]):
         for along, (text, place) in enumerate(row):
             heading, roll = down < len(headings) and along > 0, down >= len(headings) and not along
@@ -304,7 +311,9 @@ def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Readi
     captions = [*(row[0] for row in headings), *notes[:-4:-1], title, *block.above[:top][-1:]]
     labels = headings[0][1:]
     kind = likely_kind(labels, " ".join(caption[:MOST_CELL_LENGTH] for caption in captions))
-    if falling := not are_sound(kind, labels) and are_sound(kind, labels[::-1]):
+    unitless = without_unit(labels)
+    if falling := not are_sound(kind, labels) and are_sound(kind, unitless[::-1]):
+        headings[0] = (headings[0][0], *unitless)
         headings, rows = ([(row[0], *row[:0:-1]) for row in part] for part in (headings, rows))
         warnings.append("The columns were turned round, so that they rise to the right.")
     if apart := [label for label in named_columns(kind, labels) if label != "–"]:

@@ -14,21 +14,22 @@ _NOTHING = re.compile(
 _WHOLE: dict[str, dict[str, Any]] = {
     r"ex|exch|exchange": {"attacker_loss": "match", "defender_loss": "all"},
     r"(h|half |1[/⁄]2 ?)(ex|exchange)": {"attacker_loss": "half match", "defender_loss": "all"},
-    r"be|both (elim\.?|eliminated)": {"attacker_loss": "all", "defender_loss": "all"},
+    r"be|both (elim|eliminated)": {"attacker_loss": "all", "defender_loss": "all"},
     r"br|both retreat": {"attacker_retreat": 1, "defender_retreat": 1},
 }
+# A hyphen or a dot that only parts the letters of a code, as in `A-E`, `D.R.` and `D.R.2`.
+_BETWEEN_LETTERS = re.compile(r"(?<=[a-z])(?:\.? ?[-‐_] ?(?=[a-z])|\.(?!\d))|(?<=r)\.")
 # Each spelling is brought to sides (a, d), steps, e for eliminated and r for a retreat, in this order.
 _SPELLINGS = {
     r"\bone\b": "1",
     r"\btwo\b": "2",
     r"\bthree\b": "3",
     r"each side|both sides": "both",
-    r"^([ad])\. ?([er])\.$": r"\1\2",
     r"^([ad]) 1/2( e)?$": r"\g<1>50%",
-    r"attackers?|(?:att|atk|attk)(?![a-z])\.?": "a",
-    r"defenders?|def(?![a-z])\.?": "d",
-    r"eliminated|elim\b\.?|elim|destroyed": "e",
-    r"retreats?|ret\b\.?|back": "r",
+    r"attackers?|(?:att|atk|attk)(?![a-z])": "a",
+    r"defenders?|def(?![a-z])": "d",
+    r"eliminated|elim|destroyed": "e",
+    r"retreats?|ret\b|back": "r",
     r"^(\D*)\bloss\b(\D*)$": r"\1l\2",
     r"(?<=\d)[ ,;:+&*†()]+(?=\d)": "?",  # Two figures must not run together.
     r"loses?|loss(?:es)?|steps?|hex(?:es)?|hits?|\b(?:sps?|and)\b|[ ,;:+&*†()]": "",
@@ -36,7 +37,7 @@ _SPELLINGS = {
     r"^1⁄2$": "50%",
     r"^(?:-(\d)|[0-])/(?:-(\d)|[0-])$": r"0\1/0\2",
     r"^(?:b|both)l?(\d)$": r"a\1d\1",
-    r"([ad])-(?=\d)": r"\1",
+    r"([ad]|[ad]r)-(?=\d)": r"\1",
     r"^(\d+r?)[-\\|](\d+r?)$": r"\1/\2",
     r"^(\d+)a/?(\d+)d$|^(\d+)d/?(\d+)a$": r"a\1\4/d\2\3",
     r"^(\d+)a$": r"a\1",
@@ -54,10 +55,12 @@ def suggest(code: str) -> Meaning | None:
     """What a code such as AE, DR2, EX, `D back 2`, `D2/A1` or `1/2R` usually means; None if unfamiliar."""
     footless = re.sub(r"(?<=\d)[⁰¹²³⁴-⁹]+", "", code)
     text = re.sub(r"\.0*$", "", plain(normalize("NFKC", footless)))
-    if _NOTHING.fullmatch(text):
+    text = plain(_BETWEEN_LETTERS.sub(" ", text))
+    forms = text, text.replace(" ", "")
+    if any(map(_NOTHING.fullmatch, forms)):
         return Meaning(suggested=True)
     for pattern, effects in _WHOLE.items():
-        if re.fullmatch(pattern, text.rstrip("*†")):
+        if any(re.fullmatch(pattern, form.rstrip("*†")) for form in forms):
             return Meaning(suggested=True, **effects)
     for spelling, short in _SPELLINGS.items():
         text = re.sub(spelling, short, text)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from explorer.core.dice import dice
+from explorer.core.odds import Rounding
 from explorer.core.sides import ATTACKER, DEFENDER
 from explorer.rules.document import TableEntry
 from explorer.rules.format1.controls import OUTCOMES, DescribedInputs, free_name
@@ -13,7 +14,12 @@ from explorer.rules.format1.tables import EFFECTS, MAIN, MODIFIERS, columns_of, 
 
 Lines = Iterator[str]
 
-_ROUNDINGS = {"down": "rounded down", "nearest": "to the nearest", "toward_even": "rounded toward 1:1"}
+_ROUNDINGS: dict[Rounding, str] = {
+    "down": "rounded down",
+    "nearest": "to the nearest",
+    "nearest_whole": "to the nearest whole ratio",
+    "toward_even": "rounded toward 1:1",
+}
 _FIGURES = {
     "percent": ("round_down(100 * attack / defense)", "{attack} against {defense}, as a percentage"),
     "difference": ("attack - defense", "{attack} against {defense} is {attack - defense:+}"),

@@ -39,19 +39,18 @@ _MODIFIER = (
     Setting("attack", "Attack ×", words),
     Setting("defense", "Defense ×", words),
 )
+_ROUNDINGS = {
+    "down": "Down",
+    "nearest": "To the nearest column",
+    "nearest_whole": "To the nearest whole ratio",
+    "toward_even": "Toward 1:1",
+}
 _PAST = {"result": "A result, with no roll", "modifier": "A modifier for each column past"}
 _BELOW = {"stop": "Use the first column", "prohibited": "No attack", **_PAST}
 # Each setting, and the one that must have some value for it to matter.
 _RULES: tuple[tuple[Setting, tuple[str, str] | None], ...] = (
     (Setting("columns", "The columns are", options=KINDS), None),
-    (
-        Setting(
-            "rounding",
-            "Odds round",
-            options={"down": "Down", "nearest": "To the nearest", "toward_even": "Toward 1:1"},
-        ),
-        ("columns", "odds"),
-    ),
+    (Setting("rounding", "Odds round", options=_ROUNDINGS), ("columns", "odds")),
     (Setting("shift_order", "Odds past the table's ends", options=SHIFT_ORDERS), ("columns", "odds")),
     (
         Setting(
