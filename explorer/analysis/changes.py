@@ -43,6 +43,13 @@ class Changed(NamedTuple):
         return f"{self.where}: {self.old or '(blank)'} → {self.new or '(blank)'}"
 
 
+class MeasuredIn(NamedTuple):
+    """Where one game's figure was measured."""
+
+    procedure: AnyProcedure
+    situation: Any
+
+
 class FigureChange(NamedTuple):
     """A figure in each game, or the reason that there is none."""
 
@@ -52,6 +59,8 @@ class FigureChange(NamedTuple):
     measure: Measure
     old: Value | str
     new: Value | str
+    old_in: MeasuredIn
+    new_in: MeasuredIn
 
     @property
     def change(self) -> Fraction | None:
@@ -189,14 +198,17 @@ def differences(old: Game, new: Game) -> Comparison:
     return Comparison(cells, lines, _between(_settings(old), _settings(new)), [])
 
 
-def _figures(
-    procedure: AnyProcedure, names: list[str], values: Mapping[str, object], table: str, column: str | None
-) -> list[Value | str]:
+def _measured_in(procedure: AnyProcedure, values: Mapping[str, object]) -> MeasuredIn:
     """An input or a value that the procedure lacks is left at its default."""
     form, situation = procedure.inputs, procedure.inputs.defaults
     for name, value in values.items():
         with suppress(ExplorerError):
             situation = form.fill(form.read({name: value}), situation)
+    return MeasuredIn(procedure, situation)
+
+
+def _figures(where: MeasuredIn, names: list[str], table: str, column: str | None) -> list[Value | str]:
+    procedure, situation = where
     try:
         if column is None:
             chance = procedure.chance(situation)
@@ -232,12 +244,14 @@ def _effects(old: AnyProcedure, new: AnyProcedure, saved: Targets) -> Iterator[l
     }
     places += [(name, values, None) for name, values in (examples or {DEFAULT_SITUATION: {}}).items()]
     for place, values, column in places:
-        was, now = (
-            _figures(each, list(measures), values, table.key if table else "", column) for each in (old, new)
-        )
+        old_in = _measured_in(old, values)
+        new_in = _measured_in(new, values)
+        table_key = table.key if table else ""
+        was = _figures(old_in, list(measures), table_key, column)
+        now = _figures(new_in, list(measures), table_key, column)
         yield [
-            FigureChange(new.title, column is not None, place, *each)
-            for each in zip(measures.values(), was, now, strict=True)
+            FigureChange(new.title, column is not None, place, measure, before, after, old_in, new_in)
+            for measure, before, after in zip(measures.values(), was, now, strict=True)
         ]
 
 

@@ -1,4 +1,7 @@
-"""Each analysis as pandas data. Figures are floats; `exact` gives the fractions behind them."""
+"""Each analysis as pandas data. Figures are floats; `exact` gives the fractions behind them.
+
+A frame's `attrs` say in words what its figures are, and an export prints them.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,8 @@ from explorer.analysis.targets import Run
 from explorer.core import measures
 from explorer.core.chance import Chance
 from explorer.core.errors import Prohibited
-from explorer.core.studies import RESULTS, Answer, Ending, Round, Shift, Sweep, Tornado, Value
+from explorer.core.result import Result
+from explorer.core.studies import RESULTS, Answer, Ending, Round, Shift, Sweep, Tornado, Value, show
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +41,15 @@ def _frame(rows: Iterable[Sequence[Any]], *columns: str) -> pd.DataFrame:
     import pandas as pd
 
     return pd.DataFrame(list(rows), columns=list(columns))
+
+
+def with_captions(frame: pd.DataFrame, captions: Mapping[str, str]) -> pd.DataFrame:
+    frame.attrs.update(captions.items())
+    return frame
+
+
+def described(frame: pd.DataFrame, figures: str) -> pd.DataFrame:
+    return with_captions(frame, {"Figures": figures})
 
 
 def _cell(value: object, exact: bool) -> Any:
@@ -69,6 +82,38 @@ def sweep_frame(sweep: Sweep, names: Sequence[str], exact: bool = False) -> pd.D
     return figures.set_axis(grid).reset_index()
 
 
+def compared_sweep_frame(sweep: Sweep, baseline: Sweep) -> pd.DataFrame:
+    """A sweep of one measure, with the baseline's figures and the differences under headings of their own."""
+    (measure,) = sweep.measures
+    frame = sweep_frame(sweep, [measure.label])
+    theirs = sweep_frame(baseline, [measure.label])
+    differences = sweep_frame(sweep.less(baseline), [measure.label])
+    place = len(sweep.axes)
+    figure, prohibited = frame.columns[place : place + 2]
+    frame.insert(place + 1, f"Baseline: {measure.label}", theirs[figure])
+    frame.insert(place + 2, f"Difference from baseline: {measure.label}", differences[figure])
+    frame[prohibited] = differences[prohibited]  # It says which of the two is.
+    return frame
+
+
+def results_frame(result: Result, baseline: Result | None) -> pd.DataFrame:
+    """With a baseline, a row for each outcome that either can have."""
+    figures = "The chance of each combination of outcomes in this situation"
+    if not baseline:
+        return described(result.frame(), figures)
+    names = list(result.procedure.outcomes)
+    ours = result.distribution()
+    theirs = baseline.distribution()
+    rows = []
+    for outcome in {**ours, **theirs}:
+        values = outcome if len(names) > 1 else [outcome]
+        chance = ours.get(outcome, Fraction(0))
+        before = theirs.get(outcome, Fraction(0))
+        rows.append([*values, float(chance), chance, float(before), float(chance - before)])
+    columns = ["probability", "exact", "baseline probability", "difference from baseline"]
+    return described(_frame(rows, *names, *columns), figures)
+
+
 def tornado_frame(tornado: Tornado, exact: bool = False) -> pd.DataFrame:
     def row(name: str, ruling: bool, setting: object, value: Any) -> tuple[Any, ...]:
         reason = str(value) if isinstance(value, Prohibited) else None
@@ -77,20 +122,37 @@ def tornado_frame(tornado: Tornado, exact: bool = False) -> pd.DataFrame:
 
     effects = (effect for swing in tornado.swings for effect in swing.effects)
     rows = (row(each.name, bool(each.ruling), setting, value) for each, setting, value in effects)
-    return _frame(rows, "input", "setting", "ruling", "value", "change", "prohibited")
+    frame = _frame(rows, "input", "setting", "ruling", "value", "change", "prohibited")
+    return described(
+        frame,
+        "value is the measure with one input at another setting; change is its difference from "
+        f"{show(tornado.measure, tornado.value)}, the measure in the situation itself",
+    )
 
 
 def shift_frame(shifts: Sequence[Shift], exact: bool = False) -> pd.DataFrame:
-    return _frame(([_cell(each, exact) for each in shift] for shift in shifts), *Shift._fields)
+    rows = ([_cell(part, exact) for part in shift] for shift in shifts)
+    return described(
+        _frame(rows, *Shift._fields),
+        "value is the measure in that column; gain is its change from one shift to the next column; "
+        "modifier is the die modifier that changes it as much",
+    )
 
 
 def answer_frame(answer: Answer, exact: bool = False) -> pd.DataFrame:
     rows = ((way.changes, _cell(way.value, exact), bool(answer.ways)) for way in answer.best)
-    return _frame(rows, "changes", "value", "reached")
+    return described(
+        _frame(rows, "changes", "value", "reached"),
+        "value is the measure after those changes to the situation; reached is whether it meets the target",
+    )
 
 
 def runs_frame(runs: Sequence[Run], exact: bool = False) -> pd.DataFrame:
-    return _frame(([_cell(each, exact) for each in run] for run in runs), *Run._fields)
+    rows = ([_cell(part, exact) for part in run] for run in runs)
+    return described(
+        _frame(rows, *Run._fields),
+        "The varied input meets the target from first to last; value is the measure at first",
+    )
 
 
 def sort_key(ending: Ending, names: Iterable[str]) -> list[tuple[bool, Any]]:
@@ -104,7 +166,8 @@ def endings_frame(endings: Chance[Ending]) -> pd.DataFrame:
 
     shares = sorted(endings.fractions().items(), key=lambda each: order(each[0]))
     rows = ((*ending, float(share), Exact(share)) for ending, share in shares)
-    return _frame(rows, *Ending._fields, "probability", "exact")
+    frame = _frame(rows, *Ending._fields, "probability", "exact")
+    return described(frame, "The chance of each way in which the whole fight can end")
 
 
 def rounds_frame(rounds: Sequence[Round], exact: bool = False) -> pd.DataFrame:
@@ -112,12 +175,16 @@ def rounds_frame(rounds: Sequence[Round], exact: bool = False) -> pd.DataFrame:
         shares = (each.results.get(result, Fraction(0)) for result in RESULTS)
         return [each.number, *(_cell(v, exact) for v in (*shares, each.attacker_left, each.defender_left))]
 
-    return _frame(map(row, rounds), "round", *RESULTS, "attacker_left", "defender_left")
+    frame = _frame(map(row, rounds), "round", *RESULTS, "attacker_left", "defender_left")
+    return described(frame, "The chance of each result by the end of that round, and the mean that is left")
 
 
 def split_frame(figures: Mapping[str, Sequence[Value]], exact: bool = False) -> pd.DataFrame:
     rows = zip(("one attack", "two in turn"), *figures.values(), strict=True)
-    return _frame(([_cell(each, exact) for each in row] for row in rows), "plan", *figures)
+    frame = _frame(([_cell(part, exact) for part in row] for row in rows), "plan", *figures)
+    return described(
+        frame, "The chance that the defender is beaten, and the mean losses, over the whole plan"
+    )
 
 
 def report_frame(report: Report) -> pd.DataFrame:
@@ -130,4 +197,5 @@ def report_frame(report: Report) -> pd.DataFrame:
         )
         for kind, table, cells, says in report.findings
     )
-    return _frame(rows, "kind", "table", "cells", "says")
+    frame = _frame(rows, "kind", "table", "cells", "says")
+    return described(frame, "A warning in each row, with the row and column of each cell that it is about")

@@ -48,6 +48,15 @@ def _loss_ratio(chance: Chance[Any]) -> Any:
     return inflicted / lost if lost else inf if inflicted else nan
 
 
+def measure_words(measure: Measure) -> str:
+    """Its label, and what kind of figure it is where the label may not say."""
+    if measure.style == "chance":
+        return f"{measure.label} (a chance)"
+    if measure.style == "mean" and "mean" not in measure.label.lower() and measure.of is not _loss_ratio:
+        return f"{measure.label} (a mean)"
+    return measure.label
+
+
 def offered(record: type[Any], headlines: Sequence[Measure] = ()) -> dict[str, Measure]:
     """The measures that have a name: headline figures by their labels, means, and the loss ratio."""
     by_name = means(record)

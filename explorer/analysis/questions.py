@@ -15,7 +15,7 @@ from explorer.analysis.breakpoints import with_wasted
 from explorer.analysis.checks import checking, usual_measures
 from explorer.analysis.keywords import Inputs, study
 from explorer.analysis.matters import weighing
-from explorer.analysis.measures import Asked, read_measure, read_number
+from explorer.analysis.measures import Asked, measure_words, read_measure, read_number
 from explorer.analysis.order import Report
 from explorer.analysis.shifts import shifted_table, shifting
 from explorer.analysis.sweeps import checked_axes, offered_values, part, sweeping
@@ -93,7 +93,11 @@ def sweep(
         if wasted not in numbers:
             raise unknown("varied number", wasted, numbers)
         ours = finish(with_wasted(ours, wasted))
-    return frames.sweep_frame(ours.less(before) if before else ours, list(named), exact)
+    figures = "; ".join(f"{name} is {measure_words(measure)}" for name, measure in named.items())
+    if before:
+        ours = ours.less(before)
+        figures = f"Differences from the baseline. {figures}"
+    return frames.described(frames.sweep_frame(ours, list(named), exact), figures)
 
 
 @study
@@ -130,7 +134,10 @@ def sweep_figure(
     ours, before = _swept(procedure, [chosen], {**inputs, **axes, **rising}, baseline)
     if (across := next(iter(axes))) in rising:
         ours = finish(with_wasted(ours, across))
-    return as_plotly(sweep_plot(ours, before, "difference" if before else "measure", lines, mark=False))
+    if before:
+        plot = sweep_plot(ours, before, "difference", lines, mark=False)
+        return as_plotly(plot, f"Difference from baseline: {chosen.label}")
+    return as_plotly(sweep_plot(ours, lines=lines, mark=False), chosen.label)
 
 
 def _tornado(procedure: AnyProcedure, measure: Asked, step: int, inputs: Inputs) -> Tornado:
@@ -172,7 +179,8 @@ def what_matters_figure(
         >>> analysis.what_matters_figure(galicia.combat, "defender_loss").data[0].orientation
         'h'
     """
-    return as_plotly(tornado_plot(_tornado(procedure, measure, step, inputs)))
+    tornado = _tornado(procedure, measure, step, inputs)
+    return as_plotly(tornado_plot(tornado), f"{tornado.measure.label}, with one thing changed")
 
 
 @study
@@ -215,7 +223,8 @@ def shift_worth_figure(procedure: AnyProcedure, measure: Asked, /, *, inputs: In
             f"{table.title} has no dice of its own, so there is no modifier to draw. "
             "shift_worth gives the gain from each shift."
         )
-    return as_plotly(shift_plot(finish(shifting(procedure, situation, chosen))))
+    shifts = finish(shifting(procedure, situation, chosen))
+    return as_plotly(shift_plot(shifts), f"{chosen.label}: what one column shift is worth")
 
 
 def _target(procedure: AnyProcedure, measure: Asked, level: object, at_most: bool) -> Target:
@@ -291,7 +300,7 @@ def what_it_takes_figure(
         'bar'
     """
     goal = _target(procedure, measure, target, at_most)
-    return as_plotly(ways_plot(procedure, goal, _answer(procedure, goal, allow, inputs)))
+    return as_plotly(ways_plot(procedure, goal, _answer(procedure, goal, allow, inputs)), goal.measure.label)
 
 
 @study
@@ -367,4 +376,4 @@ def check_tables_figure(procedure: AnyProcedure, /, *measures: Asked, inputs: In
     profiles = _report(procedure, measures, inputs).profiles
     if not profiles:
         raise InputError(f"{procedure.title} has no table of ordered columns to draw.")
-    return as_plotly(profile_plot(profiles[0]))
+    return as_plotly(profile_plot(profiles[0]), profiles[0].table.title)

@@ -7,6 +7,7 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from math import isinf
 from typing import TYPE_CHECKING, Any
 
 from explorer.core.measures import exact
@@ -37,7 +38,16 @@ def frame_rows(frame: pd.DataFrame) -> Rows:
     return [list(map(str, frame.columns)), *(list(map(_plain, row)) for row in cells)]
 
 
+def captioned(rows: Rows, captions: Mapping[str, str]) -> Rows:
+    """The captions are further columns, filled in the first row, so that the file stays one plain table."""
+    head, *body = rows
+    first = body[0] if body else [None] * len(head)
+    return [[*head, *captions], [*first, *captions.values()], *body[1:]]
+
+
 def _plain(value: object) -> object:
+    if isinstance(value, float) and isinf(value):  # A workbook has no such number, and would show a blank.
+        return str(value)
     if isinstance(value, Fraction):
         return value.numerator if value.denominator == 1 else exact(value)
     return value if isinstance(value, int | float | None) else str(value)

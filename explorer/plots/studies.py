@@ -21,10 +21,13 @@ MOST_DRAWN = 200
 _LOWER, _HIGHER = "#7B61C4", "#00815E"  # Dark enough for white figures.
 
 
-def as_plotly(plot: Figure) -> go.Figure:
+def as_plotly(plot: Figure, title: str = "") -> go.Figure:
     import plotly.graph_objects as go
 
-    return go.Figure(plot).update_layout(template="plotly_white")
+    drawn = go.Figure(plot).update_layout(template="plotly_white")
+    if title:
+        drawn.update_layout(title_text=text(title), margin_t=80)
+    return drawn
 
 
 def _rule(at: float, upright: bool, words: str = "") -> dict[str, Any]:

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from explorer.files.export import as_csv, as_xlsx, frame_rows, table_rows
-from explorer.ui.captions import captions, game_words
+from explorer.files.export import Rows, as_csv, as_xlsx, captioned, frame_rows, table_rows
+from explorer.ui.captions import PICKED_COLUMN, captions, game_words
 from explorer.ui.html import Child, button, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.player_aid import player_aid
@@ -29,11 +29,12 @@ def offer(session: Session, subject: str, suffix: str, content: bytes) -> None:
 
 
 def _export_figures(session: Session, action: Action) -> None:
-    """The captions are further columns, filled in the first row, so that the file stays one plain table."""
     page = session.state(_Drawn).page or Page(session)
-    frame, said = page.exports[action.name](), captions(page)
-    head, *body = frame_rows(frame.assign(**{"Picked column": page.picked}) if page.picked else frame)
-    rows = [[*head, *said], [*(body or [[None] * len(head)])[0], *said.values()], *body[1:]]
+    frame = page.exports[action.name]()
+    said = captions(page) | {str(name): words for name, words in frame.attrs.items()}
+    if PICKED_COLUMN in said:
+        frame = frame.assign(**{PICKED_COLUMN: said.pop(PICKED_COLUMN)})
+    rows = captioned(frame_rows(frame), said)
     content = as_csv(rows) if action.value == "csv" else as_xlsx({action.name: rows})
     offer(session, action.name, "csv" if action.value == "csv" else "xlsx", content)
 
@@ -41,7 +42,10 @@ def _export_figures(session: Session, action: Action) -> None:
 def _export_tables(session: Session, action: Action) -> None:
     tables = [session.game.table(action.name)] if action.name else session.game.tables.values()
     game = game_words(session.game, session.edits)
-    sheets = {each.title: [*table_rows(each), (), (f"{each.title}, from {game}",)] for each in tables}
+    sheets: dict[str, Rows] = {}
+    for table in tables:
+        title = f"{table.title} ({table.key})" if table.title in sheets else table.title
+        sheets[title] = [*table_rows(table), (), (f"{table.title}, from {game}",)]
     if action.name:
         ((title, rows),) = sheets.items()
         offer(session, title, "csv", as_csv(rows))
@@ -54,15 +58,15 @@ def _export_aid(session: Session, action: Action) -> None:
     offer(session, "player aid", "html", aid.encode())
 
 
-def _row(title: str, *buttons: Child) -> Child:
-    return tag("div.rx-menu-row", tag("span", title), *buttons)
+def _row(title: str, *buttons: Child, **attributes: str) -> Child:
+    return tag("div.rx-menu-row", tag("span", title), *buttons, **attributes)
 
 
 def _toolbar(page: Page) -> Child:
     session = page.session
     session.state(_Drawn).page = page
     tables = session.game.tables
-    said = captions(page) | ({"Picked column": page.picked} if page.picked else {})
+    said = captions(page)
 
     def figures(title: str) -> Child:
         buttons = (
@@ -83,7 +87,8 @@ def _toolbar(page: Page) -> Child:
             )
             for kind in ("png", "svg")
         )
-        return _row(title, buttons)
+        lines = (f"{name}: {words}" for name, words in {**said, **page.plot_captions[key]}.items())
+        return _row(title, buttons, data_caption="\n".join(lines), data_caption_of=key)
 
     each_table = (
         _row(table.title, button("CSV", "export-tables", key, aria_label=f"{table.title} as CSV"))
@@ -104,7 +109,6 @@ def _toolbar(page: Page) -> Child:
         )
         if tables
         else None,
-        data_caption="\n".join(f"{name}: {words}" for name, words in said.items()),
     )
     return tag("details.rx-menu", tag("summary", "Export"), menu, data_key="export")
 

@@ -1,6 +1,6 @@
 """Which controls of a page with no server are live, and the situations that they reach."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import product
@@ -80,7 +80,7 @@ class LiveControls:
     def takes_at_most(self, work: int) -> bool:
         """Judged by a few of the different rolls that the situations lead to."""
         procedure = self._procedure
-        distinct = {}
+        distinct: dict[Hashable, None] = {}
         with Allowance(work // 10) as allowance:
             for _, situation in self.situations():
                 check_time()

@@ -67,6 +67,10 @@ class Page:
         self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
         self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
         self.situation: Any = None  # What these figures rest on, if that is not the session's.
+        self.varied: Collection[str] = ()  # The inputs that have no one value in these figures.
+        self.uses_baseline = False  # Whether its exports compare with a pinned baseline.
+        self.captions: dict[str, str] = {}  # What else every export must say, such as the measure.
+        self.plot_captions: dict[str, Mapping[str, str]] = {}  # What is said of one plot alone.
         self.settings: dict[str, str] = {}  # The options that were read, in words.
         self.busy = False
         # A rule in Python may answer differently next time, so its jobs last only until the page is whole.
@@ -99,9 +103,11 @@ class Page:
         aside: Child = None,
         act: str = "",
         height: int = 0,
+        captions: Mapping[str, str] | None = None,
     ) -> Markup:
         """A plot's card. With `act`, a click sends the point's `customdata`, else [x, y], as JSON."""
         self.plot_titles[key] = title
+        self.plot_captions[key] = captions or {}
         body = _canvas(key, title, act, height), self.keep_figure(key, figure) if figure else None
         return card(title, *body, key=f"plot-{key}", aside=aside)
 

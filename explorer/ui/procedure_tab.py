@@ -5,9 +5,11 @@ from typing import Any
 
 from markupsafe import Markup
 
+from explorer.analysis.frames import results_frame
 from explorer.core.effort import Allowance
 from explorer.core.errors import NoMeaningError
 from explorer.core.inputs import Choice
+from explorer.core.picking import released
 from explorer.core.plots import Bars, Curve, Ledger, Plot
 from explorer.core.result import Result
 from explorer.core.table import Table
@@ -15,6 +17,7 @@ from explorer.core.trace import Event
 from explorer.plots.ledgers import ledger_height
 from explorer.plots.plots import QUICK_WORK, draw
 from explorer.plots.style import Figure
+from explorer.ui.captions import PICKED_COLUMN, SET_ASIDE, situation_words
 from explorer.ui.controls import fold, situation_controls, switch
 from explorer.ui.editing import with_edits
 from explorer.ui.html import Child, alert, card, join, tag
@@ -47,6 +50,20 @@ def _figure(page: Page, plot: Plot, result: Result, pinned: Result | None, at_le
     return None
 
 
+def _curve_captions(page: Page, plot: Curve, result: Result) -> dict[str, str]:
+    if page.many:  # Such a page has no Export menu.
+        return {}
+    held = released(result.procedure, result.situation, [plot.input])
+    captions = {
+        "Situation": situation_words(result.procedure, held, [plot.input]),
+        "Measure": "; ".join(measure.label for measure in plot.measures),
+    }
+    column = result.procedure.column
+    if page.picked and column and (held != result.situation or plot.input == column.name):
+        captions[PICKED_COLUMN] = SET_ASIDE
+    return captions
+
+
 def _plot(page: Page, index: int, plot: Plot, result: Result, pinned: Result | None) -> Markup:
     def make() -> Markup:
         key, aside, at_least = f"{result.procedure.key}-{index}", None, False
@@ -63,7 +80,8 @@ def _plot(page: Page, index: int, plot: Plot, result: Result, pinned: Result | N
             if not figure:
                 aside = tag("span.rx-note", "drawing…")
         height = ledger_height(result, pinned) if isinstance(plot, Ledger) else 0
-        return page.plot(key, plot.title, figure, aside=aside, height=height)
+        captions = _curve_captions(page, plot, result) if isinstance(plot, Curve) else None
+        return page.plot(key, plot.title, figure, aside=aside, height=height, captions=captions)
 
     basis = page.many and plot.rests_on(result)
     return page.piece((index, basis) if basis else None, make)
@@ -94,6 +112,13 @@ class ResultPieces:
             ),
             alert(no_baseline) if page.session.pinned() and not pinned else None,
         )
+
+    @property
+    def baseline(self) -> Result | None:
+        """The pinned result, if it has figures to compare with."""
+        if self._pinned and not self._pinned.withheld:
+            return self._pinned
+        return None
 
     def working(self) -> Child:
         return working(self.result, self._page.piece)
@@ -139,7 +164,8 @@ class ResultPieces:
 
 def results(page: Page) -> Markup:
     figures = ResultPieces(page)
-    page.exports["Results"] = figures.result.frame
+    page.exports["Results"] = lambda: results_frame(figures.result, figures.baseline)
+    page.uses_baseline = bool(figures.baseline)
     body = figures.tables_and_plots()
     return join(figures.headlines(), figures.working(), figures.roll, body)
 

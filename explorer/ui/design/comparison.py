@@ -3,17 +3,23 @@
 from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from explorer.analysis.changes import Changed, Comparison, FigureChange
+from explorer.analysis.changes import Changed, Comparison, FigureChange, MeasuredIn
+from explorer.analysis.frames import with_captions
 from explorer.core.game import Game
 from explorer.core.notation import plural
 from explorer.plots.style import difference
+from explorer.ui.captions import in_column_words, situation_words
 from explorer.ui.controls import fold
 from explorer.ui.html import Child, card, tag
 from explorer.ui.tables import Lighting, table_card
 from explorer.ui.tabs.study import listing
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_LISTED = 300
 MOST_UNFOLDED = 12
@@ -59,6 +65,25 @@ def _effects(procedure: str, effects: list[FigureChange]) -> Markup:
             listing(headings, ([row[0].place, *map(_effect, row)] for row in places), f"effects-{len(parts)}")
         )
     return card(f"What it does: {procedure}", parts, key=f"effects-{procedure}", kind="rx-effects")
+
+
+def _measured_in(effect: FigureChange, where: MeasuredIn) -> str:
+    if effect.is_column:
+        return in_column_words(*where, effect.place)
+    return situation_words(*where)
+
+
+def comparison_frame(found: Comparison, old_name: str, new_name: str) -> "pd.DataFrame":
+    """Each game's situation is named, since an input's default may be among the things that changed."""
+    frame = found.frame()
+    frame["old measured in"] = [_measured_in(effect, effect.old_in) for effect in found.effects]
+    frame["new measured in"] = [_measured_in(effect, effect.new_in) for effect in found.effects]
+    captions = {
+        "Game": f"Old: {old_name}. New: {new_name}",
+        "Situation": "Each row names its own",
+        "Figures": "old and new are the measure in each game; change is new less old",
+    }
+    return with_captions(frame, captions)
 
 
 def comparison_cards(old: Game, new: Game, found: Comparison) -> Child:

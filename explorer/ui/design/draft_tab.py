@@ -163,6 +163,7 @@ def _results(page: Page) -> Child:
     desk, game = _desk(page.session), _game(page.session)
     verdict = guarded(lambda: _verdict(page, game))
     brief = _brief(desk.draft or game)
+    page.captions["Game"] = f"{game.title}, as drafted"
     tables = {grid.GIVES: brief} if desk.draft else {}
     targets = grid.targets_card(_ACT, brief, tables, situations=False)
     return tag(

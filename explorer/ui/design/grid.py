@@ -9,12 +9,13 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.analysis.drafting.targets import Brief, Figure, Target, usual_tolerance
-from explorer.analysis.measures import offered
+from explorer.analysis.measures import measure_words, offered
 from explorer.core.errors import ExplorerError, LimitError
 from explorer.core.studies import Aim
 from explorer.plots.style import difference
 from explorer.plots.targets import aim_plot
 from explorer.rules.plans import MOST_MEASURES, Targets
+from explorer.ui.captions import column_words
 from explorer.ui.controls import fold
 from explorer.ui.html import Child, button, card, tag
 from explorer.ui.page import Page
@@ -158,7 +159,11 @@ def plots(page: Page, brief: Brief, tables: Tables) -> list[Markup]:
             for heading, each in tables.items()
         }
         aim = Aim(brief.measure(name), lines, list(map(wanted.get, lines)), brief.tolerance(name), series)
-        cards.append(page.plot(f"aim-{at}", aim.measure.label, aim_plot(aim), height=220))
+        captions = {
+            "Situation": column_words(brief.procedure, brief.situation),
+            "Measure": f"{measure_words(aim.measure)}, in each column of {brief.table.title}",
+        }
+        cards.append(page.plot(f"aim-{at}", aim.measure.label, aim_plot(aim), height=220, captions=captions))
     return cards
 
 

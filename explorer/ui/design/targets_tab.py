@@ -1,21 +1,26 @@
 """The Targets tab: each target beside what the table gives, while it is edited by hand or tuned."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from explorer.analysis.drafting.questions import written_situation
-from explorer.analysis.drafting.targets import Brief, main_table
+from explorer.analysis.drafting.targets import Brief, Target, main_table
 from explorer.analysis.drafting.tuning import Tuning, tuning
+from explorer.analysis.frames import with_captions
 from explorer.core.errors import ExplorerError, InputError
 from explorer.core.game import Game
 from explorer.core.inputs import Flag
+from explorer.core.measures import exact
 from explorer.core.notation import plural
 from explorer.core.procedure import AnyProcedure
 from explorer.core.table import Badge
 from explorer.rules.build import FormulaGame
 from explorer.rules.planning import plans_of
 from explorer.rules.plans import Targets
+from explorer.ui.captions import column_words, in_column_words, situation_words
 from explorer.ui.controls import option, switch
 from explorer.ui.design import grid
 from explorer.ui.design.draft_tab import drafted
@@ -27,6 +32,9 @@ from explorer.ui.session import Action, Session
 from explorer.ui.tables import Lighting, table_card
 from explorer.ui.tabs import study
 from explorer.ui.workbench.fields import labelled, picked
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _ACT = "aim"
 _CLICKS = study.choice("targets.click", "Click a cell to", {"edit": "Edit cells", "lock": "Lock cells"})
@@ -130,6 +138,26 @@ def _table(page: Page, brief: Brief, found: Tuning | None) -> Markup:
     return table_card(table, lighting)
 
 
+def _frame(brief: Brief, targets: Sequence[Target]) -> "pd.DataFrame":
+    """Each row names its own situation, since a target may be set in a column or in a named situation."""
+    procedure = brief.procedure
+    situations = []
+    for target in targets:
+        if target.place in brief.table.lines:
+            situations.append(in_column_words(procedure, brief.situation, target.place))
+        else:
+            situations.append(situation_words(procedure, brief.trial(target.place).situation))
+    frame = brief.figures(targets).frame()
+    frame["tolerance"] = [exact(target.tolerance) for target in targets]
+    frame["measured in"] = situations
+    captions = {
+        "Situation": f"For columns: {column_words(procedure, brief.situation)}",
+        "Table": brief.table.title,
+        "Figures": "actual is what the table gives; miss is that less the target",
+    }
+    return with_captions(frame, captions)
+
+
 def _targets_tab(page: Page) -> Markup:
     about, session = study.subject(page, _has_table), page.session
     try:
@@ -142,7 +170,7 @@ def _targets_tab(page: Page) -> Markup:
         tuned = procedure.with_tables({brief.table.key: brief.table.edited(found.changes)})
         tables[grid.PROPOSED] = Brief(tuned, brief.saved)
     if targets := grid.split(brief)[0]:
-        page.exports["Targets"] = lambda: brief.figures(targets).frame()
+        page.exports["Targets"] = lambda: _frame(brief, targets)
     titles = {key: each.title for key, each in procedure.tables.items() if each.dice or each is brief.table}
     which = labelled("Table", picked("aim-table", "aim-table", brief.table.key, "Table", titles))
     settings = card(

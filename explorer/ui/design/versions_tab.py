@@ -13,8 +13,9 @@ from explorer.files.versions import name_version, open_version, same_version, wi
 from explorer.rules.build import FormulaGame
 from explorer.rules.planning import plans_of
 from explorer.rules.plans import Version
+from explorer.ui.captions import game_words
 from explorer.ui.controls import option
-from explorer.ui.design.comparison import comparison_cards
+from explorer.ui.design.comparison import comparison_cards, comparison_frame
 from explorer.ui.html import Child, button, card, join, tag
 from explorer.ui.layout import side_by_side
 from explorer.ui.page import DESIGN, Feature, Page
@@ -53,6 +54,12 @@ def _chosen(session: Session, key: str) -> Game:
         return open_version(session.game, key[1:])
     pinned, file = session.baseline.game if session.baseline else None, session.state(_Shelf).file
     return {_PRINTED: printed_game(session.game), _PINNED: pinned, _FILE: file}.get(key) or session.game
+
+
+def _export_name(session: Session, key: str, game: Game) -> str:
+    if key == _NOW:
+        return game_words(game, session.edits)
+    return f"{game.title} ({_titles(session)[key]})"
 
 
 def _next_name(session: Session) -> str:
@@ -125,7 +132,10 @@ def _versions_tab(page: Page) -> Markup:
         # A version is opened afresh each time, so it is known by its name in this game.
         known = [key if key.startswith(":") else game for key, game in zip(keys, games, strict=True)]
         found = page.run(("compare", session.game, *known), lambda: comparing(*games))
-        page.exports["Comparison"] = found.frame
+        names = [_export_name(session, key, game) for key, game in zip(keys, games, strict=True)]
+        page.exports["Comparison"] = lambda: comparison_frame(found, *names)
+        page.uses_baseline = _PINNED in keys
+        page.settings.clear()  # The export names the two games.
         return join(top, comparison_cards(games[0], games[1], found))
 
     return side_by_side(tag("div.rx-naming", _naming(session, same)), results, key="versions")

@@ -127,7 +127,8 @@ export function plotPainter(root, host) {
     if (saving) return askForFigures();
     const figure = themed(JSON.parse(figures[key]), PRINTED_COLOURS);
     const title = findAll(root, "[data-figure]").find((each) => keyOf(each) === key)?.ariaLabel ?? "";
-    const lines = findAll(root, "[data-caption]")[0].dataset.caption?.match(CAPTION_LINE) ?? [];
+    const menuRow = findAll(root, "[data-caption]").find((row) => row.dataset.captionOf === key);
+    const lines = menuRow?.dataset.caption?.match(CAPTION_LINE) ?? [];
     const below = 15 * lines.length;
     const caption = { ...UNDER_THE_PLOT, text: lines.map(asText).join("<br>") };
     Object.assign(figure.layout, {

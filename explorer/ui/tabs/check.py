@@ -6,10 +6,12 @@ from markupsafe import Markup
 
 from explorer.analysis.checks import KINDS, checking, usual_measures
 from explorer.analysis.frames import report_frame
+from explorer.analysis.measures import measure_words
 from explorer.analysis.order import Finding, Report
 from explorer.core.inputs import Flag, Number
 from explorer.core.table import Badge, Table
 from explorer.plots.studies import profile_plot
+from explorer.ui.captions import column_words
 from explorer.ui.controls import fold, option
 from explorer.ui.editing import with_edits
 from explorer.ui.html import Child, button, card, join, tag
@@ -78,10 +80,14 @@ def _check_tab(page: Page) -> Markup:
     procedure, current = page.session.procedure, page.option(_CURRENT)
     picked = studied_measure(page) if page.option(_ONE_MEASURE) else None
     rulings = procedure.inputs.rulings(page.session.situation)
-    page.situation = situation = page.session.situation if current else procedure.inputs.fill(rulings)
+    situation = page.session.situation if current else procedure.inputs.fill(rulings)
 
     def results() -> Child:
         measures = [picked.measure] if picked else usual_measures(procedure)
+        page.captions["Situation"] = (
+            f"{column_words(procedure, situation)}. Or the nearest situation that rolls on the table"
+        )
+        page.captions["Measure"] = "; ".join(map(measure_words, measures))
         key = ("check", procedure, situation, picked and picked.key)
         report = page.run(key, lambda: checking(procedure, situation, measures))
         page.exports["Table check"] = lambda: report_frame(report).astype({"cells": str})

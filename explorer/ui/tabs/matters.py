@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from markupsafe import Markup
 
-from explorer.analysis.frames import shift_frame, tornado_frame
+from explorer.analysis.frames import shift_frame, tornado_frame, with_captions
 from explorer.analysis.matters import weighing
 from explorer.analysis.shifts import shifted_table, shifting
 from explorer.core.errors import Prohibited
@@ -15,6 +15,7 @@ from explorer.core.picking import released
 from explorer.core.studies import Shift, Tornado, show
 from explorer.plots.studies import shift_plot, tornado_plot, worth_words
 from explorer.plots.sweeps import show_change
+from explorer.ui.captions import PICKED_COLUMN, SET_ASIDE, column_words
 from explorer.ui.controls import option
 from explorer.ui.html import Child, card, join, tag
 from explorer.ui.page import Feature, Page
@@ -64,7 +65,7 @@ def _matters_tab(page: Page) -> Markup:
     about, (measure, asked, picker) = study.subject(page), studied_measure(page)
     procedure, step = page.session.procedure, page.option(_STEP)
     varied = procedure.column.replaces if procedure.column else ()
-    situation = released(procedure, page.session.situation, varied)
+    page.situation = situation = released(procedure, page.session.situation, varied)
 
     def results() -> Child:
         key = (procedure, situation, asked)
@@ -81,10 +82,13 @@ def _matters_tab(page: Page) -> Markup:
         ]
         if table := shifted_table(procedure, situation):
             shifts = page.run(("shifts", *key), lambda: shifting(procedure, situation, measure))
-            page.exports["Worth of a shift"] = lambda: shift_frame(shifts)
+            captions = {"Situation": column_words(procedure, situation), "Table": table.title}
+            if page.picked:
+                captions[PICKED_COLUMN] = SET_ASIDE
+            page.exports["Worth of a shift"] = lambda: with_captions(shift_frame(shifts), captions)
             if table.dice:
                 title = "What one column shift is worth in die modifiers"
-                parts.append(page.plot("shifts", title, shift_plot(shifts), height=200))
+                parts.append(page.plot("shifts", title, shift_plot(shifts), height=200, captions=captions))
             parts.append(_shift_table(shifts, measure, has_dice=bool(table.dice)))
         return join(parts)
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from explorer.analysis.measures import Condition, event, offered
+from explorer.analysis.measures import Condition, event, measure_words, offered
 from explorer.core.errors import Prohibited
 from explorer.core.inputs import Flag, Input, Number, annotated
 from explorer.core.measures import Measure, Outcome, means
@@ -74,6 +74,7 @@ def pick_measure(
         return Picked(named[page.option(which)], page.option(which), controls)
     outcomes = {name: each.label for name, each in annotated(record, Outcome).items()}
     conditions: list[Condition] = []
+    other_settings = dict(page.settings)
     for number in range(1, MOST_CONDITIONS + 1):
         options = {NONE: "Nothing more", **outcomes} if conditions else outcomes
         about = choice(f"{prefix}.{number}", "And" if conditions else "When", options)
@@ -83,10 +84,16 @@ def pick_measure(
         condition, more = _condition(page, about.name, record, page.option(about))
         conditions.append(condition)
         controls.append(more)
-    return Picked(event(record, conditions), tuple(conditions), controls)
+    measure = event(record, conditions)
+    # The event's own words say more than the settings of its clauses, whose titles repeat.
+    page.settings = other_settings | {which.short_title: measure_words(measure)}
+    return Picked(measure, tuple(conditions), controls)
 
 
 def studied_measure(page: Page) -> Picked:
     """The measure that the sweep, what matters and what it takes share."""
     procedure = page.session.procedure
-    return pick_measure(page, "study", procedure.outcome, procedure.headlines)
+    picked = pick_measure(page, "study", procedure.outcome, procedure.headlines)
+    page.settings.pop("Measure", None)
+    page.captions["Measure"] = measure_words(picked.measure)
+    return picked

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 from math import isqrt, prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
 from explorer.analysis.breakpoints import limits_around, with_wasted
-from explorer.analysis.frames import sweep_frame
+from explorer.analysis.frames import compared_sweep_frame, described, sweep_frame
 from explorer.analysis.sweeps import checked_axes, offered_values, sweeping
 from explorer.analysis.work import Work, stage
 from explorer.core.errors import InputError
@@ -25,6 +25,9 @@ from explorer.ui.summary import tile
 from explorer.ui.tabs import study
 from explorer.ui.tabs.measure_picker import studied_measure
 from explorer.ui.tabs.study import NONE, choice
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def _axes(procedure: AnyProcedure, situation: Any, names: Sequence[str]) -> Axes:
@@ -47,6 +50,16 @@ def _sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measure: Meas
     return (
         (yield from stage(with_wasted(sweep, across.name), 0.6, 1)) if isinstance(across, Number) else sweep
     )
+
+
+def _frame(sweep: Sweep, baseline: Sweep | None) -> "pd.DataFrame":
+    frame = (
+        compared_sweep_frame(sweep, baseline) if baseline else sweep_frame(sweep, [sweep.measures[0].label])
+    )
+    figures = "The measure at each value of the varied inputs"
+    if sweep.wasted:
+        figures += f"; wasted is how far {next(iter(sweep.axes))} could fall with no change in it"
+    return described(frame, figures)
 
 
 def _standing(page: Page, sweep: Sweep, key: Hashable) -> Child:
@@ -114,8 +127,9 @@ def _sweep_tab(page: Page) -> Markup:
         showing = choice("sweep.show", "Show", views)
         style = choice("sweep.style", "Style", {"heatmap": "Heatmap", "lines": "Lines"})
         view: View = page.option(showing)
-        shown = ours.less(baseline) if baseline and view == "difference" else ours
-        page.exports["Sweep"] = lambda: sweep_frame(shown, [picked.measure.label])
+        page.situation, page.varied = ours.situation, names
+        page.uses_baseline = bool(baseline)
+        page.exports["Sweep"] = lambda: _frame(ours, baseline)
         title = {
             "measure": picked.measure.label,
             "difference": f"{picked.measure.label}, less the pinned situation's",
@@ -129,6 +143,7 @@ def _sweep_tab(page: Page) -> Markup:
         notes.append("Click a point to go there. Everything else is held as the controls have it.")
         if any(type(each[0]) is int and len(each) <= each[-1] - each[0] for each in axes.values()):
             notes.append("Not every value is drawn, but breakpoints across are found from the rules.")
+        page.settings.clear()  # The headings and the plot's title say all that they chose.
         if baseline:
             notes.append("The pinned situation is swept over the same values.")
         return join(

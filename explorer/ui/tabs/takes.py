@@ -9,7 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from explorer.analysis.frames import answer_frame
+from explorer.analysis.frames import answer_frame, runs_frame, with_captions
 from explorer.analysis.measures import read_number
 from explorer.analysis.sweeps import MOST_SITUATIONS, offered_values, sweeping
 from explorer.analysis.targets import reaching, searching
@@ -22,6 +22,7 @@ from explorer.core.procedure import AnyProcedure
 from explorer.core.sides import ATTACKER
 from explorer.core.studies import Answer, Axes, Target, Value, Way, show
 from explorer.plots.studies import MOST_WAYS, least_plot, way_words, ways_plot
+from explorer.ui.captions import situation_words
 from explorer.ui.controls import option
 from explorer.ui.html import Child, button, card, join, tag
 from explorer.ui.layout import guarded
@@ -104,6 +105,14 @@ def _look_further(page: Page, each: Input | None, tried: Axes) -> Child:
     return tag("p", button(words, "option", _FURTHER.name, page.option(_FURTHER) + 1))
 
 
+def _tried_words(procedure: AnyProcedure, tried: Axes) -> str:
+    said = []
+    for name, values in tried.items():
+        title = procedure.inputs[name].short_title
+        said.append(f"{title} from {values[0]} to {values[-1]:,}" if isinstance(values, range) else title)
+    return "; ".join(said) or "None"
+
+
 def _least(
     page: Page, situation: Any, each: Input, values: Sequence[int], target: Target, picked: Picked
 ) -> Child:
@@ -113,6 +122,11 @@ def _least(
         lambda: sweeping(procedure, situation, {each.name: values}, [target.measure]),
     )
     runs = reaching(swept, target)
+    captions = {
+        "Situation": situation_words(procedure, situation, [each.name]),
+        "Values tried": _tried_words(procedure, {each.name: values}),
+    }
+    page.exports["The least"] = lambda: with_captions(runs_frame(runs), captions)
     below: Child
     if not runs:
         figure = "Cannot be reached"
@@ -132,7 +146,7 @@ def _least(
     answer = tile(f"{each.short_title}, the least that gives {target}", figure, below, each.group.side)
     return join(
         tag("div.rx-headlines", answer, data_key="least", role="status"),
-        page.plot("least", target.measure.label, least_plot(swept, target), act=go),
+        page.plot("least", target.measure.label, least_plot(swept, target), act=go, captions=captions),
     )
 
 
@@ -167,16 +181,12 @@ def _ways(page: Page, target: Target, answer: Answer, allowed: Axes, go: str) ->
         verdict = f"It cannot be reached with these changes. The closest of all {answer.tried:,} situations:"
     else:
         verdict = "It cannot be reached: none of these situations gives a figure."
-    ranges = "; ".join(
-        f"{procedure.inputs[name].short_title} from {values[0]} to {values[-1]:,}"
-        for name, values in allowed.items()
-        if isinstance(values, range)
-    )
+    numbers = {name: values for name, values in allowed.items() if isinstance(values, range)}
     rows = map(row, answer.best[:MOST_WAYS])
     return (
         tag("p.rx-verdict", verdict),
         study.listing(["Change", target.measure.label, ""], rows, "ways") if answer.best else None,
-        tag("p.rx-note", f"Numbers tried: {ranges}.") if ranges else None,
+        tag("p.rx-note", f"Numbers tried: {_tried_words(procedure, numbers)}.") if numbers else None,
     )
 
 
@@ -186,14 +196,23 @@ def _fewest(
     procedure, go = page.session.procedure, study.go_act(page.session, situation)
     key = ("fewest", procedure, situation, picked.key, target[1:], tuple(allowed.items()))
     answer = page.run(key, lambda: searching(procedure, situation, target, allowed))
-    page.exports["What it takes"] = lambda: answer_frame(answer)
+    captions = {"Changes allowed": _tried_words(procedure, allowed)}
+    changes = [way_words(procedure, way) for way in answer.best]
+    page.exports["What it takes"] = lambda: with_captions(
+        answer_frame(answer).assign(changes=changes), captions
+    )
     ways = answer.ways[:MOST_WAYS]
     height = 70 + sum(12 + 16 * len(way.changes) for way in ways)
     listed = _ways(page, target, answer, allowed, go), None if ways else further
     return (
         card(f"The fewest changes for {target}", listed, key="ways"),
         page.plot(
-            "ways", "How far each way goes", ways_plot(procedure, target, answer), act=go, height=height
+            "ways",
+            "How far each way goes",
+            ways_plot(procedure, target, answer),
+            act=go,
+            height=height,
+            captions=captions,
         )
         if len(ways) > 1
         else None,
@@ -218,13 +237,15 @@ def _takes_tab(page: Page) -> Markup:
 
     allowed = {each.name: tried(each) for each, box in boxes if page.option(box)}
     varied = [*allowed, strength.name] if strength else list(allowed)
-    situation = released(procedure, page.session.situation, varied)
+    page.situation = situation = released(procedure, page.session.situation, varied)
+    page.captions["Target"] = str(target)
 
     def results() -> Child:
         least = _least(page, situation, strength, tried(strength), target, picked) if strength else None
         further = _look_further(page, strength, allowed)
         fewest = guarded(lambda: _fewest(page, situation, allowed, further, target, picked))
         ticks = card("Changes allowed", (option(page, box) for _, box in boxes), key="allowed")
+        page.settings.clear()  # The captions say all that they chose.
         return join(least, tag("div.rx-main", tag("div.rx-stack", fewest), ticks, data_key="fewest"))
 
     nearer = button("Look no further than the controls", "option", _FURTHER.name, 0)
