@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from explorer.core.inputs import Form
 from explorer.core.rulings import Ruling
-from explorer.core.sides import Side
 from explorer.core.table import Tables
 
 if TYPE_CHECKING:
@@ -30,9 +29,9 @@ class Combatant(NamedTuple):
 
     size: int  # The side is gone when its losses reach this.
     inputs: Callable[[int, Any], Mapping[str, object]]  # Its inputs, given what is left and its condition.
-    damage: Callable[[Any], Damage]  # Read from a round's outcome.
+    damage: Callable[[Any, bool], Damage]  # From a round's outcome, and whether a retreat matters.
     condition: Hashable = None
-    # The outcomes that `damage` reads, if known; and those that it reads only to tell a retreat.
+    # The outcomes that `damage` reads; and those that it reads only to tell a retreat.
     reads: tuple[str, ...] = ()
     retreat_reads: tuple[str, ...] = ()
 
@@ -42,7 +41,17 @@ class FirstStrike(NamedTuple):
 
     procedure: AnyProcedure
     inputs: Callable[[Any, Any], Mapping[str, object] | None]  # From the situation and terms; None skips it.
-    damage: Callable[[Any, Any, Any], Damage]  # From its outcome, the situation and the terms.
+    # From its outcome, the situation, the terms, and whether a retreat matters.
+    damage: Callable[[Any, Any, Any, bool], Damage]
+
+
+class Sharing(NamedTuple):
+    """How the attacker's force is shared out when one attack becomes two, and what stands in the way."""
+
+    shared: tuple[str, ...]
+    doubtful: tuple[str, ...] = ()  # Other numbers that may be part of the force, for all that is known.
+    unplaced: tuple[str, ...] = ()  # Inputs that carry over, and are not known to be either side's.
+    same_column: bool = False  # Nothing that is shared has a say in the column.
 
 
 class NoTerms(NamedTuple):
@@ -54,7 +63,8 @@ class CarryOver:
     ruling: Ruling
     unit: str  # What a force's size counts, in the plural.
     forces: Callable[[Any, Any], tuple[Combatant, Combatant]]  # Both sides, from the situation and terms.
-    shared: tuple[str, ...]  # The attacker's inputs that are shared out when one attack becomes two.
+    sharing: Sharing
+    sized_by_terms: bool = False  # The rule alone does not say how much a side can lose.
     terms: type[Any] = NoTerms  # A NamedTuple of inputs: what the chart leaves for the user to say.
     first_strike: FirstStrike | None = None
 
@@ -74,9 +84,3 @@ class CarryOver:
 def in_proportion(strength: int, left: int, size: int) -> int:
     """What is left of a strength, rounding up so that a side still standing can still fight."""
     return -(-strength * left // size)
-
-
-def usual_damage(side: Side) -> Callable[[Any], Damage]:
-    """Reads `attacker_loss`, and `attacker_retreat` if the outcome has one; or the defender's."""
-    loss, retreat = f"{side}_loss", f"{side}_retreat"
-    return lambda outcome: Damage(getattr(outcome, loss), bool(getattr(outcome, retreat, False)))

@@ -44,7 +44,7 @@ class Favour(NamedTuple):
     """Ranks outcomes for one side, to say how lucky a roll was."""
 
     who: str
-    by: str
+    by: str  # The score in words. Empty where the score is not enough to judge a roll by.
     score: Callable[[Any], int | Fraction]
 
 

@@ -8,6 +8,7 @@ Side = Literal["attacker", "defender"]
 
 ATTACKER: Final = "attacker"
 DEFENDER: Final = "defender"
+SIDES: Final[tuple[Side, Side]] = (ATTACKER, DEFENDER)
 
 _USUAL: Final[dict[str, Side]] = {
     **dict.fromkeys(("attack", "attacker", "attackers"), ATTACKER),

@@ -2,14 +2,12 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
 from explorer.core.chance import Chance
 from explorer.core.dice import Throw
 from explorer.core.errors import InputError
-from explorer.core.measures import Favour
 from explorer.core.sides import Side
 from explorer.core.table import Cell, Lookup, Table, TableThrow
 from explorer.core.working import Step
@@ -37,14 +35,6 @@ class Trace(NamedTuple):
     @property
     def faces(self) -> tuple[Any, ...]:
         return tuple(face for event in self.events for face in event.faces)
-
-
-class Luck(NamedTuple):
-    """The chances of an outcome worse than this one, as good, and better."""
-
-    worse: Fraction
-    same: Fraction
-    better: Fraction
 
 
 class _OutOfDice(BaseException):
@@ -103,10 +93,3 @@ def trace(
         return Trace(player.events, play(player), None)
     except _OutOfDice as stop:
         return Trace(player.events, None, stop.throw)
-
-
-def luck(chance: Chance[Any], outcome: object, favour: Favour) -> Luck:
-    score = favour.score(outcome)
-    worse = chance.mean(lambda other: favour.score(other) < score)
-    better = chance.mean(lambda other: favour.score(other) > score)
-    return Luck(worse, 1 - worse - better, better)

@@ -2,29 +2,27 @@
 
 import re
 from collections import namedtuple
-from collections.abc import Collection, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
 from keyword import iskeyword
 from operator import attrgetter, itemgetter
 from typing import Annotated, Any
 from unicodedata import is_normalized
 
-from explorer.core.carry import CarryOver, Combatant, in_proportion, usual_damage
+from explorer.core.carry import CarryOver
 from explorer.core.chance import Chance
 from explorer.core.errors import InputError
 from explorer.core.inputs import UNGROUPED, Group, Input, Number, annotated
+from explorer.core.luck import Balance
 from explorer.core.measures import Favour, Measure, Outcome, chance_of, means
 from explorer.core.notation import in_words
 from explorer.core.plots import Bars, Curve, Joint, Plot
-from explorer.core.rulings import Ruling
-from explorer.core.sides import ATTACKER, DEFENDER, Side, side_of
+from explorer.core.sides import ATTACKER, DEFENDER, SIDES, Side, side_of
+from explorer.rules.carrying import from_names
+from explorer.rules.document import FightEntry
+from explorer.rules.fight_plan import LOSSES, follows_from_names
 
 MOST_HEADLINES = 4
-LOSSES = ("attacker_loss", "defender_loss")
-_SIDES = (ATTACKER, DEFENDER)
 _NO_RESULT = ("none", "nobody", "neither", "nothing", "no_effect")
-# The pairs of inputs that losses come off, the likeliest first.
-FORCES = (("attackers", "defenders"), ("attacker_steps", "defender_steps"), ("attack", "defense"))
 
 
 def record(
@@ -57,11 +55,11 @@ def headlines(outcome: type[Any]) -> tuple[Measure, ...]:
 
     declared = annotated(outcome, Outcome)
     winners = (declared["winner"].names or ()) if "winner" in declared else ()
-    wins = [chance_of_value("winner", side, f"{in_words(side)} wins") for side in _SIDES if side in winners]
+    wins = [chance_of_value("winner", side, f"{in_words(side)} wins") for side in SIDES if side in winners]
     numeric, ranked = means(outcome), list[tuple[int, Measure]]()
     for name, each in declared.items():
         ranked += [(not each.side, numeric[name])] if name in numeric else []
-        for value in (it for it in each.names or () if name != "winner" or it not in _SIDES):
+        for value in (it for it in each.names or () if name != "winner" or it not in SIDES):
             label = f"{each.label}: {str(value).replace('_', ' ')}"
             ranked.append((1 + (value in _NO_RESULT), chance_of_value(name, value, label)))
     return (*wins, *(figure for _, figure in sorted(ranked, key=itemgetter(0))))[:MOST_HEADLINES]
@@ -114,54 +112,11 @@ def _curve(slider: str, figures: Sequence[Measure]) -> Curve:
 
 
 def favour(outcome: type[Any]) -> Favour:
-    numeric = list(means(outcome))
-    if set(LOSSES) <= set(numeric):
-        by = "losses, the defender's less the attacker's"
-        return Favour("the attacker", by, lambda end: end.defender_loss - end.attacker_loss)
-    if numeric:
-        return Favour("you", in_words(numeric[0]).lower(), lambda end: Fraction(getattr(end, numeric[0])))
-    return Favour("you", "nothing, as the results have no order", lambda _: 0)
+    return Balance(outcome, annotated(outcome, Outcome)).favour()
 
 
-def carry_over(
-    outcome: type[Any], inputs: Mapping[str, Input], forces: Collection[tuple[str, str]] = FORCES
-) -> CarryOver | None:
-    """Losses come off the two forces. An outcome named like an input is that input in the next round."""
-    numbers = {name for name, each in inputs.items() if isinstance(each, Number)}
-    sizes = next((pair for pair in forces if numbers.issuperset(pair)), None)
-    if not sizes or not set(LOSSES) <= set(outcome._fields):
+def carry_over(outcome: type[Any], inputs: Mapping[str, Input]) -> CarryOver | None:
+    """The fight of a procedure that says nothing of one, if its names allow it."""
+    if not follows_from_names(inputs, outcome._fields):
         return None
-    carried = [name for name in outcome._fields if name in inputs]
-    strengths = FORCES[2] if sizes == FORCES[1] and numbers.issuperset(FORCES[2]) else ()
-
-    def force(situation: Any, side: Side, size: str) -> Combatant:
-        names = [name for name in carried if (side_of(name) or ATTACKER) == side]
-        damage, start = usual_damage(side), getattr(situation, size)
-        worn = {name: getattr(situation, name) for name in strengths if side_of(name) == side}
-
-        def condition(source: Any) -> tuple[Any, ...]:
-            return tuple([getattr(source, name) for name in names])
-
-        def next_inputs(left: int, values: tuple[Any, ...]) -> dict[str, object]:
-            weakened = {name: in_proportion(strength, left, start) for name, strength in worn.items()}
-            return {**weakened, **dict(zip(names, values, strict=True)), size: left}
-
-        return Combatant(
-            start,
-            next_inputs,
-            lambda end: damage(end)._replace(condition=condition(end)),
-            condition(situation),
-        )
-
-    ours, theirs = sizes
-    says = f"Each side's losses come off {in_words(ours).lower()} and {in_words(theirs).lower()}."
-    says += " Attack and defense fall in proportion, rounding up." if strengths else ""
-    says += (
-        f" Also carried forward: {', '.join(in_words(name).lower() for name in carried)}." if carried else ""
-    )
-    return CarryOver(
-        Ruling("Fighting on", says, "It follows from the names in the rule."),
-        "units",
-        lambda situation, _: (force(situation, ATTACKER, ours), force(situation, DEFENDER, theirs)),
-        (ours, *strengths[:1]),
-    )
+    return from_names(inputs, outcome._fields, FightEntry())

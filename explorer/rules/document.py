@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field, StrictBool, StrictFloat, StrictInt, StringConstraints
 
-from explorer.core.sides import Side
+from explorer.core.sides import ATTACKER, Side
 from explorer.rules.plans import Planned
 from explorer.rules.records import MOST_HEADINGS, MOST_SITUATIONS, Name, Prose, Record, Text
 
@@ -148,13 +148,13 @@ class HarmEntry(Record):
 
     loss: Formulas = ""
     retreats: Formulas = ""
-    routs: Formulas = "False"
+    routs: Formulas = ""
     carries: Keyed[Key] = {}  # Each input of the next round, and the outcome that it is.
 
 
 class SideEntry(HarmEntry):
-    size: Formulas
-    wears: Few[Key] = ()
+    size: Formulas = ""
+    wears: Few[Key] | None = None
     next: Formulas = ""
 
 
@@ -165,13 +165,18 @@ class FirstStrikeEntry(HarmEntry):
 
 
 class FightEntry(Record):
-    ruling: Name
-    unit: Name = "steps"
+    """What is left out follows from the procedure's names, as it does with no `fight` at all."""
+
+    ruling: Text = ""
+    unit: Text = ""
     shared: Few[Key] = ()
     inputs: Inputs = {}
-    attacker: SideEntry
-    defender: SideEntry
+    attacker: SideEntry = Field(default_factory=SideEntry)
+    defender: SideEntry = Field(default_factory=SideEntry)
     first_strike: FirstStrikeEntry | None = None
+
+    def side(self, side: Side) -> SideEntry:
+        return self.attacker if side == ATTACKER else self.defender
 
 
 class ProcedureEntry(Record):

@@ -62,6 +62,14 @@ def _numeric(calculation: Calculation, where: str) -> Calculation:
     return calculation
 
 
+def _condition(calculation: Calculation, where: str) -> Calculation:
+    if "text" in kinds.sorts(calculation.kind):
+        raise InputError(
+            f'{where}: this must be true or false, and may be text. Compare it, such as state == "broken".'
+        )
+    return calculation
+
+
 def headline(
     entry: HeadlineEntry,
     procedure: ProcedureEntry,
@@ -74,7 +82,7 @@ def headline(
         raise InputError(f"{where}: give either a chance or a mean.")
     score = calculate(entry.chance or entry.mean, where, rule.kinds)
     if entry.chance:
-        measure = chance_of(score, entry.label, side, score.reads)
+        measure = chance_of(_condition(score, where), entry.label, side, score.reads)
     elif _numeric(score, where) and entry.mean in rule.kinds:
         measure = mean_of(entry.mean, entry.label, side)
     else:
@@ -89,7 +97,7 @@ def headline(
         return measure
     # Where a name is both an input and an outcome, it is the input.
     outcomes = {f"{name} " if name in inputs else name: kind for name, kind in rule.kinds.items()}
-    holds = calculate(entry.note_when, where, {**inputs, **outcomes})
+    holds = _condition(calculate(entry.note_when, where, {**inputs, **outcomes}), where)
     read = tuple(name for name in holds.reads if name in outcomes)
 
     def note(situation: Any, chance: Chance[Any]) -> str:

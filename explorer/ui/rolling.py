@@ -12,11 +12,12 @@ from markupsafe import Markup
 from explorer.core.dice import Throw
 from explorer.core.errors import InputError
 from explorer.core.inputs import Input
+from explorer.core.luck import luck
 from explorer.core.measures import percent
 from explorer.core.notation import plural
 from explorer.core.result import Result
 from explorer.core.table import TableThrow
-from explorer.core.trace import Event, Trace, luck
+from explorer.core.trace import Event, Trace
 from explorer.ui.html import Child, alert, button, card, tag
 from explorer.ui.page import Feature, Page
 from explorer.ui.session import Action, Session
@@ -100,14 +101,13 @@ def _verdict(result: Result, traced: Trace) -> Child:
     )
     share = result.chance.mean(lambda outcome: outcome == traced.outcome)
     words = f"This very result comes up {percent(share)} of the time."
-    if favour := result.procedure.favour:
-        worse, _, better = luck(result.chance, traced.outcome, favour)
-        lean = worse - better
-        verdict = "Lucky" if lean > 0.33 else "Unlucky" if lean < -0.33 else "Middling"
-        words = (
-            f"{verdict} for {favour.who}: {percent(worse)} of rolls go worse and {percent(better)} better. "
-            f"{words} (Judged by {favour.by}.)"
-        )
+    judged = luck(result, traced.outcome)
+    if not judged:
+        return tag("dt", "In all"), tag("dd", chips), tag("dt", "Chance"), tag("dd", words)
+    words = (
+        f"{judged.verdict}: {percent(judged.worse)} of rolls go worse and {percent(judged.better)} better. "
+        f"{words} (Judged by {judged.by}.)"
+    )
     return tag("dt", "In all"), tag("dd", chips), tag("dt", "Luck"), tag("dd", words)
 
 

@@ -191,6 +191,7 @@ def test_fight_on_and_long_work_that_yields(gallery, visit):
         "Still fighting",
     ]
     means = PEER.means(battle(12, 12, 12, 12))
+    visitor.set("fight.split", True)
     assert [row.split()[-3] for row in rows(visitor, "split")[1:]] == [
         f"{float(each):.2f}" for each in means[:2]
     ]

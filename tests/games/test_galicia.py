@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer import Prohibited
-from explorer.core.trace import luck
+from explorer.core.luck import luck
 from explorer.games import galicia
 from explorer.games.galicia import combat, movement, victory_points
 
@@ -132,7 +132,7 @@ def test_the_best_roll_has_nothing_better():
     result = combat(column="4:1")
     best = result.trace([1, 1, 1, 6]).outcome
     assert tuple(best) == (0, 3, 0, 4)
-    assert luck(result.chance, best, combat.favour).better == 0
+    assert luck(result, best).better == 0
 
 
 def test_an_edited_modifier_takes_effect_and_leaves_the_original():

@@ -47,10 +47,16 @@ class Setup(NamedTuple):
 
 def carry_over_of(procedure: AnyProcedure) -> CarryOver:
     if not procedure.carry_over:
+        advice = (
+            "add a fight section to the procedure, with "
+            'attacker = { size = "ours" } and defender = { size = "theirs" }'
+        )
+        if procedure.volatile:  # Only a rule in Python is.
+            advice = 'write @explorer.procedure(forces=("ours", "theirs"))'
         raise InputError(
-            f"{procedure.title} does not say how losses carry over to another round. A procedure of your own "
-            "needs the outcomes attacker_loss and defender_loss, and the two inputs that they come off: "
-            "@explorer.procedure(forces=('attackers', 'defenders'))."
+            f"{procedure.title} does not say how losses carry over to another round. That takes the outcomes "
+            "attacker_loss and defender_loss, and inputs for them to come off, such as attackers and "
+            f"defenders. For inputs of other names, {advice}."
         )
     return procedure.carry_over
 
@@ -70,8 +76,7 @@ class _TransitionCache(dict[Any, Transitions]):
         self._roll = procedure.rolling()
         self._attacker, self._defender, self._budget = attacker, defender, budget
         self._pairs: dict[Any, tuple[int, int, bool]] = {}  # By outcome.
-        known = attacker.reads and defender.reads
-        self._reads = tuple(sorted({*attacker.reads, *defender.reads})) if known else ()
+        self._reads = tuple(sorted({*attacker.reads, *defender.reads}))
 
     def _pair(self, end: Any) -> tuple[int, int, bool]:
         attacker, defender = self._attacker, self._defender
@@ -124,8 +129,9 @@ class Chain:
         if not strike or (inputs := strike.inputs(situation, terms)) is None:
             return certain(0)
         struck = strike.procedure.chance(strike.procedure.inputs.fill(inputs))
-        damages = struck.map(lambda outcome: defender.number(strike.damage(outcome, situation, terms)))
-        return damages.map(defender.after(defender.nodes[0]).__getitem__)
+        damages = struck.map(lambda outcome: strike.damage(outcome, situation, terms, defender.retreat_ends))
+        numbers = damages.map(defender.number)
+        return numbers.map(defender.after(defender.nodes[0]).__getitem__)
 
     def against(self, theirs: SideState, reserve: int) -> Chain:
         """The same attack on a defender in another state. `reserve` counts toward not breaking off."""

@@ -191,6 +191,8 @@ def split_attack(
 ) -> pd.DataFrame:
     """One attack with the whole force, against one each by two parts of it in turn.
 
+    The second part attacks even if the first has retreated. A force that cannot be shared is refused.
+
     Args:
         procedure: A procedure, such as `galicia.combat`.
         measures: Further columns, over `result` and each side's `_left` and `_loss`.

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from explorer.analysis.fights.markov import MemoryBudget
 from explorer.core.carry import Combatant, Damage
-from explorer.core.errors import InputError
 from explorer.core.inputs import Form, Input, Number
 
 # A fight's state is one number: both sides' losses, then the index of the attacker's state, then the
@@ -49,8 +48,8 @@ class SideStates:
         self._numbers: dict[Damage, int] = {}
         self._led: dict[Hashable, int] = {}  # By what is left, and the rest of the damage.
         self._parts: dict[SideState, int] = {}
-        self.reads = force.reads and force.reads + force.retreat_reads * retreat_ends
-        self._read = attrgetter(*self.reads) if self.reads else tuple
+        self.reads = force.reads + force.retreat_reads * retreat_ends
+        self._read = attrgetter(*self.reads) if self.reads else len
         self._by_reading: dict[Hashable, int] = {}
         self.part(SideState(force.size, force.condition))
 
@@ -58,22 +57,14 @@ class SideStates:
         """The number of the damage that a round's outcome does."""
         reading = self._read(outcome)
         if reading not in self._by_reading:
-            self._by_reading[reading] = self.number(self.force.damage(outcome))
+            self._by_reading[reading] = self.number(self.force.damage(outcome, self.retreat_ends))
         return self._by_reading[reading]
 
     def number(self, damage: Damage) -> int:
-        number = self._numbers.get(damage)
-        if number is None:
-            loss, retreats, routs, condition = damage
-            if isinstance(loss, str) or loss % 1:
-                raise InputError(f"A fight takes losses in whole numbers, not {loss}.")
-            # The fewer that differ, the cheaper every state is.
-            plain = Damage(int(loss), bool(retreats and self.retreat_ends), bool(routs), condition)
-            if plain not in self._numbers:
-                self._numbers[plain] = len(self.damages)
-                self.damages.append(plain)
-            number = self._numbers[damage] = self._numbers[plain]
-        return number
+        if damage not in self._numbers:
+            self._numbers[damage] = len(self.damages)
+            self.damages.append(damage)
+        return self._numbers[damage]
 
     def after(self, node: Node) -> list[int]:
         """This side's part of the next state, for each damage met so far."""

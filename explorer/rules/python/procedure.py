@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -11,8 +11,9 @@ from functools import partial
 from types import FunctionType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints, overload
 
+from explorer.core.carry import CarryOver
 from explorer.core.chance import BuildHook, Chance, combined
-from explorer.core.errors import InputError, unknown
+from explorer.core.errors import InputError
 from explorer.core.fields import Fields
 from explorer.core.inputs import Choice, Flag, Input, Number
 from explorer.core.measures import Outcome
@@ -22,6 +23,9 @@ from explorer.core.result import Result
 from explorer.core.sides import side_of
 from explorer.core.table import Tables
 from explorer.rules import defaults
+from explorer.rules.carrying import from_names
+from explorer.rules.document import FightEntry, SideEntry
+from explorer.rules.fight_plan import HEADCOUNT, LOSSES, check_known, follows_from_names
 from explorer.rules.python.memory import Memory
 from explorer.rules.python.names import visible
 from explorer.rules.python.tables import Call, OwnTable
@@ -154,15 +158,20 @@ def _outcome(name: str, kind: Any) -> tuple[Any, Outcome]:
 @overload
 def procedure(rule: Function, /) -> AnyProcedure: ...
 @overload
-def procedure(*, forces: tuple[str, str]) -> Callable[[Function], AnyProcedure]: ...
-def procedure(rule: Function | None = None, /, *, forces: tuple[str, str] | None = None) -> Any:
+def procedure(
+    *, forces: tuple[str, str] | None = None, shared: Sequence[str] = ()
+) -> Callable[[Function], AnyProcedure]: ...
+def procedure(
+    rule: Function | None = None, /, *, forces: tuple[str, str] | None = None, shared: Sequence[str] = ()
+) -> Any:
     """Turn a typed function that returns a `Chance` into a procedure like the built-in ones.
 
     Args:
         rule: Its parameters are `int`, `Annotated[int, range(...)]`, `bool` or a `Literal` of strings, each
             with a default. Its result is a named tuple or a single value.
         forces: For `explorer.fight`, the two inputs that the outcomes `attacker_loss` and `defender_loss`
-            come off, unless they are `attackers` and `defenders`.
+            come off, unless they have the usual names, such as `attackers` and `defenders`.
+        shared: For `split_attack`, the inputs that make up the attacker's force.
 
     Example:
         >>> @explorer.procedure
@@ -171,10 +180,27 @@ def procedure(rule: Function | None = None, /, *, forces: tuple[str, str] | None
         >>> volley(muskets=12, cover=True).mean("result")
         Fraction(2, 1)
     """
-    return partial(_from_function, forces=forces) if rule is None else _from_function(rule, forces)
+    make = partial(_from_function, forces=forces, shared=[shared] if isinstance(shared, str) else shared)
+    return make if rule is None else make(rule)
 
 
-def _from_function(rule: Function, forces: tuple[str, str] | None) -> AnyProcedure:
+def _carry_over(
+    inputs: Mapping[str, Input],
+    outcomes: Sequence[str],
+    forces: tuple[str, str] | None,
+    shared: Sequence[str],
+) -> CarryOver | None:
+    numbers = [name for name, declared in inputs.items() if isinstance(declared, Number)]
+    check_known("whole-number input", [*(forces or ()), *shared], numbers)
+    has_losses = set(LOSSES) <= set(outcomes)
+    if not (forces and has_losses) and not follows_from_names(inputs, outcomes):
+        return None
+    ours, theirs = forces or ("", "")
+    entry = FightEntry(attacker=SideEntry(size=ours), defender=SideEntry(size=theirs), shared=tuple(shared))
+    return from_names(inputs, outcomes, entry, in_python=True)
+
+
+def _from_function(rule: Function, forces: tuple[str, str] | None, shared: Sequence[str]) -> AnyProcedure:
     key, hints = rule.__name__, get_type_hints(rule, include_extras=True)
     if get_origin(hints.get("return")) is not Chance:
         raise InputError(f"Say what {key} returns, like '-> Chance[int]' or '-> Chance[Losses]'.")
@@ -184,13 +210,11 @@ def _from_function(rule: Function, forces: tuple[str, str] | None) -> AnyProcedu
     outcome = defaults.record("Outcome", {name: _outcome(name, kind) for name, kind in fields.items()})
 
     start = {name: each.default for name, each in inspect.signature(rule).parameters.items()}
-    sizes = forces or defaults.FORCES[0]
+    sizes = forces or tuple(HEADCOUNT.values())
     inputs = {name: _input(name, hints.get(name), default, name in sizes) for name, default in start.items()}
-    for name in forces or ():
-        if not isinstance(inputs.get(name), Number):
-            raise unknown("whole-number input", name, (n for n in inputs if isinstance(inputs[n], Number)))
 
-    headlines, carry_over = defaults.headlines(outcome), defaults.carry_over(outcome, inputs, [sizes])
+    headlines = defaults.headlines(outcome)
+    carry_over = _carry_over(inputs, outcome._fields, forces, shared)
     made = PythonProcedure(
         key=f"own_{key}",  # A function may well be called `fight` or `check`, as tabs are.
         title=in_words(key),

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from explorer.analysis.fights.chain import STOPS, Chain, Setup, Stops, carry_over_of
 from explorer.analysis.fights.rounds import Finish, finishing, stepping
-from explorer.analysis.fights.splits import LOSSES, splitting
+from explorer.analysis.fights.splits import LOSSES, splitting, why_not_split
 from explorer.analysis.frames import endings_frame, rounds_frame, split_frame
 from explorer.analysis.work import Work, finish
 from explorer.core.errors import ExplorerError, Prohibited
@@ -34,6 +34,7 @@ from explorer.ui.tabs.measure_picker import pick_measure
 
 QUICK_STATES = 1000
 _SHARE = Number("Share in the first attack, in percent", 10, 90, capped=True, name="fight.share", default=50)
+_SPLIT = Flag("Compare them", name="fight.split", default=False)
 _TO_FINISH = Flag("Fight each attack to the finish", name="fight.split_finish", default=False)
 _RETREAT_ENDS = "fight.retreat_ends"
 _BEATEN = chance_of(bool, "Defender gone or gives way")
@@ -147,23 +148,28 @@ def _results_table(ended: Finish, unit: str) -> Markup:
     return card("How it ends", table, tag("p.rx-note", note), key="endings")
 
 
+def _split_headings(rounds: int) -> tuple[str, str]:
+    length = {0: "to the finish", 1: "for one round"}.get(rounds, f"for up to {rounds} rounds")
+    return (
+        f"One attack, {length}",
+        f"Two in turn, each {length}; the second goes in even if the first retreats",
+    )
+
+
 def _split(page: Page, setup: Setup, measure: Measure) -> Child:
     rounds = setup.stops.rounds or int(not page.option(_TO_FINISH))
-    setup, share = (
-        setup._replace(stops=setup.stops._replace(rounds=rounds)),
-        Fraction(page.option(_SHARE), 100),
-    )
+    setup = setup._replace(stops=setup.stops._replace(rounds=rounds))
+    share = Fraction(page.option(_SHARE), 100)
     split = page.run(("split", setup, share), lambda: splitting(setup, share))
-    measures = (
-        LOSSES
-        if measure.label in (each.label for each in LOSSES.values())
-        else {**LOSSES, measure.label: measure}
-    )
+    measures = dict(LOSSES)
+    if all(measure.label != loss.label for loss in LOSSES.values()):
+        measures[measure.label] = measure
     figures = split.figures(measures)
-    page.exports["One attack or two"] = lambda: split_frame(figures)
+    headings = _split_headings(rounds)
+    page.exports["One attack or two"] = lambda: split_frame(figures).assign(plan=headings)
     rows = (
-        (each.label, show(each, one), show(each, two), show_change(each, two - one))
-        for each, (one, two) in zip((_BEATEN, *measures.values()), figures.values(), strict=True)
+        (shown.label, show(shown, one), show(shown, two), show_change(shown, two - one))
+        for shown, (one, two) in zip((_BEATEN, *measures.values()), figures.values(), strict=True)
     )
     first, second = split.waves
     shares = "; ".join(
@@ -171,14 +177,29 @@ def _split(page: Page, setup: Setup, measure: Measure) -> Child:
         for name in first
         if first[name]
     )
-    length = {0: "Each to the finish", 1: "One round each"}.get(rounds, f"Up to {rounds} rounds each")
     note = (
-        f"{length}, with the fight's other settings: {shares}. The second is made only if the fight is not "
-        "over. A defender who gives way counts even if the attacker is destroyed."
+        f"Shared out: {shares}. Both parts have every other setting. The second attack is made only if the "
+        "defender still holds. A defender who gives way counts even if the attacker is destroyed."
     )
-    return study.listing(["", "One attack", "Two in turn", "Difference"], rows, "split"), tag(
-        "p.rx-note", note
-    )
+    return study.listing(["", *headings, "Difference"], rows, "split"), tag("p.rx-note", note)
+
+
+def _split_card(page: Page, setup: Setup, measure: Measure) -> Markup:
+    if reason := why_not_split(setup):
+        return card(
+            "",
+            fold("Why this attack cannot be split in two", tag("p.rx-note", reason), key="unsplit"),
+            key="split",
+        )
+    # A link that sets one of the comparison's settings asks for it.
+    is_set = _SHARE.name in page.session.options or _TO_FINISH.name in page.session.options
+    asked = replace(_SPLIT, default=is_set)
+    body: list[Child] = [option(page, asked)]
+    if page.option(asked):
+        body += [guarded(lambda: _split(page, setup, measure)), option(page, _SHARE)]
+        if not setup.stops.rounds:
+            body.append(option(page, _TO_FINISH))
+    return card("One big attack, or two in turn?", body, key="split")
 
 
 def _fight_tab(page: Page) -> Markup:
@@ -198,11 +219,6 @@ def _fight_tab(page: Page) -> Markup:
         says = tag("span", ruling.says, " ", tag("span.rx-why", ruling.why))
         press_on = button("Press on after a retreat", "option", _RETREAT_ENDS, "false")
         brief = stops.retreat_ends and ended.mean_rounds == 1 != stops.rounds
-        split = (
-            guarded(lambda: _split(page, setup, measure)),
-            option(page, _SHARE),
-            None if stops.rounds else option(page, _TO_FINISH),
-        )
         return join(
             alert(ended.why_no_round, "No round is fought.") if ended.why_no_round else None,
             _headlines(ended, pinned, measure),
@@ -217,7 +233,7 @@ def _fight_tab(page: Page) -> Markup:
                 guarded(lambda: _rounds(page, rounds, setup)),
                 page.plot("left", "What each side has left", left_plot(endings, carry_over.unit), height=280),
                 _results_table(ended, carry_over.unit),
-                card("One big attack, or two in turn?", split, key="split"),
+                _split_card(page, setup, measure),
                 data_key="plots",
             ),
         )

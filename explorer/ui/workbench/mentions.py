@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from explorer.core.notation import identifier
-from explorer.rules.defaults import FORCES, LOSSES
 from explorer.rules.document import Document
+from explorer.rules.fight_plan import FORCES, LOSSES
 from explorer.ui.work import Work
 from explorer.ui.workbench.spelling import Data, spelled_out
 
@@ -163,8 +163,8 @@ def words_in(data: Data) -> list[str]:
 def unused_inputs(data: Data, procedure: Data) -> set[str]:
     """Those that no formula reads, and that no fight or plot needs."""
     named = {*names_used(data, procedure), *found_at(procedure, _NEEDED)}
-    if set(LOSSES) <= set(procedure["outcomes"]):
-        named.update(*FORCES)
+    if "fight" in procedure or set(LOSSES) <= set(procedure["outcomes"]):
+        named.update(FORCES)
     return set(procedure["inputs"]) - named
 
 
