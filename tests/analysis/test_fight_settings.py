@@ -108,7 +108,7 @@ def test_only_the_attacker_has_steps(rule):
 
 def test_a_side_with_two_counts_must_say_which(rule):
     inputs = {"attackers": 5, "defenders": 5, "defender_steps": 2}
-    with pytest.raises(ExplorerError, match='defender = { size = "defender_steps" }'):
+    with pytest.raises(ExplorerError, match=r'defender = \{ size = "defender_steps" \}'):
         explorer.fight(rule(ONE_LOSS, **inputs))
     told = rule(ONE_LOSS, 'defender = { size = "defender_steps" }', **inputs)
     assert explorer.fight(told).mean_rounds == 2
@@ -132,7 +132,7 @@ def test_the_advice_suits_the_way_that_the_rule_is_written(rule):
     assert "@explorer" not in str(refusal.value)
     with pytest.raises(ExplorerError, match=r"@explorer\.procedure\(forces="):
         explorer.fight(in_python)
-    with pytest.raises(ExplorerError, match='attacker = { size = "its_name" }'):
+    with pytest.raises(ExplorerError, match=r'attacker = \{ size = "its_name" \}'):
         rule(ONE_LOSS, "", ships=3, defenders=2)
 
 
