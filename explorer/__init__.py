@@ -8,8 +8,12 @@ from explorer.core.errors import ExplorerError, Prohibited
 from explorer.core.handfuls import deck, dice
 
 if TYPE_CHECKING:
+    from explorer import analysis as analysis
+    from explorer import games as games
     from explorer.analysis import fight, sweep
     from explorer.analysis.drafting.questions import check_targets, compare_games, draft_table, tune_table
+    from explorer.core.game import Game
+    from explorer.core.result import Result
     from explorer.files.gamefile import open_game, save_game
     from explorer.files.in_cells import formulas, table
     from explorer.files.reader.reading import read_table
@@ -20,10 +24,14 @@ if TYPE_CHECKING:
     from explorer.ui.widget import explore
     from explorer.ui.workbench.opening import workbench
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Chance",
     "ExplorerError",
+    "Game",
     "Prohibited",
+    "Result",
     "certain",
     "check_targets",
     "combine",
@@ -49,7 +57,10 @@ __all__ = [
 ]
 
 # Loaded on first use, so that `import explorer` does not wait for pandas or ipywidgets.
+_SUBPACKAGES = ("analysis", "games")
 _LAZY = {
+    "Game": "explorer.core.game",
+    "Result": "explorer.core.result",
     "check_targets": "explorer.analysis.drafting.questions",
     "compare_games": "explorer.analysis.drafting.questions",
     "draft_table": "explorer.analysis.drafting.questions",
@@ -72,10 +83,12 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f"explorer.{name}")
     if name not in _LAZY:
         raise AttributeError(f"module 'explorer' has no attribute {name!r}")
     return getattr(import_module(_LAZY[name]), name)
 
 
 def __dir__() -> list[str]:
-    return list(__all__)
+    return [*__all__, *_SUBPACKAGES, "__version__"]

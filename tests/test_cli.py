@@ -53,17 +53,20 @@ def test_bad_input_gets_one_line_and_writes_nothing(arguments, message, tmp_path
 
 
 @pytest.mark.parametrize(
-    "arguments", ["odds galicia", "sweep galicia attack=1..40 defense=all --csv", "--help"]
+    "arguments",
+    [
+        "odds galicia",
+        "sweep galicia attack=1..40 defense=all --csv",
+        "table tests/files/tables/open_ends.csv --dice d6 --column 2:1",
+        "--help",
+    ],
 )
-def test_a_closed_pipe_gets_one_line(arguments):
+def test_a_closed_pipe_is_quiet(arguments):
     reading, writing = os.pipe()
     os.close(reading)
     done = run(*arguments.split(), stdout=writing)
     os.close(writing)
-    assert (done.returncode, done.stderr) == (
-        1,
-        "Error: The output was closed before all of it was written.\n",
-    )
+    assert (done.returncode, done.stderr) == (141, "")
 
 
 def full_disk():
@@ -95,6 +98,10 @@ def test_a_failed_publish_leaves_all_as_it_was(tmp_path):
     [
         (
             "sys.argv = ['', 'odds', 'galicia.combat']; from explorer.cli import main; main()",
+            "pandas plotly ipywidgets",
+        ),
+        (
+            "import explorer; explorer.Game, explorer.Result, explorer.analysis.sweep",
             "pandas plotly ipywidgets",
         ),
         ("import explorer; from explorer.games import galicia; explorer.explore(galicia)", "pandas plotly"),

@@ -1,7 +1,10 @@
+import gzip
 from importlib.metadata import requires
 
 import pytest
 from packaging.requirements import Requirement
+
+from explorer.ui import assets
 
 
 @pytest.mark.parametrize(
@@ -16,3 +19,13 @@ from packaging.requirements import Requirement
 def test_installing_keeps_what_works_and_upgrades_what_does_not(name, version, allowed):
     bounds = [each.specifier for each in map(Requirement, requires("rule-explorer")) if each.name == name]
     assert all(version in each for each in bounds) == allowed
+
+
+def test_plotly_s_script_is_sent_without_its_stylesheet_from_another_host(tmp_path, monkeypatch):
+    # As in the script that plotly 5.24.0 ships.
+    script = 'f.href="https://unpkg.com/maplibre-gl@^4.3.2/dist/maplibre-gl.css",u.appendChild(f)'
+    (tmp_path / "package_data").mkdir()
+    (tmp_path / "package_data/plotly.min.js").write_text(script)
+    monkeypatch.setattr(assets, "files", lambda package: tmp_path)
+    sent = gzip.decompress(assets.packed_script("plotly"))
+    assert sent == b'f.href="data:text/css,",u.appendChild(f)'

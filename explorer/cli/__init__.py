@@ -14,6 +14,8 @@ from explorer.cli.sweep import sweep
 from explorer.cli.table import table
 from explorer.core.errors import ExplorerError, Prohibited
 
+CLOSED_PIPE_STATUS = 141  # What a shell reports for any other program whose pipe closes.
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(gallery)
 app.command()(serve)
@@ -30,7 +32,7 @@ def _run() -> None:
     try:
         app(prog_name="rule-explorer")
     except SystemExit as ending:
-        # Typer and rich leave without a word when a pipe closes.
+        # Typer and rich catch a closed pipe, and leave with the status of an error.
         if isinstance(ending.__context__, BrokenPipeError):
             raise ending.__context__ from None
         print(end="", flush=True)  # Now, while a failure can still be put in words.
@@ -48,5 +50,5 @@ def main() -> None:
         # Python would try the unwritten output again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         if isinstance(error, BrokenPipeError):
-            sys.exit("Error: The output was closed before all of it was written.")
+            sys.exit(CLOSED_PIPE_STATUS)  # The reader, such as `head`, has all that it wants.
         sys.exit(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")

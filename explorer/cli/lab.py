@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from explorer.cli.serve import Browser, Port
-from explorer.publish.lessons import open_lab
 
 
 def lab(
@@ -15,4 +14,6 @@ def lab(
     browser: Browser = True,
 ) -> None:
     """Open your own copy of the lessons in JupyterLab. Your changes are never overwritten."""
+    from explorer.publish.lessons import open_lab
+
     open_lab(folder, port, browser)

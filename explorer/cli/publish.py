@@ -69,5 +69,5 @@ def publish(
         if not is_own_code(game):
             publish_folder(open_game(game), target)
         elif beside := publish_own_code(game, target):
-            print(f"Copied the files that it names: {', '.join(map(str, beside))}.")
+            print(f"Copied the files that it names: {', '.join(beside)}.")
         print(f"Wrote {target}. In that folder, run: voila")

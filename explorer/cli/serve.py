@@ -32,12 +32,12 @@ def serve(
 ) -> None:
     """Serve one dashboard, or the gallery of them all."""
     from explorer.publish import own_code, server
-    from explorer.publish.settings import OWN_NOTEBOOK_SETTINGS
+    from explorer.publish.settings import own_notebook_settings
 
     hosting = server.Hosting(host, port, token, public, base_url, max_visitors, browser)
     if own_code.is_own_code(game):
         with own_code.served(game) as notebook:
-            return server.serve({"": notebook}, hosting, OWN_NOTEBOOK_SETTINGS)
+            return server.serve({"": notebook}, hosting, own_notebook_settings())
     routes = {notebook.stem: notebook for notebook in sorted(shipped("dashboards").glob("*.ipynb"))}
     if game:
         if game not in routes:

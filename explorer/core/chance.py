@@ -6,11 +6,12 @@ distribution, the chance of reaching each roll, and a single dice-by-dice resolu
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from fractions import Fraction
 from itertools import product
 from math import lcm, prod
+from numbers import Integral
 from operator import attrgetter, mul
 from traceback import walk_tb
 from typing import Any, Generic, Protocol, TypeVar
@@ -44,6 +45,21 @@ BUILD_HOOK: ContextVar[BuildHook] = ContextVar(
 )
 
 
+def _check_weights(weights: object, total: object) -> None:
+    if not isinstance(weights, Mapping):
+        raise InputError(f"A Chance takes a dictionary of outcomes and their weights, not {weights!r:.60}.")
+    for outcome, ways in weights.items():
+        if not isinstance(ways, Integral) or ways < 0:
+            raise InputError(
+                f"{outcome!r:.60} has the weight {ways!r:.60}, but a weight is a whole number, 0 or more."
+            )
+    added = sum(map(int, weights.values()))
+    if not added:
+        raise InputError("A Chance needs an outcome with a weight above 0.")
+    if total != added:
+        raise InputError(f"The weights add up to {added}, but the total is given as {total!r:.60}.")
+
+
 class Chance(Generic[T]):
     """Exact chances: what a roll gives, and what a rule written in Python returns.
 
@@ -58,9 +74,19 @@ class Chance(Generic[T]):
 
     __slots__ = ("total", "weights")
 
-    def __init__(self, weights: dict[T, int], total: int) -> None:
-        self.weights = weights
-        self.total = total
+    def __init__(self, weights: Mapping[T, int], total: int) -> None:
+        _check_weights(weights, total)
+        # numpy's whole numbers would overflow as rolls multiply.
+        self.weights: dict[T, int] = {outcome: int(ways) for outcome, ways in weights.items() if ways}
+        self.total: int = int(total)
+
+    @staticmethod
+    def unchecked(weights: dict[U, int], total: int) -> Chance[U]:
+        """For the engine's own weights, which may be only some part of `total`."""
+        chance: Chance[U] = Chance.__new__(Chance)
+        chance.weights = weights
+        chance.total = total
+        return chance
 
     def then(self, follow: Callable[[T], Chance[U]]) -> Chance[U]:
         """Make the roll that each result of this one calls for.
@@ -206,7 +232,7 @@ def certain(value: T) -> Chance[T]:
         Chance('no effect': 1)
     """
     try:
-        return Chance({value: 1}, 1)
+        return Chance.unchecked({value: 1}, 1)
     except TypeError:
         raise InputError(_UNHASHABLE) from None
 

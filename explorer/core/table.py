@@ -357,7 +357,8 @@ class Lookup(Chance[T]):
     __slots__ = ("cell", "landings", "name", "side", "table")
 
     def __init__(self, table: Table[T], cell: Cell, name: str, side: Side | None) -> None:
-        super().__init__({table.value(*cell): 1}, 1)
+        self.weights = {table.value(*cell): 1}
+        self.total = 1
         self.table, self.cell, self.name, self.side = table, cell, name, side
         self.landings = {cell: 1}
 

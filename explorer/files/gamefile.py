@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from explorer.core.errors import ExplorerError, InputError, RuleError, unknown
-from explorer.core.game import Game, as_game
+from explorer.core.game import Game
 from explorer.core.procedure import AnyProcedure
 from explorer.core.table import Cell
 from explorer.files.replace import replacing
@@ -156,7 +156,9 @@ def save_game(game: object, path: str | os.PathLike[str]) -> None:
         ...     explorer.open_game(path)
         <Musket Volley: combat>
     """
-    text = game_text(as_game(game))
+    from explorer.files.subjects import game_of  # It imports this module.
+
+    text = game_text(game_of(game))
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from explorer.core.errors import InputError, TableError
 from explorer.core.game import Game
+from explorer.core.sliders import slider_values
 from explorer.files.reader.grids import read_grids
 from explorer.files.reader.reading import Reading, read_table
 from explorer.files.toml_reading import toml_data
@@ -79,10 +80,13 @@ def table(source: object, dice: str = "", **settings: Any) -> OwnTable:
     return OwnTable(_entry(source, dice, settings))
 
 
-def _input_entry(given: object) -> object:
-    if not isinstance(given, range):
+def _input_entry(name: str, given: object) -> object:
+    values = slider_values(name, given) or given
+    if not isinstance(values, range):
         return given
-    return {"from": given[0], "to": given[-1]} if given.step == 1 and given else list(given)
+    if values.step == 1 and values:
+        return {"from": values[0], "to": values[-1]}
+    return list(values)
 
 
 def formulas(
@@ -100,8 +104,8 @@ def formulas(
     Args:
         rules: The formulas; or the whole text of a game file, for a game of several procedures.
         outcomes: The names that the formulas set as their result.
-        inputs: For each name: a range for a slider, a list for a choice, `False` or `True` for a tick box,
-            or a dictionary of settings as in a game file.
+        inputs: For each name: `(low, high)` or a range for a slider, a list for a choice, `False` or `True`
+            for a tick box, or a dictionary of settings as in a game file.
         tables: For each name: a DataFrame, pasted text, or what `explorer.table` gave.
         name: The procedure's key.
         settings: Whatever else a game file or its procedure takes, such as `title`, `rulings` or `headlines`.
@@ -127,7 +131,7 @@ def formulas(
     else:
         own = {key: settings.pop(key) for key in list(settings) if key not in Document.model_fields}
         own["outcomes"] = [outcomes] if isinstance(outcomes, str) else outcomes
-        own["inputs"] = {key: _input_entry(each) for key, each in (inputs or {}).items()}
+        own["inputs"] = {key: _input_entry(key, given) for key, given in (inputs or {}).items()}
         data = {**settings, "procedures": {name: {**own, "rules": text}}}
     written = data.setdefault("tables", {})
     for key, given in (tables or {}).items():

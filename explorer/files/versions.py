@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from explorer.analysis.changes import differences
 from explorer.core.errors import ExplorerError, InputError, LimitError, unknown
-from explorer.core.game import Game, as_game
+from explorer.core.game import Game
 from explorer.files.gamefile import game_text, parse_game
+from explorer.files.subjects import game_of
 from explorer.rules.planning import plans_of, with_plans
 from explorer.rules.plans import MOST_VERSIONS, Version
 
@@ -35,7 +36,7 @@ def name_version(game: object, name: str, note: str = "") -> Game:
         >>> [(each.name, each.note) for each in game.document.versions]
         [('As printed', 'Before any house rule')]
     """
-    game, name = as_game(game), " ".join(str(name).split())
+    game, name = game_of(game), " ".join(str(name).split())
     earlier = versions_of(game)
     if not name:
         raise InputError("A version needs a name.")
@@ -62,7 +63,7 @@ def open_version(game: object, name: str) -> Game:
         >>> explorer.open_version(game, "As printed").tables["crt"].cells[0][0]
         '+1 / R1'
     """
-    versions = versions_of(as_game(game))
+    versions = versions_of(game_of(game))
     texts = {each.name: each.game for each in versions}
     if name not in texts:
         raise unknown("version", name, texts) if texts else InputError("This game has no versions.")

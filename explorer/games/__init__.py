@@ -2,7 +2,9 @@
 
 import tomllib
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from explorer.core.errors import unknown
 from explorer.core.game import Game
@@ -19,3 +21,10 @@ def built_in(key: str) -> Game:
     data = tomllib.loads(Path(__file__).with_name(f"{key}.toml").read_text(encoding="utf-8"))
     del data["format"]
     return build(Document.checked(data), key)
+
+
+def __getattr__(name: str) -> ModuleType:
+    """So that `explorer.games.galicia` works with no import of its own."""
+    if name not in BUILT_IN:
+        raise AttributeError(f"module 'explorer.games' has no attribute {name!r}")
+    return import_module(f"explorer.games.{name}")

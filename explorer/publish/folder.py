@@ -13,8 +13,9 @@ from explorer.core.game import Game
 from explorer.files.gamefile import game_text
 from explorer.files.replace import full_path, replacing
 from explorer.publish import own_code
-from explorer.publish.lessons import unrun
-from explorer.publish.settings import OWN_NOTEBOOK_SETTINGS, VOILA_SETTINGS, Settings
+from explorer.publish.needs import needs, pictures
+from explorer.publish.notebooks import notebook_text, unrun
+from explorer.publish.settings import OWN_STYLES_ONLY, VOILA_SETTINGS, Settings, own_notebook_settings
 
 NOTEBOOK = "dashboard.ipynb"
 _LEFT_OUT = {"__pycache__", "dashboards", "notebooks"}
@@ -30,8 +31,7 @@ In this folder, with Python 3.11 or later:
 
 
 def _write_settings(folder: Path, settings: Settings, packages: Iterable[str] = ()) -> None:
-    # Plain Voila finds only installed templates, so the browser is told not to fetch its CDN stylesheets.
-    policy = {"Content-Security-Policy": "frame-ancestors 'self'; style-src 'self' 'unsafe-inline' blob:"}
+    policy = {"Content-Security-Policy": f"frame-ancestors 'self'; {OWN_STYLES_ONLY}"}
     voila = {"Voila": {"notebook_path": NOTEBOOK, "tornado_settings": {"headers": policy}}, **settings}
     ours = requires("rule-explorer") or []
     more = [name for name in packages if not any(each.startswith(f"{name}>") for each in ours)]
@@ -68,29 +68,28 @@ def _new_folder(path: Path) -> Iterator[Path]:
 def publish_folder(game: Game, path: Path) -> None:
     with _new_folder(path) as folder:
         (folder / "game.toml").write_text(game_text(game), encoding="utf-8")
-        notebook = own_code.notebook_text('import explorer\n\nexplorer.explore("game.toml")')
+        notebook = notebook_text('import explorer\n\nexplorer.explore("game.toml")')
         (folder / NOTEBOOK).write_text(notebook, encoding="utf-8")
         _write_settings(folder, VOILA_SETTINGS)
 
 
-def publish_own_code(name: str, path: Path) -> list[Path]:
+def publish_own_code(name: str, path: Path) -> list[str]:
     """Publish a Python file or a notebook. Returns the files from beside it that went too."""
     source = own_code.found(name)
-    files, packages = own_code.needs(source)
-    beside = [each.relative_to(source.parent) for each in files]
+    needed = needs(source)
+    copied = list(needed.files)
     if own_code.is_notebook(source):
-        notebook, copied, settings = unrun(source), beside, OWN_NOTEBOOK_SETTINGS
+        notebook = unrun(source)
+        settings = own_notebook_settings(pictures(source))
     else:
         own_code.game_in(name)  # A fault is reported here, not on the page.
-        notebook, copied, settings = (
-            own_code.notebook_for(source.name),
-            [*beside, Path(source.name)],
-            VOILA_SETTINGS,
-        )
+        notebook = own_code.notebook_for(source.name)
+        settings = VOILA_SETTINGS
+        copied.append(source.name)
     with _new_folder(path) as folder:
         for file in copied:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source.parent / file, folder / file)
         (folder / NOTEBOOK).write_text(notebook, encoding="utf-8")
-        _write_settings(folder, settings, packages)
-    return beside
+        _write_settings(folder, settings, needed.packages)
+    return needed.files

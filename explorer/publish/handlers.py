@@ -1,5 +1,6 @@
 """The server's routes that need no kernel."""
 
+from pathlib import Path
 from typing import Any
 
 from jupyter_server.auth.login import LoginFormHandler
@@ -7,6 +8,7 @@ from jupyter_server.base.handlers import JupyterHandler
 from tornado.web import HTTPError, RequestHandler, authenticated
 
 from explorer.publish.gallery import error_page, gallery_page, login_page
+from explorer.publish.needs import picture_type, pictures
 
 
 class OwnErrors(JupyterHandler):
@@ -20,6 +22,20 @@ class Gallery(OwnErrors):
     @authenticated
     def get(self) -> None:
         self.write(gallery_page())
+
+
+class Picture(OwnErrors):
+    """A picture that the notebook shows. No other file is served."""
+
+    def initialize(self, notebook: Path) -> None:
+        self.notebook = notebook
+
+    @authenticated
+    def get(self, name: str) -> None:
+        if not picture_type(name) or name not in pictures(self.notebook):
+            raise HTTPError(404)
+        self.set_header("Content-Type", picture_type(name))
+        self.write((self.notebook.parent / name).read_bytes())
 
 
 class NotFound(OwnErrors):

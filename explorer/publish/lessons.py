@@ -1,22 +1,12 @@
 """JupyterLab on the user's own copy of the notebooks."""
 
-import json
 import os
 import sys
 from pathlib import Path
 
 from explorer.files.replace import full_path, replacing
+from explorer.publish.notebooks import unrun
 from explorer.publish.shipped import shipped
-
-
-def unrun(path: Path) -> str:
-    """Without its stored outputs, which would answer a lesson's question before the learner has tried."""
-    notebook = json.loads(path.read_bytes())
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            cell.update(outputs=[], execution_count=None)
-    notebook.get("metadata", {}).pop("widgets", None)
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
 def copy_notebooks(folder: Path) -> list[Path]:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from explorer.analysis.work import finish
 from explorer.core.errors import InputError
-from explorer.core.game import Game, as_game
+from explorer.core.game import Game
 from explorer.files.replace import full_path, replacing
+from explorer.files.subjects import game_of, procedure_of
 from explorer.ui.live_controls import usual_controls
 from explorer.ui.session import Session
 from explorer.ui.standalone import SIGNATURE, standalone_page
@@ -40,7 +41,7 @@ def publish_page(
     """Write one HTML file that needs no server.
 
     Args:
-        subject: A procedure; or a game, for its first.
+        subject: Whatever `explore` takes. A game stands for its first procedure.
         path: The file to write.
         vary: The inputs that are live. Left out, a usual few.
         inputs: The situation that it opens on.
@@ -48,7 +49,9 @@ def publish_page(
     Example:
         >>> explorer.publish_page(galicia.combat, "page.html", vary=["flank"], attack=12)
     """
-    game = as_game(subject)
+    game = game_of(subject)
+    procedure, on_show = procedure_of(subject)
     if not isinstance(vary, Iterable):
         raise InputError(f'vary takes the names of the live inputs, such as ["attack"], not {vary!r:.60}.')
-    write_page(game, game.procedures[0].key, path, [vary] if isinstance(vary, str) else vary, inputs)
+    live = [vary] if isinstance(vary, str) else vary
+    write_page(game, procedure.key, path, live, {**on_show, **inputs})

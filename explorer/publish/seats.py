@@ -1,92 +1,94 @@
-"""A dashboard's handler: each visitor takes a seat, and keeps it only if a browser comes to sit in it."""
+"""The server's seats: each visitor takes one, and keeps it only if a browser comes to sit in it."""
 
 import asyncio
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from secrets import token_hex
+from time import monotonic
 from typing import Any
 
-from tornado.ioloop import IOLoop
-from tornado.web import authenticated
 from tornado.websocket import WebSocketHandler
-from voila.tornado.handler import TornadoVoilaHandler
-
-from explorer.publish.gallery import full_page
-from explorer.publish.handlers import OwnErrors
 
 CLAIM_SECONDS = 6
-CLAIM_ROUTE = "seat/"
+# A reloading tab says goodbye and asks for the page at the same moment, and either may arrive first.
+RELOAD_SECONDS = 2
 
-_KERNEL_ID = re.compile(r'"kernelId": "([\w-]+)"')
 
-
-@dataclass
+@dataclass(eq=False)
 class Seat:
-    """A visitor whose page is yet to connect to its kernel."""
-
-    started: bool = False  # From then on, the kernel manager counts it.
+    browser: str  # The cookie of the browser that took it.
+    key: str = field(default_factory=lambda: token_hex(16))
     kernel_id: str = ""
-    claim: WebSocketHandler | None = None
+    served: bool = False  # Its page has been sent whole.
+    claim: WebSocketHandler | None = None  # Open while its page loads.
+    claimed: bool = False
+    left_at: float | None = None  # When its tab said goodbye.
 
 
-class Claim(WebSocketHandler):
-    """Held open by a page that is still loading. A link preview or a crawler never opens it."""
+class Seats:
+    def __init__(self, most: int, kernels: Any) -> None:
+        """`kernels` is Voila's kernel manager, whose class is made as the server starts."""
+        self._most = most
+        self._kernels = kernels
+        self._seats: list[Seat] = []
 
-    seat: Seat | None = None
+    def find(self, key: str) -> Seat | None:
+        return next((seat for seat in self._seats if seat.key == key), None)
 
-    def open(self, *keys: str, **_: str) -> None:
-        self.seat = self.settings["seats"].get(keys[0])
-        if self.seat:
-            self.seat.claim = self
-        else:
-            self.close()
+    def held_by(self, browser: str) -> list[Seat]:
+        return [seat for seat in self._seats if seat.browser == browser]
 
-    def on_message(self, message: str | bytes) -> None:
-        self.close()
+    async def take(self, browser: str) -> Seat | None:
+        """A free seat, or the one that this browser is just leaving. None if all stay taken."""
+        deadline = monotonic() + RELOAD_SECONDS
+        while True:
+            self._seats = [seat for seat in self._seats if self._is_taken(seat)]
+            if len(self._seats) < self._most:
+                self._seats.append(Seat(browser))
+                return self._seats[-1]
+            own = self.held_by(browser)
+            for seat in own:
+                if seat.left_at is not None or self._is_deserted(seat):
+                    return await self._take_over(seat)
+            about_to_free = any(seat.left_at is not None for seat in self._seats)
+            if monotonic() > deadline or not (own or about_to_free):
+                return None
+            await asyncio.sleep(0.05)
 
-    def on_close(self) -> None:
-        if self.seat:
-            self.seat.claim = None
+    def leave(self, kernel_id: str) -> None:
+        for seat in self._seats:
+            if seat.kernel_id == kernel_id and seat.left_at is None:
+                seat.left_at = monotonic()
 
-
-class DashboardHandler(OwnErrors, TornadoVoilaHandler):  # type: ignore[misc]
-    async def prepare(self, **options: Any) -> None:
-        await super().prepare(**options)
-        # Sets the cookie without which the page's request to stop its kernel is refused.
-        self.xsrf_token  # noqa: B018
-
-    @authenticated
-    async def get(self) -> None:
-        seats: dict[str, Seat] = self.settings["seats"]
-        taken = len(self.kernel_manager) + sum(not seat.started for seat in seats.values())
-        if taken >= self.settings["most_visitors"]:
-            self.set_status(503)
-            self.set_header("Retry-After", "60")
-            self.write(full_page())
-            return
-        key = token_hex(16)
-        seat = seats[key] = Seat()
-        self.page_config_hook = lambda config, **_: config | {"seatUrl": self.base_url + CLAIM_ROUTE + key}
-        try:
-            async for html in self.get_generator():
-                seat.started = True
-                if not seat.kernel_id and (found := _KERNEL_ID.search(html)):
-                    seat.kernel_id = found[1]
-                self.write(html)
-                self.flush()
-        finally:
-            IOLoop.current().add_callback(self._free_if_abandoned, key)
-
-    async def _free_if_abandoned(self, key: str) -> None:
-        seat: Seat = self.settings["seats"][key]
-        kernels: Any = self.kernel_manager
+    async def free_if_abandoned(self, seat: Seat) -> None:
+        """Stop the kernel of a page that no browser is loading."""
         try:
             await asyncio.sleep(CLAIM_SECONDS)
-            while seat.kernel_id in kernels and not kernels.kernel_model(seat.kernel_id)["connections"]:
+            while seat in self._seats and seat.left_at is None and self._awaits_page(seat):
                 if not seat.claim:
-                    await kernels.shutdown_kernel(seat.kernel_id, now=True)
+                    await self._kernels.shutdown_kernel(seat.kernel_id, now=True)
                 await asyncio.sleep(1)
         finally:
-            del self.settings["seats"][key]
             if seat.claim:
                 seat.claim.close()
+
+    def _is_taken(self, seat: Seat) -> bool:
+        if seat.left_at is not None:
+            return monotonic() < seat.left_at + RELOAD_SECONDS
+        return not seat.served or seat.kernel_id in self._kernels
+
+    def _awaits_page(self, seat: Seat) -> bool:
+        """Whether its kernel runs with no page connected."""
+        if seat.kernel_id not in self._kernels:
+            return False
+        return not self._kernels.kernel_model(seat.kernel_id)["connections"]
+
+    def _is_deserted(self, seat: Seat) -> bool:
+        """Whether its page came and went with no goodbye, as on a phone or when reloaded half loaded."""
+        return seat.served and seat.claimed and not seat.claim and self._awaits_page(seat)
+
+    async def _take_over(self, old: Seat) -> Seat:
+        new = Seat(old.browser)
+        self._seats[self._seats.index(old)] = new
+        if old.left_at is None:
+            await self._kernels.shutdown_kernel(old.kernel_id, now=True)
+        return new

@@ -15,9 +15,11 @@ from traitlets.config import Config
 from voila.app import Voila
 
 from explorer.core.errors import InputError
-from explorer.publish.handlers import Gallery, Login, NotFound, Robots
-from explorer.publish.seats import CLAIM_ROUTE, Claim, DashboardHandler
+from explorer.publish.faults import WHERE_TO_LOOK, ReportingConnection, tidy_cell_error
+from explorer.publish.handlers import Gallery, Login, NotFound, Picture, Robots
+from explorer.publish.seats import Seats
 from explorer.publish.settings import VOILA_SETTINGS, Settings
+from explorer.publish.visits import CLAIM_ROUTE, Claim, DashboardHandler, Goodbye
 from explorer.ui.widget import GALLERY_VARIABLE
 
 TEMPLATE = Path(__file__).with_name("dashboard.html.j2")
@@ -45,6 +47,11 @@ class RuleExplorer(Voila):  # type: ignore[misc]
     """Its name heads each line of the log."""
 
     routes: Mapping[str, Path]
+    most_visitors: int
+
+    def init_settings(self) -> dict[str, Any]:
+        settings: dict[str, Any] = super().init_settings()
+        return settings | {"seats": Seats(self.most_visitors, self.kernel_manager)}
 
     def init_handlers(self) -> list[Any]:
         base = self.base_url
@@ -61,14 +68,17 @@ class RuleExplorer(Voila):  # type: ignore[misc]
                 "voila_configuration": self.voila_configuration,
             }
             handlers.append((base + route, DashboardHandler, options))
+        pictures = [(f"{base}(.+)", Picture, {"notebook": self.routes[""]})] if "" in self.routes else []
         # The first match wins, so a lone dashboard hides the gallery.
         return [
+            (f"{base}voila/api/shutdown/(.*)", Goodbye),
             *handlers,
             (base, Gallery),
             (f"{base}login", Login),
             (rf"{base}{CLAIM_ROUTE}(\w+)", Claim),
             (rf"(?:/|{base})robots\.txt", Robots),
             (f"(?:{base.rstrip('/')}|/)", RedirectHandler, {"url": base, "permanent": False}),
+            *pictures,
             (".*", NotFound),
         ]
 
@@ -98,8 +108,14 @@ def serve(routes: Mapping[str, Path], hosting: Hosting, settings: Settings = VOI
     if "" not in routes:
         os.environ[GALLERY_VARIABLE] = base_url
     first = next(iter(routes.values()))
-    server = RuleExplorer(
-        config=Config(settings | {"VoilaExporter": {"template_file": TEMPLATE.name}}),
+    our_page: Settings = {
+        "VoilaExporter": {"template_file": TEMPLATE.name},
+        "VoilaExecutor": {"cell_error_instruction": WHERE_TO_LOOK},
+    }
+    # Voila's parts log through the one `instance`. Without it, they log nothing.
+    server = RuleExplorer.instance(
+        config=Config(settings | our_page),
+        kernel_websocket_connection_class=ReportingConnection,
         # Voila would read a voila.json or voila.py last, and let it override the token, port and address.
         config_file_paths=[],
         notebook_path=str(first),
@@ -112,12 +128,12 @@ def serve(routes: Mapping[str, Path], hosting: Hosting, settings: Settings = VOI
         tornado_settings={
             # On localhost, a foreign Host header means that another site's page is knocking.
             "allow_remote_access": not hosting.local or hosting.public or bool(hosting.token),
-            "most_visitors": hosting.most_visitors,
-            "seats": {},
         },
     )
     server.routes = routes
+    server.most_visitors = hosting.most_visitors
     server.initialize([])
+    server.log.addFilter(tidy_cell_error)
     try:
         server.start()
     except OSError as error:

@@ -1,5 +1,8 @@
 """Voila's settings, for our launcher and for published folders alike."""
 
+import re
+from collections.abc import Iterable
+
 Settings = dict[str, dict[str, object]]
 
 VOILA_SETTINGS: Settings = {
@@ -17,7 +20,11 @@ VOILA_SETTINGS: Settings = {
     "PasswordIdentityProvider": {"allow_password_change": False},
 }
 
-# A user's notebook may well show a bare plotly figure.
-OWN_NOTEBOOK_SETTINGS = VOILA_SETTINGS | {
-    "VoilaConfiguration": VOILA_SETTINGS["VoilaConfiguration"] | {"extension_denylist": []}
-}
+# Voila's page and some of plotly's scripts name stylesheets on other hosts, which this forbids.
+OWN_STYLES_ONLY = "style-src 'self' 'unsafe-inline' blob: data:"
+
+
+def own_notebook_settings(pictures: Iterable[str] = ()) -> Settings:
+    """A user's notebook may well show a bare plotly figure, and pictures from its folder."""
+    changes = {"extension_denylist": [], "file_allowlist": [re.escape(name) for name in pictures]}
+    return VOILA_SETTINGS | {"VoilaConfiguration": VOILA_SETTINGS["VoilaConfiguration"] | changes}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from math import floor
 from numbers import Real
-from operator import itemgetter
+from operator import index, itemgetter
 from typing import Any, NamedTuple
 
 from explorer.core.carry import CarryOver, Combatant, Damage, Sharing, in_proportion
@@ -34,7 +34,7 @@ class Formula(NamedTuple):
     def amount(self, values: Values) -> int:
         value = self.value(values)
         if isinstance(value, Real) and not value % 1:
-            return floor(value)
+            return index(floor(value))
         shown, advice = str(value), "Round it up or down."
         if not isinstance(value, Real):
             shown, advice = repr(shown), "Make it a number with no quotes, such as 1, or 0 for none."

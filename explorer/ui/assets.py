@@ -10,6 +10,8 @@ LARGE_SCRIPTS = {
     "plotly": ("plotly", "package_data/plotly.min.js"),
     "codemirror": ("explorer.ui", "vendor/codemirror.min.js"),
 }
+# The script in plotly 5.24.0 fetches this as it loads, though we draw no maps.
+_MAP_STYLESHEET = b"https://unpkg.com/maplibre-gl@^4.3.2/dist/maplibre-gl.css"
 _IMPORT = re.compile(r'(?<=from ")\./(\w+)\.js(?=";)')
 
 
@@ -38,4 +40,5 @@ def script(name: str) -> str:
 def packed_script(name: str) -> bytes:
     """A large script that the browser asks for when it first needs it, so that no page needs the network."""
     package, path = LARGE_SCRIPTS[name]
-    return gzip.compress((files(package) / path).read_bytes(), compresslevel=3, mtime=0)
+    source = (files(package) / path).read_bytes()
+    return gzip.compress(source.replace(_MAP_STYLESHEET, b"data:text/css,"), compresslevel=3, mtime=0)

@@ -1,8 +1,13 @@
 """A lit table as a pandas `Styler`."""
 
+import html
 from collections import Counter
-from collections.abc import Sequence
-from html import escape
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import pandas as pd
 from pandas.io.formats.style import Styler
@@ -10,51 +15,118 @@ from pandas.io.formats.style import Styler
 from explorer.core.errors import InputError, unknown
 from explorer.core.measures import percent
 from explorer.core.result import Result
-from explorer.core.table import Cell
+from explorer.core.table import Cell, Table
 from explorer.ui.printout import chief_tables
 from explorer.ui.tables import lit_by
 
-# Half transparent at most, so that the text of either theme reads on it.
-_GLOW = "background-color: rgba(235, 150, 0, {:.2f}); font-weight: bold"
+_GLOW = (235, 150, 0)
+_BOLD = "font-weight: bold"
+_CENTRED = {"selector": "th, td", "props": "text-align: center; white-space: nowrap"}
 
 
-def _distinct(labels: Sequence[str]) -> list[str]:
+def _see_through(strength: float) -> str:
+    """Half transparent at most, so that the text of either theme reads on it."""
+    red, green, blue = _GLOW
+    return f"background-color: rgba({red}, {green}, {blue}, {strength:.2f}); {_BOLD}"
+
+
+def _on_paper(strength: float) -> str:
+    red, green, blue = (round(255 - strength * (255 - part)) for part in _GLOW)
+    return f"background-color: #{red:02x}{green:02x}{blue:02x}; {_BOLD}"
+
+
+@dataclass(frozen=True)
+class _Language:
+    """How text is escaped, and how a cell is lit with a strength from 0 to 1."""
+
+    escape: Callable[[str], str]
+    glow: Callable[[float], str]
+
+
+_HTML = _Language(html.escape, _see_through)
+# pandas calls a Styler's formatters only as it writes, and does not tell them in what language.
+_WRITING: ContextVar[_Language] = ContextVar("writing", default=_HTML)
+
+
+class LitStyler(Styler):
+    def to_latex(self, buf: Any = None, *, convert_css: bool = False, **options: Any) -> Any:
+        """As pandas' own. Lit cells are bold; `convert_css=True` shades them too, which needs `xcolor`."""
+        from explorer.ui.latex import as_latex
+
+        copy: Any = deepcopy(self)
+        copy.table_styles = [
+            style for style in copy.table_styles or () if style["selector"] != _CENTRED["selector"]
+        ]
+        # pandas has no formatter for these two, so they are held as HTML.
+        copy.columns = copy.columns.rename(as_latex(html.unescape(copy.columns.name or "")))
+        copy.data = copy.data.set_axis(copy.columns, axis="columns")
+        if isinstance(copy.caption, str):
+            copy.caption = as_latex(html.unescape(copy.caption))
+        glow = _on_paper if convert_css else lambda _: _BOLD
+        before = _WRITING.set(_Language(as_latex, glow))
+        try:
+            return Styler.to_latex(copy, buf, convert_css=True, **options)
+        finally:
+            _WRITING.reset(before)
+
+
+def _written(text: object, after: str = "") -> str:
+    return _WRITING.get().escape(f"{text}{after}")
+
+
+def _distinct(labels: Sequence[str]) -> pd.Index:
     """A Styler needs labels that differ, so a repeated one gains spaces, which do not show."""
     seen: Counter[str] = Counter()
-    return [label + " " * (seen.update([label]) or seen[label] - 1) for label in labels]
+    distinct = []
+    for label in labels:
+        distinct.append(label + " " * seen[label])
+        seen[label] += 1
+    return pd.Index(distinct, dtype=object)
 
 
-def styler(result: Result, key: str | None) -> Styler:
+def _chosen_table(result: Result, key: str | None) -> Table[Any]:
     tables = result.procedure.tables
     if not tables:
         raise InputError(f"{result.procedure.title} uses no table. Try frame() or figures().")
-    if key is not None and key not in tables:
+    if key is None:
+        return [*chief_tables(result), *tables.values()][0]
+    if key not in tables:
         raise unknown("table", key, tables)
-    table = tables[key] if key else [*chief_tables(result), *tables.values()][0]
-    lighting = lit_by(result, table)
-    rows, columns = _distinct(table.rows), _distinct(table.columns)
-    frame = pd.DataFrame(table.cells, pd.Index(rows, dtype=object), pd.Index(columns, dtype=object))
-    # pandas escapes neither an axis's name nor a caption.
-    frame.columns.name = escape(table.corner)
-    styled = frame.style.format(escape="html").format_index(escape="html").format_index(escape="html", axis=1)
+    return tables[key]
 
-    chances: dict[Cell, list[str]] = {cell: [] for cell in lighting.used}
-    looks = pd.DataFrame("", frame.index, frame.columns)
+
+def styler(result: Result, key: str | None) -> Styler:
+    table = _chosen_table(result, key)
+    lighting = lit_by(result, table)
+    frame = pd.DataFrame(table.cells, _distinct(table.rows), _distinct(table.columns))
+    frame.columns.name = html.escape(table.corner)
+
+    chances: dict[Cell, list[str]] = {}
+    strengths: dict[Cell, float] = {}
     brightest = max((share for light in lighting.lights for share in light.cells.values()), default=1)
     for light in lighting.lights:
+        who = f"{(light.side or light.name).capitalize()} " if len(lighting.lights) > 1 else ""
         for cell, share in light.cells.items():
-            who = f"{(light.side or light.name).capitalize()} " if len(lighting.lights) > 1 else ""
-            chances.setdefault(cell, []).append(escape(who + percent(share)))
+            chances.setdefault(cell, []).append(who + percent(share))
+            strengths[cell] = max(strengths.get(cell, 0), 0.1 + 0.4 * float(share / brightest))
+    for cell in lighting.used:
+        strengths.setdefault(cell, 0.3)
+
+    def looks(cells: pd.DataFrame) -> pd.DataFrame:
+        styles = pd.DataFrame("", cells.index, cells.columns)
+        for (row, column), strength in strengths.items():
+            styles.iat[row, column] = _WRITING.get().glow(strength)
+        return styles
+
+    styled = LitStyler(frame)
+    styled.format(_written)
+    styled.format_index(_written, axis="index")
+    styled.format_index(_written, axis="columns")
     for (row, column), said in chances.items():
-        most = max((light.cells.get((row, column), 0) for light in lighting.lights), default=0)
-        looks.iat[row, column] = _GLOW.format(0.1 + 0.4 * float(most / brightest) if said else 0.3)
-        after = f" ({', '.join(said)})" if said else ""
-        place = [rows[row]], [columns[column]]
-        styled.format(lambda text, after=after: f"{text}{after}", place, escape="html")  # type: ignore[misc]
-    centred = [{"selector": "th, td", "props": "text-align: center; white-space: nowrap"}]
-    return (
-        styled.apply(lambda _: looks, axis=None)
-        .set_caption(escape(table.title))
-        .set_table_styles(centred)  # type: ignore[arg-type]
-        .set_table_attributes('class="tex2jax_ignore mathjax_ignore"')
-    )
+        place = [frame.index[row]], [frame.columns[column]]
+        styled.format(partial(_written, after=f" ({', '.join(said)})"), place)
+    styled.apply(looks, axis=None)
+    styled.set_caption(html.escape(table.title))
+    styled.set_table_styles([_CENTRED])  # type: ignore[list-item]
+    styled.set_table_attributes('class="tex2jax_ignore mathjax_ignore"')
+    return styled

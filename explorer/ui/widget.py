@@ -8,12 +8,13 @@ from typing import Any
 
 import anywidget
 import traitlets
+from IPython.core.getipython import get_ipython
 from IPython.display import display_javascript
 
 from explorer.core.errors import InputError
-from explorer.core.game import Game, as_game
-from explorer.core.procedure import Procedure
-from explorer.files.gamefile import open_game
+from explorer.core.game import Game
+from explorer.core.procedure import AnyProcedure, Procedure
+from explorer.files.subjects import LiveSubject, game_of
 from explorer.ui.assets import LARGE_SCRIPTS, packed_script, script, static_text, stylesheet
 from explorer.ui.dashboard import Dashboard, fault
 from explorer.ui.features import FEATURES
@@ -24,13 +25,23 @@ from explorer.ui.traits import Announcer, Inputs, Live, Shared
 from explorer.ui.work import Work
 
 GALLERY_VARIABLE = "RULE_EXPLORER_GALLERY"
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
-def _game_of(subject: object) -> Game:
-    return open_game(subject) if isinstance(subject, str | os.PathLike) else as_game(subject)
+def _under_voila() -> bool:
+    return "VOILA_PREHEAT" in os.environ or "VOILA_REQUEST_URL" in os.environ
 
 
-class Explorer(Announcer, anywidget.AnyWidget):
+def _run_unattended() -> bool:
+    """Whether a program such as nbconvert is running this cell, with nobody there to type or click."""
+    kernel = getattr(get_ipython(), "kernel", None)
+    if not hasattr(kernel, "get_parent") or _under_voila():
+        return False
+    request = kernel.get_parent().get("content", {})  # type: ignore[union-attr]
+    return request.get("allow_stdin") is False
+
+
+class Explorer(LiveSubject, Announcer, anywidget.AnyWidget):
     """The widget that `explore` gives. A notebook reaches it by `inputs`, `result`, `game` and `tab`.
 
     Example:
@@ -74,10 +85,13 @@ class Explorer(Announcer, anywidget.AnyWidget):
             else Dashboard(session, FEATURES, home=home)
         )
         # Only a page of its own, under Voila, may take over the address bar.
-        self._linked = linked and "VOILA_REQUEST_URL" in os.environ
-        if self._linked:
+        self._linked = linked and _under_voila()
+        if self._linked and os.environ.get("VOILA_PREHEAT") == "True":
+            # This kernel started before its visitor came, so only the browser knows the link.
+            self._dashboard.awaits_link = True
+        elif self._linked:
             self._dashboard.open(os.environ.get("QUERY_STRING", ""))
-        if "VOILA_REQUEST_URL" in os.environ:
+        if _under_voila():
             display_javascript(static_text("late_state.js"), raw=True)  # type: ignore[no-untyped-call]
         self._answered, self._announced = "", {}
         self._unseen: Collection[str] = ()
@@ -123,6 +137,12 @@ class Explorer(Announcer, anywidget.AnyWidget):
         self._shared.views = [view for view in self._shared.views if view is not self]
         super().close()
 
+    def _on_show(self) -> tuple[Game, AnyProcedure, Mapping[str, object]]:
+        session = self._session
+        if session.work.unsound:
+            session.result()  # Raises the cause: the last sound game is not the one on show.
+        return session.game, session.procedure, session.procedure.inputs.changes(session.situation)
+
     def _set_situation(self, values: object) -> None:
         if not isinstance(values, Mapping):
             raise InputError(f"A situation is a dictionary of inputs, not {values!r:.60}.")
@@ -130,7 +150,7 @@ class Explorer(Announcer, anywidget.AnyWidget):
 
     def _set_game(self, subject: object) -> None:
         """Another value of the same game keeps the situations on show."""
-        game, now = _game_of(subject), self._session.game
+        game, now = game_of(subject), self._session.game
         if (game.key, game.procedures[0].key) != (now.key, now.procedures[0].key):
             self._session.start(f"open {game.title}", game)
         elif game is not now:
@@ -185,7 +205,11 @@ class Explorer(Announcer, anywidget.AnyWidget):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """With plain HTML, for wherever widgets cannot run."""
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return {**data, "text/html": still(self._session)}, metadata
+        bundle = {**data, "text/html": still(self._session)}
+        if _run_unattended():
+            # nbconvert would prefer the widget, whose scripts it takes from the internet.
+            bundle.pop(_WIDGET_VIEW, None)
+        return bundle, metadata
 
     def __repr__(self) -> str:
         return f"<Explorer: {self._session.game.title}>"
@@ -209,7 +233,7 @@ def explore(subject: object, /, show: Iterable[str] | None = None, **inputs: obj
         >>> charts.result.mean("defender_loss")
         Fraction(131, 108)
     """
-    shared = subject._shared if isinstance(subject, Explorer) else Shared(Session(_game_of(subject)))
+    shared = subject._shared if isinstance(subject, Explorer) else Shared(Session(game_of(subject)))
     session = shared.session
     if "show" in session.procedure.inputs and isinstance(show, str | int):  # A rule's own input of that name.
         inputs, show = {**inputs, "show": show}, None

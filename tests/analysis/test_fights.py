@@ -423,7 +423,7 @@ def test_limits(monkeypatch):
     ("ask", "message"),
     [
         (lambda: explorer.fight(galicia.movement), "does not say how losses carry over"),
-        (lambda: explorer.fight(galicia), "Expected a procedure"),
+        (lambda: explorer.fight(3), "Expected a game or a procedure"),
         (lambda: explorer.fight(galicia.combat, round=2), "Did you mean 'rounds'"),
         (lambda: explorer.fight(risk).chance("atacker"), "Did you mean 'attacker'"),
         (lambda: analysis.split_attack(risk, attackers=1), "too small to be split"),

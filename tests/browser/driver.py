@@ -30,7 +30,8 @@ def wait_until(holds, what, seconds=PATIENCE_SECONDS):
 
 
 class Server:
-    def __init__(self, process, port):
+    def __init__(self, process, port, log):
+        self.log = log  # The file that stands in for its terminal.
         self.process, self.port, self.url = process, port, f"http://localhost:{port}/"
 
     def kernels(self):
@@ -64,7 +65,7 @@ def running(program, *arguments, cwd=None, env=None):
 
         try:
             wait_until(listening, "the server listens")
-            yield Server(process, listening()[0])
+            yield Server(process, listening()[0], Path(log.name))
         finally:
             process.terminate()
             process.wait(PATIENCE_SECONDS)

@@ -99,6 +99,28 @@ def test_plain_requests_give_up_their_seats_and_a_slow_browser_keeps_its_own(vis
         assert status(server, "/") == 200
 
 
+def test_a_reload_keeps_its_seat_when_all_are_taken(visit):
+    with running("rule-explorer", "serve", "galicia", "--max-visitors=1") as server:
+        visitor = visit(server.url + "?v=1&attack=12&defense=6")
+        page = visitor.page
+        assert page.reload().status == 200
+        expect(page.locator(".rx-headline b").first).to_have_text(RETREATS[12], timeout=60_000)
+        assert status(server, "/") == 503
+
+        # A phone says no goodbye.
+        page.evaluate("navigator.sendBeacon = window.fetch = () => true")
+        assert page.reload().status == 503
+        expect(page.locator(".rx-headline b").first).to_have_text(RETREATS[12], timeout=60_000)
+        assert len(server.kernels()) == 1
+
+        cookies = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in visitor.context.cookies())
+        assert status(server, "/", Cookie=cookies) == 503  # A second tab of the same browser.
+        visitor.leave()
+        wait_until(lambda: not server.kernels(), "the kernel has gone")
+        assert status(server, "/") == 200
+        visitor.errors.clear()  # The browser logs the 503.
+
+
 def test_odd_addresses_and_late_state_still_give_a_page_that_asks_no_other_host(visit, gallery):
     assert fetch(gallery, "/robots.txt") == (200, "User-agent: *\nDisallow: /\n")
     visitor = visit()

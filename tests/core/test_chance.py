@@ -2,9 +2,10 @@ from collections import Counter
 from fractions import Fraction
 from itertools import product
 
+import numpy as np
 import pytest
 
-from explorer.core.chance import certain, combine, reach
+from explorer.core.chance import Chance, certain, combine, reach
 from explorer.core.dice import dice
 from explorer.core.errors import InputError, LimitError
 from explorer.core.measures import percent
@@ -72,3 +73,26 @@ def test_a_trace_asks_for_missing_dice_and_refuses_impossible_ones():
 )
 def test_only_certainty_prints_as_certain(share, shown):
     assert percent(Fraction(share)) == shown
+
+
+@pytest.mark.parametrize(
+    ("weights", "total", "message"),
+    [
+        ({"a": 1, "b": 1}, 3, "add up to 2, but the total is given as 3"),
+        ({"a": 2, "b": 2}, 3, "add up to 4"),
+        ({"a": 2, "b": -1}, 1, "'b' has the weight -1"),
+        ({"a": 0.5, "b": 0.5}, 1, "whole number"),
+        ({}, 0, "needs an outcome"),
+        (["a", "b"], 2, "dictionary"),
+    ],
+)
+def test_weights_that_are_no_distribution_are_refused(weights, total, message):
+    with pytest.raises(InputError, match=message):
+        Chance(weights, total)
+
+
+def test_a_chance_keeps_its_own_exact_weights():
+    weights = {"a": np.int64(2**40), "b": np.int64(2**40), "never": 0}
+    coin = Chance(weights, np.int64(2**41))
+    weights["a"] = 1
+    assert combine(max, coin, coin).fractions() == {"a": Fraction(1, 4), "b": Fraction(3, 4)}

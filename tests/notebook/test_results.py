@@ -121,3 +121,24 @@ def test_users_text_stays_text_in_a_styler():
         "<u>T</u>",
     ):
         assert text in page.text_content()
+
+
+def test_a_styler_writes_latex_that_keeps_text_as_text():
+    grid = "d_6 & co | ≤1 | <5%\n1-3 | A&B | #1\n4-6 | $2_x | [y]"
+    game = explorer.formulas(
+        '[procedures.p]\noutcomes = ["x"]\nrules = "x = roll(t, \'≤1\')"\n'
+        f"[tables.t]\ntitle = 'Fire & 100%'\ndice = 'd6'\ngrid = '''{grid}'''"
+    )
+    styler = game.procedure("p")().table("t")
+    assert styler.to_latex().splitlines() == [
+        r"\begin{table}",
+        r"\caption{Fire \& 100\%}",
+        r"\begin{tabular}{lll}",
+        r"d\_6 \& co & $\le$1 & \textless{}5\% \\",
+        r"1-3 & \bfseries A\&B (50.0\%) & \#1 \\",
+        r"4-6 & \bfseries \$2\_x (50.0\%) & {[}y{]} \\",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    assert r"\cellcolor[HTML]{F5CA80}" in styler.to_latex(convert_css=True)
+    assert "A&amp;B (50.0%)" in styler.to_html()

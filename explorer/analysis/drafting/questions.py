@@ -8,9 +8,10 @@ from explorer.analysis.changes import Comparison, comparing
 from explorer.analysis.drafting.draft import Draft, drafting, outline
 from explorer.analysis.drafting.targets import Brief, Figures, Target, as_text, main_table
 from explorer.analysis.drafting.tuning import tuning
+from explorer.analysis.keywords import game_meant
 from explorer.analysis.work import finish
 from explorer.core.errors import InputError, unknown
-from explorer.core.game import Game, as_game
+from explorer.core.game import Game
 from explorer.core.procedure import AnyProcedure
 from explorer.rules.build import FormulaGame
 from explorer.rules.format1.game import build
@@ -176,7 +177,7 @@ def check_targets(
         >>> explorer.check_targets(galicia, {"defender_retreat >= 1": {"1:1": "30%"}})
         Defender hexes retreated: 1 or more, at 1:1: wanted 30%, gives 27.8% (2.2 points under): missed.
     """
-    brief = _brief(as_game(game), procedure, table, situation)
+    brief = _brief(game_meant(game), procedure, table, situation)
     if not (wanted := brief.targets(targets, tolerance)):
         raise InputError("There are no targets to check.")
     return brief.figures(wanted)
@@ -217,7 +218,7 @@ def tune_table(
         >>> [(each.row, each.column) for each in proposal.changes], proposal.met, proposal.proved
         ([('6', '1:1')], True, True)
     """
-    game = as_game(game)
+    game = game_meant(game)
     brief = _brief(game, procedure, table, situation)
     saved, wanted = _saving(brief, targets, tolerance)
     crt = brief.table
@@ -247,4 +248,4 @@ def compare_games(old: object, new: object) -> Comparison:
         >>> print(*explorer.compare_games(galicia, harsher).cells)
         Combat Results Table (9.1), row 7, column 1:1: +1 / -1 → +1 / R1
     """
-    return finish(comparing(as_game(old), as_game(new)))
+    return finish(comparing(game_meant(old), game_meant(new)))

@@ -37,7 +37,7 @@ class _Unread(Watcher):
         states: Mapping[Any, int],
     ) -> list[Chance[Any]]:
         return [
-            Chance(dict.fromkeys(each.weights, 0), each.total)
+            Chance.unchecked(dict.fromkeys(each.weights, 0), each.total)
             if isinstance(each, TableThrow) and each.table is self.table
             else each
             for each in chances
@@ -77,7 +77,9 @@ class Trial:
     def chance(self, changes: Changes | None = None) -> Chance[Any]:
         assessment, _, tables = self._start(changes or {})
         chance = self.procedure.roll(assessment, tables)
-        return Chance(chance.weights, chance.total)  # Whole, so that no cache holds on to this table.
+        return Chance.unchecked(
+            chance.weights, chance.total
+        )  # Whole, so that no cache holds on to this table.
 
     @cached_property
     def as_it_is(self) -> Chance[Any]:

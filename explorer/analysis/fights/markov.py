@@ -48,7 +48,7 @@ def next_states(move: Move) -> Chance[int]:
     for one, other, weight in (*downhill, *others):
         state = ours[one] + theirs[other]
         weights[state] = weights.get(state, 0) + weight
-    return Chance(weights, total)
+    return Chance.unchecked(weights, total)
 
 
 def check_precision(denominator: int, states: int) -> None:
@@ -137,7 +137,7 @@ def _over_one_total(ended: list[tuple[int, int, int]]) -> Work[Chance[int]]:
             yield 1.0
         state, weight, then = ended.pop()
         weights[state] = weights.get(state, 0) + weight * scales[then]
-    return Chance(weights, total)
+    return Chance.unchecked(weights, total)
 
 
 class _Visited:

@@ -71,7 +71,7 @@ def _after_round(going: Chance[int], moves: Mapping[int, Move], ended: int) -> W
         for one, other, ways in (*downhill, *others):
             each = ours[one] + theirs[other]
             mass[each] = held(each, 0) + share * ways
-    return Chance(mass, denominator)
+    return Chance.unchecked(mass, denominator)
 
 
 def stepping(chain: Chain) -> Work[tuple[list[Round], Finish]]:
@@ -83,13 +83,13 @@ def stepping(chain: Chain) -> Work[tuple[list[Round], Finish]]:
     limit, ending = chain.stops.rounds, cache(chain.ending)
     while True:
         yield from stage(_known_moves(chain, reached.weights, moves), progress, progress)
-        going = Chance(
+        going = Chance.unchecked(
             {state: reached.weights[state] for state in reached.weights if state in moves}, reached.total
         )
         for state, weight in reached.weights.items():
             if state not in moves:
                 over[state] = over.get(state, 0) + weight
-        states = Chance(over | going.weights, going.total)
+        states = Chance.unchecked(over | going.weights, going.total)
         now = states.map(ending)
         results = now.map(lambda each: each.result).fractions()
         rounds.append(Round(len(rounds), results, *map(now.field_mean, ("attacker_left", "defender_left"))))

@@ -78,7 +78,7 @@ class _Rolled(Chance[Any]):
                 raise each
         chance = run(self.roller.rule.version(only).stages, self.assessment, self.tables, Budget())
         outcomes = map(tuple.__new__, repeat(self.roller.outcome), chance.weights)
-        return Chance(dict(zip(outcomes, chance.weights.values(), strict=True)), chance.total)
+        return Chance.unchecked(dict(zip(outcomes, chance.weights.values(), strict=True)), chance.total)
 
     def work_out(self) -> None:
         if not self._whole:

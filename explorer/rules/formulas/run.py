@@ -79,4 +79,4 @@ def run(
     shared = gcd(total, *weights.values())
     if shared > 1:
         weights = {result: weight // shared for result, weight in weights.items()}
-    return Chance(weights, total // shared)
+    return Chance.unchecked(weights, total // shared)

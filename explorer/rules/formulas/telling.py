@@ -105,7 +105,7 @@ def _chances(wording: Wording, said: Said) -> tuple[str, str]:
     if said.total == 1 or (wording.looped and not wording.titled):
         return "", ""
     reached = Fraction(sum(said.cases.values()), said.total)
-    shares = Chance(dict(said.cases), said.total).map(
+    shares = Chance.unchecked(dict(said.cases), said.total).map(
         lambda case: case[0][0] if wording.role == "shifts" else case[0]
     )
     listed = [f"{shown(value)}: {percent(share)}" for value, share in shares.fractions().items()]

@@ -115,7 +115,7 @@ class Avoider(Watcher):
                 return chance
             value, ways = self.table.value(*self.cell), chance.landings.get(self.cell)
             return (
-                Chance({**chance.weights, value: chance.weights[value] - ways}, chance.total)
+                Chance.unchecked({**chance.weights, value: chance.weights[value] - ways}, chance.total)
                 if ways
                 else chance
             )
