@@ -93,7 +93,7 @@ def test_going_to_a_point_releases_the_column_that_its_study_set_aside():
 
 def test_one_attack_agrees_with_the_fight_above_it():
     stops = "fight.rounds=1&fight.retreat_ends=false&fight.defender_breaks_at=1"
-    tab = Tab(f"v=1&tab=fight&attack=8&defense=4&defender_steps=3&{stops}")
+    tab = Tab(f"v=1&tab=fight&fight.split=true&attack=8&defense=4&defender_steps=3&{stops}")
     assert tab.figures()[0] == tab.rows("split")[0][1] == "35.6%"  # 77/216
     tab.act("option", "fight.defender_breaks_at", "3")
     assert "give way when down to 3, and starts with 3" in tab.texts("rx-alert")[0]
