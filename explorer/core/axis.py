@@ -6,20 +6,33 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property, total_ordering
+from functools import cached_property, lru_cache
 from typing import Any
 
 from explorer.core.bands import Bands
 from explorer.core.errors import InputError, MissingValueError, TableError, nearest
-from explorer.core.notation import identifier, letters, plain
-from explorer.core.odds import Ladder, Rounding, Strength
+from explorer.core.notation import identifier, letters
+from explorer.core.odds import Ladder, Rounding, Strength, ratio
+from explorer.core.text import DASH, folded, is_dash, squeezed
 
 MOST_CACHED_KEYS = 4096
+_WHOLE = r"[+-]?\d{1,9}"
 _NO_ATTACK = -1000  # The rung of an attack with no strength: further left than any shift undoes.
 
 
 def _text(key: object) -> str:
-    return ("no", "yes")[key] if isinstance(key, bool) else str(getattr(key, "text", key))
+    if isinstance(key, bool):
+        return "yes" if key else "no"
+    text = getattr(key, "text", key)
+    return text if isinstance(text, str) else str(text)
+
+
+@lru_cache(maxsize=1024)
+def read_odds(text: str) -> Fraction | None:
+    """The odds that a text such as `3:1` or `3 to 1` stands for."""
+    with suppress(TableError):
+        return ratio(text)
+    return None
 
 
 class Axis(dict[Any, int]):
@@ -32,11 +45,14 @@ class Axis(dict[Any, int]):
         self.printed = _Columns(self, _Printed(labels))
         self._scales: dict[tuple[type, object], _Columns] = {}
 
+    def lacks(self, key: object) -> MissingValueError:
+        advice = nearest(_text(key), self.labels) or f" It has: {', '.join(self.labels)[:300]}."
+        return MissingValueError(f"{self.title} has no {self.noun} {_text(key)[:60]!r}.{advice}")
+
     def __missing__(self, key: object) -> int:
         index = self.find(key)
         if index is None:
-            advice = nearest(_text(key), self.labels) or f" It has: {', '.join(self.labels)[:300]}."
-            raise MissingValueError(f"{self.title} has no {self.noun} {_text(key)[:60]!r}.{advice}")
+            raise self.lacks(key)
         if len(self) >= MOST_CACHED_KEYS:
             self.clear()
         self[key] = index
@@ -48,16 +64,45 @@ class Axis(dict[Any, int]):
         if isinstance(key, Column) and list(key.axis.lettered) == list(self.labels):
             return key.index
         if isinstance(key, int | Fraction):
+            if key == 0 and self.dash is not None and self.zero is None:
+                return self.dash  # A cell that is a dash reads as 0.
             if self.bands:
                 return self.bands.index(key)
             with suppress(TableError):
                 return self.odds(key, 1).index
         text = _text(key)
-        for spelling in (str, plain, identifier):
+        index = self.labelled(text)
+        if index is not None:
+            return index
+        if is_dash(text):
+            return self.zero
+        if re.fullmatch(_WHOLE, text) and self.bands:
+            return self.bands.index(int(text))
+        return None
+
+    def labelled(self, text: str) -> int | None:
+        """A label spelt just so comes before one that is only the same."""
+        for spelling in (str, squeezed, folded, identifier):
             if spelling(text) in self._spellings:
                 return self._spellings[spelling(text)]
-        if re.fullmatch(r"[+-]?\d{1,9}", text) and self.bands:
-            return self.bands.index(int(text))
+        return None
+
+    def has_heading(self, text: str) -> bool:
+        """Whether a text finds a column, under any row of headings."""
+        in_rows = {folded(label) for row in self.headings.values() for label in row}
+        return folded(text) in in_rows or self.find(text) is not None
+
+    @cached_property
+    def dash(self) -> int | None:
+        """The place of the label that is a dash."""
+        return self._spellings.get(DASH)
+
+    @cached_property
+    def zero(self) -> int | None:
+        """The place of the band that holds 0."""
+        for index, span in enumerate(self.bands.each if self.bands else ()):
+            if span.low <= 0 <= span.high:
+                return index
         return None
 
     @cached_property
@@ -65,7 +110,7 @@ class Axis(dict[Any, int]):
         """Earlier labels, and stricter spellings, come last and so win."""
         labels = list(enumerate(self.labels))[::-1]
         worded = {identifier(label): at for at, label in labels if any(map(str.isalpha, label))}
-        exact = {spelling(label): at for spelling in (plain, str) for at, label in labels}
+        exact = {spelling(label): at for spelling in (folded, squeezed, str) for at, label in labels}
         return self.lettered | worded | exact
 
     @cached_property
@@ -94,10 +139,33 @@ class Axis(dict[Any, int]):
         if isinstance(key, int | Fraction):
             columns = self._scale(Bands, heading)
             bands = columns.scale
+            rung = bands.rank(key) if stops else bands.rung(key)
             if bands.rising == sorted(bands.rising):
-                return columns[bands.rank(key) if stops else bands.rung(key)]
-            return self.printed[bands.index(key)]
+                return columns[rung]
+            return self._unsorted(columns, rung)
         return self.printed[self[key]]
+
+    def _unsorted(self, columns: _Columns, rung: int) -> Column:
+        """The column on a rung of bands that do not rise. It shifts in the order that they are printed."""
+        bands = columns.scale
+        key = _Printed, columns.heading
+        if key not in self._scales:
+            self._scales[key] = _Columns(self, _Printed(bands.labels, sorted(bands.rising)), columns.heading)
+        printed = self._scales[key]
+        held = printed.scale.places.index(bands.column(rung))
+        if rung != bands.hold(rung) and held in (0, bands.top):
+            return printed[held + 1 if held else -1]
+        return printed[held]
+
+    def reached(self, key: object, index: int) -> Column:
+        """The column that a key found at an index, under the row of headings that the key has."""
+        if isinstance(key, Column) and key.axis.is_like(self):
+            return key.stopped()
+        return self.printed[index]
+
+    def is_like(self, other: Axis) -> bool:
+        """Whether two axes are the same edge of one table, edited or not."""
+        return self is other or (self.table, self.labels) == (other.table, other.labels)
 
     def odds(
         self, attack: Strength, defense: Strength, rounding: Rounding = "down", heading: object = None
@@ -111,23 +179,28 @@ class Axis(dict[Any, int]):
 class _Printed:
     """Columns in the order that they are printed, whatever their headings say."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
+    def __init__(self, labels: Sequence[str], places: Sequence[int] = ()) -> None:
         self.labels = labels
+        self.places = places or range(len(labels))  # Of the columns that a shift can reach.
 
     def hold(self, rung: int) -> int:
-        return min(max(rung, 0), len(self.labels) - 1)
+        return min(max(rung, 0), len(self.places) - 1)
 
-    column = hold
+    def column(self, rung: int) -> int:
+        return self.places[self.hold(rung)]
 
     def label(self, rung: int) -> str:
         held = self.hold(rung)
-        return ("" if rung == held else "above " if rung > held else "below ") + self.labels[held]
+        return ("" if rung == held else "above " if rung > held else "below ") + self.labels[
+            self.places[held]
+        ]
 
 
 class _Columns(dict[int, "Column"]):
     def __init__(self, axis: Axis, scale: Any, heading: str | None = None) -> None:
         self.heading = heading  # The row of headings, where there are several.
         self.axis, self.scale = axis, scale  # A `Ladder`, `Bands` or `_Printed`.
+        self._headed: dict[str, Column | None] = {}
 
     def __missing__(self, rung: int) -> Column:
         if len(self) >= MOST_CACHED_KEYS:
@@ -135,10 +208,51 @@ class _Columns(dict[int, "Column"]):
         column = self[rung] = Column(self, rung)
         return column
 
+    @cached_property
+    def headings(self) -> Axis:
+        """The row of headings that these columns go by."""
+        if self.heading is None:
+            return self.axis
+        return Axis(self.axis.headings[self.heading], "", self.axis.title, self.axis.noun, {})
 
-@total_ordering
+    def headed(self, text: str) -> Column | None:
+        """The column with a heading. Odds have headings past the table's ends too."""
+        if text not in self._headed:
+            if len(self._headed) >= MOST_CACHED_KEYS:
+                self._headed.clear()
+            self._headed[text] = self._find_headed(text)
+        return self._headed[text]
+
+    def _find_headed(self, text: str) -> Column | None:
+        index = self.headings.labelled(text)
+        if index is None:
+            index = self.axis.labelled(text)
+        if index is None and re.fullmatch(_WHOLE, text):
+            index = self.headings.find(text)
+        if index is not None:
+            return self._at(index)
+        odds = read_odds(text)
+        if odds is None:
+            return None
+        with suppress(TableError):
+            column = self.axis.odds(odds, 1, "down", self.heading)
+            if column.odds == odds:
+                return column
+        return None
+
+    def _at(self, index: int) -> Column:
+        """Under this row of headings if it is on the scale, as a named column is not."""
+        for rung in range(len(self.axis.labels)):
+            if self.scale.column(rung) == index:
+                return self[rung]
+        return self.axis.printed[index]
+
+
 class Column:
-    """A place along an axis. It may stand past an end, and stops there when it is used."""
+    """A place along an axis. It may stand past an end, and stops there when it is used.
+
+    Past an end, it is more or less than the last column, and so not equal to it.
+    """
 
     __slots__ = ("axis", "beyond", "index", "others", "place", "rung", "short", "text")
 
@@ -165,11 +279,64 @@ class Column:
     # Each column is made once, so identity is enough for a key, and far quicker.
     __hash__ = object.__hash__
 
-    def __eq__(self, other: object) -> bool:
-        return self.place == other.place if isinstance(other, Column) else self.text == other
+    @property
+    def odds(self) -> Fraction | None:
+        """What it stands for, if it was found by odds."""
+        scale = self.others.scale
+        return scale.odds(self.rung) if isinstance(scale, Ladder) else None
 
-    def __lt__(self, other: Column) -> bool:
-        return self.place < other.place
+    def _counterpart(self, other: object) -> Column | None:
+        """A heading or another table's column, as a column of this table."""
+        if isinstance(other, str):
+            return self.others.headed(other)
+        if not isinstance(other, Column):
+            return None
+        if other.axis.is_like(self.axis):
+            return other
+        if other.odds:
+            return self.others.headed("{}:{}".format(*other.odds.as_integer_ratio()))
+        column = self.others.headed(other.text)
+        if column is None:
+            return None
+        return column.shifted(other.beyond - other.short)
+
+    def counterpart(self, other: object) -> Column:
+        column = self._counterpart(other)
+        if column is None:
+            raise self.axis.lacks(other)
+        return column
+
+    def _order(self, other: object) -> int | None:
+        """Below 0 if this comes before the other, and 0 if they are equal. None if they have no order."""
+        if isinstance(other, Column) and not other.axis.is_like(self.axis) and self.odds and other.odds:
+            return (self.odds > other.odds) - (self.odds < other.odds)
+        column = self._counterpart(other)
+        if column is None:
+            return None
+        if column.index != self.index:
+            return self.index - column.index
+        return self.place - column.place
+
+    def _compared(self, other: object) -> int:
+        order = self._order(other)
+        if order is None:
+            raise self.axis.lacks(other)
+        return order
+
+    def __eq__(self, other: object) -> bool:
+        return self._order(other) == 0
+
+    def __lt__(self, other: object) -> bool:
+        return self._compared(other) < 0
+
+    def __le__(self, other: object) -> bool:
+        return self._compared(other) <= 0
+
+    def __gt__(self, other: object) -> bool:
+        return self._compared(other) > 0
+
+    def __ge__(self, other: object) -> bool:
+        return self._compared(other) >= 0
 
     def __repr__(self) -> str:
         return (

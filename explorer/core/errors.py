@@ -68,11 +68,7 @@ class RuleLimitError(RuleError, LimitError):
 
 
 class NoMeaningError(ExplorerError):
-    """The dice can reach a result with no meaning yet. Unless it `withholds` figures, it is a notice."""
-
-    def __init__(self, message: str, withholds: bool = True) -> None:
-        super().__init__(message)
-        self.withholds = withholds
+    """A figure rests on a result that has no meaning yet, and so is withheld."""
 
 
 class Prohibited(ExplorerError):

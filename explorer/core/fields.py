@@ -3,6 +3,7 @@
 from typing import Any, NoReturn
 
 from explorer.core.errors import InputError, nearest
+from explorer.core.text import holds, same_text
 
 
 class Fields(dict[str, Any]):
@@ -18,13 +19,15 @@ class Fields(dict[str, Any]):
     __hash__ = object.__hash__  # type: ignore[assignment]
 
     def __eq__(self, other: object) -> bool:
-        return self.text == (other.text if isinstance(other, Fields) else other)
+        if isinstance(other, Fields):
+            other = other.text
+        return isinstance(other, str) and same_text(self.text, other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     def __bool__(self) -> bool:
-        return any(self.values())
+        return any(map(holds, self.values()))
 
     def __missing__(self, name: str) -> NoReturn:
         raise InputError(f"“{self.text}” has no field {name!r}.{nearest(name, self)}")

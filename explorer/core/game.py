@@ -10,7 +10,7 @@ from typing import Any
 from explorer.core.errors import InputError, unknown
 from explorer.core.procedure import AnyProcedure, Procedure
 from explorer.core.rulings import Ruling
-from explorer.core.table import Cell, Table, Tables
+from explorer.core.table import Cell, Changes, Table, Tables
 
 Edits = Mapping[str, Mapping[Cell, str]]  # Rewritten cells, by table.
 
@@ -65,18 +65,21 @@ class Game:
     def check_edit(self, key: str, cell: Cell, text: str) -> None:
         self.table(key).check_edit(cell, text)
 
-    def edited(self, edits: Edits) -> Game:
+    def edited(self, edits: Mapping[str, Changes]) -> Game:
         """The same rules over tables with some cells rewritten.
 
         Args:
-            edits: For each table's key, the new text of each cell. `find` gives a cell's place.
+            edits: For each table's key, the new text of each cell, by the labels of its row and column.
+                Their indices, as `find` gives them, will do too.
 
         Example:
-            >>> cell = galicia.GAME.tables["crt"].find("12", "1:1")
-            >>> variant = galicia.GAME.edited({"crt": {cell: "-/R2"}})
+            >>> variant = galicia.GAME.edited({"crt": {("12", "1:1"): "-/R2"}})
             >>> variant.procedure("combat")(attack=6, defense=6).distribution("defender_retreat")[0]
             Fraction(25, 36)
         """
+        return self._edited({key: self.table(key).with_places(cells) for key, cells in edits.items()})
+
+    def _edited(self, edits: Edits) -> Game:
         tables = {key: self.table(key).edited(cells) for key, cells in edits.items() if cells}
         procedures = tuple(each.with_tables(tables) for each in self.procedures)
         return replace(self, procedures=procedures, reference={**self.tables, **tables})

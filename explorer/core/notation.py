@@ -4,10 +4,10 @@ import re
 from fractions import Fraction
 
 from explorer.core.errors import TableError
+from explorer.core.text import is_no_effect
 
 _MINUS = str.maketrans("–—−", "---")
 _COUNTED = re.compile(r"(([\d/]{1,40}) )((?:[^\W\d]{1,40} ){0,2}[^\W\d]{1,40})\((e?s)\)")
-_NOTHING = ("-", "ne", "none")
 
 
 def plain(text: str) -> str:
@@ -16,7 +16,7 @@ def plain(text: str) -> str:
 
 
 def modifier(text: str) -> int:
-    if plain(text) in _NOTHING:
+    if is_no_effect(text):
         return 0
     if not re.fullmatch(r"[+-]?\d{1,3}", plain(text)):
         raise TableError("Write a whole number such as +1, 0 or -2.")
@@ -31,7 +31,7 @@ def count(text: str) -> int:
 
 def shift(text: str) -> int:
     """Columns to the right."""
-    if plain(text) in _NOTHING:
+    if is_no_effect(text):
         return 0
     found = re.fullmatch(r"(\d{1,2}) ?(left|right)", plain(text))
     if not found:
@@ -54,7 +54,7 @@ def cost(text: str) -> Fraction | None:
 
 def multiplier(text: str) -> Fraction:
     found = re.fullmatch(r"[x×] ?(\d{1,2}(\.\d{1,2}|/[1-9]\d?)?)", plain(text))
-    if not found and plain(text) not in _NOTHING:
+    if not found and not is_no_effect(text):
         raise TableError("Write a multiplier such as ×2, x1/2 or None.")
     return Fraction(found[1] if found else 1)
 

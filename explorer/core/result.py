@@ -141,7 +141,7 @@ class Result:
 
     @property
     def withheld(self) -> bool:
-        return any(each.withholds for each in self.meaningless)
+        return bool(self.meaningless)
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -149,8 +149,12 @@ class Result:
         return [line for line in self.procedure.lines(self) if line.steps]
 
     def trace(self, faces: Sequence[object] = (), random: Random | None = None) -> Trace:
-        """One resolution, dice by dice."""
-        return trace(partial(self.procedure.play, self), faces, random)
+        """One resolution, dice by dice. One that comes to a result with no meaning is withheld."""
+        traced = trace(partial(self.procedure.play, self), faces, random)
+        for event in traced.events:
+            if event.table and event.cell:
+                event.table.check_meanings([event.cell])
+        return traced
 
     def next_column(self) -> int | None:
         """How much more strength reaches the next column; None where no amount does.

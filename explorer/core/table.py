@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from explorer.core.axis import MOST_CACHED_KEYS, Axis
@@ -20,6 +21,8 @@ from explorer.core.sides import Side
 
 T = TypeVar("T")
 Cell = tuple[int, int]  # Row and column, from 0.
+# New texts for cells, each named by a row and a column: their labels, or their indices.
+Changes = Mapping[Cell, str] | Mapping[tuple[str, str], str]
 Notation = Callable[[str], T]
 
 MOST_CACHED_ROLLS = 4096
@@ -60,7 +63,6 @@ class Table(Generic[T]):
         default_factory=dict
     )  # Where there are several rows of them.
     turned: bool = False  # Drawn with its rows and columns exchanged.
-    withholds: bool = True  # No figure may rest on a result with no meaning. Otherwise that does nothing.
 
     load: Load = field(init=False, repr=False, default=Load())
     values: tuple[tuple[T, ...], ...] = field(init=False, repr=False)
@@ -96,9 +98,9 @@ class Table(Generic[T]):
         notation = self.notation_of(column)
         try:
             value: Any = notation(text) if notation else text
+            return self.marked(value, (row, column), text) if self.marked else value
         except TableError as error:
             raise TableError(f"{self.place((row, column))}: cannot read {text!r}. {error}") from None
-        return self.marked(value, (row, column), text) if self.marked else value
 
     @cached_property
     def meaningless(self) -> dict[Cell, str]:
@@ -110,15 +112,31 @@ class Table(Generic[T]):
             if isinstance(value, Fields) and value.get("unknown")
         }
 
+    @property
+    def results(self) -> Iterator[str]:
+        """What the cells that rules read as text or fields are called, row by row."""
+        read = [column for column in range(len(self.columns)) if self.notation_of(column)]
+        for row in self.values:
+            for column in read:
+                value = row[column]
+                if isinstance(value, Fields):
+                    yield value.text
+                elif isinstance(value, str):
+                    yield value
+
     def no_meaning(self, codes: Sequence[str]) -> NoMeaningError:
         named = ", ".join(f"“{code}”" for code in codes[:8]) + " and more" * (len(codes) > 8)
-        has, it = ("has", "it") if len(codes) == 1 else ("have", "them")
-        so = (
-            f"figures that rest on {it} are withheld"
-            if self.withholds
-            else f"the figures count {it} as no effect"
+        has, them = ("has", "it") if len(codes) == 1 else ("have", "them")
+        return NoMeaningError(
+            f"{self.title}: {named} {has} no meaning yet, so figures that rest on {them} are withheld. "
+            f"Say what {'it means' if len(codes) == 1 else 'they mean'} in the table's results."
         )
-        return NoMeaningError(f"{self.title}: {named} {has} no meaning yet, so {so}.", self.withholds)
+
+    def check_meanings(self, cells: Iterable[Cell]) -> None:
+        """Withhold whatever rests on these cells, if any has no meaning."""
+        codes = [self.meaningless[cell] for cell in cells if cell in self.meaningless]
+        if codes:
+            raise self.no_meaning(list(dict.fromkeys(codes)))
 
     def place(self, cell: Cell) -> str:
         return f"{self.title}, row {self.rows[cell[0]]}, column {self.columns[cell[1]]}"
@@ -184,6 +202,21 @@ class Table(Generic[T]):
     def value(self, row: str | int, column: str | int = 0) -> T:
         down, across = self.find(row, column)
         return self.values[down][across]
+
+    def with_places(self, changes: Changes) -> dict[Cell, str]:
+        """Changes to cells, each by its indices, however it was named."""
+        placed = {}
+        for cell, text in changes.items():
+            is_pair = isinstance(cell, tuple) and len(cell) == 2
+            if not is_pair or not all(isinstance(part, str | Integral) for part in cell):
+                raise TableError(
+                    f"{self.title}: name a cell by its row and column, "
+                    f"such as {(self.rows[0], self.columns[0])!r}, not {cell!r:.60}."
+                )
+            if not isinstance(text, str):
+                raise TableError(f"{self.title}: write a cell's text in quotes, not as {text!r:.60}.")
+            placed[self.find(*cell)] = text
+        return placed
 
     def check_place(self, cell: Cell) -> None:
         row, column = cell

@@ -47,10 +47,9 @@ class FormulaGame(Game):
 
         def as_edited(entry: TableEntry, table: Table[Any]) -> TableEntry:
             grid = grid_of(entry)
-            now = (
-                *grid[: entry.headings],
-                *((label, *row) for label, row in zip(table.rows, table.cells, strict=True)),
-            )
+            labels = [row[0] for row in grid[entry.headings :]]
+            rows = [(label, *cells) for label, cells in zip(labels, table.cells, strict=True)]
+            now = (*grid[: entry.headings], *rows)
             return entry if now == grid else entry.but(grid=laid_out(now))
 
         return document.but(

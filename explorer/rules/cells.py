@@ -1,14 +1,26 @@
 """How a game file's cells are read: as numbers and words, or as results with fields."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from explorer.core import notation
 from explorer.core.errors import TableError, nearest
 from explorer.core.fields import Fields
-from explorer.core.notation import agreed, in_words, plain
+from explorer.core.notation import agreed, in_words
+from explorer.core.text import (
+    TIMES_ONE,
+    Cased,
+    Spellings,
+    folded,
+    is_dash,
+    is_no_effect,
+    squeezed,
+    twins,
+    with_plain_signs,
+    yes_or_no,
+)
 from explorer.rules.document import TableEntry
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.kinds import NUMBER, TEXT, TRUTH, WHOLE, Kind
@@ -17,8 +29,9 @@ from explorer.rules.formulas.operations import bounded, shown
 from explorer.rules.formulas.steps import written
 
 PROHIBITED = "Prohibited"
-_NOTHING = re.compile(r"-*|•|·|ne|none|no effect")
-_BETWEEN_CODES = " .,;()&"
+_BETWEEN_CODES = " .,;()&+-"
+# A sign or a point that is part of a number, or a plus that joins nothing. No code may leave one out.
+_PART_OF_NUMBER = re.compile(r"- ?\d|(?<![^\W\d])\.\d|(?<=\d),\d|\+$")
 
 
 class CellReader(NamedTuple):
@@ -39,24 +52,35 @@ def _cost(text: str) -> Fraction | str:
     return PROHIBITED if points is None else points
 
 
+def _multiplier(text: str) -> int | Fraction:
+    return TIMES_ONE if is_dash(text) else bounded(notation.multiplier(text))
+
+
 NOTATIONS = {
     "number": CellReader(_number, NUMBER),
     "modifier": CellReader(notation.modifier, WHOLE),
     "count": CellReader(notation.count, WHOLE),
     "shift": CellReader(notation.shift, WHOLE),
-    "multiplier": CellReader(lambda text: bounded(notation.multiplier(text)), NUMBER),
+    "multiplier": CellReader(_multiplier, NUMBER),
     "cost": CellReader(_cost, NUMBER | kinds.kind_of(PROHIBITED)),
     "text": CellReader(str, TEXT),
 }
 
 
-def accepting(accepted: str | Sequence[str]) -> CellReader:
+def _words(texts: Iterable[str], spellings: Spellings) -> CellReader:
+    """Cells as text, each under its first spelling."""
+    says_no = False in map(yes_or_no, texts)
+    return CellReader(spellings.name, TEXT | kinds.kind_of(kinds.SAYS_NO) if says_no else TEXT)
+
+
+def accepting(accepted: str | Sequence[str], texts: Iterable[str], spellings: Spellings) -> CellReader:
     """Cells in any of some notations, or among some words. `Impassable|P` is a word and another spelling."""
     listed = [accepted] if isinstance(accepted, str) else accepted
-    notations = [NOTATIONS[each] for each in listed if each in NOTATIONS]
-    words = {
-        plain(way): each.split("|")[0] for each in listed if each not in NOTATIONS for way in each.split("|")
-    }
+    readers = NOTATIONS | {"text": _words(texts, spellings)}
+    notations = [readers[name] for name in listed if name in readers]
+    ways = {way: word.split("|")[0] for word in listed if word not in readers for way in word.split("|")}
+    cased = twins(ways)
+    words = {squeezed(way) if way in cased else folded(way): word for way, word in ways.items()}
     if isinstance(accepted, str) and words:
         raise TableError(
             f"Cells are {', '.join(NOTATIONS)}, or a list of words.{nearest(accepted, NOTATIONS)}"
@@ -64,8 +88,9 @@ def accepting(accepted: str | Sequence[str]) -> CellReader:
     choices = ", ".join(dict.fromkeys(words.values()))
 
     def read(text: str) -> Any:
-        if plain(text) in words:
-            return words[plain(text)]
+        for spelling in (squeezed(text), folded(text)):
+            if spelling in words:
+                return words[spelling]
         advice = ""
         for each in notations:
             try:
@@ -81,24 +106,39 @@ def accepting(accepted: str | Sequence[str]) -> CellReader:
     )
 
 
-def as_printed(texts: Iterable[str], table_texts: Iterable[str]) -> CellReader:
+def as_printed(texts: Collection[str], table_texts: Iterable[str], spellings: Spellings) -> CellReader:
     """Numbers where they are numbers. Cells that are all numbers can be changed only to other numbers."""
     # Beside `1/-` or `2/1`, a cell such as `1/2` is two sides' results and not a half.
     paired = any(
-        re.fullmatch(r"[\d-]*/[\d-]*", plain(text)) and not _is_fraction(text) for text in table_texts
+        re.fullmatch(r"[\d-]*/[\d-]*", squeezed(text)) and not _is_fraction(text) for text in table_texts
     )
+    words = _words(texts, spellings)
 
     def read(text: str) -> Any:
         number = None if paired and "/" in text else as_number(text)
-        return text if number is None else number
+        return words.read(text) if number is None else number
 
     numeric = not paired and all(as_number(text) is not None for text in texts)
-    return NOTATIONS["number"] if numeric else CellReader(read, NUMBER | TEXT)
+    return NOTATIONS["number"] if numeric else CellReader(read, NUMBER | words.kind)
 
 
 def _is_fraction(text: str) -> bool:
     found = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text.strip())
     return bool(found and int(found[1]) and int(found[2]) > 1 and Fraction(text).denominator == int(found[2]))
+
+
+class _Pattern(NamedTuple):
+    field: str
+    code: str
+    regex: re.Pattern[str]
+
+
+class _Reading(NamedTuple):
+    """What a table's codes and results make of some text."""
+
+    fields: dict[str, Any]
+    is_whole: bool  # Whether they account for all of it.
+    is_cased: bool = False  # Whether it would mean something else in another letter case.
 
 
 class _Codes:
@@ -118,7 +158,7 @@ class _Codes:
         numbers = {"±#": signed, "#": r"(\d{1,6})", "#.#": amount}
 
         def pattern(code: str) -> str:
-            pieces = re.split(r"(#\.#|±#|#)", _dashes(code).replace(" ", ""))
+            pieces = re.split(r"(#\.#|±#|#)", with_plain_signs(code).replace(" ", ""))
             if len(pieces) > 3:
                 raise TableError(f"The code {code!r} has more than one #.")
             text = " ?".join(numbers.get(each) or " ?".join(map(re.escape, each)) for each in pieces if each)
@@ -127,37 +167,48 @@ class _Codes:
                 re.sub(r" \?/$", "(?= ?/)", text) if any(it.startswith("/") for it in self.written) else text
             )
 
-        self._patterns = [
-            [(name, re.compile(pattern(each), flags)) for name, each in listed] for flags in (0, re.I)
+        # A stroke parts the codes only where one of them says what stands on its side.
+        has_stroke = any("/" in (code[0], code[-1]) for code in self.written)
+        self._between = _BETWEEN_CODES + "/" if has_stroke else _BETWEEN_CODES
+        self._twins = twins(self.written)
+        self._exact = [_Pattern(name, code, re.compile(pattern(code))) for name, code in listed]
+        self._loose = [
+            _Pattern(name, code, re.compile(pattern(code), 0 if code in self._twins else re.IGNORECASE))
+            for name, code in listed
         ]
 
-    def read(self, text: str) -> tuple[dict[str, Any], str]:
-        """The fields, and whatever no code accounts for. Case counts only where it tells codes apart."""
-        exact = self._scan(_dashes(text), self._patterns[0])
-        if exact[1] and _NOTHING.fullmatch(plain(text)):
-            return dict(self.blank), ""
-        loose = self._scan(_dashes(text), self._patterns[1]) if exact[1] else exact
-        return exact if loose[1] else loose
+    def read(self, text: str) -> _Reading:
+        """Letter case counts only where it tells codes apart."""
+        text = with_plain_signs(text)
+        exact = self._scan(text, self._exact)
+        if not exact.is_whole and is_no_effect(text):
+            return _Reading(dict(self.blank), True)
+        loose = self._scan(text, self._loose)
+        if not exact.is_whole:
+            return loose
+        return exact._replace(is_cased=exact.is_cased or exact.fields != loose.fields)
 
-    def _scan(self, text: str, patterns: list[tuple[str, re.Pattern[str]]]) -> tuple[dict[str, Any], str]:
-        fields, left, at = dict[str, Any](self.blank), "", 0
+    def _scan(self, text: str, patterns: list[_Pattern]) -> _Reading:
+        fields = dict[str, Any](self.blank)
+        is_whole, at = True, 0
+        codes: list[str] = []
         while at < len(text):
-            fits = [(name, found) for name, each in patterns if (found := each.match(text, at))]
+            fits = [(pattern, found) for pattern in patterns if (found := pattern.regex.match(text, at))]
             end = max((found.end() for _, found in fits), default=at)
-            for name, found in dict(each for each in fits if each[1].end() == end).items():
+            if end == at:
+                if text[at] not in self._between or _PART_OF_NUMBER.match(text, at):
+                    is_whole = False
+                at += 1
+                continue
+            longest = {pattern.field: (pattern.code, found) for pattern, found in fits if found.end() == end}
+            for name, (_, found) in longest.items():
                 fields[name] = bounded(fields[name] + Fraction(found[1])) if found.lastindex else True
-            left += text[at] if end == at else ""
-            at = max(end, at + 1)
-        return fields, left.translate(dict.fromkeys(map(ord, _BETWEEN_CODES))).strip("-")
-
-
-def _unspaced(text: str) -> str:
-    """A space counts only between figures."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", plain(text))
-
-
-def _dashes(text: str) -> str:
-    return text.translate(str.maketrans("–—−", "---"))
+            codes += {code for code, _ in longest.values()}
+            at = end
+        # Nothing says that two bare numbers, as in `1 (2)`, are to be added up.
+        if codes.count("#") > 1 or codes.count("#.#") > 1:
+            is_whole = False
+        return _Reading(fields, is_whole, not self._twins.isdisjoint(codes))
 
 
 def _meaning(value: Any) -> Any:
@@ -167,11 +218,10 @@ def _meaning(value: Any) -> Any:
 class Results:
     """Cells with fields, from a table's `results`, `codes` and `sides`."""
 
-    def __init__(self, entry: TableEntry, printed: Sequence[str]) -> None:
+    def __init__(self, entry: TableEntry, printed: Sequence[str], declared: Iterable[str]) -> None:
+        """Letter case counts in any twins among the table's results, or among the `declared` texts."""
         self._entry, self._codes = entry, _Codes(entry.codes)
-        self._listed = {_unspaced(code): code for code in entry.results} | {
-            code: code for code in entry.results
-        }
+        self._spellings = Spellings([*entry.results, *printed], [*entry.results, *declared])
         self._known: dict[str, Any] = {}
         self._blank: dict[str, Any] = dict.fromkeys(entry.marks, False)
         sided = dict(self._codes.blank)
@@ -186,8 +236,9 @@ class Results:
                 blank |= {each: False if isinstance(it, bool) else 0 for each, it in inner}
         self._sided = sided
         self._blank |= {side: Fields("-", sided) for side in entry.sides} if entry.sides else sided
-        # What the print holds is accepted in an edit too, however odd.
-        self._odd = {each for text in printed for each in self._parsed(text)[1]}
+        # An edit may repeat what the print holds, though no code reads it.
+        self._printed = set(map(folded, printed))
+        self._cased_names: dict[str, str] = {}
         self._numbers = not (entry.codes or entry.sides) and any(
             self._is_unlisted(text) and as_number(text) is not None for text in printed
         )
@@ -197,50 +248,84 @@ class Results:
         samples = [Fields("", self._blank), Fields("", self._blank | widest), *map(self.read, entry.results)]
         self.kind = kinds.with_fields(_widened(samples)) | (NUMBER if self._numbers else kinds.NOTHING)
 
-    def _parsed(self, text: str) -> tuple[dict[str, Any], set[object]]:
-        """A cell's fields; and the letters, or the count of parts, that its codes do not account for."""
-        entry, code = self._entry, self._listed.get(text, self._listed.get(_unspaced(text)))
-        fields, odd = dict(self._blank), set[object]()
-        if entry.codes and entry.sides:
-            parts = text.split("/")
-            odd |= {len(parts)} if len(parts) != len(entry.sides) else set()
-            for side, part in zip(entry.sides, parts, strict=False):
-                found, left = self._codes.read(part.strip())
-                fields[side], odd = Fields(part.strip(), self._sided | found), odd | ({left} - {""})
-        elif entry.codes:
-            found, left = self._codes.read(text)
-            fields, odd = fields | found, odd | ({left} - {""})
-        if code is None:
-            return fields, odd
-        for name, value in entry.results[code].items():
-            if isinstance(value, dict):
-                value = Fields(code, fields[name] | {each: _meaning(it) for each, it in value.items()})
-            fields[name] = _meaning(value)
-        return fields, set()
+    def _listed(self, text: str) -> str | None:
+        """The one of the table's `results` that a text is."""
+        for name in (text, self._spellings.name(text)):
+            if name in self._entry.results:
+                return name
+        return None
+
+    def _by_codes(self, text: str) -> _Reading:
+        entry, fields = self._entry, dict(self._blank)
+        if not entry.codes:
+            return _Reading(fields, True)
+        if not entry.sides:
+            reading = self._codes.read(text)
+            return reading._replace(fields=fields | reading.fields)
+        parts = [part.strip() for part in text.split("/")]
+        is_whole = len(parts) == len(entry.sides) or is_no_effect(text)
+        is_cased = False
+        for side, part in zip(entry.sides, parts, strict=False):
+            reading = self._codes.read(part)
+            fields[side] = Fields(Cased(part) if reading.is_cased else part, self._sided | reading.fields)
+            is_whole &= reading.is_whole
+            is_cased |= reading.is_cased
+        return _Reading(fields, is_whole, is_cased)
 
     def read(self, text: str) -> Any:
-        text = self._listed.get(text, self._listed.get(_unspaced(text), text))
+        """All spellings of a result give the very same value, so that their chances are counted together."""
         if text not in self._known:
             if len(self._known) > 4096:
                 self._known.clear()
-            self._known[text] = self._fresh(text)
+            value = self._fresh(text)
+            if isinstance(value, Fields):
+                value = self._known.setdefault(value.text, value)
+            self._known[text] = value
         return self._known[text]
 
     def _is_unlisted(self, text: str) -> bool:
-        listed = text in self._listed or _unspaced(text) in self._listed or _NOTHING.fullmatch(plain(text))
-        return bool(self._entry.results and not (self._entry.codes or listed))
+        if self._entry.codes or not self._entry.results:
+            return False
+        return self._listed(text) is None and not is_no_effect(text)
+
+    def _name(self, text: str, reading: _Reading) -> str:
+        if reading.is_cased:
+            return self._cased_names.setdefault(squeezed(text), Cased(text))
+        name = self._spellings.name(text)
+        # `DR` and `Dr` are two results if the codes read them differently.
+        if name != text and self._listed(name) is None and self._by_codes(name).fields != reading.fields:
+            return text
+        return name
+
+    def _result(self, code: str) -> Fields:
+        reading = self._by_codes(code)
+        fields = reading.fields
+        for name, value in self._entry.results[code].items():
+            if isinstance(value, dict):
+                value = Fields(
+                    code, fields[name] | {part: _meaning(amount) for part, amount in value.items()}
+                )
+            fields[name] = _meaning(value)
+        is_cased = reading.is_cased or isinstance(self._spellings.name(code), Cased)
+        return Fields(Cased(code) if is_cased else str(code), fields)
 
     def _fresh(self, text: str) -> Any:
-        entry, (fields, odd) = self._entry, self._parsed(text)
+        entry, reading = self._entry, self._by_codes(text)
+        code = self._listed(text)
+        is_other_case = code is not None and reading.is_cased and squeezed(code) != squeezed(text)
+        if code is not None and not is_other_case:
+            return self._result(code)
         if self._is_unlisted(text):
             if self._numbers and as_number(text) is not None:
                 return _number(text)
             known = ", ".join(list(filter(None, entry.results))[:12])
             raise TableError(f"It is not among this table's results ({known}).{nearest(text, entry.results)}")
-        if not odd <= self._odd:
-            sides = f"{' / '.join(entry.sides)}, each with " if entry.sides else ""
-            raise TableError(f"Write {sides}any of {', '.join(self._codes.written)}, or -. A # is a number.")
-        return Fields(text, fields)
+        if reading.is_whole:
+            return Fields(self._name(text, reading), reading.fields)
+        if folded(text) in self._printed:
+            return Fields(self._spellings.name(text), self._blank | {"unknown": True})
+        sides = f"{' / '.join(entry.sides)}, each with " if entry.sides else ""
+        raise TableError(f"Write {sides}any of {', '.join(self._codes.written)}, or -. A # is a number.")
 
 
 def _widened(samples: Sequence[Fields]) -> dict[str, Kind]:
@@ -270,6 +355,8 @@ def explained(says: str | Mapping[str, str], sides: Sequence[str], value: object
         named = ((shown(name), it) for name, it in fields.items() if it and name not in sides)
         return [name if it is True else f"{name} {shown(it)}" for name, it in named]
 
+    if isinstance(value, Fields) and value.get("unknown") and "unknown" not in says:
+        return "This has no meaning yet."
     if not isinstance(value, Fields):
         return worded(says, value) if says and isinstance(says, str) else shown(value)
     sentences = [f"{in_words(side)}: {', '.join(parts(value[side])) or 'no effect'}" for side in sides]

@@ -1,5 +1,6 @@
 """A game file's tables, dice, decks and rulings, as its formulas see them."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,6 +20,7 @@ from explorer.rules.tables import grid_of, live_table
 
 MOST_CELLS = 125_000
 MOST_SPREAD = 1000
+_QUOTED = re.compile(r"""#.*|(["'])(.{0,200}?)\1""")
 
 
 def _die(name: str, faces: Sequence[int | str]) -> Dice:
@@ -47,9 +49,9 @@ def _ruling(key: str, entry: str | RulingEntry) -> Ruling:
 def cell_formula(
     text: str, where: str, table: Table[Any], components: Components, names: dict[str, kinds.Kind]
 ) -> Calculation:
-    """A formula that is worked out for every cell of a table, and so is paid for by the cell."""
+    """A condition that is worked out for every cell of a table, and so is paid for by the cell."""
     before = components.allowance.pieces
-    formula = Calculation(text, f"{table.key}, {where}", components, names)
+    formula = Calculation(text, f"{table.key}, {where}", components, names, condition=True)
     cells = len(table.rows) * len(table.columns)
     components.allowance.spend(cells * (5 + before - components.allowance.pieces) // 200)
     return formula
@@ -86,6 +88,15 @@ def _reading_cost(entry: TableEntry, texts: Collection[str]) -> int:
     return len(texts) // 3 + (sum(map(len, texts)) * codes + copies // 4) // 100
 
 
+def _quoted_texts(document: Document) -> set[str]:
+    """The texts that the game's rules and headlines write in quotes."""
+    formulas = [document.shared]
+    for procedure in document.procedures.values():
+        formulas.append(procedure.rules)
+        formulas += [headline.chance for headline in procedure.headlines]
+    return {found[2] for found in _QUOTED.finditer("\n".join(formulas)) if found[2]}
+
+
 def components_of(document: Document) -> Components:
     dice = {name: _die(name, faces) for name, faces in document.dice.items()}
     dice |= {name: _deck(name, counts) for name, counts in document.decks.items()}
@@ -98,13 +109,14 @@ def components_of(document: Document) -> Components:
     tables: dict[str, Table[Any]] = {}
     cell_kinds: dict[str, tuple[kinds.Kind, ...]] = {}
     components, cells = Components(tables, cell_kinds, dice, faces, rulings, shared), 0
+    quoted = _quoted_texts(document)
     for key, entry in document.tables.items():
         texts = [text for row in grid_of(entry)[entry.headings :] for text in row[1:]]
         cells += len(texts)
         if cells > MOST_CELLS:
             raise LimitError(f"The tables are past the limit of {MOST_CELLS:,} cells in all.")
         components.allowance.spend(_reading_cost(entry, set(texts)))
-        tables[key], cell_kinds[key] = live_table(key, entry, dice)
+        tables[key], cell_kinds[key] = live_table(key, entry, dice, quoted)
         if entry.refuses:
             tables[key] = _refusing(tables[key], entry, kinds.either(cell_kinds[key]), components)
     return components

@@ -86,9 +86,8 @@ class Controls:
         return record("Situation", fields, {name: each.default for name, each in inputs.items()}), inputs
 
     def _needs(self, name: str, formula: str, otherwise: str) -> Needs:
-        return Needs(
-            Calculation(formula, f"{self.where}, input {name}", self.components, self.kinds), otherwise
-        )
+        where = f"{self.where}, input {name}"
+        return Needs(Calculation(formula, where, self.components, self.kinds, condition=True), otherwise)
 
     def _idle(self, unused: tuple[str, ...]) -> tuple[str, ...]:
         """Those that no rule reads, less any that decide whether an input still in use counts."""

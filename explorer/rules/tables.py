@@ -1,7 +1,7 @@
 """A game file's grids as live tables, and a table's cells back as a grid."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from itertools import pairwise
 from typing import Any
@@ -10,12 +10,15 @@ from explorer.core.bands import Bands, band
 from explorer.core.dice import Dice, dice
 from explorer.core.errors import ExplorerError, LimitError, TableError, unknown
 from explorer.core.fields import Fields
-from explorer.core.notation import in_words, plain
+from explorer.core.notation import in_words
 from explorer.core.table import Cell, Table
+from explorer.core.text import Spellings, folded, is_dash
 from explorer.rules.cells import CellReader, Results, accepting, as_printed, explained
 from explorer.rules.document import TableEntry
 from explorer.rules.formulas.kinds import TEXT, Kind
+from explorer.rules.multipliers import dash_reader
 from explorer.rules.records import MOST_CELL_LENGTH, MOST_COLUMNS, MOST_ROWS
+from explorer.rules.zero_face import as_rolled
 
 Grid = tuple[tuple[str, ...], ...]
 
@@ -78,16 +81,25 @@ def _check_rolls(bands: Bands, thrown: Dice) -> None:
                 raise TableError(f"A roll of {total} falls between {between}.")
 
 
-def _readings(entry: TableEntry, columns: Sequence[str], cells: Grid) -> list[CellReader | None]:
+def _readings(
+    entry: TableEntry, columns: Sequence[str], cells: Grid, quoted: Collection[str]
+) -> list[CellReader | None]:
     """One for each column; None for a column that is only for reference."""
     texts = list(dict.fromkeys(text for row in cells for text in row))
     given = entry.cells if isinstance(entry.cells, dict) else {}
     for name in given.keys() - columns:
         raise unknown("column", name, columns)
-    by_column = {name: accepting(each) if each else None for name, each in given.items()}
+    # Rules that name both `DR` and `Dr` tell them apart.
+    declared = [text for text in texts if text in quoted]
+    spellings = Spellings(texts, declared)
+    printed = dict(zip(columns, zip(*cells, strict=True), strict=True))
+    by_column = {
+        name: accepting(accepted, printed[name], spellings) if accepted else None
+        for name, accepted in given.items()
+    }
     if entry.codes or entry.results or entry.marks:
         coded = [at for at, name in enumerate(columns) if name not in by_column]
-        results = Results(entry, list(dict.fromkeys(row[at] for row in cells for at in coded)))
+        results = Results(entry, list(dict.fromkeys(row[at] for row in cells for at in coded)), declared)
         reading = CellReader(results.read, results.kind)
         return [by_column.get(name, reading) for name in columns]
     if entry.sides:
@@ -95,11 +107,11 @@ def _readings(entry: TableEntry, columns: Sequence[str], cells: Grid) -> list[Ce
     if isinstance(entry.cells, dict):
         return list(map(by_column.get, columns))
     if entry.cells is not None:
-        return [accepting(entry.cells) if entry.cells else None] * len(columns)
-    whole = as_printed(texts, texts)
+        return [accepting(entry.cells, texts, spellings) if entry.cells else None] * len(columns)
+    whole = as_printed(texts, texts, spellings)
     slashed = [text for text in texts if "/" in text]
     return [
-        whole if entry.dice or not "".join(column).strip("-") else as_printed(column, slashed)
+        whole if entry.dice or all(map(is_dash, column)) else as_printed(column, slashed, spellings)
         for column in zip(*cells, strict=True)
     ]
 
@@ -117,9 +129,6 @@ def _marking(entry: TableEntry, rows: Sequence[str], columns: Sequence[str]) -> 
             or (rolls not in rows and band(rolls).low <= band(label).low <= band(rolls).high)
         ]
 
-    def squeezed(text: str) -> str:
-        return plain(text).replace(" ", "")
-
     marks: dict[Cell, dict[str, str]] = {}  # Each mark on a cell, and the text that the cell must start with.
     for name, mark in entry.marks.items():
         cells = [cell for each in mark.rolls.items() for cell in cells_in(*each)]
@@ -129,23 +138,34 @@ def _marking(entry: TableEntry, rows: Sequence[str], columns: Sequence[str]) -> 
                 f"The mark {name} is on {len(cells)} cells, and until_edited lists {len(texts)}."
             )
         for cell, text in zip(cells, texts, strict=True):
-            marks.setdefault(cell, {})[name] = squeezed(text)
+            marks.setdefault(cell, {})[name] = folded(text) if text else ""
 
     @cache
     def with_marks(value: Fields, *names: str) -> Fields:
         return Fields(value.text, value | dict.fromkeys(names, True)) if names else value
 
     def marked(value: Any, cell: Cell, text: str) -> Any:
-        names = [name for name, was in marks.get(cell, {}).items() if squeezed(text).startswith(was)]
+        names = [name for name, was in marks.get(cell, {}).items() if folded(text).startswith(was)]
         return with_marks(value, *names) if isinstance(value, Fields) else value
 
     return marked
 
 
+def _by_place(
+    entry: TableEntry, rows: Sequence[str], columns: Sequence[str], cells: Grid
+) -> Callable[..., Any] | None:
+    """What adds to a cell the meaning that comes of where it stands."""
+    if entry.marks:
+        return _marking(entry, rows, columns)
+    if entry.codes or entry.results or entry.cells not in (None, "number"):
+        return None
+    return dash_reader(cells, rolled=bool(entry.dice))
+
+
 def live_table(
-    key: str, entry: TableEntry, named_dice: dict[str, Dice]
+    key: str, entry: TableEntry, named_dice: dict[str, Dice], quoted: Collection[str] = ()
 ) -> tuple[Table[Any], tuple[Kind, ...]]:
-    """The table, and the kind of the cells in each of its columns."""
+    """The table, and the kind of the cells in each of its columns. The rules write the `quoted` texts."""
     title = entry.title or (key.upper() if not set(key) & set("aeiouy_") else in_words(key))
     try:
         grid = grid_of(entry)
@@ -153,13 +173,17 @@ def live_table(
         heads, body = grid[: entry.headings], grid[entry.headings :]
         rows, cells = tuple(row[0] for row in body), tuple(row[1:] for row in body)
         columns = column_names(heads)
-        readings = _readings(entry, columns, cells)
+        readings = _readings(entry, columns, cells, quoted)
         thrown = (named_dice.get(entry.dice) or dice(entry.dice)) if entry.dice else None
         if thrown and not thrown.numbered:
             raise TableError(f"A table's dice must have numbers on them, and {thrown} has not.")
-        if thrown:
-            _check_rolls(Bands(columns if entry.across else rows), thrown)
-        marked = _marking(entry, rows, columns) if entry.marks else None
+        marked = _by_place(entry, rows, columns, cells)
+        if thrown and entry.across:
+            thrown, columns = as_rolled(thrown, columns)
+            _check_rolls(Bands(columns), thrown)
+        elif thrown:
+            thrown, rows = as_rolled(thrown, rows)
+            _check_rolls(Bands(rows), thrown)
     except ExplorerError as error:
         raise error.within(title) from None
     has_words = entry.says or entry.codes or entry.results
@@ -175,7 +199,6 @@ def live_table(
         dice=thrown,
         dice_across=entry.across,
         turned=entry.turned,
-        withholds=entry.withholds,
         notes=entry.notes,
         marked=marked,
         headings={row[0]: row[1:] for row in heads} if len(heads) > 1 else {},

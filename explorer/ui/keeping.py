@@ -10,7 +10,7 @@ from typing import Any
 
 from explorer.core.errors import ExplorerError, InputError, LimitError
 from explorer.core.game import Game
-from explorer.files.gamefile import game_text, parse_file, parse_game
+from explorer.files.gamefile import game_text, parse_file
 from explorer.rules.format1.description import Description
 from explorer.ui.history import History, UndoStep
 from explorer.ui.session import Session, same_rules
@@ -64,14 +64,19 @@ def _texts(work: Work, opened: Work) -> dict[str, str]:
 
 
 def _work(kept: dict[str, Any], opened: Work) -> Work:
-    game = opened.unedited if "game" not in kept else parse_game(kept["game"]) if kept["game"] else no_game()
-    work = Work.of(game)
-    if "edits" in kept:
+    """A stored game may be unsound today, and still opens, to be put right."""
+    if "game" not in kept:
+        work = Work.of(opened.unedited)
+    else:
+        work = Work.of(parse_file(kept["game"]) if kept["game"] else no_game())
+    if kept.get("edits") and not work.unsound:
         edits = kept["edits"].items()
         work = work.edited({key: {(row, at): str(text) for row, at, text in cells} for key, cells in edits})
     if "draft" in kept:  # As the first release wrote it.
         return work.revised(Description.checked(dict(json.loads(kept["draft"]))))
-    held = parse_file(kept["unsound"]) if "unsound" in kept else game
+    if "unsound" not in kept:
+        return work
+    held = parse_file(kept["unsound"])
     return work if isinstance(held, Game) else work.revised(held)
 
 
@@ -93,11 +98,13 @@ def read_fragment(session: Session, packed: str) -> None:
     with _reading():
         kept = {name: str(text) for name, text in _unpacked(packed).items()}
         work = _work(kept, session.opened)
-    pinned = parse_game(kept["pinned"]) if "pinned" in kept else None
+    pinned = Work.of(parse_file(kept["pinned"])) if "pinned" in kept else None
     session.load(work)
     session.pasted = kept.get("pasted", "")
-    if pinned:
-        session.pin_game(pinned, kept.get("pinned as", ""))
+    if pinned and pinned.unsound:
+        session.notices.append(f"The pinned game cannot be compared with. {pinned.unsound.problem}")
+    elif pinned:
+        session.pin_game(pinned.game, kept.get("pinned as", ""))
 
 
 @lru_cache(maxsize=4 * MOST_KEPT_STEPS)

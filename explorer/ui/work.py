@@ -15,7 +15,6 @@ from explorer.core.table import counterparts
 from explorer.files.gamefile import Definition, definition_of, game_from
 from explorer.files.variants import apart_from_edits, with_situations
 from explorer.rules.document import Document
-from explorer.rules.format1.game import CustomGame
 from explorer.rules.planning import with_plans
 from explorer.rules.plans import Planned
 
@@ -47,8 +46,6 @@ class Work:
 
     @classmethod
     def of(cls, held: Game | Definition) -> Work:
-        if isinstance(held, CustomGame) and held.lenient:
-            return cls.of(held.description)
         if isinstance(held, Game):
             return cls(held, *apart_from_edits(held))
         return cls.of(no_game()).revised(held)

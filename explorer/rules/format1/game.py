@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, fields
 
 from explorer.core.errors import TableError
 from explorer.core.game import Edits
-from explorer.core.notation import plain
 from explorer.core.sides import DEFENDER
 from explorer.core.table import Cell, Table
+from explorer.core.text import folded
 from explorer.rules import build as formulas
 from explorer.rules.format1.codes import suggest
 from explorer.rules.format1.controls import starting_steps
@@ -19,8 +19,6 @@ from explorer.rules.records import MOST_CELL_LENGTH
 @dataclass(frozen=True, eq=False, repr=False)
 class CustomGame(formulas.FormulaGame):
     described_by: Description = field(kw_only=True)
-    # Counts a code with no meaning as no effect, with a notice, as `Reading.game` always has. No page does.
-    lenient: bool = False
 
     @property
     def description(self) -> Description:
@@ -45,15 +43,15 @@ class CustomGame(formulas.FormulaGame):
     def check_edit(self, key: str, cell: Cell, text: str) -> None:
         self._with_cells({key: {cell: text}})
 
-    def edited(self, edits: Edits) -> "CustomGame":
+    def _edited(self, edits: Edits) -> "CustomGame":
         """The formulas are written afresh, since a new result or effect may need a line of its own."""
         was, now = self.description, completed(self._with_cells(edits))
-        return self if now == was else build(_starting_alike(now, was), self.lenient)
+        return self if now == was else build(_starting_alike(now, was))
 
 
 def _with_code(chart: Chart, table: Table[object], cell: Cell, text: str) -> Chart:
-    loosely = {plain(code): code for code in chart.results}
-    code = text if text in chart.results else loosely.get(plain(text), text.strip())
+    loosely = {folded(code): code for code in reversed(chart.results)}
+    code = text if text in chart.results else loosely.get(folded(text), text.strip())
     if code not in chart.results and (len(code) > MOST_CELL_LENGTH or not suggest(code)):
         known = ", ".join(list(filter(None, chart.results))[:12])
         raise TableError(
@@ -91,10 +89,7 @@ def _starting_alike(now: Description, was: Description) -> Description:
     return now.but(rules=rules, modifiers=modifiers)
 
 
-def build(description: Description, lenient: bool = False) -> CustomGame:
-    document = translate(description)
-    if lenient:
-        document = document.but(tables={key: it.but(withholds=False) for key, it in document.tables.items()})
-    game = formulas.build(document, translated=True)
+def build(description: Description) -> CustomGame:
+    game = formulas.build(translate(description), translated=True)
     parts = {each.name: getattr(game, each.name) for each in fields(game)}
-    return CustomGame(**parts, described_by=completed(description), lenient=lenient)
+    return CustomGame(**parts, described_by=completed(description))

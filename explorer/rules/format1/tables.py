@@ -5,8 +5,9 @@ from typing import Any
 
 from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError, TableError, nearest
-from explorer.core.notation import letters, plain, shift_words
+from explorer.core.notation import letters, shift_words
 from explorer.core.sides import ATTACKER, DEFENDER
+from explorer.core.text import folded
 from explorer.rules.document import MOST_CODES, TableEntry
 from explorer.rules.format1.codes import is_unknown, suggest
 from explorer.rules.format1.description import Chart, Description, Meaning, Modifier, multiplier
@@ -14,6 +15,7 @@ from explorer.rules.format1.headings import checked_headings, refuse_repeats
 from explorer.rules.format1.rolls import check_rolls
 from explorer.rules.formulas.numerals import as_number
 from explorer.rules.tables import laid_out
+from explorer.rules.zero_face import as_rolled
 
 MAIN, MODIFIERS = "crt", "modifiers"
 EFFECTS = {"shift": "Column shift", "drm": "Die modifier", "attack": "Attack ×", "defense": "Defense ×"}
@@ -38,7 +40,10 @@ def table_key(index: int) -> str:
 
 
 def completed(description: Description, *, format_1: bool = False) -> Description:
-    """With an entry for every code in use. An unfamiliar one has no meaning, or in `format_1` no effect."""
+    """With an entry for every code in use. An unfamiliar one has no meaning.
+
+    `format_1` cannot say so, and keeps such a code as a suggestion of no effect.
+    """
     unfamiliar = Meaning(suggested=True) if format_1 else Meaning(unknown=True)
     drafted_with = [code for each in description.targets.values() for code in each.results]
     charts: list[Chart] = []
@@ -48,18 +53,21 @@ def completed(description: Description, *, format_1: bool = False) -> Descriptio
         confirmed = {code: it for code, it in chart.results.items() if not (it.suggested or it.unknown)}
         if len({*codes, *confirmed}) > MOST_CODES:
             raise TableError(f"{chart.title} is past the limit of {MOST_CODES} different results.")
-        known = {plain(code): meaning for code, meaning in chart.results.items()}
-        used = {
-            code: earlier.get(plain(code))
-            or chart.results.get(code)
-            or known.get(plain(code))
-            or suggest(code)
-            or unfamiliar
-            for code in codes
-        }
+        # A spelling with no meaning of its own takes that of another spelling, a confirmed one first.
+        known = {folded(code): meaning for code, meaning in reversed(chart.results.items())}
+        known |= {folded(code): meaning for code, meaning in reversed(confirmed.items())}
+        used = {}
+        for code in codes:
+            key = folded(code)
+            if key not in known:
+                known[key] = suggest(code) or unfamiliar
+            own = chart.results.get(code)
+            if own is None or is_unknown(code, own):
+                own = known[key]
+            used[code] = earlier.get(key) or own
         charts.append(chart.model_copy(update={"results": used | confirmed}))
         if description.tailored:
-            earlier |= {plain(code): it.but(then="", then_column="") for code, it in confirmed.items()}
+            earlier |= {folded(code): it.but(then="", then_column="") for code, it in confirmed.items()}
     return description.model_copy(update={"tables": tuple(charts)})
 
 
@@ -104,10 +112,11 @@ def _check(description: Description, index: int) -> list[str]:
         if len(cells) != width:
             raise TableError(f"row {roll!r} has {len(cells)} cells for {width} columns.")
     for code in () if index else description.rules.automatic:
-        if chart.results[code].unknown:
+        if is_unknown(code, chart.results[code]):
             raise TableError(f"Say what {code!r} means, since it is the result past the end of the table.")
     _check_calls(chart, description.tables[index + 1 :])
-    return check_rolls([row[0] for row in chart.rows], dice(chart.dice))
+    thrown, labels = as_rolled(dice(chart.dice), [row[0] for row in chart.rows])
+    return check_rolls(labels, thrown)
 
 
 def _fields(code: str, meaning: Meaning) -> dict[str, Any]:
@@ -129,6 +138,20 @@ def _fields(code: str, meaning: Meaning) -> dict[str, Any]:
     return {name: fields[name] for name in order if fields.get(name)}
 
 
+def _results(chart: Chart) -> dict[str, dict[str, Any]]:
+    """The fields of each code. Spellings of one code are listed once, unless their meanings differ."""
+    spellings: dict[str, list[str]] = {}
+    for code in chart.results:
+        spellings.setdefault(folded(code), []).append(code)
+    results = {}
+    for codes in spellings.values():
+        first = chart.results[codes[0]]
+        are_alike = all(chart.results[code] == first for code in codes)
+        for code in codes[:1] if are_alike else codes:
+            results[code] = _fields(code, chart.results[code])
+    return results
+
+
 def fields_in(entry: TableEntry) -> set[str]:
     return {name for fields in entry.results.values() for name in fields}
 
@@ -148,8 +171,7 @@ def _entry(description: Description, index: int) -> TableEntry:
         turned=chart.across,
         headings=len(headings),
         grid=laid_out([*headings, *chart.rows]),
-        results={code: _fields(code, meaning) for code, meaning in chart.results.items()},
-        withholds=all(it.unknown or not is_unknown(code, it) for code, it in chart.results.items()),
+        results=_results(chart),
         notes=(*warnings, *chart.notes)[:40],
     )
     used = fields_in(entry)

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from explorer.core import pools
 from explorer.core.dice import Dice, dice
 from explorer.core.errors import ExplorerError, LimitError, Prohibited, RuleError
-from explorer.rules.formulas import operations
+from explorer.core.text import holds
+from explorer.rules.formulas import comparing, operations
 from explorer.rules.formulas.operations import MOST_STATES
 from explorer.rules.formulas.program import (
     Assign,
@@ -41,11 +42,13 @@ _FILE = "<formulas>"
 _WORTH_MERGING = 5  # Statements.
 _OPERATIONS = (
     "add bounded column compare crowded divide divide_down endless field forbid item meaning number "
-    "ordered place plain steps subtract unpacked unset whole within"
+    "named ordered plain steps subtract unpacked unset whole"
 )
 _NAMES: dict[str, object] = {
     **{name: getattr(operations, name) for name in _OPERATIONS.split()},
     **{each.__name__: each for each in (abs, len, max, min, zip, pools.hits, pools.best, pools.counted)},
+    **{name: getattr(comparing, name) for name in ("place", "same", "unless_no", "within")},
+    "holds": holds,
     "dice": dice,
     "total": lru_cache(maxsize=256)(Dice.roll),
     "inf": inf,
@@ -53,7 +56,7 @@ _NAMES: dict[str, object] = {
 }
 # Fractions, new columns or texts, and whole lists may each take as long as so many letters of plain code.
 _SLOW = {"bounded(": 150, "tables[": 150, "divide(": 600, "add(": 1000, "subtract(": 1000}
-_SLOW |= {"place(": 2500, " in v": 2500, "ordered(*": 10_000}
+_SLOW |= {"place(": 2500, " in v": 2500, "within(": 10_000, "same(": 150, "ordered(*": 10_000}
 
 
 def located(error: Exception) -> Exception:

@@ -28,6 +28,7 @@ TEXT = frozenset({Sort("text")})
 COLUMN = frozenset({Sort("column")})
 UNSET = frozenset({Sort("unset")})
 NUMERIC = NUMBER | TRUTH
+SAYS_NO = "no"  # Among the texts of a table's cells, stands for any that says no.
 
 _WORDS = {
     **dict.fromkeys(("whole", "fraction"), "a number"),

@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import Any, NoReturn
 
 from explorer.core.axis import Column
-from explorer.core.errors import InputError, LimitError, MissingValueError, Prohibited, unknown
+from explorer.core.errors import InputError, LimitError, MissingValueError, Prohibited
 from explorer.core.fields import Fields
 from explorer.core.notation import amount, plural
 from explorer.core.table import Table
+from explorer.core.text import Spellings
 
 MOST_DIGITS = 30
 MOST_TEXT = 500
@@ -76,7 +77,9 @@ def add(one: object, other: object) -> Any:
 
 def subtract(one: object, other: object) -> Any:
     if isinstance(one, Column):
-        return one.place - other.place if isinstance(other, Column) else one.shifted(-whole(other))
+        if isinstance(other, Column):
+            return one.place - one.counterpart(other).place
+        return one.shifted(-whole(other))
     return bounded(number(one) - number(other))
 
 
@@ -99,17 +102,11 @@ def ordered(*values: object) -> Sequence[Any]:
     beside = next((each for each in values if isinstance(each, Column)), None)
     if beside is None:
         return list(map(number, values))
-    return [beside.axis.column(each) if isinstance(each, str) else column(each) for each in values]
+    return [beside.counterpart(each) if isinstance(each, str) else column(each) for each in values]
 
 
 def compare(sign: str, one: object, other: object) -> bool:
     return bool(getattr(operator, sign)(*ordered(one, other)))
-
-
-def within(item: object, items: object) -> bool:
-    if isinstance(items, tuple):
-        return item in items
-    return str(item) in str(items)
 
 
 def field(value: object, name: str) -> object:
@@ -120,7 +117,10 @@ def field(value: object, name: str) -> object:
 
 def meaning(table: Table[Any], text: str) -> object:
     """What a cell of the table would be if it held this text."""
-    return (table.notation_of(0) or str)(text)
+    value: object = (table.notation_of(0) or str)(text)
+    if isinstance(value, Fields) and value.get("unknown"):
+        raise table.no_meaning([value.text])
+    return value
 
 
 def unpacked(values: object, count: int) -> tuple[object, ...]:
@@ -139,12 +139,6 @@ def item(values: tuple[object, ...], at: object) -> object:
     return values[min(max(whole(at), 0), len(values) - 1)]
 
 
-def place(values: tuple[object, ...], value: object) -> int:
-    if value not in values:
-        raise unknown("item", value, map(str, values))
-    return values.index(value)
-
-
 @lru_cache(maxsize=1024, typed=True)
 def _step(step: Any) -> Fields:
     """Cached, so that equal steps are one value and their situations share their chances."""
@@ -160,6 +154,11 @@ def plain(value: object) -> object:
     if isinstance(value, Column | Fields):
         return value.text
     return bounded(value + 0) if isinstance(value, int | Fraction) else value
+
+
+def named(spellings: Spellings, value: object) -> object:
+    """An outcome under its first spelling."""
+    return spellings.name(value) if isinstance(value, str) else value
 
 
 def forbid(why: object) -> NoReturn:

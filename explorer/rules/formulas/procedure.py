@@ -73,9 +73,9 @@ class _Rolled(Chance[Any]):
 
     def _run(self, only: tuple[str, ...]) -> Chance[Any]:
         lights = partial(lighting.lights, self.roller.rule, self.assessment, self.tables)
-        for each in meaningless_in(self.tables, lights):
-            if each.withholds and not self.roller.rule.as_printed.issuperset(only or self.roller.rule.kinds):
-                raise each
+        causes = meaningless_in(self.tables, lights)
+        if causes and not self.roller.rule.as_printed.issuperset(only or self.roller.rule.kinds):
+            raise causes[0]
         chance = run(self.roller.rule.version(only).stages, self.assessment, self.tables, Budget())
         outcomes = map(tuple.__new__, repeat(self.roller.outcome), chance.weights)
         return Chance.unchecked(dict(zip(outcomes, chance.weights.values(), strict=True)), chance.total)
@@ -135,20 +135,29 @@ class Early:
 Badging = Callable[[Any, Tables, Working], None]
 
 
+def _assess_watched(rule: Rule, situation: Any, tables: Tables, watcher: Watcher) -> tuple[Any, Any]:
+    """Every figure rests on the cells that are read before the dice, so each must have a meaning."""
+    assessed = rule.assess_watched(situation, tables, watcher)
+    for key, cells in watcher.used.items():
+        tables[key].check_meanings(sorted(cells))
+    return assessed
+
+
 def assess(
     rule: Rule, badge: Badging, totals: Collection[str], situation: Any, tables: Tables, working: Working
 ) -> Any:
     watcher = Watcher()
-    assessment, givens = rule.assess_watched(situation, tables, watcher)
+    assessment, givens = _assess_watched(rule, situation, tables, watcher)
     early = working.early = Early(rule, watcher, givens)
     working.word, working.used = lambda: telling.lines_of(rule, early.steps, tables), watcher.used
     working.entries = list(telling.entries(rule, early.steps, totals)) if totals else []
-    first: dict[str, tuple[int, str | None]] = {}
+    first: dict[str, tuple[int | None, str | None]] = {}
     for step, values, _ in watcher.told:
         wording = rule.wordings[step]
         if wording.role == "roll":
             if len(values) > 2 + bool(wording.titled):
-                working.select(tables[values[0]], values[2], *first.get(values[0], ()))
+                start = first.get(values[0], (None, values[2].others.heading))
+                working.select(tables[values[0]], values[2].index, *start)
         elif column := telling.column_in(wording, values):
             start = first.setdefault(column.axis.table, (column.index, column.others.heading))
             working.select(tables[column.axis.table], column.index, *start)
@@ -163,6 +172,8 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
     @cached_property
     def assessment(self) -> Callable[[Any], Any]:
         work, settle, tables = self.rule.assess, self.inputs.settle, self.tables
+        if any(table.meaningless for table in tables.values()):
+            return lambda situation: _assess_watched(self.rule, settle(situation)[0], tables, Watcher())[0]
         return lambda situation: work(settle(situation)[0], tables)
 
     def resolve(self, situation: Any) -> Result:

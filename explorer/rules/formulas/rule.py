@@ -11,8 +11,9 @@ from explorer.core.chance import Chance
 from explorer.core.errors import RuleError, nearest
 from explorer.core.inputs import AUTO
 from explorer.core.table import Tables
+from explorer.core.text import Spellings, Word
 from explorer.rules.formulas import kinds
-from explorer.rules.formulas.compiler import Compiler
+from explorer.rules.formulas.compiler import Compiler, conditions
 from explorer.rules.formulas.compiler.builder import NONE, listed
 from explorer.rules.formulas.emit import Stage, Writer, located
 from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
@@ -65,9 +66,30 @@ def _outcome(made: Compiler, name: str, allowed: Sequence[object] | None) -> Val
         named = TEXT if kinds.sorts(value.kind) & {"column", "fields"} else NOTHING
         value = Value("plain({0})", (value,), texts | named | (NUMBER if value.kind & NUMERIC else NOTHING))
     if allowed and not value.kind <= kinds.either(map(kinds.kind_of, allowed)):
-        values = made.constant(tuple(allowed), NOTHING)
-        value = Value("{0}[place({0}, {1})]", (values, value), value.kind, made.at(node))
+        values = made.constant(_told_apart(allowed), NOTHING)
+        return Value("{0}[place({0}, {1})]", (values, value), value.kind, made.at(node))
+    if value.kind & TEXT:
+        return _under_one_name(made, value)
     return value
+
+
+def _told_apart(values: Sequence[object]) -> tuple[object, ...]:
+    """An outcome's declared values. Letter case counts in those that are listed in two cases."""
+    texts = [value for value in values if isinstance(value, str)]
+    spellings = Spellings((), declared=texts)
+    return tuple(spellings.name(value) if isinstance(value, str) else value for value in values)
+
+
+def _under_one_name(made: Compiler, value: Value) -> Value:
+    """An outcome that several tables, or a table and a line, may spell in different ways."""
+    tables = [made.components.tables[key] for key in made.tables]
+    tables.sort(key=lambda table: not table.dice)
+    texts = [text for table in tables for text in table.results]
+    texts += [text for text in kinds.named(value.kind, "text") if text != kinds.SAYS_NO]
+    spellings = Spellings(texts)
+    if all(spellings.name(text) == text for text in texts):
+        return value
+    return Value("named({0}, {1})", (made.constant(spellings, NOTHING), value), value.kind)
 
 
 def _guarded(work: Callable[..., Any], block: Block) -> Callable[..., Any]:
@@ -243,16 +265,23 @@ class Calculation:
         components: Components,
         inputs: Mapping[str, Kind],
         gives: Sequence[str] | None = None,
+        *,
+        condition: bool = False,
     ) -> None:
-        """One formula, which gives its value; or lines, which give those of `gives` that they set."""
+        """One formula, which gives its value; or lines, which give those of `gives` that they set.
+
+        A `condition` gives true or false, and is refused if it is text that cannot say no.
+        """
         source = Source(text, where)
         made = self._made = Compiler(source, components.without_tables(), inputs)
         if gives is not None:
             made.run(source.tree.body)
             self.gives = [name for name in gives if made.inputs.get(name) not in made.fixed]
             self._result = listed([_outcome(made, name, None) for name in self.gives])
-        elif [type(each) for each in source.tree.body] == [ast.Expr]:
-            self._result = made.single(source.tree.body[0].value)  # type: ignore[attr-defined]
+        elif len(source.tree.body) == 1 and isinstance(line := source.tree.body[0], ast.Expr):
+            self._result = made.single(line.value)
+            if condition:
+                self._result = conditions.condition(made, line.value, self._result)
         else:
             raise RuleError(f"{where}: write one formula, such as attack > 3.")
         if any(isinstance(each, Roll | Loop) for each in walk(made.block)):
@@ -269,4 +298,9 @@ class Calculation:
         )
 
     def __call__(self, inputs: Sequence[object]) -> Any:
-        return self._work(inputs, None)
+        value = self._work(inputs, None)
+        if not isinstance(value, str):
+            return value
+        word = Word(value)
+        word.has_a_no = conditions.has_a_no(self.kind)
+        return word

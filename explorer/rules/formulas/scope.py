@@ -12,6 +12,7 @@ from explorer.core.dice import Dice
 from explorer.core.errors import LimitError
 from explorer.core.rulings import Ruling
 from explorer.core.table import Table
+from explorer.core.text import Cased, folded
 from explorer.rules.formulas.kinds import UNSET, Kind
 from explorer.rules.formulas.program import Value
 from explorer.rules.formulas.source import Source
@@ -53,6 +54,17 @@ class Components:
         """What the cells say, whole and for each side."""
         texts = {text for table in self.tables.values() for row in table.cells for text in row}
         return texts | {part.strip() for text in texts for part in text.split("/")}
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        """The same, as they are compared."""
+        return set(map(folded, self.printed))
+
+    @cached_property
+    def cased(self) -> set[str]:
+        """Those of them whose letter case counts."""
+        results = (text for table in self.tables.values() for text in table.results)
+        return {folded(text) for text in results if isinstance(text, Cased)}
 
     def without_tables(self) -> Components:
         return Components(rulings=self.rulings, shared=self.shared, allowance=self.allowance)

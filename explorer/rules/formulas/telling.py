@@ -42,11 +42,19 @@ def heard(rule: Rule, step: int, values: Told, cells: Sequence[Read] = ()) -> Sa
     return Said(step, {values: 1}, cells, 1, title)
 
 
+def _are_ordered(values: Sequence[object]) -> bool:
+    """Whether these are all numbers, or all columns of one table."""
+    first = values[0]
+    if isinstance(first, Column):
+        return all(isinstance(value, Column) and value.axis.is_like(first.axis) for value in values)
+    return all(isinstance(value, int | Fraction) and not isinstance(value, bool) for value in values)
+
+
 def span(values: Sequence[Any], say: Callable[[Any], str]) -> str:
     """One value, the lowest to the highest, or a few by name."""
     if len(values) == 1 or len(values := list(dict.fromkeys(values))) == 1:
         return say(values[0])
-    if {type(each) for each in values} <= {int, Fraction} or {type(each) for each in values} == {Column}:
+    if _are_ordered(values):
         return f"{say(min(values))} to {say(max(values))}"
     texts = list(dict.fromkeys(map(say, values)))
     if len(texts) > MOST_VALUES_NAMED:
@@ -156,8 +164,7 @@ def _rolling(wording: Wording, said: Said, tables: Tables) -> tuple[str, Step | 
     source = used[0].title if used else ""
     column = None
     if used and len(used[0].lines) > 1:
-        columns = [table.line_axis.printed[line] for table, line in zip(used, lines[0], strict=True)]
-        column = Step(("row " if used[0].dice_across else "") + span(columns, str), source, None, True)
+        column = Step(("row " if used[0].dice_across else "") + span(lines[0], str), source, None, True)
     return used[0].key if used else "", column, Step(words, source, wording.ruling, drms[0] is not None)
 
 
@@ -170,7 +177,6 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
     """A line for each heading; where there is none, for each name."""
     lines: dict[str, Line] = {}
     column_lines: dict[str, Line] = {}  # Where each table's column was last worked on.
-    last_columns: dict[str, Column] = {}
     reached: dict[str, str] = {}  # How often each line's last step is reached.
 
     def add(line: Line, step: Step, said: Said) -> None:
@@ -191,9 +197,6 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
         if wording.role == "roll":
             table, column, dice = _rolling(wording, said, tables)
             if column:
-                last = last_columns.get(table)
-                if last and last.axis.labels[last.index] == column.text:
-                    column = column._replace(text=last.text)  # As its own row of headings has it.
                 shows = column_lines.pop(table, line).steps
                 if shows and shows[-1].text == column.text:
                     column = shows.pop()._replace(final=True)
@@ -210,7 +213,6 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
         standing = column_in(wording, next(iter(said.cases)))
         if standing and (step or tables[standing.axis.table].dice):
             line.chain, column_lines[standing.axis.table] = True, line
-            last_columns[standing.axis.table] = standing
     # `Step 2, marsh` goes under `Step 2`.
     places = {title: at for at, title in enumerate(lines)}
     return sorted(lines.values(), key=lambda it: places.get(it.title.partition(", ")[0], places[it.title]))

@@ -13,7 +13,9 @@ from typing import Any
 from explorer.core.errors import ExplorerError
 from explorer.core.inputs import AUTO
 from explorer.core.procedure import AnyProcedure
+from explorer.core.text import holds
 from explorer.rules.cells import PROHIBITED
+from explorer.rules.formulas.comparing import same
 
 MOST_PASSES = 8
 MOST_WRITTEN_OUT = 20  # Pieces of a function that takes the place of its call.
@@ -95,7 +97,7 @@ class _Pruner(ast.NodeTransformer):
         picker = self.procedure.column and self.procedure.column.name
         match self.generic_visit(node):
             case ast.Compare(ast.Constant(one), [ast.Eq() | ast.NotEq() as sign], [ast.Constant(other)]):
-                return _constant((one == other) == isinstance(sign, ast.Eq), node)
+                return _constant(same(one, other) == isinstance(sign, ast.Eq), node)
             case ast.Compare(ast.Name(name), [sign], [ast.Constant(other)]) if (name, other) == (
                 picker,
                 AUTO,
@@ -106,7 +108,7 @@ class _Pruner(ast.NodeTransformer):
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         match self.generic_visit(node):
             case ast.UnaryOp(ast.Not(), ast.Constant(value)):
-                return _constant(not value, node)
+                return _constant(not holds(value), node)
         return node
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
@@ -122,13 +124,15 @@ class _Pruner(ast.NodeTransformer):
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
         self.generic_visit(node)
         return (
-            (node.body if node.test.value else node.orelse) if isinstance(node.test, ast.Constant) else node
+            (node.body if holds(node.test.value) else node.orelse)
+            if isinstance(node.test, ast.Constant)
+            else node
         )
 
     def visit_If(self, node: ast.If) -> list[ast.stmt]:
         self.generic_visit(node)
         if isinstance(node.test, ast.Constant):
-            return node.body if node.test.value else node.orelse
+            return node.body if holds(node.test.value) else node.orelse
         return [node] if node.body or node.orelse else []
 
     def visit_For(self, node: ast.For) -> ast.stmt | None:

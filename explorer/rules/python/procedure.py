@@ -22,6 +22,7 @@ from explorer.core.procedure import AnyProcedure, Procedure
 from explorer.core.result import Result
 from explorer.core.sides import side_of
 from explorer.core.table import Tables
+from explorer.core.text import Word
 from explorer.rules import defaults
 from explorer.rules.carrying import from_names
 from explorer.rules.document import FightEntry, SideEntry
@@ -54,6 +55,13 @@ def _tables_in(name: str, value: object, searched: set[int]) -> Iterator[tuple[s
         yield from _tables_in(key, each, searched)
 
 
+def _as_outcome(value: object) -> object:
+    """A cell, as an outcome, is plain text."""
+    if isinstance(value, Fields):
+        return value.text
+    return str(value) if isinstance(value, Word) else value
+
+
 @dataclass(frozen=True)
 class _Roller:
     """A procedure's `roll`, which calls the user's function."""
@@ -84,7 +92,7 @@ class _Roller:
             raise InputError(
                 f"{self.function.__name__} says its results are {self.record.__name__}, but some are not."
             )
-        return self.outcome._make([each.text if isinstance(each, Fields) else each for each in values])
+        return self.outcome._make(map(_as_outcome, values))
 
     def outcomes(self, chance: Chance[Any]) -> Chance[Any]:
         return combined(self._outcome, (chance,))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import chain, count
@@ -18,6 +19,7 @@ from explorer.core.notation import amount, identifier
 from explorer.core.odds import Rounding
 from explorer.core.sides import Side
 from explorer.core.table import Cell, Table
+from explorer.core.text import Word
 from explorer.rules.document import TableEntry
 from explorer.rules.tables import live_table
 
@@ -31,6 +33,18 @@ def _exact(key: Any) -> Any:
     if isinstance(key, bool) or not isinstance(key, Real):
         return key
     return int(key) if isinstance(key, Integral) else Fraction(key).limit_denominator()  # type: ignore[call-overload]
+
+
+def _with_words(table: Table[Any]) -> Table[Any]:
+    """The table, with text that compares in Python as it does in a formula."""
+    by_place = table.marked
+
+    def marked(value: object, cell: Cell, text: str) -> object:
+        if by_place:
+            value = by_place(value, cell, text)
+        return Word(value) if type(value) is str else value
+
+    return replace(table, marked=marked)
 
 
 class OwnTable:
@@ -52,7 +66,7 @@ class OwnTable:
         # Among codes, `-` is one more code. A formula takes it for 0, but Python could not compare the two.
         if entry.dice and entry.cells is None and any(isinstance(it, str) for it in chain(*table.values)):
             entry = entry.but(cells="text")
-        self._named = cache(lambda key: live_table(key, entry, {})[0])
+        self._named = cache(lambda key: _with_words(live_table(key, entry, {})[0]))
 
     def _live(self) -> Table[Any]:
         """With the edits made on the page, while a rule runs."""

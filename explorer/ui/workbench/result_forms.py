@@ -6,6 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.core.notation import in_words, plain
+from explorer.core.text import folded
 from explorer.rules.cells import as_number
 from explorer.ui.html import Child, card, tag
 from explorer.ui.workbench import mentions, renaming
@@ -32,8 +33,8 @@ def codes_of(table: Data) -> list[str]:
 def list_new_codes(table: Data, codes: list[str]) -> None:
     """Where results are listed, a code that is not has no meaning yet."""
     if table.get("results") and not table.get("codes"):
-        listed = set(map(plain, table["results"]))
-        new = [code for code in codes if plain(code) not in listed and as_number(code) is None]
+        listed = set(map(folded, table["results"]))
+        new = [code for code in codes if folded(code) not in listed and as_number(code) is None]
         table["results"] |= {code: {UNKNOWN: True} for code in new}
 
 

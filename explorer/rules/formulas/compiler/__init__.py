@@ -7,6 +7,7 @@ from typing import Any
 from explorer.rules.formulas import kinds
 from explorer.rules.formulas.compiler import (
     calls,
+    conditions,
     expressions,
     functions,
     loops,
@@ -77,8 +78,7 @@ class Compiler(Builder):
     def test(self, node: ast.expr) -> Value:
         if isinstance(node, ast.BoolOp):
             return operators.and_or(self, node, self.test)
-        value = self.value(node)
-        return value if value.kind == TRUTH else Value("(not not {0})", (value,), TRUTH)
+        return conditions.condition(self, node, self.value(node))
 
     def run(self, body: Sequence[ast.stmt]) -> None:
         returns = self.scope.returns

@@ -27,6 +27,11 @@ def indices(made: Builder, node: ast.AST, axis: Axis, key: Value) -> Sequence[in
         with made.pointing_at(node):
             return [axis[node.value]]
     made.spend(node, len(key.kind) // 5)
+    if key.kind >= NUMBER and axis.dash is not None and axis.zero is not None:
+        raise made.at(node).mistake(
+            f"{axis.title} has a {axis.noun} for a dash and another for 0, but a dash reads as 0. "
+            'Give the table that this comes from cells = "text".'
+        )
     found = [index for index in map(axis.find, kinds.named(key.kind, "text")) if index is not None]
     if found and len(found) == len(key.kind):
         return found

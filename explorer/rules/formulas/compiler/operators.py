@@ -2,20 +2,17 @@
 
 import ast
 from collections.abc import Callable
-from difflib import get_close_matches
 from itertools import pairwise
 
-from explorer.core.notation import identifier
 from explorer.rules.formulas import kinds
-from explorer.rules.formulas.compiler.builder import Builder, listed
+from explorer.rules.formulas.compiler import conditions, equality
+from explorer.rules.formulas.compiler.builder import Builder
+from explorer.rules.formulas.compiler.equality import Operand
 from explorer.rules.formulas.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
-from explorer.rules.formulas.numerals import as_number
 from explorer.rules.formulas.program import Assign, If, Value, variable
 
 _UNCHECKED_SUMS = 100  # So few additions cannot make a number too large.
 _ORDERS = {ast.Lt: ("<", "lt"), ast.LtE: ("<=", "le"), ast.Gt: (">", "gt"), ast.GtE: (">=", "ge")}
-
-Operand = tuple[ast.expr, Value]
 
 
 def unary(made: Builder, node: ast.UnaryOp) -> Value:
@@ -96,65 +93,13 @@ def _comparison(made: Builder, node: ast.AST, sign: ast.cmpop, left: Operand, ri
         if (one.kind | other.kind) & COLUMN:
             return Value(f"compare('{name}', {{0}}, {{1}})", parts, TRUTH, made.at(node))
         return Value(f"({{0}} {symbol} {{1}})", (made.number(*left), made.number(*right)), TRUTH)
-    if one.kind == COLUMN and other.kind and other.kind <= NUMBER:
-        raise made.wrong(right[0], other, "a column, or a heading in quotes,")
-    equals, in_list = isinstance(sign, ast.Eq | ast.NotEq), kinds.sorts(other.kind) <= {"list"}
-    if equals or in_list:
-        texts = [getattr(each, "value", None) for each in getattr(right[0], "elts", [right[0]])]
-        _check_options(made, one, right[0])
-        _check_spelling(made, one, right[0])
-        if numbers := _printed_numbers(made, one, [each for each in texts if isinstance(each, str)]):
-            others = Value("({0} + {1})", (listed([other]) if equals else other, listed(numbers)))
-            parts, equals, in_list = (one, others), False, True
-    elif not kinds.sorts(other.kind) & {"list", "text", "fields"}:
-        raise made.wrong(right[0], other, "a list or text")
-    denies = isinstance(sign, ast.NotEq | ast.NotIn)
-    if equals:
-        return Value("({0} != {1})" if denies else "({0} == {1})", parts, TRUTH)
-    form = "({0} in {1})" if in_list else "within({0}, {1})"
-    return Value(f"(not {form})" if denies else form, parts, TRUTH)
-
-
-def _printed_numbers(made: Builder, cell: Value, texts: list[str]) -> list[Value]:
-    """A cell that reads as a number still equals what is printed in it, as in `result == "-"`."""
-    numbers = {text: as_number(text) for text in texts if text and cell.kind & NUMBER}
-    # `1/1` is never a number in a cell, but a result for each side.
-    return [
-        made.constant(it) for text, it in numbers.items() if it is not None and ("/" not in text or it % 1)
-    ]
-
-
-def _check_options(made: Builder, value: Value, node: ast.expr) -> None:
-    """A choice compared with a near miss of one of its options is a slip that would pass unseen."""
-    options = kinds.named(made.fixed.get(value.form, NOTHING), "text")
-    for each in getattr(node, "elts", [node]) if options else ():
-        text = each.value if isinstance(each, ast.Constant) else None
-        if isinstance(text, str) and text not in options:
-            made.spend(each, len(options))
-            if get_close_matches(identifier(text[:40]), [identifier(it[:40]) for it in options], cutoff=0.8):
-                raise made.at(each).unknown("option", text, options)
-
-
-def _check_spelling(made: Builder, value: Value, node: ast.expr) -> None:
-    """So is a text that nothing can be, where a cell or a line has one very like it that nothing tests."""
-    if not kinds.sorts(value.kind) & {"text", "fields"}:
-        return
-    (tested, written), named = made.scope.source.texts, kinds.named(value.kind, "text")
-    known = written, made.main.source.texts[1], made.components.printed, named, made.offered
-    for each in getattr(node, "elts", [node]):
-        text = each.value if isinstance(each, ast.Constant) else None
-        if not isinstance(text, str) or any(text in texts for texts in known):
-            continue
-        made.spend(each, sum(map(len, known)) // 100)
-        # Short codes, and those with figures, differ by a letter on purpose.
-        cutoff = 0.75 if len(text) > 3 and text.replace(" ", "").isalpha() else 1
-        like = {
-            it.casefold(): it
-            for it in sorted(set().union(*known) - tested)
-            if abs(len(it) - len(text)) < 2 and (cutoff == 1 or it.replace(" ", "").isalpha())
-        }
-        for close in get_close_matches(text.casefold(), like, 1, cutoff):
-            raise made.at(each).mistake(f"Nothing is ever {text!r}. Did you mean {like[close]!r}?")
+    if isinstance(sign, ast.Eq | ast.NotEq):
+        test = equality.equal(made, left, right)
+    else:
+        test = equality.found_in(made, left, right)
+    if isinstance(sign, ast.NotEq | ast.NotIn):
+        return Value("(not {0})", (test,), TRUTH)
+    return test
 
 
 def and_or(made: Builder, node: ast.BoolOp, make: Callable[[ast.expr], Value] | None = None) -> Value:
@@ -169,7 +114,9 @@ def and_or(made: Builder, node: ast.BoolOp, make: Callable[[ast.expr], Value] | 
         first = (make or made.value)(node.values[at])
         if at + 1 == len(node.values):
             return first
-        return _joined(made, node, first, lambda: onward(at + 1), both=isinstance(node.op, ast.And))
+        both = isinstance(node.op, ast.And)
+        first = conditions.deciding(made, node.values[at], first, both=both)
+        return _joined(made, node, first, lambda: onward(at + 1), both=both)
 
     return onward(0)
 

@@ -7,7 +7,7 @@ from explorer.rules.formulas import kinds
 from explorer.rules.formulas.compiler import narration
 from explorer.rules.formulas.compiler.builder import NONE, Builder, listed
 from explorer.rules.formulas.compiler.lookups import Given, cell_kind, indices, tables_of
-from explorer.rules.formulas.kinds import NOTHING, WHOLE, Kind
+from explorer.rules.formulas.kinds import COLUMN, NOTHING, WHOLE, Kind
 from explorer.rules.formulas.operations import MOST_ITEMS
 from explorer.rules.formulas.program import Roll, Value, variable
 
@@ -66,7 +66,8 @@ def roll(made: Builder, node: ast.Call, table: ast.expr, column: Given = None, d
     modifier = made.held(made.whole(drm)) if drm else made.constant(0)
     if column:
         line = made.held(Value("tables[{0}].line_axis[{1}]", (value, key), WHOLE, made.at(column)))
-    told = value, modifier if drm else NONE, line
+    reached = Value("tables[{0}].line_axis.reached({1}, {2})", (value, key, line), COLUMN)
+    told = value, modifier if drm else NONE, reached
     return _rolled(made, node, "tables[{0}].roll({1}, {2})", [value, line, modifier], kind, *told)
 
 

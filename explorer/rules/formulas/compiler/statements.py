@@ -118,7 +118,8 @@ def bare(made: Builder, node: ast.Expr) -> None:
 def branch(made: Builder, node: ast.If) -> None:
     step = narration.word(made, node, "remark")
     test, start = made.test(node.test), made.known
-    picks = test.form == "({0} == {1})" and (test.parts[0].form, test.parts[1].kind) == (made.pick, _AUTO)
+    is_equality = test.form in ("({0} == {1})", "same({0}, {1})")
+    picks = is_equality and (test.parts[0].form, test.parts[1].kind) == (made.pick, _AUTO)
 
     def body() -> None:
         if made.scope.source.comment(node):
