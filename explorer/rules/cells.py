@@ -355,7 +355,7 @@ def explained(says: str | Mapping[str, str], sides: Sequence[str], value: object
         named = ((shown(name), it) for name, it in fields.items() if it and name not in sides)
         return [name if it is True else f"{name} {shown(it)}" for name, it in named]
 
-    if isinstance(value, Fields) and value.get("unknown") and "unknown" not in says:
+    if isinstance(value, Fields) and value.get("unknown"):
         return "This has no meaning yet."
     if not isinstance(value, Fields):
         return worded(says, value) if says and isinstance(says, str) else shown(value)

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from explorer.core.chance import Chance
-from explorer.core.errors import LimitError, Prohibited, RuleError
+from explorer.core.errors import LimitError, NoMeaningError, Prohibited, RuleError
 from explorer.core.inputs import Form, Input
 from explorer.rules.formulas.procedure import FormulaProcedure
 from explorer.rules.formulas.run import Budget, run
@@ -51,7 +51,7 @@ class Trials:
     def _mistake(self, procedure: FormulaProcedure, changes: Changes) -> RuleError | None:
         try:
             self.chance(procedure, changes)
-        except Prohibited:
+        except (Prohibited, NoMeaningError):
             pass
         except RuleError as error:
             if isinstance(error, LimitError):

@@ -8,9 +8,14 @@ import pytest
 import explorer
 from tests.released import adapter, answers
 from tests.released.records import compare, names, read
+from tests.rules.meanings import with_no_effect_confirmed
 
 KINDS = names("files")
-game_of = cache(answers.game_of)
+
+
+@cache
+def game_of(name):
+    return with_no_effect_confirmed(answers.game_of(name))
 
 
 def procedure_of(ask, opened=game_of):

@@ -112,7 +112,7 @@ def _check(description: Description, index: int) -> list[str]:
         if len(cells) != width:
             raise TableError(f"row {roll!r} has {len(cells)} cells for {width} columns.")
     for code in () if index else description.rules.automatic:
-        if is_unknown(code, chart.results[code]):
+        if chart.results[code].unknown:
             raise TableError(f"Say what {code!r} means, since it is the result past the end of the table.")
     _check_calls(chart, description.tables[index + 1 :])
     thrown, labels = as_rolled(dice(chart.dice), [row[0] for row in chart.rows])

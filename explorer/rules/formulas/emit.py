@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from explorer.core import pools
 from explorer.core.dice import Dice, dice
-from explorer.core.errors import ExplorerError, LimitError, Prohibited, RuleError
+from explorer.core.errors import ExplorerError, LimitError, NoMeaningError, Prohibited, RuleError
 from explorer.core.text import holds
 from explorer.rules.formulas import comparing, operations
 from explorer.rules.formulas.operations import MOST_STATES
@@ -66,7 +66,7 @@ def located(error: Exception) -> Exception:
         for frame, line in walk_tb(error.__traceback__)
         if frame.f_code.co_filename == _FILE
     ]
-    if isinstance(error, Prohibited | RuleError) or not places or not places[-1]:
+    if isinstance(error, Prohibited | NoMeaningError | RuleError) or not places or not places[-1]:
         return error
     place: Place = places[-1]
     if isinstance(error, ExplorerError):

@@ -10,11 +10,12 @@ from fractions import Fraction
 from functools import cache
 from itertools import chain, count
 from numbers import Integral, Real
-from typing import Any, get_args
+from typing import Any, NoReturn, get_args
 
 from explorer.core.axis import Column
 from explorer.core.chance import BUILD_HOOK, Build, BuildHook, Chance, certain, combined, followed
 from explorer.core.errors import InputError, unknown
+from explorer.core.fields import Fields
 from explorer.core.notation import amount, identifier
 from explorer.core.odds import Rounding
 from explorer.core.sides import Side
@@ -35,13 +36,32 @@ def _exact(key: Any) -> Any:
     return int(key) if isinstance(key, Integral) else Fraction(key).limit_denominator()  # type: ignore[call-overload]
 
 
-def _with_words(table: Table[Any]) -> Table[Any]:
-    """The table, with text that compares in Python as it does in a formula."""
+class _Meaningless(Fields):
+    """A result with no meaning. A rule may pass it on as it is printed, but cannot read its fields."""
+
+    __slots__ = ("table",)
+
+    def __init__(self, result: Fields, table: Table[Any]) -> None:
+        super().__init__(result.text, result)
+        self.table = table
+
+    def __getitem__(self, name: str) -> NoReturn:
+        raise self.table.no_meaning([self.text])
+
+    def __bool__(self) -> NoReturn:
+        raise self.table.no_meaning([self.text])
+
+
+def _for_python(table: Table[Any]) -> Table[Any]:
+    """The table, with cells that mean in Python what they do in a formula."""
     by_place = table.marked
+    meaningless: dict[str, _Meaningless] = {}
 
     def marked(value: object, cell: Cell, text: str) -> object:
         if by_place:
             value = by_place(value, cell, text)
+        if isinstance(value, Fields) and value.get("unknown"):
+            return meaningless.setdefault(value.text, _Meaningless(value, table))
         return Word(value) if type(value) is str else value
 
     return replace(table, marked=marked)
@@ -66,7 +86,7 @@ class OwnTable:
         # Among codes, `-` is one more code. A formula takes it for 0, but Python could not compare the two.
         if entry.dice and entry.cells is None and any(isinstance(it, str) for it in chain(*table.values)):
             entry = entry.but(cells="text")
-        self._named = cache(lambda key: _with_words(live_table(key, entry, {})[0]))
+        self._named = cache(lambda key: _for_python(live_table(key, entry, {})[0]))
 
     def _live(self) -> Table[Any]:
         """With the edits made on the page, while a rule runs."""

@@ -2,9 +2,11 @@
 
 import ast
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, get_args
 
 from explorer.core.axis import Axis
+from explorer.core.errors import NoMeaningError
 from explorer.core.odds import Rounding
 from explorer.core.table import Table
 from explorer.rules.formulas import kinds, operations
@@ -66,7 +68,7 @@ def meaning(made: Builder, node: ast.Call, table: ast.expr, text: ast.expr) -> V
     for each in tables_of(made, table, value):
         kind |= cell_kind(made, node, each, [0])
         if isinstance(text, ast.Constant):
-            with made.pointing_at(text):
+            with made.pointing_at(text), suppress(NoMeaningError):
                 operations.meaning(each, str(text.value))
     return Value("meaning(tables[{0}], {1})", (value, code), kind, made.at(node))
 
