@@ -12,6 +12,7 @@ from explorer.core.carry import CarryOver, Combatant, Damage, Sharing, in_propor
 from explorer.core.errors import InputError
 from explorer.core.inputs import Column
 from explorer.core.sides import ATTACKER, DEFENDER, SIDES, Side
+from explorer.core.text import yes_or_no
 from explorer.rules import fight_plan
 from explorer.rules.document import FightEntry
 from explorer.rules.fight_plan import HEADCOUNT, STEPS, Harm, Inputs, SidePlan
@@ -47,6 +48,9 @@ class Formula(NamedTuple):
         value = self.value(values)
         if not isinstance(value, str | Enum):
             return bool(value)
+        answer = yes_or_no(str(value))
+        if answer is not None:
+            return answer
         raise InputError(
             f"{self.place}: {self.text} gives the text {str(value)!r}, and a fight cannot tell whether that "
             "means yes or no. Make it True or False, with no quotes, or a number that is 0 for no."

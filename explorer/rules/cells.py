@@ -139,6 +139,7 @@ class _Reading(NamedTuple):
     fields: dict[str, Any]
     is_whole: bool  # Whether they account for all of it.
     is_cased: bool = False  # Whether it would mean something else in another letter case.
+    is_foreign: bool = False  # Whether it holds more than their codes, numbers and punctuation.
 
 
 class _Codes:
@@ -190,13 +191,14 @@ class _Codes:
 
     def _scan(self, text: str, patterns: list[_Pattern]) -> _Reading:
         fields = dict[str, Any](self.blank)
-        is_whole, at = True, 0
+        is_whole, is_foreign, at = True, False, 0
         codes: list[str] = []
         while at < len(text):
             fits = [(pattern, found) for pattern in patterns if (found := pattern.regex.match(text, at))]
             end = max((found.end() for _, found in fits), default=at)
             if end == at:
-                if text[at] not in self._between or _PART_OF_NUMBER.match(text, at):
+                is_foreign |= text[at] not in self._between
+                if is_foreign or _PART_OF_NUMBER.match(text, at):
                     is_whole = False
                 at += 1
                 continue
@@ -208,7 +210,7 @@ class _Codes:
         # Nothing says that two bare numbers, as in `1 (2)`, are to be added up.
         if codes.count("#") > 1 or codes.count("#.#") > 1:
             is_whole = False
-        return _Reading(fields, is_whole, not self._twins.isdisjoint(codes))
+        return _Reading(fields, is_whole, not self._twins.isdisjoint(codes), is_foreign)
 
 
 def _meaning(value: Any) -> Any:
@@ -264,13 +266,14 @@ class Results:
             return reading._replace(fields=fields | reading.fields)
         parts = [part.strip() for part in text.split("/")]
         is_whole = len(parts) == len(entry.sides) or is_no_effect(text)
-        is_cased = False
+        is_cased, is_foreign = False, not is_whole
         for side, part in zip(entry.sides, parts, strict=False):
             reading = self._codes.read(part)
             fields[side] = Fields(Cased(part) if reading.is_cased else part, self._sided | reading.fields)
             is_whole &= reading.is_whole
             is_cased |= reading.is_cased
-        return _Reading(fields, is_whole, is_cased)
+            is_foreign |= reading.is_foreign
+        return _Reading(fields, is_whole, is_cased, is_foreign)
 
     def read(self, text: str) -> Any:
         """All spellings of a result give the very same value, so that their chances are counted together."""
@@ -322,7 +325,8 @@ class Results:
             raise TableError(f"It is not among this table's results ({known}).{nearest(text, entry.results)}")
         if reading.is_whole:
             return Fields(self._name(text, reading), reading.fields)
-        if folded(text) in self._printed:
+        # A stored variant or link may hold an edit such as `1.5` under `#`, and must open.
+        if folded(text) in self._printed or not reading.is_foreign:
             return Fields(self._spellings.name(text), self._blank | {"unknown": True})
         sides = f"{' / '.join(entry.sides)}, each with " if entry.sides else ""
         raise TableError(f"Write {sides}any of {', '.join(self._codes.written)}, or -. A # is a number.")

@@ -69,7 +69,7 @@ class TableEntry(Record):
     sides: Few[Key] = ()
     codes: Keyed[Accepted] = {}
     results: Annotated[dict[Text, Keyed[Meaning | Keyed[Meaning]]], Field(max_length=MOST_CODES)] = {}
-    withholds: bool = True
+    withholds: bool = Field(True, exclude=True)  # Stored files may hold it. Figures are withheld regardless.
     says: Prose | Keyed[Prose] = ""
     marks: Keyed[MarkEntry] = {}
     badges: Few[BadgeEntry] = ()

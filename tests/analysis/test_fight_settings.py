@@ -139,10 +139,10 @@ def test_the_advice_suits_the_way_that_the_rule_is_written(rule):
 @pytest.mark.parametrize(
     ("line", "fight", "advice"),
     [
-        ('attacker_retreat = "no"', None, "True or False"),
-        ('defender_retreat = "none"', "", "True or False"),
-        ('fled = "no"', 'attacker = { retreats = "fled" }', "True or False"),
-        ('fled = "no"', 'defender = { routs = "fled" }', "True or False"),
+        ('attacker_retreat = "maybe"', None, "True or False"),
+        ('defender_retreat = "far"', "", "True or False"),
+        ('fled = "far"', 'attacker = { retreats = "fled" }', "True or False"),
+        ('fled = "far"', 'defender = { routs = "fled" }', "True or False"),
         ('attacker_loss = "none"', None, "a number with no quotes"),
         ('defender_loss = "1"', None, "a number with no quotes"),
     ],

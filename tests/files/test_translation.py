@@ -165,11 +165,11 @@ def test_figures_that_rest_on_a_code_with_no_meaning_are_withheld(taken_over):
     assert procedure(column="2:1", drm=3).mean("defender_loss") == 4
 
 
-def test_format_1_counts_such_a_code_as_no_effect_and_says_so():
+def test_format_1_withholds_them_too():
     text = game_text(read_table(UNKNOWN).game()).replace("format = 2", "format = 1")
     result = parse_game(re.sub(r"(?m)^Boom = .*$", "", text)).procedure("combat")(column="2:1")
-    assert result.mean("defender_loss") == 2
-    assert "“Boom” has no meaning yet, so the figures count it as no effect" in repr(result)
+    with pytest.raises(NoMeaningError, match="Boom"):
+        result.mean("defender_loss")
 
 
 def test_a_game_straight_from_python_counts_it_as_no_effect_but_its_page_withholds():

@@ -12,6 +12,7 @@ from explorer.core.bands import without_unit
 from explorer.core.errors import InputError, TableError
 from explorer.core.game import Game
 from explorer.core.notation import plural
+from explorer.core.text import same_text
 from explorer.files.reader.blocks import DIE_WORD, Block, find_blocks, rectangle
 from explorer.files.reader.damage import ADVICE, damage
 from explorer.files.reader.edges import (
@@ -273,7 +274,7 @@ def _check_cells(headings: Matrix, rows: Matrix) -> None:
 
 
 def _spelt_alike(rows: Matrix) -> list[str]:
-    """Results that may be one, typed in two ways. They stay apart, since some games do tell Dr from DR."""
+    """Results that may be one, typed in two ways. Some games do tell Dr from DR."""
     spellings: dict[str, dict[str, None]] = {}
     for row in rows:
         for text, _ in row[1:]:
@@ -299,9 +300,11 @@ def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Readi
             f"{blank[0]} is blank ({plural(len(blank), 'cell')} in all). A blank counts as a result."
         )
     if alike := _spelt_alike(row_spots):
-        warnings.append(
-            f"{alike[0]!r} and {alike[1]!r} are kept apart. If they are one result, spell them alike."
-        )
+        if same_text(alike[0], alike[1]):
+            advice = "are read as one result. If they are two, give each its own meaning."
+        else:
+            advice = "are kept apart. If they are one result, spell them alike."
+        warnings.append(f"{alike[0]!r} and {alike[1]!r} {advice}")
     headings, rows = ([tuple(text for text, _ in row) for row in part] for part in (heading_spots, row_spots))
     # One row of headings among several may stop short of a column.
     headings = [(row[0], *(label or "–" for label in row[1:])) for row in headings]

@@ -152,6 +152,12 @@ def _only_in_trace(rule: Rule, said: Said) -> bool:
     return bool(plain and said.total > 1 and wording.name in rule.kinds and wording.role != "shifts")
 
 
+def _rows_of_headings(columns: Sequence[Column]) -> str:
+    """Where a table has several rows of headings, those that some columns go by, in brackets."""
+    names = [column.others.heading for column in columns if column.others.heading]
+    return f" ({span(names, str)})" if names else ""
+
+
 def _rolling(wording: Wording, said: Said, tables: Tables) -> tuple[str, Step | None, Step]:
     """For a roll: its table, the column that it is made in, and its dice with their modifier."""
     thrown, drms, *lines = zip(*said.cases, strict=True)
@@ -164,7 +170,8 @@ def _rolling(wording: Wording, said: Said, tables: Tables) -> tuple[str, Step | 
     source = used[0].title if used else ""
     column = None
     if used and len(used[0].lines) > 1:
-        column = Step(("row " if used[0].dice_across else "") + span(lines[0], str), source, None, True)
+        text = ("row " if used[0].dice_across else "") + span(lines[0], str)
+        column = Step(text + _rows_of_headings(lines[0]), source, None, True)
     return used[0].key if used else "", column, Step(words, source, wording.ruling, drms[0] is not None)
 
 
@@ -198,8 +205,9 @@ def lines_of(rule: Rule, steps: Sequence[Said], tables: Tables) -> list[Line]:
             table, column, dice = _rolling(wording, said, tables)
             if column:
                 shows = column_lines.pop(table, line).steps
-                if shows and shows[-1].text == column.text:
-                    column = shows.pop()._replace(final=True)
+                bracket = _rows_of_headings([case[2] for case in said.cases])
+                if shows and shows[-1].text + bracket == column.text:
+                    column = shows.pop()._replace(text=column.text, final=True)
                 shows.append(column)
             if dice.final or dice.ruling or not wording.heading:
                 add(line, dice, said)
