@@ -46,6 +46,11 @@ def folded(text: str) -> str:
     return squeezed(text).casefold()
 
 
+def result_key(text: str) -> str:
+    """What the spellings of one result share. A blank equals a dash, but is listed as a result of its own."""
+    return folded(text) if text.strip() else ""
+
+
 def same_text(one: str, other: str) -> bool:
     if isinstance(one, Cased) or isinstance(other, Cased):
         return squeezed(one) == squeezed(other)
@@ -106,7 +111,7 @@ class Spellings:
     def _key(self, text: str) -> str:
         if self._is_cased(text):
             return f"\0{squeezed(text)}"
-        return folded(text)
+        return result_key(text)
 
     def name(self, text: str) -> str:
         name = self._names.get(self._key(text), text)

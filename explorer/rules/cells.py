@@ -223,7 +223,9 @@ class Results:
     def __init__(self, entry: TableEntry, printed: Sequence[str], declared: Iterable[str]) -> None:
         """Letter case counts in any twins among the table's results, or among the `declared` texts."""
         self._entry, self._codes = entry, _Codes(entry.codes)
-        self._spellings = Spellings([*entry.results, *printed], [*entry.results, *declared])
+        listed = set(map(folded, entry.results))
+        unlisted = [text for text in declared if folded(text) not in listed]
+        self._spellings = Spellings([*entry.results, *printed], [*entry.results, *unlisted])
         self._known: dict[str, Any] = {}
         self._blank: dict[str, Any] = dict.fromkeys(entry.marks, False)
         sided = dict(self._codes.blank)

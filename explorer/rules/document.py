@@ -69,7 +69,7 @@ class TableEntry(Record):
     sides: Few[Key] = ()
     codes: Keyed[Accepted] = {}
     results: Annotated[dict[Text, Keyed[Meaning | Keyed[Meaning]]], Field(max_length=MOST_CODES)] = {}
-    withholds: bool = Field(True, exclude=True)  # Stored files may hold it. Figures are withheld regardless.
+    withholds: bool = Field(default=True, exclude=True)  # Stored files may hold it. It changes nothing.
     says: Prose | Keyed[Prose] = ""
     marks: Keyed[MarkEntry] = {}
     badges: Few[BadgeEntry] = ()

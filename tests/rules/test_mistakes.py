@@ -83,7 +83,7 @@ ON_OPENING = {
     "if «attack = 2»:\n    x = 1": "Compare with ==.",
     "x = «d6» + 1": 'write roll("d6").',
     "x = roll(weather) == «Rain»": 'Text goes in quotes: "Rain".',
-    "x = roll(weather) == «'Rains'»": "Nothing is ever 'rain'. Did you mean 'Rain'?",
+    "x = roll(weather) == «'Rains'»": "Nothing is ever 'Rains'. Did you mean 'Rain'?",
     "y = 'shaken' if flank else 'steady'\nx = y in [«'shakne'»]": "Did you mean 'shaken'?",
     "x = terrain == 'town' or «'clear'»": "Write: in ['town', 'clear'].",
     "x = 1\n«x =+ 1»": "To change it, write +=.",

@@ -6,7 +6,7 @@ from explorer.core.errors import TableError
 from explorer.core.game import Edits
 from explorer.core.sides import DEFENDER
 from explorer.core.table import Cell, Table
-from explorer.core.text import folded
+from explorer.core.text import result_key
 from explorer.rules import build as formulas
 from explorer.rules.format1.codes import suggest
 from explorer.rules.format1.controls import starting_steps
@@ -50,8 +50,8 @@ class CustomGame(formulas.FormulaGame):
 
 
 def _with_code(chart: Chart, table: Table[object], cell: Cell, text: str) -> Chart:
-    loosely = {folded(code): code for code in reversed(chart.results)}
-    code = text if text in chart.results else loosely.get(folded(text), text.strip())
+    loosely = {result_key(code): code for code in reversed(chart.results)}
+    code = text if text in chart.results else loosely.get(result_key(text), text.strip())
     if code not in chart.results and (len(code) > MOST_CELL_LENGTH or not suggest(code)):
         known = ", ".join(list(filter(None, chart.results))[:12])
         raise TableError(

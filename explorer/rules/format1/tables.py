@@ -7,7 +7,7 @@ from explorer.core.dice import dice
 from explorer.core.errors import ExplorerError, TableError, nearest
 from explorer.core.notation import letters, shift_words
 from explorer.core.sides import ATTACKER, DEFENDER
-from explorer.core.text import folded
+from explorer.core.text import result_key
 from explorer.rules.document import MOST_CODES, TableEntry
 from explorer.rules.format1.codes import is_unknown, suggest
 from explorer.rules.format1.description import Chart, Description, Meaning, Modifier, multiplier
@@ -54,11 +54,11 @@ def completed(description: Description, *, format_1: bool = False) -> Descriptio
         if len({*codes, *confirmed}) > MOST_CODES:
             raise TableError(f"{chart.title} is past the limit of {MOST_CODES} different results.")
         # A spelling with no meaning of its own takes that of another spelling, a confirmed one first.
-        known = {folded(code): meaning for code, meaning in reversed(chart.results.items())}
-        known |= {folded(code): meaning for code, meaning in reversed(confirmed.items())}
+        known = {result_key(code): meaning for code, meaning in reversed(chart.results.items())}
+        known |= {result_key(code): meaning for code, meaning in reversed(confirmed.items())}
         used = {}
         for code in codes:
-            key = folded(code)
+            key = result_key(code)
             if key not in known:
                 known[key] = suggest(code) or unfamiliar
             own = chart.results.get(code)
@@ -67,7 +67,7 @@ def completed(description: Description, *, format_1: bool = False) -> Descriptio
             used[code] = earlier.get(key) or own
         charts.append(chart.model_copy(update={"results": used | confirmed}))
         if description.tailored:
-            earlier |= {folded(code): it.but(then="", then_column="") for code, it in confirmed.items()}
+            earlier |= {result_key(code): it.but(then="", then_column="") for code, it in confirmed.items()}
     return description.model_copy(update={"tables": tuple(charts)})
 
 
@@ -115,8 +115,8 @@ def _check(description: Description, index: int) -> list[str]:
         if chart.results[code].unknown:
             raise TableError(f"Say what {code!r} means, since it is the result past the end of the table.")
     _check_calls(chart, description.tables[index + 1 :])
-    thrown, labels = as_rolled(dice(chart.dice), [row[0] for row in chart.rows])
-    return check_rolls(labels, thrown)
+    thrown, rolls = as_rolled(dice(chart.dice), [row[0] for row in chart.rows])
+    return check_rolls(rolls, thrown)
 
 
 def _fields(code: str, meaning: Meaning) -> dict[str, Any]:
@@ -142,7 +142,7 @@ def _results(chart: Chart) -> dict[str, dict[str, Any]]:
     """The fields of each code. Spellings of one code are listed once, unless their meanings differ."""
     spellings: dict[str, list[str]] = {}
     for code in chart.results:
-        spellings.setdefault(folded(code), []).append(code)
+        spellings.setdefault(result_key(code), []).append(code)
     results = {}
     for codes in spellings.values():
         first = chart.results[codes[0]]
