@@ -163,9 +163,9 @@ class Wordy(NamedTuple):
 def test_a_python_rule_has_the_same_defaults_and_refusals():
     @explorer.procedure
     def wordy(attack: int = 9, defense: int = 9, defender_steps: int = 2) -> Chance[Wordy]:
-        return certain(Wordy(0, 1, "no"))
+        return certain(Wordy(0, 1, "far"))
 
-    with pytest.raises(ExplorerError, match="attacker_retreat gives the text 'no'"):
+    with pytest.raises(ExplorerError, match="attacker_retreat gives the text 'far'"):
         explorer.fight(wordy)
     assert explorer.fight(wordy, retreat_ends=False).distribution("defender_loss") == {2: 1}
 

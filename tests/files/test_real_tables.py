@@ -209,7 +209,7 @@ def test_a_code_saved_as_unknown_stays_so():
     rows = [["1-6", "DL"]]
     results = { DL = { suggested = true } }
     """
-    assert parse_game(text).procedure("combat")().distribution("defender_loss") == {0: 1}
+    assert parse_game(text).procedure("combat")().withheld
     assert (is_unknown("DL", Meaning(suggested=True)), is_unknown("-", Meaning(suggested=True))) == (
         True,
         False,

@@ -88,12 +88,19 @@ def test_table_takes_a_variant(tmp_path):
     assert chances(tmp_path / "v.toml", "--column=1:1")["R9 / R9"] == "1/6"
 
 
-@pytest.mark.parametrize("other", ["dr", "DR.", "\uff24\uff32"])
+@pytest.mark.parametrize("other", ["DR.", "\uff24\uff32"])
 def test_results_spelt_nearly_alike_stay_apart_with_a_warning(file, other):
     file.write_text(f"Die,1:1\n1-2,DR\n3-6,{other}\n", encoding="utf-8")
     done = run("table", file, "--dice=1d6", "--json")
     assert json.loads(done.stdout)["probabilities"] == {"DR": "1/3", other: "2/3"}
     assert f"'DR' and '{other}' are kept apart" in done.stderr
+
+
+def test_results_that_differ_only_in_case_are_one_with_a_warning(file):
+    file.write_text("Die,1:1\n1-2,DR\n3-6,dr\n", encoding="utf-8")
+    done = run("table", file, "--dice=1d6", "--json")
+    assert list(json.loads(done.stdout)["probabilities"]) == ["DR"]
+    assert "'DR' and 'dr' are read as one result" in done.stderr
 
 
 def test_with_a_rounding_the_column_is_two_strengths(file):

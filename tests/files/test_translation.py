@@ -14,6 +14,7 @@ from explorer.rules.format1.description import Chart, Description, Meaning
 from explorer.rules.format1.tables import completed
 from tests.released.records import DATA
 from tests.rules.agreement import situations
+from tests.rules.meanings import with_no_effect_confirmed
 
 # Each result is the modified roll that reaches it.
 ROLLS = [(str(roll), str(roll), str(roll)) for roll in range(13)]
@@ -63,7 +64,7 @@ def test_a_d66_modifier_moves_by_rows_or_by_throws():
 
 @pytest.mark.parametrize("path", sorted((DATA / "files").glob("[dfnop]*-0[17].toml")), ids=lambda it: it.stem)
 def test_formulas_that_are_taken_over_are_the_same_game(path):
-    plain = explorer.open_game(path)
+    plain = with_no_effect_confirmed(explorer.open_game(path))
     assert tomllib.loads(game_text(plain))["format"] == 1
     taken = parse_game(game_text(plain.document))
     assert taken.document == plain.document
@@ -136,7 +137,7 @@ def test_a_further_table_takes_the_confirmed_meanings_and_is_an_outcome():
         title="Morale check", dice="1d6", headings=[("", "Any")], rows=[("1-4", "-"), ("5-6", "hurt")]
     )
     procedure = combat(Description(tables=(first, morale), tailored=True))
-    assert procedure().distribution("morale_check") == {"-": F(1, 3), "Not rolled": F(1, 2), "hurt": F(1, 6)}
+    assert procedure().distribution("morale_check") == {"-": F(1, 3), "Not rolled": F(1, 2), "Hurt": F(1, 6)}
     assert procedure().mean("defender_loss") == F(2, 3)
     assert "Morale check" in [plot.title for plot in procedure.plots]
 
@@ -172,9 +173,10 @@ def test_format_1_withholds_them_too():
         result.mean("defender_loss")
 
 
-def test_a_game_straight_from_python_counts_it_as_no_effect_but_its_page_withholds():
+def test_a_game_straight_from_python_withholds_them_too():
     game = read_table(UNKNOWN).game().edited({"crt": {(0, 0): "AR"}})
-    assert game.procedure("combat")(column="2:1").mean("defender_loss") == 2
+    with pytest.raises(NoMeaningError, match="Boom"):
+        game.procedure("combat")(column="2:1").mean("defender_loss")
     assert explorer.explore(game, column="2:1").result.withheld
 
 

@@ -24,6 +24,9 @@ def test_a_link_opens_whole_on_the_same_figures(page):
             link,
             shown["figures"],
         )
+        if pinned and pinned.withheld:  # The release counted a code with no meaning as no effect.
+            assert "has no meaning" in str(pinned.meaningless[0])
+            continue
         assert (pinned and brief(answers.chances(pinned))) == record.get("pinned"), link
         notes = " ".join(note for _, note in shown["figures"])
         assert all(figure in notes for figure in record.get("pinned_figures", ())), (link, notes)

@@ -20,10 +20,8 @@ def chart(key, *rows, settings=""):
 
 
 def game(rules, *tables, inputs=""):
-    head = (
-        f"format = 2\n[procedures.p]\noutcomes = ['x']\ninputs = {{ {inputs} }}\nrules = '''\n{rules}\n'''\n"
-    )
-    return explorer.formulas(head + "".join(tables))
+    procedure = ["[procedures.p]", "outcomes = ['x']", f"inputs = {{ {inputs} }}", f'rules = """{rules}"""']
+    return explorer.formulas("\n".join(["format = 2", *procedure, *tables]))
 
 
 def chances(rules, *tables, inputs=""):
@@ -122,6 +120,11 @@ def test_spellings_of_a_result_are_one_result():
     table = rolled("1/2R", "1/2 R", "1/2r", "AE")
     assert chances("x = roll(t)", table) == {"1/2R": F(3, 4), "AE": F(1, 4)}
     assert chances("x = roll(t) == '1/2 r'", table)[True] == F(3, 4)
+
+
+def test_a_rule_may_spell_a_listed_result_in_another_case():
+    table = rolled("DR", "dr", "-", settings="results = { DR.n = 2 }")
+    assert chances("x = roll(t) == 'dr'", table)[True] == F(2, 3)
 
 
 def test_letter_case_counts_where_a_game_gives_each_case_a_meaning():

@@ -78,7 +78,7 @@ def rename_variable(data: Data, procedure: Data, old: str, new: str) -> None:
             and old in each["outcomes"]
             and harm in _HARMS
         ):
-            each["fight"][side].setdefault(_HARMS[harm], old)
+            each["fight"].setdefault(side, {}).setdefault(_HARMS[harm], old)
         change_all(each, VARIABLES, _swap(old, new))
         change_all(_targets(data, each), ["situation.@", "measures.@", "tolerance.@"], _swap(old, new))
         change_all(each, FORMULAS, lambda text: retokened(text, kinds, _swap(old, new)))

@@ -50,6 +50,9 @@ def equal(made: Builder, left: Operand, right: Operand) -> Value:
     one, other = left[1], right[1]
     _check(made, one, right[0], other.kind)
     _check(made, other, left[0], one.kind)
+    # A blank counts as a dash, but `== ""` asks for the blank alone.
+    if kinds.kind_of("") in (one.kind, other.kind) and not (one.kind | other.kind) & NUMERIC:
+        return Value("(plain({0}) == plain({1}))", (one, other), TRUTH)
     if _is_exact(one.kind, other.kind) or _has_twins(one.kind) or _has_twins(other.kind):
         return Value("({0} == {1})", (one, other), TRUTH)
     return Value("same({0}, {1})", (one, other), TRUTH)
