@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
@@ -18,6 +19,7 @@ from explorer.core.measures import exact, percent
 from explorer.core.notation import plain
 from explorer.core.odds import Ladder, Rounding, covered, ratio
 from explorer.core.table import Table
+from explorer.core.text import Spellings
 
 if TYPE_CHECKING:
     from explorer.rules.format1.description import Chart
@@ -59,7 +61,9 @@ def _reached(strengths: str, table: Table[Any], rounding: str) -> int:
     return ladder.column(rung)
 
 
-def _as_printed(chart: Chart, header_row: str, warnings: list[str]) -> Table[Any]:
+def _as_printed(
+    chart: Chart, header_row: str, warnings: list[str], declared: Iterable[str] = ()
+) -> Table[Any]:
     from explorer.rules.format1.headings import checked_headings, likely_kind
     from explorer.rules.format1.rolls import check_rolls
 
@@ -77,7 +81,8 @@ def _as_printed(chart: Chart, header_row: str, warnings: list[str]) -> Table[Any
     rolls, thrown = tuple(row[0] for row in chart.rows), read_dice(chart.dice)
     warnings += check_rolls(rolls, thrown)
     cells = tuple(row[1:] for row in chart.rows)
-    return Table("table", chart.title, corner, tuple(labels), rolls, cells, dice=thrown)
+    named = Spellings(chain(*cells), declared).name
+    return Table("table", chart.title, corner, tuple(labels), rolls, cells, notation=named, dice=thrown)
 
 
 def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list[str]) -> Table[Any]:
@@ -96,8 +101,9 @@ def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list
         headings = [(name, *labels) for name, labels in (chosen.headings or {"": chosen.columns}).items()]
         rows = [(roll, *cells) for roll, cells in zip(chosen.rows, chosen.cells, strict=True)]
         chart = {"title": chosen.title, "dice": dice or str(chosen.dice), "headings": headings, "rows": rows}
-        return _as_printed(Chart.checked(chart), header_row, warnings)
-    return replace(chosen, notation=None, dice=read_dice(dice) if dice else chosen.dice)
+        return _as_printed(Chart.checked(chart), header_row, warnings, chosen.results)
+    named = Spellings(chain(*chosen.cells), chosen.results).name
+    return replace(chosen, notation=named, marked=None, dice=read_dice(dice) if dice else chosen.dice)
 
 
 def table(

@@ -20,6 +20,9 @@ def test_a_link_opens_whole_on_the_same_figures(page):
         shown, (result, pinned) = adapter.shown(board), adapter.results(board)
         assert (shown["tab"], shown["notices"]) == (record["tab"], []), link
         assert brief(answers.chances(result)) == record["chances"], link
+        if record["figures"] and not shown["figures"]:  # They rested on a code with no meaning.
+            assert "has no meaning yet" in board.view()["html"], link
+            continue
         assert in_order(record["figures"], [figure for figure, _ in shown["figures"]]), (
             link,
             shown["figures"],

@@ -1,6 +1,7 @@
 """Each call, command and option that the release's manual names still does what it did."""
 
 import json
+import re
 
 import pytest
 from typer.main import get_command
@@ -16,7 +17,7 @@ def test_calls():
 
 def test_commands():
     # One table spells a result as `AE` and as `Ae`, which now go by the first spelling.
-    records = json.loads(json.dumps(read("commands")).replace('"Ae"', '"AE"'))
+    records = json.loads(re.sub(r"\bAe\b", "AE", json.dumps(read("commands"))))
     compare(records, "gives", lambda record: manual.run(record["ask"]))
 
 
