@@ -62,11 +62,16 @@ def _has_both(pair: Mapping[Side, str], inputs: Inputs) -> bool:
 
 def default_size(side: Side, inputs: Inputs) -> str:
     """The input that a side's losses come off, unless told otherwise; empty if it has none."""
+    return size_among(side, [name for name in FORCES if is_amount(inputs.get(name))])
+
+
+def size_among(side: Side, amounts: Collection[str]) -> str:
+    """The same, given the names of the inputs that are amounts."""
     for pair in (HEADCOUNT, STEPS):
-        if _has_both(pair, inputs):
+        if all(name in amounts for name in pair.values()):
             return pair[side]
     candidates = (STEPS[side], HEADCOUNT[side], *STRENGTHS[side])
-    return next((name for name in candidates if is_amount(inputs.get(name))), "")
+    return next((name for name in candidates if name in amounts), "")
 
 
 def follows_from_names(inputs: Inputs, outcomes: Collection[str]) -> bool:

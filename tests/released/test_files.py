@@ -12,7 +12,7 @@ from tests.rules.meanings import with_no_effect_confirmed
 
 KINDS = names("files")
 # These spell one result as both `AE` and `Ae`, which the release counted apart. Their other figures hold.
-RESPELT = {"odds-04.toml", "odds-31.toml", "odds-35.toml", "percent-10.toml"}
+RESPELT = {"odds-04.toml", "odds-11.toml", "odds-31.toml", "odds-35.toml", "percent-10.toml"}
 
 
 def records_of(kind, aspect):

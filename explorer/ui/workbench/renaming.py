@@ -7,7 +7,9 @@ import re
 
 from explorer.core.errors import InputError
 from explorer.core.notation import identifier, in_words
+from explorer.core.sides import SIDES
 from explorer.rules.cells import NOTATIONS
+from explorer.rules.fight_plan import FORCES, STEPS, STRENGTHS, size_among
 from explorer.ui.workbench.mentions import (
     CELLS,
     CHOICES,
@@ -57,6 +59,22 @@ def _targets(data: Data, procedure: Data) -> Data:
     return data.get("targets", {}).get(keys[0]) or {}
 
 
+def _name_the_forces(procedure: Data) -> None:
+    """Write into a fight the forces that it finds by their names, which are about to change."""
+    fight, inputs = procedure["fight"], procedure["inputs"]
+    sets_inputs = any(fight.get(side, {}).get("next") for side in SIDES)
+    for side in SIDES:
+        default = size_among(side, inputs)
+        if not default:
+            continue
+        settings = fight.setdefault(side, {})
+        size = settings.setdefault("size", default)
+        if STEPS[side] in (size, default) and not sets_inputs:
+            carried = {size, *procedure["outcomes"], *settings.get("carries", ())}
+            strengths = [name for name in STRENGTHS[side] if name in inputs and name not in carried]
+            settings.setdefault("wears", strengths)
+
+
 def rename_variable(data: Data, procedure: Data, old: str, new: str) -> None:
     """An input or an outcome. Procedures that a first strike or a badge ties together all change."""
     procedures, badges = list(data["procedures"].values()), mentioned(*found_at(data, TABLE_FORMULAS))
@@ -70,6 +88,8 @@ def rename_variable(data: Data, procedure: Data, old: str, new: str) -> None:
     _refuse(new, old != new and (new in declared or {old, new} <= used))
     kinds = ("name",) if old in _components(data) else ("name", "component")
     for each in procedures:
+        if "fight" in each and old in FORCES:
+            _name_the_forces(each)
         # A fight reads a side's loss and retreat by these names, unless it is told others.
         side, _, harm = old.partition("_")
         if (
