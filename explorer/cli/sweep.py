@@ -43,26 +43,14 @@ def sweep(
 ) -> None:
     """Print each outcome's mean for every combination of the inputs that are given several values."""
     from explorer import analysis
-    from explorer.analysis.sweeps import part
     from explorer.files import export
-    from explorer.ui.captions import situation_words
 
     rule = find_procedure(procedure)
     given = {name: _values(rule.inputs[name], text) for name, text in settings(inputs or ()).items()}
     frame = analysis.sweep(rule, *measure or (), exact_=exact, **given)
-    held, axes = part(rule, given)
-    captions = {
-        "Game": procedure,
-        "Situation": situation_words(rule, held, axes),
-        "Figures": frame.attrs["Figures"],
-    }
     if as_csv:
-        rows = export.captioned(export.frame_rows(frame), captions)
-        sys.stdout.buffer.write(export.as_csv(rows).removeprefix(BOM_UTF8))
+        sys.stdout.buffer.write(export.as_csv(export.frame_rows(frame)).removeprefix(BOM_UTF8))
     else:
         frame["prohibited"] = frame["prohibited"].fillna("")
         shown = frame if frame["prohibited"].any() else frame.drop(columns="prohibited")
         print(shown.to_string(index=False, na_rep="-", float_format="{:.4f}".format))
-        print()
-        for name, words in captions.items():
-            print(f"{name}: {words}")
