@@ -3,26 +3,25 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from explorer.core.chance import Chance, certain, combine
-from explorer.core.errors import ExplorerError, Prohibited
-from explorer.core.handfuls import deck, dice
+from explorer.model.chance import Chance, certain, combine
+from explorer.model.errors import ExplorerError, Prohibited
+from explorer.python_rules.handfuls import deck, dice
 
 if TYPE_CHECKING:
     from explorer import analysis as analysis
     from explorer import games as games
     from explorer.analysis import fight, sweep
-    from explorer.analysis.drafting.questions import check_targets, compare_games, draft_table, tune_table
-    from explorer.core.game import Game
-    from explorer.core.result import Result
-    from explorer.files.gamefile import open_game, save_game
-    from explorer.files.in_cells import formulas, table
-    from explorer.files.reader.reading import read_table
-    from explorer.files.versions import name_version, open_version
+    from explorer.app.plain_controls import controls
+    from explorer.app.widget import explore, workbench
+    from explorer.design.questions import check_targets, compare_games, draft_table, tune_table
+    from explorer.gamefile.files import open_game, save_game
+    from explorer.gamefile.versions import name_version, open_version
+    from explorer.model.game import Game
+    from explorer.model.result import Result
     from explorer.publish.page import publish_page
-    from explorer.rules.python.procedure import procedure
-    from explorer.ui.plain_controls import controls
-    from explorer.ui.widget import explore
-    from explorer.ui.workbench.opening import workbench
+    from explorer.python_rules.notebook_cells import formulas, table
+    from explorer.python_rules.procedure import procedure
+    from explorer.reader.reading import read_table
 
 __version__ = "0.1.0"
 
@@ -59,26 +58,26 @@ __all__ = [
 # Loaded on first use, so that `import explorer` does not wait for pandas or ipywidgets.
 _SUBPACKAGES = ("analysis", "games")
 _LAZY = {
-    "Game": "explorer.core.game",
-    "Result": "explorer.core.result",
-    "check_targets": "explorer.analysis.drafting.questions",
-    "compare_games": "explorer.analysis.drafting.questions",
-    "draft_table": "explorer.analysis.drafting.questions",
-    "tune_table": "explorer.analysis.drafting.questions",
-    "name_version": "explorer.files.versions",
-    "open_version": "explorer.files.versions",
+    "Game": "explorer.model.game",
+    "Result": "explorer.model.result",
+    "check_targets": "explorer.design.questions",
+    "compare_games": "explorer.design.questions",
+    "draft_table": "explorer.design.questions",
+    "tune_table": "explorer.design.questions",
+    "name_version": "explorer.gamefile.versions",
+    "open_version": "explorer.gamefile.versions",
     "fight": "explorer.analysis",
     "sweep": "explorer.analysis",
-    "open_game": "explorer.files.gamefile",
-    "save_game": "explorer.files.gamefile",
-    "formulas": "explorer.files.in_cells",
-    "table": "explorer.files.in_cells",
-    "procedure": "explorer.rules.python.procedure",
-    "read_table": "explorer.files.reader.reading",
-    "workbench": "explorer.ui.workbench.opening",
+    "open_game": "explorer.gamefile.files",
+    "save_game": "explorer.gamefile.files",
+    "formulas": "explorer.python_rules.notebook_cells",
+    "table": "explorer.python_rules.notebook_cells",
+    "procedure": "explorer.python_rules.procedure",
+    "read_table": "explorer.reader.reading",
+    "workbench": "explorer.app.widget",
     "publish_page": "explorer.publish.page",
-    "controls": "explorer.ui.plain_controls",
-    "explore": "explorer.ui.widget",
+    "controls": "explorer.app.plain_controls",
+    "explore": "explorer.app.widget",
 }
 
 

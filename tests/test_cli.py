@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from explorer.cli import main
-from explorer.publish.lessons import copy_notebooks
+from explorer.publish.notebooks import copy_notebooks
 from tests.browser.driver import BIN
 
 

@@ -8,19 +8,19 @@ import pytest
 
 import explorer
 from explorer import analysis
-from explorer.analysis.changes import Comparison
-from explorer.analysis.drafting.draft import Draft
-from explorer.analysis.drafting.questions import Proposal
-from explorer.analysis.drafting.targets import Figures
-from explorer.analysis.fights.fight import Fight
-from explorer.core.game import Game
-from explorer.core.handfuls import Deck, Handful
-from explorer.core.procedure import Procedure
-from explorer.core.result import Result
-from explorer.files.reader.reading import Reading
+from explorer.analysis.fights import Fight
+from explorer.app.widget import Explorer
+from explorer.design.comparison import Comparison
+from explorer.design.draft import Draft
+from explorer.design.questions import Proposal
+from explorer.design.targets import Figures
 from explorer.games import close_combat, custoza, galicia, korsun
-from explorer.rules.python.tables import OwnTable
-from explorer.ui.widget import Explorer
+from explorer.model.game import Game
+from explorer.model.procedure import Procedure
+from explorer.model.result import Result
+from explorer.python_rules.handfuls import Deck, Handful
+from explorer.python_rules.tables import OwnTable
+from explorer.reader.reading import Reading
 
 NAMES = {"explorer": explorer, "analysis": analysis}
 NAMES |= {"galicia": galicia, "custoza": custoza, "close_combat": close_combat, "korsun": korsun}

@@ -5,8 +5,7 @@ import re
 
 import pytest
 
-from explorer.publish.lessons import copy_notebooks
-from explorer.publish.shipped import shipped
+from explorer.publish.notebooks import copy_notebooks, shipped
 
 LESSONS = sorted(shipped("notebooks").glob("*.ipynb"))
 SOLUTION = re.compile(r"```python\n(.*?)```\n\n```text\n(.*?)```", re.DOTALL)

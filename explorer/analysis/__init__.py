@@ -1,6 +1,6 @@
 """The designer's questions: sweeps, what matters, what it takes, fights to the finish and the table check."""
 
-from explorer.analysis.fights.fight import fight, split_attack
+from explorer.analysis.fights import fight, split_attack
 from explorer.analysis.questions import (
     check_tables,
     check_tables_figure,

@@ -6,13 +6,11 @@ from io import TextIOWrapper
 
 import typer
 
-from explorer.cli.lab import lab
-from explorer.cli.odds import odds
+from explorer.cli.figures import odds, sweep
 from explorer.cli.publish import publish
-from explorer.cli.serve import gallery, serve
-from explorer.cli.sweep import sweep
+from explorer.cli.serve import gallery, lab, serve
 from explorer.cli.table import table
-from explorer.core.errors import ExplorerError, Prohibited
+from explorer.model.errors import ExplorerError, Prohibited
 
 CLOSED_PIPE_STATUS = 141  # What a shell reports for any other program whose pipe closes.
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from explorer.core.errors import InputError
-from explorer.core.procedure import AnyProcedure
-from explorer.games import BUILT_IN, built_in
+from explorer.gamefile.shipped import BUILT_IN, built_in
+from explorer.model.errors import InputError
+from explorer.model.procedure import AnyProcedure
 
 
 def find_procedure(name: str) -> AnyProcedure:
@@ -14,7 +14,7 @@ def find_procedure(name: str) -> AnyProcedure:
     if source in BUILT_IN:
         game = built_in(source)
     else:
-        from explorer.files.gamefile import open_game
+        from explorer.gamefile.files import open_game
 
         game = open_game(source)
     return game.procedure(procedure) if procedure else game.procedures[0]

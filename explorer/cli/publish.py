@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from explorer.cli.arguments import settings
-from explorer.core.errors import InputError
-from explorer.core.game import Game
-from explorer.files.replace import full_path
+from explorer.gamefile.disk import full_path
+from explorer.model.errors import InputError
+from explorer.model.game import Game
 
 
 def _names_a_page(target: Path) -> bool:
@@ -51,7 +51,7 @@ def publish(
     procedure: Annotated[str, typer.Option(help="With --static: the tab to publish, such as fire.")] = "",
 ) -> None:
     """Publish a game as a folder that runs under plain voila, or as a single page."""
-    from explorer.files.gamefile import open_game
+    from explorer.gamefile.files import open_game
     from explorer.publish.own_code import game_in, is_own_code
 
     if static or _names_a_page(target):

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from explorer.core.errors import unknown
-from explorer.games.starters import STARTERS
-from explorer.publish.shipped import shipped
+from explorer.gamefile.shipped import STARTERS
+from explorer.model.errors import unknown
+from explorer.publish.notebooks import shipped
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="If it is taken, the next free one is used.")]
 Browser = Annotated[bool, typer.Option(help="Open the page in the browser.")]
@@ -32,7 +32,7 @@ def serve(
 ) -> None:
     """Serve one dashboard, or the gallery of them all."""
     from explorer.publish import own_code, server
-    from explorer.publish.settings import own_notebook_settings
+    from explorer.publish.notebooks import own_notebook_settings
 
     hosting = server.Hosting(host, port, token, public, base_url, max_visitors, browser)
     if own_code.is_own_code(game):
@@ -41,8 +41,8 @@ def serve(
     routes = {notebook.stem: notebook for notebook in sorted(shipped("dashboards").glob("*.ipynb"))}
     if game:
         if game not in routes:
-            from explorer.files.gamefile import examples
-            from explorer.ui.workbench.opening import GAME_VARIABLE, opened
+            from explorer.app.widget import GAME_VARIABLE, opened
+            from explorer.gamefile.files import examples
 
             named = STARTERS | examples()
             if game.isidentifier() and not named.get(game, Path(game)).is_file():
@@ -60,3 +60,14 @@ def gallery(context: typer.Context, port: Port = 8866, browser: Browser = True) 
     """Exact chances for board-wargame combat rules. With no command, opens the gallery of dashboards."""
     if context.invoked_subcommand is None:
         serve(port=port, browser=browser)
+
+
+def lab(
+    folder: Annotated[Path, typer.Argument(help="Where your copy is kept.")] = Path("rule-explorer-lessons"),
+    port: Port = 8888,
+    browser: Browser = True,
+) -> None:
+    """Open your own copy of the lessons in JupyterLab. Your changes are never overwritten."""
+    from explorer.publish.notebooks import open_lab
+
+    open_lab(folder, port, browser)

@@ -12,24 +12,23 @@ from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 import typer
 
-from explorer.core.bands import spans
-from explorer.core.dice import dice as read_dice
-from explorer.core.errors import InputError, TableError, unknown
-from explorer.core.measures import exact, percent
-from explorer.core.notation import plain
-from explorer.core.odds import Ladder, Rounding, covered, ratio
-from explorer.core.table import Table
-from explorer.core.text import Spellings
+from explorer.model.axis import Ladder, Rounding, covered, ratio
+from explorer.model.bands import spans
+from explorer.model.dice import dice as read_dice
+from explorer.model.errors import InputError, TableError, unknown
+from explorer.model.measures import exact, percent
+from explorer.model.notation import Spellings, plain
+from explorer.model.table import Table
 
 if TYPE_CHECKING:
-    from explorer.rules.format1.description import Chart
+    from explorer.gamefile.recipe.description import Chart
 
 _ROUNDING_HELP = f"Take --column as strengths, such as 7:4, and round them: {', '.join(get_args(Rounding))}."
 
 
 def _position(wanted: str, labels: Sequence[str], what: str) -> int:
     """A label as printed; failing that, the one that says the same (3-1 for 3:1) or lists it (1-2, 1-3)."""
-    from explorer.rules.format1.headings import likely_kind
+    from explorer.gamefile.recipe.tables import likely_kind
 
     def covers(at: int) -> bool:
         with suppress(TableError):
@@ -50,7 +49,7 @@ def _position(wanted: str, labels: Sequence[str], what: str) -> int:
 
 def _reached(strengths: str, table: Table[Any], rounding: str) -> int:
     """The column that two strengths, written as `7:4`, round to."""
-    from explorer.rules.format1.headings import likely_kind
+    from explorer.gamefile.recipe.tables import likely_kind
 
     if rounding not in get_args(Rounding):
         raise unknown("rounding", rounding, get_args(Rounding))
@@ -64,8 +63,7 @@ def _reached(strengths: str, table: Table[Any], rounding: str) -> int:
 def _as_printed(
     chart: Chart, header_row: str, warnings: list[str], declared: Iterable[str] = ()
 ) -> Table[Any]:
-    from explorer.rules.format1.headings import checked_headings, likely_kind
-    from explorer.rules.format1.rolls import check_rolls
+    from explorer.gamefile.recipe.tables import check_rolls, checked_headings, likely_kind
 
     names = [row[0] for row in chart.headings]
     if len(names) > 1 and not header_row:
@@ -88,9 +86,9 @@ def _as_printed(
 def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list[str]) -> Table[Any]:
     from dataclasses import replace
 
-    from explorer.files.gamefile import open_game
-    from explorer.rules.format1.description import Chart
-    from explorer.rules.format1.game import CustomGame
+    from explorer.gamefile.files import open_game
+    from explorer.gamefile.recipe.description import Chart
+    from explorer.gamefile.recipe.game import CustomGame
 
     game = open_game(file)
     rolled = [each for each in game.tables.values() if each.dice]
@@ -118,7 +116,7 @@ def table(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with exact fractions.")] = False,
 ) -> None:
     """Print the exact chance of each result in one column of your own table."""
-    from explorer.files.reader.reading import read_table
+    from explorer.reader.reading import read_table
 
     warnings: list[str] = []
     if file.suffix.lower() == ".toml":

@@ -6,12 +6,10 @@ from http import HTTPStatus
 
 from markupsafe import Markup
 
-from explorer.core.game import Game
-from explorer.files.gamefile import open_game
-from explorer.games import BUILT_IN, built_in
-from explorer.games.starters import STARTERS
-from explorer.ui.assets import script, stylesheet
-from explorer.ui.html import THEME_SWITCH, Child, alert, document, tag
+from explorer.gamefile.files import open_game
+from explorer.gamefile.shipped import BUILT_IN, STARTERS, built_in
+from explorer.model.game import Game
+from explorer.render.html import THEME_SWITCH, Child, alert, document, script, stylesheet, tag
 
 WORKBENCH = "workbench"
 

@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 from traceback import extract_tb
 from typing import Any
 
-from explorer.core.errors import InputError
-from explorer.core.game import Game
-from explorer.core.notation import in_words
-from explorer.core.procedure import Procedure
-from explorer.files.replace import full_path
+from explorer.gamefile.disk import full_path
+from explorer.model.errors import InputError
+from explorer.model.game import Game
+from explorer.model.notation import in_words
+from explorer.model.procedure import Procedure
 
 
 def is_own_code(name: str) -> bool:
@@ -63,7 +63,7 @@ def _run(path: Path) -> dict[str, Any]:
 
 
 def _game_among(names: Mapping[str, Any], path: Path) -> Game:
-    from explorer.ui.widget import Explorer
+    from explorer.app.widget import Explorer
 
     if isinstance(names.get("GAME"), Game):
         return names["GAME"]  # type: ignore[no-any-return]

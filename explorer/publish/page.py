@@ -3,14 +3,13 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 
-from explorer.analysis.work import finish
-from explorer.core.errors import InputError
-from explorer.core.game import Game
-from explorer.files.replace import full_path, replacing
-from explorer.files.subjects import game_of, procedure_of
-from explorer.ui.live_controls import usual_controls
-from explorer.ui.session import Session
-from explorer.ui.standalone import SIGNATURE, standalone_page
+from explorer.analysis.study import finish
+from explorer.app.session import Session
+from explorer.app.static_page import SIGNATURE, standalone_page, usual_controls
+from explorer.gamefile.disk import full_path, replacing
+from explorer.gamefile.files import game_of, procedure_of
+from explorer.model.errors import InputError
+from explorer.model.game import Game
 
 
 def write_page(

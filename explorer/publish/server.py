@@ -14,13 +14,27 @@ from tornado.web import RedirectHandler
 from traitlets.config import Config
 from voila.app import Voila
 
-from explorer.core.errors import InputError
-from explorer.publish.faults import WHERE_TO_LOOK, ReportingConnection, tidy_cell_error
-from explorer.publish.handlers import Gallery, Login, NotFound, Picture, Robots
-from explorer.publish.seats import Seats
-from explorer.publish.settings import VOILA_SETTINGS, Settings
-from explorer.publish.visits import CLAIM_ROUTE, Claim, DashboardHandler, Goodbye
-from explorer.ui.widget import GALLERY_VARIABLE
+from explorer.app.widget import GALLERY_VARIABLE
+from explorer.model.errors import InputError
+from explorer.publish.notebooks import (
+    VOILA_SETTINGS,
+    WHERE_TO_LOOK,
+    ReportingConnection,
+    Settings,
+    tidy_cell_error,
+)
+from explorer.publish.routes import (
+    CLAIM_ROUTE,
+    Claim,
+    DashboardHandler,
+    Gallery,
+    Goodbye,
+    Login,
+    NotFound,
+    Picture,
+    Robots,
+    Seats,
+)
 
 TEMPLATE = Path(__file__).with_name("dashboard.html.j2")
 

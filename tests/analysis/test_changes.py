@@ -3,10 +3,10 @@ from fractions import Fraction
 import pytest
 
 import explorer
-from explorer.core.errors import InputError
-from explorer.files.gamefile import parse_game
-from explorer.files.variants import with_rulings
+from explorer.gamefile.files import parse_game
+from explorer.gamefile.variants import with_rulings
 from explorer.games import galicia
+from explorer.model.errors import InputError
 
 GAME = '''format = 2
 [procedures.fire]

@@ -4,10 +4,10 @@ import pytest
 
 import explorer
 from explorer import ExplorerError, analysis
-from explorer.files.gamefile import examples
+from explorer.gamefile.files import examples
+from explorer.gamefile.recipe.description import Description
+from explorer.gamefile.recipe.game import build
 from explorer.games import close_combat, galicia, korsun
-from explorer.rules.format1.description import Description
-from explorer.rules.format1.game import build
 from tests.benchmarks.planted import planted
 from tests.shared import SHARED, needs_shared
 

@@ -10,7 +10,7 @@ import pytest
 
 import explorer
 from explorer import Chance, ExplorerError, Prohibited, analysis, certain, dice
-from explorer.analysis.fights import chain, markov, rounds
+from explorer.analysis import fight_chain, fights
 from explorer.games import close_combat, custoza, galicia, korsun
 from tests.analysis.rules import Losses, risk, ruin
 from tests.shared import SHARED, needs_shared
@@ -374,7 +374,7 @@ def test_long_fractions_print_as_decimals():
 
 
 def test_a_fight_that_would_keep_too_much_is_refused(monkeypatch):
-    monkeypatch.setattr(markov, "MOST_BYTES", 1_000_000)
+    monkeypatch.setattr(fight_chain, "MOST_BYTES", 1_000_000)
     with pytest.raises(ExplorerError, match="limit of 1 MB"):
         explorer.fight(close_combat.assault, attacker_steps=20, defender_steps=20, retreat_ends=False)
 
@@ -404,17 +404,17 @@ def test_limits(monkeypatch):
 
     with pytest.raises(ExplorerError, match="200 rounds"):
         explorer.fight(risk, rounds=201)
-    monkeypatch.setattr(chain, "MOST_STATES", 500)
+    monkeypatch.setattr(fight_chain, "MOST_STATES", 500)
     with pytest.raises(ExplorerError, match="limit of 500 states"):
         explorer.fight(hydra)
     assert explorer.fight(hydra, rounds=3).chance("attacker") == Fraction(5, 8)
-    monkeypatch.setattr(rounds, "MOST_MOVES", 10)
+    monkeypatch.setattr(fights, "MOST_MOVES", 10)
     with pytest.raises(ExplorerError, match="limit of 10 moves"):
         explorer.fight(hydra, rounds=20)
-    monkeypatch.setattr(markov, "MOST_CYCLE_WORK", 10_000)
+    monkeypatch.setattr(fight_chain, "MOST_CYCLE_WORK", 10_000)
     with pytest.raises(ExplorerError, match="return to earlier states"):
         explorer.fight(ruin, attackers=20, defenders=20)
-    monkeypatch.setattr(markov, "MOST_BITS_EACH", 64)
+    monkeypatch.setattr(fight_chain, "MOST_BITS_EACH", 64)
     with pytest.raises(ExplorerError, match="too long"):
         explorer.fight(risk, attackers=15, defenders=15)
 

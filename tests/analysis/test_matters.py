@@ -5,7 +5,7 @@ import pytest
 
 import explorer
 from explorer import ExplorerError, Prohibited, analysis
-from explorer.files.gamefile import open_game, parse_game
+from explorer.gamefile.files import open_game, parse_game
 from explorer.games import close_combat, galicia, korsun
 from tests.peers import Icepool, battle
 

@@ -10,10 +10,9 @@ import pytest
 
 import explorer
 from explorer import ExplorerError, analysis
-from explorer.analysis.breakpoints import limits_around
-from explorer.analysis.sweeps import sweeping
-from explorer.analysis.work import finish
-from explorer.files.gamefile import parse_game
+from explorer.analysis.study import finish
+from explorer.analysis.sweeps import limits_around, sweeping
+from explorer.gamefile.files import parse_game
 from explorer.games import custoza, galicia, korsun
 from tests.analysis.rules import risk
 from tests.peers import Icepool, battle

@@ -5,13 +5,13 @@ import json
 import pytest
 from lxml import html
 
-from explorer.core.game import as_game
+from explorer.app.page import Page
+from explorer.app.session import Action
+from explorer.app.tabs.sweep import SWEEP
 from explorer.games import custoza, galicia
-from explorer.ui.page import Page
-from explorer.ui.session import Action
-from explorer.ui.tabs.sweep import SWEEP
+from explorer.model.game import as_game
 from tests.analysis.test_fights import mending
-from tests.ui.test_dashboard import dashboard
+from tests.app.test_dashboard import dashboard
 
 
 class Tab:

@@ -6,10 +6,9 @@ import pytest
 
 import explorer
 from explorer import Chance, ExplorerError, Prohibited, analysis, certain, dice
-from explorer.core.game import as_game
-from explorer.ui.dashboard import Dashboard
-from explorer.ui.features import FEATURES
-from explorer.ui.session import Session
+from explorer.app.dashboard import FEATURES, Dashboard
+from explorer.app.session import Session
+from explorer.model.game import as_game
 from tests.analysis.rules import Losses, risk
 from tests.capped import capped
 

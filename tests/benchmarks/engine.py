@@ -16,8 +16,9 @@ from statistics import median
 from time import process_time
 
 import explorer
-from explorer.core import handfuls, pools
 from explorer.games import galicia
+from explorer.model import dice
+from explorer.python_rules import handfuls
 from tests.analysis.rules import risk
 from tests.peers import Dyce, Icepool, battle, icepool_volley, risk_by_hand, survivors, winner
 
@@ -104,7 +105,7 @@ DUELS = [
 def forget():
     for procedure in (galicia.combat, *BUCKETS.procedures):
         procedure.clear_cache()
-    for pool in (pools.hits, pools.best):
+    for pool in (dice.hits, dice.best):
         pool.clear_cache()
     handfuls._faces.cache_clear()
 

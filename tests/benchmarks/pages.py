@@ -5,11 +5,10 @@ python -m tests.benchmarks.pages
 
 import time
 
-from explorer.analysis.work import finish
-from explorer.games import built_in
-from explorer.ui.live_controls import LiveControls
-from explorer.ui.session import Session
-from explorer.ui.standalone import standalone_page
+from explorer.analysis.study import finish
+from explorer.app.session import Session
+from explorer.app.static_page import LiveControls, standalone_page
+from explorer.gamefile.shipped import built_in
 
 LIVE = {
     "galicia": "attack defense flank przemysl",

@@ -7,11 +7,9 @@ near one the cell three rolls away. A fault is found if a new warning points at 
 from collections import Counter
 from itertools import product
 
-from explorer.analysis.checks import usual_measures
-from explorer.analysis.order import ordering
-from explorer.analysis.survey import surveying
-from explorer.analysis.work import finish
-from explorer.files.gamefile import examples, open_game
+from explorer.analysis.checks import ordering, surveying, usual_measures
+from explorer.analysis.study import finish
+from explorer.gamefile.files import examples, open_game
 from explorer.games import custoza, galicia, korsun
 
 TABLES = {

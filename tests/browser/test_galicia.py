@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from explorer import explore
 from explorer.games import galicia
-from explorer.publish.shipped import shipped
+from explorer.publish.notebooks import shipped
 from tests.browser.driver import running, wait_until
 from tests.browser.test_own_dashboards import move_our_parts_with_plain_sliders
 from tests.peers import Icepool, battle

@@ -5,12 +5,12 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from explorer.games import BUILT_IN, built_in
-from explorer.ui.player_aid import player_aid
+from explorer.gamefile.shipped import BUILT_IN, built_in
+from explorer.render.aid import player_aid
+from tests.app.test_exports import wide_game
 from tests.browser.driver import running
 from tests.peers import CRT_TEXT, Icepool, battle
 from tests.test_cli import run
-from tests.ui.test_exports import wide_game
 
 
 def download(visitor, button, folder):

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer import ExplorerError, Prohibited, open_game, read_table, save_game
-from explorer.files.gamefile import examples, game_text, parse_game
-from explorer.files.variants import with_situations
-from explorer.games import BUILT_IN, galicia
-from explorer.rules.format1.game import build
+from explorer.gamefile.files import examples, game_text, parse_game
+from explorer.gamefile.recipe.game import build
+from explorer.gamefile.shipped import BUILT_IN
+from explorer.gamefile.variants import with_situations
+from explorer.games import galicia
 
 HERE = Path(__file__).parent
 WHOLE = (HERE / "format-1.toml").read_text(encoding="utf-8")

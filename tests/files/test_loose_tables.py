@@ -4,10 +4,10 @@ import pytest
 
 import explorer
 from explorer import read_table
-from explorer.core.errors import TableError
-from explorer.files.gamefile import parse_game
-from explorer.rules.format1.codes import suggest
-from explorer.rules.format1.game import build
+from explorer.gamefile.files import parse_game
+from explorer.gamefile.recipe.description import suggest
+from explorer.gamefile.recipe.game import build
+from explorer.model.errors import TableError
 
 ROWS = (("1-2", "AE", "AR", "DR"), ("3-4", "AR", "DR", "DE"), ("5-6", "DR", "EX", "DE"))
 ODDS = ("1:1", "2:1", "3:1")

@@ -6,12 +6,11 @@ import pytest
 import explorer
 from explorer import Prohibited, read_table
 from explorer.analysis import check_tables
-from explorer.core.bands import band
-from explorer.core.errors import TableError
-from explorer.plots.plots import draw
-from explorer.rules.format1.codes import suggest
-from explorer.rules.format1.description import Description, Meaning
-from explorer.rules.format1.game import build
+from explorer.gamefile.recipe.description import Description, Meaning, suggest
+from explorer.gamefile.recipe.game import build
+from explorer.model.bands import band
+from explorer.model.errors import TableError
+from explorer.render.plots import draw
 
 ODDS = "1:3 1:2 1:1 2:1 4:1"
 

@@ -5,8 +5,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from explorer import open_game, read_table
-from explorer.core.errors import InputError, LimitError, TableError
-from explorer.files.export import as_csv, as_xlsx, table_rows
+from explorer.model.errors import InputError, LimitError, TableError
+from explorer.render.exports import as_csv, as_xlsx, table_rows
 from tests.files.formats import delimited, xlsx
 
 HEADINGS = ("1:1", "2:1")

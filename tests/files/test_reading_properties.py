@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer import ExplorerError, read_table
-from explorer.files.gamefile import examples, parse_game
+from explorer.gamefile.files import examples, parse_game
 from tests.files.formats import WRITERS
 
 ROLLS = [

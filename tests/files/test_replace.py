@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from explorer.core.errors import InputError
-from explorer.files.replace import replacing
+from explorer.gamefile.disk import replacing
+from explorer.model.errors import InputError
 
 
 def test_a_link_and_a_files_mode_outlive_its_replacement(tmp_path):

@@ -5,8 +5,8 @@ import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explorer.core.errors import LimitError
-from explorer.files.toml_reading import toml_data
+from explorer.gamefile.toml_text import toml_data
+from explorer.model.errors import LimitError
 from tests.capped import capped
 
 COSTLY = {
@@ -27,7 +27,7 @@ COSTLY = {
 
 
 def test_small_files_that_would_cost_gigabytes_are_refused_at_once():
-    setup = "import bs4; from explorer.files.gamefile import parse_game"
+    setup = "import bs4; from explorer.gamefile.files import parse_game"
     answers = capped(*(f"parse_game({text})" for text in COSTLY), setup=setup)
     assert [
         cause for cause, answer in zip(COSTLY.values(), answers, strict=True) if cause not in answer
@@ -37,8 +37,8 @@ def test_small_files_that_would_cost_gigabytes_are_refused_at_once():
 def test_a_short_link_to_such_a_file_is_refused_at_once():
     setup = """
 import base64, json, zlib, bs4
-from explorer.ui.keeping import read_fragment
-from explorer.ui.workbench.opening import empty_session
+from explorer.app.link import read_fragment
+from explorer.app.widget import empty_session
 session, game = empty_session(), 'format=1\\na' + '.a' * 20_000 + '=1'
 fragment = base64.urlsafe_b64encode(zlib.compress(json.dumps({'game': game}).encode())).decode()
 """

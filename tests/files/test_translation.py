@@ -8,13 +8,13 @@ import pytest
 
 import explorer
 from explorer import ExplorerError, Prohibited, read_table
-from explorer.core.errors import NoMeaningError
-from explorer.files.gamefile import game_from, game_text, parse_file, parse_game
-from explorer.rules.format1.description import Chart, Description, Meaning
-from explorer.rules.format1.tables import completed
+from explorer.gamefile.files import game_from, game_text, parse_file, parse_game
+from explorer.gamefile.recipe.description import Chart, Description, Meaning
+from explorer.gamefile.recipe.tables import completed
+from explorer.model.errors import NoMeaningError
+from tests.formulas.agreement import situations
+from tests.formulas.meanings import with_no_effect_confirmed
 from tests.released.records import DATA
-from tests.rules.agreement import situations
-from tests.rules.meanings import with_no_effect_confirmed
 
 # Each result is the modified roll that reaches it.
 ROLLS = [(str(roll), str(roll), str(roll)) for roll in range(13)]

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from explorer.core import inputs
-from explorer.games import BUILT_IN, built_in
+from explorer.gamefile.shipped import BUILT_IN, built_in
+from explorer.model import inputs
 
 FOLDER = Path(__file__).resolve().parents[2] / "docs" / "games"
 MARK = "<!-- The rest is generated from the game's declarations: python -m tests.games.pages -->"

@@ -3,8 +3,8 @@
 from random import Random
 
 from explorer import Prohibited
-from explorer.core.inputs import AUTO, Column, Path
-from explorer.games import BUILT_IN, built_in
+from explorer.gamefile.shipped import BUILT_IN, built_in
+from explorer.model.inputs import AUTO, Column, Path
 
 PROCEDURES = {f"{game}.{each.key}": each for game in BUILT_IN for each in built_in(game).procedures}
 

@@ -8,7 +8,7 @@ import pytest
 
 from explorer import ExplorerError, Prohibited
 from explorer.games.custoza import GAME, assault, cohesion_check, fire, movement
-from explorer.plots.plots import draw
+from explorer.render.plots import draw
 
 
 def final(result, line):

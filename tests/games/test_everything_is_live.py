@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 from explorer import ExplorerError, Prohibited
-from explorer.core.inputs import Choice, Path
-from explorer.games import BUILT_IN, built_in
+from explorer.gamefile.shipped import BUILT_IN, built_in
+from explorer.model.inputs import Choice, Path
 from tests.games.situations import PROCEDURES, outcomes, situations
 
 # Inputs, and options that act just like the default one, because the chart gives them no effect.

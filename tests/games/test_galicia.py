@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer import Prohibited
-from explorer.core.luck import luck
 from explorer.games import galicia
 from explorer.games.galicia import combat, movement, victory_points
+from explorer.model.trace import luck
 
 situations = st.fixed_dictionaries(
     {name: st.sampled_from(list(each.values())) for name, each in combat.inputs.items()}

@@ -5,8 +5,8 @@ from fractions import Fraction as F
 import pytest
 
 from explorer import ExplorerError, Prohibited
+from explorer.gamefile.build import build
 from explorer.games.korsun import GAME, actions, air_supply, combat, movement
-from explorer.rules.build import build
 
 CRT = GAME.tables["crt"]
 

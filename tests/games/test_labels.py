@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 from explorer import ExplorerError
-from explorer.core.inputs import Choice, Path
-from explorer.games import BUILT_IN, built_in
+from explorer.gamefile.shipped import BUILT_IN, built_in
+from explorer.model.inputs import Choice, Path
 
 # No chart holds a 77, and none of these forbids or halves anything.
 REWRITES = ("+77", "77", "77 right", "×77", "No effect", "-", "Open")

@@ -7,8 +7,8 @@ import pytest
 
 import explorer
 from explorer import Chance, dice
-from explorer.core.luck import luck
 from explorer.games import close_combat, custoza, galicia, korsun
+from explorer.model.trace import luck
 
 COMBATS = [
     (close_combat.assault, "steps"),

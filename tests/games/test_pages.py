@@ -1,6 +1,6 @@
 import pytest
 
-from explorer.games import BUILT_IN
+from explorer.gamefile.shipped import BUILT_IN
 from tests.games.pages import FOLDER, page
 
 

@@ -12,7 +12,8 @@ from lxml import html
 
 import explorer
 from explorer import ExplorerError
-from explorer.games import BUILT_IN, built_in, galicia
+from explorer.gamefile.shipped import BUILT_IN, built_in
+from explorer.games import galicia
 from tests.analysis.rules import risk, ruin
 from tests.notebook.test_python_rules import attack
 

@@ -9,8 +9,8 @@ import pytest
 
 import explorer
 from explorer import ExplorerError, analysis
+from explorer.gamefile.shipped import STARTERS
 from explorer.games import galicia
-from explorer.games.starters import STARTERS
 
 # Counted off the CRT, at 12 against 6.
 RETREATS = Fraction(21, 36)

@@ -6,11 +6,10 @@ from types import SimpleNamespace
 from lxml import html
 
 import explorer
-from explorer.core.inputs import Choice, Column, Number, Path
-from explorer.ui.dashboard import Dashboard
-from explorer.ui.features import FEATURES
-from explorer.ui.session import Action, Session
-from explorer.ui.workbench.opening import empty_session
+from explorer.app.dashboard import FEATURES, Dashboard
+from explorer.app.session import Action, Session
+from explorer.app.widget import empty_session
+from explorer.model.inputs import Choice, Column, Number, Path
 
 
 def lit(result):

@@ -6,9 +6,9 @@ from functools import cache
 import pytest
 
 import explorer
+from tests.formulas.meanings import with_no_effect_confirmed
 from tests.released import adapter, answers
 from tests.released.records import compare, names, read
-from tests.rules.meanings import with_no_effect_confirmed
 
 KINDS = names("files")
 # These spell one result as both `AE` and `Ae`, which the release counted apart. Their other figures hold.

@@ -7,8 +7,8 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from explorer.ui.work import situations_in
-from explorer.ui.workbench.game_menu import LAST_SAVED
+from explorer.app.work import situations_in
+from explorer.app.workbench.game_menu import LAST_SAVED
 from tests.workbench.user import TABLE, User
 
 STARTS = ["table", "rules", "river-crossing", "odds_table", "fire_and_morale", "symbols_and_cards"]

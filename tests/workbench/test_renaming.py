@@ -6,11 +6,11 @@ from fractions import Fraction
 import pytest
 
 import explorer
-from explorer.files.gamefile import game_from
-from explorer.games import BUILT_IN
-from explorer.games.starters import STARTERS
-from explorer.ui.workbench import mentions, renaming
-from explorer.ui.workbench.spelling import definition_from, spelled_out
+from explorer.app.workbench import renaming
+from explorer.app.workbench import renaming as mentions
+from explorer.app.workbench.forms import definition_from, spelled_out
+from explorer.gamefile.files import game_from
+from explorer.gamefile.shipped import BUILT_IN, STARTERS
 from tests.workbench.user import User
 
 

@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from explorer.core.bands import band
-from explorer.core.dice import dice
-from explorer.ui.workbench import reshape
+from explorer.app.workbench import grid_form
+from explorer.model.bands import band
+from explorer.model.dice import dice
 from tests.workbench.user import User
 
 D6 = dice("1d6")
@@ -21,17 +21,17 @@ def written(rows):
 
 
 def test_a_new_row_moves_no_other():
-    assert written(reshape.with_row(rows("1-3 4 5+"), 0, D6)) == "1-2=A 3=A 4=B 5+=C"
-    assert written(reshape.with_row(rows("1-3 4 5+"), 1, D6)) == "1-3=A 4=B =B 5+=C"
-    assert written(reshape.with_row(rows("1-3 4 5+"), 2, D6)) == "1-3=A 4=B 5=C 6+=C"
-    assert written(reshape.with_row(rows("1-3 4 5+"), -1, D6)) == "0=A 1-3=A 4=B 5+=C"
-    assert written(reshape.without_row(rows("1-3 4 5+"), 1, D6)) == "1-4=A 5+=C"
+    assert written(grid_form.with_row(rows("1-3 4 5+"), 0, D6)) == "1-2=A 3=A 4=B 5+=C"
+    assert written(grid_form.with_row(rows("1-3 4 5+"), 1, D6)) == "1-3=A 4=B =B 5+=C"
+    assert written(grid_form.with_row(rows("1-3 4 5+"), 2, D6)) == "1-3=A 4=B 5=C 6+=C"
+    assert written(grid_form.with_row(rows("1-3 4 5+"), -1, D6)) == "0=A 1-3=A 4=B 5+=C"
+    assert written(grid_form.without_row(rows("1-3 4 5+"), 1, D6)) == "1-4=A 5+=C"
 
 
 @pytest.mark.parametrize("rolls", ["1 2 3 4 5 6", "1-2 3-4 5-6", "≤0 1-3 4 5-6 7+", "6 4-5 1-3", "7+ 2-6 ≤1"])
 def test_adding_a_row_and_removing_it_gives_the_table_back(rolls):
     for at in range(-1, len(rolls.split())):
-        back = reshape.without_row(reshape.with_row(rows(rolls), at, D6), at + 1, D6)
+        back = grid_form.without_row(grid_form.with_row(rows(rolls), at, D6), at + 1, D6)
         assert [(band(roll), code) for roll, code in back] == [
             (band(roll), code) for roll, code in rows(rolls)
         ]
@@ -40,9 +40,9 @@ def test_adding_a_row_and_removing_it_gives_the_table_back(rolls):
 def test_a_new_column_takes_the_next_odds():
     table = [["", "1:1"]], rows("1-6")
     for at in (0, 0, -1):
-        table = reshape.with_column(*table, at, "odds")
+        table = grid_form.with_column(*table, at, "odds")
     assert table[0] == [["", "1:2", "1:1", "3:2", "2:1"]]
-    assert reshape.without_column(*table, 1)[0] == [["", "1:2", "3:2", "2:1"]]
+    assert grid_form.without_column(*table, 1)[0] == [["", "1:2", "3:2", "2:1"]]
 
 
 def test_fitting_the_rows_keeps_those_that_only_modifiers_reach():

@@ -5,8 +5,8 @@ from fractions import Fraction as F
 import pytest
 
 import explorer
-from explorer.files.gamefile import parse_game
-from explorer.games import BUILT_IN
+from explorer.gamefile.files import parse_game
+from explorer.gamefile.shipped import BUILT_IN
 from tests.workbench.user import User
 
 

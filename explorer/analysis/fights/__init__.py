@@ -1,1 +1,0 @@
-"""Fighting on: one round after another, with losses carried forward."""

@@ -1,0 +1,103 @@
+"""A procedure in one situation, tried with other cells in one of its tables."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from explorer.formulas.procedure import FormulaProcedure
+from explorer.formulas.program import Roll
+from explorer.formulas.run import Census, Watcher
+from explorer.model.chance import Chance
+from explorer.model.procedure import AnyProcedure
+from explorer.model.table import Cell, Table, TableThrow
+from explorer.model.working import Working
+
+Changes = Mapping[Cell, str]
+
+
+class CellsRead(NamedTuple):
+    cells: set[Cell]
+    once: bool  # However the dice fall, the table is read once at most.
+
+
+class _Unread(Watcher):
+    """Drops every way in which a table is read."""
+
+    def __init__(self, table: Table[Any]) -> None:
+        super().__init__()
+        self.table = table
+
+    def begin(
+        self,
+        total: int,
+        common: int,
+        roll: Roll | None,
+        chances: list[Chance[Any]],
+        states: Mapping[Any, int],
+    ) -> list[Chance[Any]]:
+        return [
+            Chance.unchecked(dict.fromkeys(each.weights, 0), each.total)
+            if isinstance(each, TableThrow) and each.table is self.table
+            else each
+            for each in chances
+        ]
+
+    def note(self, step: int, table: Table[Any], cell: Cell) -> None:
+        if table is self.table:
+            self.weight = 0
+
+
+class Trial:
+    def __init__(
+        self, procedure: AnyProcedure, table: Table[Any], situation: Any, line: int | None = None
+    ) -> None:
+        """With `line`, that column is picked; if the rule has no such input, every reading is held to it."""
+        pick = procedure.column
+        if line is not None and pick and pick.table == table.key:
+            situation = situation._replace(**{pick.name: table.lines[line]})
+        elif line is not None:
+            table = table.loaded(line=line)
+        self.procedure, self.table, self.situation = procedure, table, procedure.inputs.settle(situation)[0]
+
+    def _assessed(self, table: Table[Any]) -> tuple[Any, set[Cell]]:
+        """The assessment, and the table's cells that it read."""
+        working, tables = Working(), {**self.procedure.tables, table.key: table}
+        return self.procedure.assess(self.situation, tables, working), working.used.get(table.key, set())
+
+    @cached_property
+    def _unchanged(self) -> tuple[Any, set[Cell]]:
+        return self._assessed(self.table)
+
+    def _start(self, changes: Changes) -> tuple[Any, set[Cell], dict[str, Table[Any]]]:
+        table = self.table.edited(changes) if changes else self.table
+        assessment, early = self._assessed(table) if self._unchanged[1] else self._unchanged
+        return assessment, early, {**self.procedure.tables, table.key: table}
+
+    def chance(self, changes: Changes | None = None) -> Chance[Any]:
+        assessment, _, tables = self._start(changes or {})
+        chance = self.procedure.roll(assessment, tables)
+        return Chance.unchecked(
+            chance.weights, chance.total
+        )  # Whole, so that no cache holds on to this table.
+
+    @cached_property
+    def as_it_is(self) -> Chance[Any]:
+        return self.chance()
+
+    def reading(self, changes: Changes) -> CellsRead:
+        assessment, early, tables = self._start(changes)
+        table, cells, times = tables[self.table.key], set(early), Fraction(0)
+        if not isinstance(self.procedure, FormulaProcedure):
+            return CellsRead(
+                {(row, at) for row, texts in enumerate(table.cells) for at in range(len(texts))}, False
+            )
+        rule = self.procedure.rule
+        rule.watch(assessment, tables, census := Census(), telling=False)
+        for (_, what, *cell), weight in census.events().items():
+            if what is table or (isinstance(what, TableThrow) and what.table is table):
+                cells.update(what.landings if isinstance(what, TableThrow) else cell)
+                times += Fraction(weight, census.total)
+        never = rule.watch(assessment, tables, _Unread(table), telling=False)
+        ever = 1 - Fraction(sum(never.weights.values()), never.total)
+        return CellsRead(cells, times == ever and len(early) + bool(times) < 2)

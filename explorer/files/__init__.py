@@ -1,1 +1,0 @@
-"""Reading pasted and saved tables, game files, and exports."""

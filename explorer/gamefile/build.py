@@ -1,0 +1,302 @@
+"""A game file of format 2 made into a game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from itertools import islice
+from random import Random
+from typing import Any
+
+from explorer.formulas import kinds
+from explorer.formulas.procedure import FormulaProcedure, Roller, assess
+from explorer.formulas.rule import Calculation, Pick, Rule
+from explorer.formulas.run import Budget, run
+from explorer.formulas.scope import Components
+from explorer.formulas.source import Source
+from explorer.gamefile import figures
+from explorer.gamefile import figures as defaults
+from explorer.gamefile.components import cell_formula, components_of
+from explorer.gamefile.controls import Controls
+from explorer.gamefile.document import Document, ProcedureEntry, TableEntry
+from explorer.gamefile.fighting import Fighting
+from explorer.gamefile.tables import grid_of, laid_out
+from explorer.model.chance import Chance
+from explorer.model.errors import (
+    ExplorerError,
+    InputError,
+    LimitError,
+    NoMeaningError,
+    Prohibited,
+    RuleError,
+    unknown,
+)
+from explorer.model.game import Game
+from explorer.model.inputs import Form, Input, annotated
+from explorer.model.measures import Outcome
+from explorer.model.notation import in_words
+from explorer.model.table import Badge, Cell, Table, Tables
+from explorer.model.working import Working
+
+MOST_SINGLE_CHANGES = 300
+MIXED_SITUATIONS = 60
+_FEW_VALUES = 20
+
+Changes = dict[str, object]
+
+
+def _telling_values(declared: Input) -> Sequence[Any]:
+    values = declared.values()
+    return (values[0], values[-1]) if isinstance(values, range) and len(values) > _FEW_VALUES else values
+
+
+def _situations(form: Form) -> Iterator[Changes]:
+    """The defaults; each input moved alone; and then all moved at random, the same way every time."""
+    values = {name: each for name, declared in form.items() if (each := _telling_values(declared))}
+    yield {}
+    moves = ({name: value} for name, each in values.items() for value in each if value != form[name].default)
+    yield from islice(moves, MOST_SINGLE_CHANGES)
+    choose = Random(0).choice
+    for _ in range(MIXED_SITUATIONS * (len(values) > 1)):
+        yield {name: choose(each) for name, each in values.items()}
+
+
+class Trials:
+    """All of a game's trials share one small budget, so that opening it stays quick."""
+
+    def __init__(self) -> None:
+        self._budget = Budget()
+        self._budget.left //= 10
+
+    def chance(self, procedure: FormulaProcedure, changes: Changes) -> Chance[Any]:
+        rule, form, tables = procedure.rule, procedure.inputs, procedure.tables
+        self._budget.spend(len(form) + len(rule.wordings))
+        assessment = rule.assess(form.settle(form.fill(changes))[0], tables, budget=self._budget)
+        return run(rule.version().stages, assessment, tables, self._budget).map(procedure.outcome._make)
+
+    def _mistake(self, procedure: FormulaProcedure, changes: Changes) -> RuleError | None:
+        try:
+            self.chance(procedure, changes)
+        except (Prohibited, NoMeaningError):
+            pass
+        except RuleError as error:
+            if isinstance(error, LimitError):
+                raise
+            return error
+        return None
+
+    def check(self, procedure: FormulaProcedure) -> None:
+        """A missing name or key is refused wherever it shows; any other mistake, if it shows everywhere."""
+        everywhere = None
+        try:
+            for changes in _situations(procedure.inputs):
+                mistake = self._mistake(procedure, changes)
+                if mistake and mistake.certain:
+                    break
+                everywhere = mistake and (everywhere if changes else mistake)
+                if not (everywhere or procedure.rule.doubtful):
+                    return
+            else:
+                mistake, changes = everywhere, {}
+        except LimitError:
+            return
+        if mistake:
+            mistake.cause += self._when(procedure, changes)
+            raise mistake
+
+    def _when(self, procedure: FormulaProcedure, changes: Changes) -> str:
+        """Names only those changes that the mistake needs."""
+        for name in list(changes) if len(changes) > 1 else ():
+            fewer = {each: value for each, value in changes.items() if each != name}
+            with suppress(LimitError):
+                changes = fewer if getattr(self._mistake(procedure, fewer), "certain", False) else changes
+        said = [f"{name} is {procedure.inputs[name].write(value)}" for name, value in changes.items()]
+        return f" This happens when {' and '.join(said)}." if said else ""
+
+
+OWN = "custom"  # The key of any game that is not built in.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FormulaGame(Game):
+    built_from: Document = field(kw_only=True)
+
+    @property
+    def document(self) -> Document:
+        """As the game stands now: with its title, its edited cells and its named situations."""
+        document = self.built_from
+
+        def as_edited(entry: TableEntry, table: Table[Any]) -> TableEntry:
+            grid = grid_of(entry)
+            labels = [row[0] for row in grid[entry.headings :]]
+            rows = [(label, *cells) for label, cells in zip(labels, table.cells, strict=True)]
+            now = (*grid[: entry.headings], *rows)
+            return entry if now == grid else entry.but(grid=laid_out(now))
+
+        return document.but(
+            title=self.title,
+            tables={key: as_edited(entry, self.tables[key]) for key, entry in document.tables.items()},
+            procedures={
+                each.key: document.procedures[each.key].but(
+                    situations={name: each.inputs.written(values) for name, values in each.examples.items()}
+                )
+                for each in self.procedures
+            },
+        )
+
+
+class _Badges:
+    """A table's badges. Each cell gets the first whose formula holds, which may rest on the inputs."""
+
+    def __init__(self, key: str, entry: TableEntry, components: Components, controls: Controls) -> None:
+        names = {**controls.kinds, "cell": kinds.either(components.cell_kinds[key])}
+        self.key, self.names = key, list(controls.kinds)
+        self.each = [
+            (
+                cell_formula(each.when, "badge", components.tables[key], components, names),
+                Badge(each.label, each.symbol, each.tone),
+            )
+            for each in entry.badges
+        ]
+        self.reads = {name for holds, _ in self.each for name in holds.reads} - {"cell"}
+        self._badged = lru_cache(maxsize=16)(self._on)
+
+    def of(self, inputs: tuple[object, ...], value: object) -> Badge | None:
+        return next((badge for holds, badge in self.each if holds((*inputs, value))), None)
+
+    def _on(self, table: Table[Any], inputs: tuple[object, ...]) -> Mapping[Cell, Badge]:
+        return table.badged(partial(self.of, inputs))
+
+    def on(self, table: Table[Any], situation: Any) -> Mapping[Cell, Badge]:
+        return self._badged(
+            table, tuple(getattr(situation, name) if name in self.reads else None for name in self.names)
+        )
+
+
+@contextmanager
+def _within(key: str) -> Iterator[None]:
+    """Names the procedure in an error that does not."""
+    try:
+        yield
+    except ExplorerError as error:
+        named = str(error).startswith(key) or (isinstance(error, RuleError) and error.line)
+        raise (error if named else error.within(key)) from None
+
+
+def _procedure(
+    source: Source, entry: ProcedureEntry, document: Document, components: Components
+) -> FormulaProcedure:
+    key, controls = source.name, Controls(entry.inputs, source.name, components, entry.sides)
+    picks = [Pick(name, each.picks) for name, each in controls.entries.items() if each.picks]
+    if len(picks) > 1:
+        raise InputError("Only one input can pick a column.")
+    allowed = {
+        name: list(figures.value_names(each) or ()) for name, each in figures.outcome_entries(entry).items()
+    }
+    rule = Rule(source, components, controls.kinds, allowed, *picks)
+    situation, inputs = controls.declared(source, rule.picking())
+    outcome = figures.outcome_record(entry, rule)
+
+    def calculate(text: str, where: str, names: Mapping[str, kinds.Kind]) -> Calculation:
+        return Calculation(text, f"{key}, {where}", components, names)
+
+    def known(what: str, names: Any, among: Mapping[str, Any]) -> dict[str, Any]:
+        for name in names:
+            if name not in among:
+                raise unknown(what, name, among)
+        return {name: among[name] for name in names}
+
+    read = [name for name in components.tables if name in {*rule.tables, *(each.table for each in picks)}]
+    tables = known("table", [*entry.tables, *read], components.tables)
+    badges = [
+        _Badges(name, document.tables[name], components, controls)
+        for name in tables
+        if document.tables[name].badges
+    ]
+    start = tuple(each.default for each in inputs.values())
+    for each in badges:
+        tables[each.key] = replace(tables[each.key], badge_of=partial(each.of, start))
+
+    def badge(situation: Any, tables: Tables, working: Working) -> None:
+        for each in badges:
+            if each.reads:
+                working.badge(tables[each.key], each.on(tables[each.key], situation))
+
+    headlines = tuple(
+        figures.headline(each, entry, rule, controls.kinds, calculate) for each in entry.headlines
+    )
+    headlines = headlines or defaults.headlines(outcome)
+    plots = tuple(
+        figures.plot(each, rule, annotated(outcome, Outcome), inputs, headlines) for each in entry.plots
+    )
+    if sum(bool(each.ledger) for each in entry.plots) > 1:
+        raise InputError("A procedure has at most one ledger.")
+    cited = [*(each.ruling for each in rule.wordings), *(each.ruling for each in inputs.values())]
+    rulings = [*known("ruling", entry.rulings, components.rulings).values(), *filter(None, cited)]
+    made = FormulaProcedure(
+        key=key,
+        title=entry.title or in_words(key),
+        situation=situation,
+        outcome=outcome,
+        rule=rule,
+        assess=partial(assess, rule, badge, {name for each in entry.plots for name in each.ledger}),
+        roll=Roller(rule, outcome),
+        tables=tables,
+        headlines=headlines,
+        plots=plots or defaults.plots(outcome, inputs, headlines),
+        chief_inputs=tuple(known("input", entry.chief_inputs, inputs)),
+        rulings=tuple(dict.fromkeys(rulings)),
+        favour=(
+            figures.ranking(entry.luck, rule, calculate) if entry.luck else defaults.default_ranking(outcome)
+        )
+        if rule.rolls
+        else None,
+        carry_over=defaults.carry_over(outcome, inputs),
+    )
+    examples = {name: made.inputs.read(values) for name, values in entry.situations.items()}
+    return replace(made, examples=examples)
+
+
+def build(document: Document, key: str = OWN, *, translated: bool = False) -> FormulaGame:
+    """Formulas that we `translated` from a plain table keep to its limits, and need no trials."""
+    components, trials, procedures = components_of(document), Trials(), {}
+    for name, entry in document.procedures.items():
+        with _within(name):
+            source = Source(entry.rules, name, any_length=translated)
+            made = procedures[name] = _procedure(source, entry, document, components)
+            if key == OWN and not translated:  # The tests try the built-in games, to spare visitors the wait.
+                trials.check(made)
+        if not made.headlines:
+            with suppress(ExplorerError):
+                likeliest = defaults.likeliest(made.outcomes, trials.chance(made, {}))
+                procedures[name] = replace(made, headlines=likeliest)
+        # Every procedure must hold the very same tables, badges and all.
+        components = replace(components, tables={**components.tables, **procedures[name].tables})
+    tables = {**components.tables}
+    procedures = {
+        name: replace(each, tables={it: tables[it] for it in each.tables})
+        for name, each in procedures.items()
+    }
+    for name, entry in document.procedures.items():
+        made = procedures[name]
+        if entry.fight:
+            inputs = Controls(entry.inputs, name, components, {}).kinds
+            made = replace(
+                made,
+                carry_over=Fighting(entry.fight, name, components, inputs, made.rule.kinds).carry_over(
+                    procedures
+                ),
+            )
+        wear = [made.carry_over.ruling] if made.carry_over else []
+        procedures[name] = replace(made, rulings=tuple(dict.fromkeys([*made.rulings, *wear])))
+    return FormulaGame(
+        key,
+        document.title,
+        document.summary,
+        tuple(procedures.values()),
+        tables,
+        tuple(components.rulings.values()),
+        built_from=document,
+    )

@@ -1,0 +1,81 @@
+"""Getting a user's file, within the size limit."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from shutil import copymode
+from tempfile import TemporaryDirectory
+
+from explorer.model.errors import InputError, LimitError
+
+MOST_BYTES = 2_000_000
+
+
+def within_limit(size: int, what: str = "This") -> None:
+    if size > MOST_BYTES:
+        raise LimitError(f"{what} is past the limit of {MOST_BYTES // 1_000_000} MB.")
+
+
+def file_bytes(path: str | PathLike[str]) -> bytes:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot open {path}: {getattr(error, 'strerror', error)}.") from None
+    within_limit(len(data), str(path))
+    return data
+
+
+def as_text(data: bytes | str) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    within_limit(len(data))
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""  # type: ignore[arg-type]
+
+
+def full_path(path: str | os.PathLike[str]) -> Path:
+    """Where a path leads, past `~` and links."""
+    if not isinstance(path, str | os.PathLike) or not str(path) or "\0" in str(path):
+        raise InputError(f"{path!r} is not the name of a file.")
+    # Path's own methods raise RuntimeError on an unknown ~user and on a loop of links.
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str], *, make_parents: bool = False) -> Iterator[Path]:
+    """Yields a draft path at which to make a file or a folder. If that ends well, it moves to `path`.
+
+    A file takes the place of a file, and a folder fills an empty folder.
+    """
+    target = full_path(path)
+    try:
+        if target.exists() and not (target.is_file() or target.is_dir()):
+            raise InputError(f"Cannot save {path}: It is not an ordinary file.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError(f"Cannot save {path}: It is read-only.")
+        # Only a move within one disk is a single step, so the draft is made as near as can be.
+        near = target if target.is_dir() else next(each for each in target.parents if each.exists())
+        with TemporaryDirectory(prefix=".draft-", dir=near) as scratch:
+            draft = Path(scratch, "draft")
+            yield draft
+            if make_parents:
+                target.parent.mkdir(parents=True, exist_ok=True)
+            _move(draft, target)
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}.") from None
+
+
+def _move(draft: Path, target: Path) -> None:
+    if draft.is_file():
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        if target.is_file():
+            copymode(target, draft)
+    if draft.is_dir() and target.is_dir():
+        # The folder itself stays, as a terminal may be standing in it.
+        for each in list(draft.iterdir()):
+            each.replace(target / each.name)
+    else:
+        draft.replace(target)

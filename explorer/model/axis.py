@@ -1,0 +1,542 @@
+"""One edge of a table: which row or column a key finds, and columns as values that can be shifted."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from math import floor, lcm
+from typing import Any, Literal
+
+from explorer.model.bands import BRACKETED, FOOTNOTE_MARKS, LESS, MORE, Bands, decimals, is_name, without_unit
+from explorer.model.errors import InputError, MissingValueError, TableError, nearest
+from explorer.model.notation import DASH, folded, identifier, is_dash, letters, squeezed
+
+Rounding = Literal["down", "nearest", "nearest_whole", "toward_even"]
+Strength = int | Fraction
+
+SHIFT_ORDERS = {"shift_first": "Shift, then stop at the table", "hold_first": "Stop at the table, then shift"}
+
+_PART = r"(\d{0,6}[.,]\d{1,3}|\d{1,6})"
+_NO_PERCENT = r"(?![\d.]{0,6} ?%)"
+# An open end may be marked inside the odds: `3+:1`, `1-:3`, `3 or more to 1`.
+_INNER_MARK = rf"(?: ?\+| ?[-–—−‑](?= ?:)| or (?:{LESS}|{MORE}))?"
+_RATIO = re.compile(rf"{_PART}{_INNER_MARK} ?(:|[-–—−‑]+|to|/|zu|à|a|contre|vs?\.?) ?{_PART}{_NO_PERCENT}")
+# Several odds in one heading. Each is joined as the first is, so that `1:2,1:3` holds no decimal comma.
+_SEVERAL = re.compile(
+    rf"{_RATIO.pattern}(?:(?: ?(?:[-–—,;/&]+|or|and|to) ?| ){_PART}{_INNER_MARK} ?\2 ?{_PART}{_NO_PERCENT})+"
+)
+_BARE = re.compile(rf"[<>≤≥]? ?(\d{{1,6}}(?:[.,]\d{{1,3}})?)(?:\+| or (?:{LESS}|{MORE}))?")
+_NUMBERED_NAME = re.compile(rf"(?!{LESS}|{MORE})[^\W\d]{{3,}}\.? ?\d\d?")
+_UNDER = re.compile(rf"<(?!=)|\b(?:{LESS})\b|(?<=\d) ?[-–—−‑+]$")
+_OVER = re.compile(rf">(?!=)|\b(?:{MORE})\b|\+(?! ?\d)")
+
+_DOWNWARD = re.compile(rf"[<≤⩽≦]=? ?\d|\b(?:{LESS}|up to)\b|^bis\b")
+_UPWARD = re.compile(rf"[>≥⩾≧]=? ?\d|\b(?:{MORE}|ab)\b|^\+")
+# These signs point toward whichever end they stand at: `1:3-` and `1:3+` are both "1 against 3 or more".
+_OUTWARD = re.compile(
+    rf"(?:[-–—−‑+<>≤≥…↑↓]|\.\.|et seq\.?|or more)[ )\]{FOOTNOTE_MARKS}]*$"
+    r"|\d ?\+(?! ?\d)|\d ?[-–—−‑] ?:|^[-–—−‑]"
+)
+
+
+def _without_remarks(label: str) -> str:
+    """A heading less any figures in brackets, as in `3:1 (300%)`, unless the odds themselves are there."""
+    text = decimals(label)
+    outside = BRACKETED.sub(lambda found: " " if re.search(r"\d", found[0]) else found[0], text)
+    return outside.strip() if _RATIO.search(outside) else text
+
+
+def covered(label: str) -> tuple[Fraction, Fraction]:
+    """The lowest and highest odds in a label such as `3:1`, `1.5 to 1`, `1-4 or less` or `1-2, 1-3`."""
+    text = _without_remarks(label)
+    found = _SEVERAL.search(text) or _RATIO.search(text)
+    parts = [part for part in found.groups() if part != found[2]] if found else ["0"]
+    figures = [Fraction(part.replace(",", ".")) for part in parts]
+    if not all(figures):
+        raise TableError(f"Cannot read {label!r} as odds such as 3:1, 3-1 or 1.5 to 1.")
+    odds = [attack / defense for attack, defense in zip(figures[::2], figures[1::2], strict=True)]
+    return min(odds), max(odds)
+
+
+def ratio(label: str) -> Fraction:
+    """The odds from which a heading holds."""
+    return covered(label)[0]
+
+
+def _columns(labels: Sequence[str]) -> dict[int, tuple[Fraction, Fraction]]:
+    """The odds under each heading that has any, by its place."""
+    if all(_BARE.fullmatch(decimals(label)) for label in without_unit(labels)):
+        labels = without_unit(labels)
+    bare = [_BARE.fullmatch(decimals(label)) for label in labels]
+    # Plain numbers are odds to 1, unless they stand among ratios, where they are likelier to be slips.
+    plain = all(figure or is_name(label) or "/" in label for figure, label in zip(bare, labels, strict=True))
+    texts, odds = [label.lower() for label in labels], {}
+    for at, (figure, text) in enumerate(zip(bare, texts, strict=True)):
+        if figure and (plain or "+" in text):
+            odds[at] = covered(f"{figure[1]}:1")
+        elif text in ("even", "evens"):
+            odds[at] = covered("1:1")
+        elif not (is_name(text) or _NUMBERED_NAME.fullmatch(text)):
+            odds[at] = covered(labels[at])
+    if not odds:
+        raise TableError(f"Cannot read {labels[0]!r} as odds such as 3:1, 3-1 or 1.5 to 1.")
+    # `<1:2` or `Less` beside `1:2` stands for the next odds down, and `>6:1` beside `6:1` for the next up.
+    for at, inner, words, end in ((min(odds), 1, _UNDER, 0), (max(odds), -1, _OVER, 1)):
+        edge = odds[at][end]
+        if 0 <= at - inner < len(texts) and words.fullmatch(texts[at - inner]):
+            at -= inner
+        elif not (at + inner in odds and odds[at + inner][end] == edge and words.search(texts[at])):
+            continue
+        beyond = _from_whole(_whole(edge, 1) + 1 if end else -_whole(1, edge) - 1)
+        odds[at] = beyond, beyond
+    return dict(sorted(odds.items()))
+
+
+def _is_open_below(labels: Sequence[str], lowest: Fraction) -> bool:
+    """Whether the first heading holds all lower odds too, as `1:3 or worse` does."""
+    first, *others = map(_without_remarks, labels)
+    if _DOWNWARD.search(first):
+        for label, text in zip(labels[1:], others, strict=True):
+            if _DOWNWARD.search(text) and len(_RATIO.findall(text)) == 1:
+                raise TableError(
+                    f"{labels[0]!r} and {label!r} overlap. Head each later column with its lowest odds."
+                )
+        return True
+    if not _OUTWARD.search(first):
+        return False
+    # In `1:2+, 1:1+, 2:1+` each sign only leads on to the next column.
+    if len(others) > 1 and _OUTWARD.search(others[0]):
+        return False
+    says_more = "+" in first or "more" in first
+    return lowest < 1 or not says_more
+
+
+def _is_open_above(labels: Sequence[str]) -> bool:
+    """Whether the last heading holds all higher odds too, as `3:1 or better` does."""
+    last = _without_remarks(labels[-1])
+    if _DOWNWARD.search(last):
+        return False
+    return bool(_UPWARD.search(last) or _OUTWARD.search(last))
+
+
+def _nearest_whole(odds: Fraction) -> Fraction:
+    """The nearest of ... 1:2, 1:1, 2:1 ..., with a half going away from 1:1."""
+    half = Fraction(1, 2)
+    if odds >= 1:
+        return Fraction(floor(odds + half))
+    return Fraction(1, floor(1 / odds + half))
+
+
+def _from_whole(whole: int) -> Fraction:
+    return Fraction(whole + 1) if whole >= 0 else Fraction(1, 1 - whole)
+
+
+def _whole(attack: Strength, defense: Strength) -> int:
+    """Whole odds, rounded down and counted from 1:1, so that 2:1 is 1 and 1:2 is -1."""
+    return attack // defense - 1 if attack >= defense else 1 + -defense // attack
+
+
+class Ladder:
+    """Rung 0 is the first column of odds. Rungs below 0 or above `top` are off the table.
+
+    An open-ended heading, such as `3:1 or better`, is one rung: only a shift leads past it.
+    A named column among the odds, such as `Ambush`, is on no rung: `column` says where a rung is printed.
+    """
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        columns = _columns(labels)
+        self.rising, self.top = list(columns), len(columns) - 1
+        self.labels = tuple(labels[at] for at in columns)
+        self.ratios = tuple(lowest for lowest, _ in columns.values())
+        self._highest = [highest for _, highest in columns.values()]
+        for (lower, upper), (one, two) in zip(pairwise(self.ratios), pairwise(self.labels), strict=True):
+            if lower >= upper:
+                advice = " For all odds past a column, write as in <1:2 or >6:1." * (lower == upper)
+                raise TableError(f"Odds must rise, but {two!r} follows {one!r}.{advice}")
+        self._open_below = _is_open_below(self.labels, self.ratios[0])
+        self._open_above = _is_open_above(self.labels)
+        self._scale = lcm(*(odds.denominator for odds in self.ratios))
+        self._edges = [int(odds * self._scale) for odds in self.ratios]
+        self._whole_top = _whole(self._highest[-1], 1)
+        self._whole_bottom = -_whole(1, self.ratios[0])
+
+    def rung(self, attack: Strength, defense: Strength, rounding: Rounding = "down") -> int:
+        """Where two strengths above zero stand."""
+        rung = self._rounded(attack, defense, rounding)
+        if rung < 0 and self._open_below:
+            return 0
+        if rung > self.top and self._open_above:
+            return self.top
+        return rung
+
+    def _rounded(self, attack: Strength, defense: Strength, rounding: Rounding) -> int:
+        if rounding == "nearest_whole":
+            attack, defense = _nearest_whole(Fraction(attack) / defense).as_integer_ratio()
+        lower = bisect_right(self._edges, attack * self._scale // defense) - 1
+        if lower == self.top:
+            lower += max(_whole(attack, defense) - self._whole_top, 0)
+        elif lower < 0:
+            lower = _whole(attack, defense) - self._whole_bottom
+        if rounding in ("down", "nearest_whole"):
+            return lower
+        odds, below, above = Fraction(attack) / defense, self.odds(lower), self.odds(lower + 1)
+        if 0 <= lower <= self.top and odds <= (below := self._highest[lower]):
+            return lower
+        if rounding == "toward_even":
+            return lower + (below < odds < 1)
+        # Nearness is judged on the larger side's figure, and a half goes away from 1:1.
+        if odds >= 1:
+            return lower + (2 * odds >= below + above)
+        return lower + (2 / odds < 1 / below + 1 / above)
+
+    def odds(self, rung: int) -> Fraction:
+        if 0 <= rung <= self.top:
+            return self.ratios[rung]
+        return _from_whole(rung + self._whole_bottom if rung < 0 else rung - self.top + self._whole_top)
+
+    def label(self, rung: int) -> str:
+        if 0 <= rung <= self.top:
+            return self.labels[rung]
+        return "{}:{}".format(*self.odds(rung).as_integer_ratio())
+
+    def hold(self, rung: int) -> int:
+        """The nearest rung that is on the table."""
+        return 0 if rung < 0 else min(rung, self.top)
+
+    def column(self, rung: int) -> int:
+        """Where a rung is printed. It stops at the ends."""
+        return self.rising[self.hold(rung)]
+
+
+MOST_CACHED_KEYS = 4096
+_WHOLE = r"[+-]?\d{1,9}"
+_NO_ATTACK = -1000  # The rung of an attack with no strength: further left than any shift undoes.
+
+
+def _text(key: object) -> str:
+    if isinstance(key, bool):
+        return "yes" if key else "no"
+    text = getattr(key, "text", key)
+    return text if isinstance(text, str) else str(text)
+
+
+@lru_cache(maxsize=1024)
+def read_odds(text: str) -> Fraction | None:
+    """The odds that a text such as `3:1` or `3 to 1` stands for."""
+    with suppress(TableError):
+        return ratio(text)
+    return None
+
+
+class Axis(dict[Any, int]):
+    """The index for a key: a label, a number in a band, or a column."""
+
+    def __init__(
+        self, labels: Sequence[str], table: str, title: str, noun: str, headings: Mapping[str, Sequence[str]]
+    ) -> None:
+        self.labels, self.table, self.title, self.noun, self.headings = labels, table, title, noun, headings
+        self.printed = _Columns(self, _Printed(labels))
+        self._scales: dict[tuple[type, object], _Columns] = {}
+
+    def lacks(self, key: object) -> MissingValueError:
+        advice = nearest(_text(key), self.labels) or f" It has: {', '.join(self.labels)[:300]}."
+        return MissingValueError(f"{self.title} has no {self.noun} {_text(key)[:60]!r}.{advice}")
+
+    def __missing__(self, key: object) -> int:
+        index = self.find(key)
+        if index is None:
+            raise self.lacks(key)
+        if len(self) >= MOST_CACHED_KEYS:
+            self.clear()
+        self[key] = index
+        return index
+
+    def find(self, key: object) -> int | None:
+        if isinstance(key, Column) and (key.axis.table, key.axis.noun) == (self.table, self.noun):
+            return key.index
+        if isinstance(key, Column) and list(key.axis.lettered) == list(self.labels):
+            return key.index
+        if isinstance(key, int | Fraction):
+            if key == 0 and self.dash is not None and self.zero is None:
+                return self.dash  # A cell that is a dash reads as 0.
+            if self.bands:
+                return self.bands.index(key)
+            with suppress(TableError):
+                return self.odds(key, 1).index
+        text = _text(key)
+        index = self.labelled(text)
+        if index is not None:
+            return index
+        if is_dash(text):
+            return self.zero
+        if re.fullmatch(_WHOLE, text) and self.bands:
+            return self.bands.index(int(text))
+        return None
+
+    def labelled(self, text: str) -> int | None:
+        """A label spelt just so comes before one that is only the same."""
+        for spelling in (str, squeezed, folded, identifier):
+            if spelling(text) in self._spellings:
+                return self._spellings[spelling(text)]
+        return None
+
+    def has_heading(self, text: str) -> bool:
+        """Whether a text finds a column, under any row of headings."""
+        in_rows = {folded(label) for row in self.headings.values() for label in row}
+        return folded(text) in in_rows or self.find(text) is not None
+
+    @cached_property
+    def dash(self) -> int | None:
+        """The place of the label that is a dash."""
+        return self._spellings.get(DASH)
+
+    @cached_property
+    def zero(self) -> int | None:
+        """The place of the band that holds 0."""
+        for index, span in enumerate(self.bands.each if self.bands else ()):
+            if span.low <= 0 <= span.high:
+                return index
+        return None
+
+    @cached_property
+    def _spellings(self) -> dict[str, int]:
+        """Earlier labels, and stricter spellings, come last and so win."""
+        labels = list(enumerate(self.labels))[::-1]
+        worded = {identifier(label): at for at, label in labels if any(map(str.isalpha, label))}
+        exact = {spelling(label): at for spelling in (folded, squeezed, str) for at, label in labels}
+        return self.lettered | worded | exact
+
+    @cached_property
+    def lettered(self) -> dict[str, int]:
+        """Under several rows of headings, format 1 knows the columns as A, B and so on."""
+        return {letters(at): at for at in range(len(self.labels))} if self.headings else {}
+
+    @cached_property
+    def bands(self) -> Bands | None:
+        with suppress(TableError):
+            return Bands(self.labels)
+        return None
+
+    def _scale(self, kind: type[Ladder | Bands], heading: object) -> _Columns:
+        """The columns as odds or as bands; where there are several rows of headings, in the one named."""
+        columns = self._scales.get((kind, heading))
+        if columns is None:
+            rows = Axis(list(self.headings), "", self.title, "row of headings", {})
+            name = rows.labels[0 if heading is None else rows[heading]] if rows.labels else None
+            labels = self.labels if name is None else self.headings[name]
+            columns = self._scales[kind, heading] = _Columns(self, kind(labels), name)
+        return columns
+
+    def column(self, key: object, heading: object = None, stops: object = True) -> Column:
+        """Unless it `stops`, a number outside every band stands one column past that end."""
+        if isinstance(key, int | Fraction):
+            columns = self._scale(Bands, heading)
+            bands = columns.scale
+            rung = bands.rank(key) if stops else bands.rung(key)
+            if bands.rising == sorted(bands.rising):
+                return columns[rung]
+            return self._unsorted(columns, rung)
+        return self.printed[self[key]]
+
+    def _unsorted(self, columns: _Columns, rung: int) -> Column:
+        """The column on a rung of bands that do not rise. It shifts in the order that they are printed."""
+        bands = columns.scale
+        key = _Printed, columns.heading
+        if key not in self._scales:
+            self._scales[key] = _Columns(self, _Printed(bands.labels, sorted(bands.rising)), columns.heading)
+        printed = self._scales[key]
+        held = printed.scale.places.index(bands.column(rung))
+        if rung != bands.hold(rung) and held in (0, bands.top):
+            return printed[held + 1 if held else -1]
+        return printed[held]
+
+    def reached(self, key: object, index: int) -> Column:
+        """The column that a key found at an index, under the row of headings that the key has."""
+        if isinstance(key, Column) and key.axis.is_like(self):
+            return key.stopped()
+        return self.printed[index]
+
+    def is_like(self, other: Axis) -> bool:
+        """Whether two axes are the same edge of one table, edited or not."""
+        return self is other or (self.table, self.labels) == (other.table, other.labels)
+
+    def odds(
+        self, attack: Strength, defense: Strength, rounding: Rounding = "down", heading: object = None
+    ) -> Column:
+        if defense <= 0:
+            raise InputError(f"Odds against {defense} divide by zero. Write max(defense, 1), or forbid it.")
+        columns = self._scale(Ladder, heading)
+        return columns[columns.scale.rung(attack, defense, rounding) if attack > 0 else _NO_ATTACK]
+
+
+class _Printed:
+    """Columns in the order that they are printed, whatever their headings say."""
+
+    def __init__(self, labels: Sequence[str], places: Sequence[int] = ()) -> None:
+        self.labels = labels
+        self.places = places or range(len(labels))  # Of the columns that a shift can reach.
+
+    def hold(self, rung: int) -> int:
+        return min(max(rung, 0), len(self.places) - 1)
+
+    def column(self, rung: int) -> int:
+        return self.places[self.hold(rung)]
+
+    def label(self, rung: int) -> str:
+        held = self.hold(rung)
+        return ("" if rung == held else "above " if rung > held else "below ") + self.labels[
+            self.places[held]
+        ]
+
+
+class _Columns(dict[int, "Column"]):
+    def __init__(self, axis: Axis, scale: Any, heading: str | None = None) -> None:
+        self.heading = heading  # The row of headings, where there are several.
+        self.axis, self.scale = axis, scale  # A `Ladder`, `Bands` or `_Printed`.
+        self._headed: dict[str, Column | None] = {}
+
+    def __missing__(self, rung: int) -> Column:
+        if len(self) >= MOST_CACHED_KEYS:
+            self.clear()
+        column = self[rung] = Column(self, rung)
+        return column
+
+    @cached_property
+    def headings(self) -> Axis:
+        """The row of headings that these columns go by."""
+        if self.heading is None:
+            return self.axis
+        return Axis(self.axis.headings[self.heading], "", self.axis.title, self.axis.noun, {})
+
+    def headed(self, text: str) -> Column | None:
+        """The column with a heading. Odds have headings past the table's ends too."""
+        if text not in self._headed:
+            if len(self._headed) >= MOST_CACHED_KEYS:
+                self._headed.clear()
+            self._headed[text] = self._find_headed(text)
+        return self._headed[text]
+
+    def _find_headed(self, text: str) -> Column | None:
+        index = self.headings.labelled(text)
+        if index is None:
+            index = self.axis.labelled(text)
+        if index is None and re.fullmatch(_WHOLE, text):
+            index = self.headings.find(text)
+        if index is not None:
+            return self._at(index)
+        odds = read_odds(text)
+        if odds is None:
+            return None
+        with suppress(TableError):
+            column = self.axis.odds(odds, 1, "down", self.heading)
+            if column.odds == odds:
+                return column
+        return None
+
+    def _at(self, index: int) -> Column:
+        """Under this row of headings if it is on the scale, as a named column is not."""
+        for rung in range(len(self.axis.labels)):
+            if self.scale.column(rung) == index:
+                return self[rung]
+        return self.axis.printed[index]
+
+
+class Column:
+    """A place along an axis. It may stand past an end, and stops there when it is used.
+
+    Past an end, it is more or less than the last column, and so not equal to it.
+    """
+
+    __slots__ = ("axis", "beyond", "index", "others", "place", "rung", "short", "text")
+
+    def __init__(self, others: _Columns, rung: int) -> None:
+        self.axis, self.others, self.rung = others.axis, others, rung
+        held = others.scale.hold(rung)
+        self.index: int = others.scale.column(rung)
+        self.place: int = self.index + rung - held
+        self.beyond: int = max(rung - held, 0)
+        self.short: int = max(held - rung, 0)
+        self.text: str = others.scale.label(held)
+
+    def shifted(self, columns: int) -> Column:
+        return self.others[self.rung + columns]
+
+    __add__ = __radd__ = shifted
+
+    def __sub__(self, columns: int) -> Column:
+        return self.shifted(-columns)
+
+    def stopped(self) -> Column:
+        return self.shifted(self.short - self.beyond)
+
+    # Each column is made once, so identity is enough for a key, and far quicker.
+    __hash__ = object.__hash__
+
+    @property
+    def odds(self) -> Fraction | None:
+        """What it stands for, if it was found by odds."""
+        scale = self.others.scale
+        return scale.odds(self.rung) if isinstance(scale, Ladder) else None
+
+    def _counterpart(self, other: object) -> Column | None:
+        """A heading or another table's column, as a column of this table."""
+        if isinstance(other, str):
+            return self.others.headed(other)
+        if not isinstance(other, Column):
+            return None
+        if other.axis.is_like(self.axis):
+            return other
+        if other.odds:
+            return self.others.headed("{}:{}".format(*other.odds.as_integer_ratio()))
+        column = self.others.headed(other.text)
+        if column is None:
+            return None
+        return column.shifted(other.beyond - other.short)
+
+    def counterpart(self, other: object) -> Column:
+        column = self._counterpart(other)
+        if column is None:
+            raise self.axis.lacks(other)
+        return column
+
+    def _order(self, other: object) -> int | None:
+        """Below 0 if this comes before the other, and 0 if they are equal. None if they have no order."""
+        if isinstance(other, Column) and not other.axis.is_like(self.axis) and self.odds and other.odds:
+            return (self.odds > other.odds) - (self.odds < other.odds)
+        column = self._counterpart(other)
+        if column is None:
+            return None
+        if column.index != self.index:
+            return self.index - column.index
+        return self.place - column.place
+
+    def _compared(self, other: object) -> int:
+        order = self._order(other)
+        if order is None:
+            raise self.axis.lacks(other)
+        return order
+
+    def __eq__(self, other: object) -> bool:
+        return self._order(other) == 0
+
+    def __lt__(self, other: object) -> bool:
+        return self._compared(other) < 0
+
+    def __le__(self, other: object) -> bool:
+        return self._compared(other) <= 0
+
+    def __gt__(self, other: object) -> bool:
+        return self._compared(other) > 0
+
+    def __ge__(self, other: object) -> bool:
+        return self._compared(other) >= 0
+
+    def __repr__(self) -> str:
+        return (
+            f"below {self.text}" if self.rung < _NO_ATTACK // 2 else str(self.others.scale.label(self.rung))
+        )

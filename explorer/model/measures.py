@@ -1,0 +1,96 @@
+"""Outcomes as the user reads them, and the single figures drawn from a distribution."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from operator import methodcaller
+from typing import Any, Literal, NamedTuple, get_args, get_type_hints
+
+from explorer.model.chance import Chance
+from explorer.model.inputs import annotated
+from explorer.model.notation import amount
+from explorer.model.sides import Side
+
+
+class Outcome(NamedTuple):
+    """Annotates a field of a procedure's outcome. Fields that are not numbers name their values, in order."""
+
+    label: str
+    side: Side | None = None
+    names: Mapping[Any, str] | None = None
+    fractions: bool = False  # JSON gives even its whole values as text, so that they are all of one type.
+
+    def show(self, value: object) -> str:
+        if self.names:
+            return self.names[value]
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        return amount(value) if isinstance(value, Fraction) else str(value)
+
+
+class Measure(NamedTuple):
+    label: str
+    of: Callable[[Chance[Any]], Fraction]
+    style: Literal["chance", "mean", "amount"]
+    side: Side | None = None
+    note: Callable[[Any, Chance[Any]], str] | None = None  # Said beside it, from the situation and chances.
+
+    def show(self, value: Fraction) -> str:
+        if self.style == "amount":
+            return amount(value)
+        return percent(value) if self.style == "chance" else f"{float(value):.2f}"
+
+
+class Ranking(NamedTuple):
+    """Ranks outcomes for one side, to say how lucky a roll was."""
+
+    who: str
+    by: str  # The score in words. Empty where the score is not enough to judge a roll by.
+    score: Callable[[Any], int | Fraction]
+
+
+def mean_of(outcome: str, label: str, side: Side | None = None) -> Measure:
+    return Measure(label, methodcaller("field_mean", outcome), "mean", side)
+
+
+def chance_of(
+    event: Callable[[Any], object], label: str, side: Side | None = None, fields: tuple[str, ...] = ()
+) -> Measure:
+    """`fields` are the outcomes that the event reads, if they are known."""
+
+    def holds(outcome: Any) -> bool:
+        return bool(event(outcome))
+
+    return Measure(label, lambda chance: chance.mean(holds, fields), "chance", side)
+
+
+def means(record: type[Any]) -> dict[str, Measure]:
+    """The mean of each numeric field of an outcome; of a yes-or-no field, its chance."""
+    hints = get_type_hints(record)
+    found = {}
+    for name, outcome in annotated(record, Outcome).items():
+        if hints[name] is bool:
+            found[name] = mean_of(name, outcome.label, outcome.side)._replace(style="chance")
+        elif set(get_args(hints[name]) or [hints[name]]) <= {int, Fraction}:
+            found[name] = mean_of(name, f"{outcome.label}, mean", outcome.side)
+    return found
+
+
+def percent(share: Fraction, places: int = 1) -> str:
+    """A chance that is not 0 or 1 never prints as 0% or 100%."""
+    scale = 10**places
+    part, whole = share.as_integer_ratio()
+    units = (200 * scale * part + whole) // (2 * whole)
+    if units == 0 and part > 0:
+        return f"<{1 / scale:.{places}f}%"
+    if units == 100 * scale and part < whole:
+        return f">{100 - 1 / scale:.{places}f}%"
+    return f"{units / scale:.{places}f}%"
+
+
+def exact(value: Fraction) -> str:
+    """A fraction, or a decimal where the fraction is too long to read."""
+    if value.denominator < 10**7:
+        return str(value)
+    decimal = f"{float(value):.9g}"
+    # A long fight's chances can lie nearer to 0 or 1 than these digits can tell.
+    return {"0": "<1e-300", "1": ">0.999999999"}.get(decimal, decimal) if 0 < value < 1 else decimal

@@ -1,0 +1,114 @@
+"""The plots that a procedure asks for. The user interface draws them."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from math import gcd
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from explorer.model.chance import Chance
+from explorer.model.measures import Measure
+from explorer.model.result import Result
+from explorer.model.sides import Side
+
+
+@lru_cache(maxsize=8192)
+def _shares(chance: Chance[Any], *outcomes: str) -> Hashable:
+    weights = chance.map(attrgetter(*outcomes)).weights
+    common = gcd(*weights.values())
+    shares = ((value, weight // common) for value, weight in weights.items())
+    # Words are drawn in the order that they come up.
+    return tuple(shares) if isinstance(next(iter(weights)), str) else frozenset(shares)
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    title: str
+
+    def rests_on(self, result: Result) -> Hashable | None:
+        """Results that agree in this draw the same plot. None if it may depend on anything."""
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Plot):
+    """The chance of each value of some outcomes; for numbers, exactly or at least."""
+
+    axis: str
+    outcomes: tuple[str, ...]
+
+    def rests_on(self, result: Result) -> Hashable:
+        return tuple(_shares(result.chance, name) for name in self.outcomes)
+
+
+@dataclass(frozen=True, eq=False)
+class Joint(Plot):
+    """The chance of each pair of values of two outcomes."""
+
+    across: str
+    up: str
+
+    def rests_on(self, result: Result) -> Hashable:
+        return _shares(result.chance, self.across, self.up)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Plot):
+    """Measures in one style as one input runs through its values."""
+
+    input: str
+    measures: tuple[Measure, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger(Plot):
+    """The working's entries: a bar for each account, or a running total against a limiting input."""
+
+    axis: str
+    limit: str = ""
+
+
+class Track(NamedTuple):
+    start: str  # An input.
+    end: str  # An outcome whose named values are the rungs, best first.
+    gone: str = ""  # A yes-or-no outcome that takes the side off the ladder.
+
+
+@dataclass(frozen=True, eq=False)
+class StatusLadder(Plot):
+    """Where each side starts on a ladder of states, and its chance of ending on each rung."""
+
+    tracks: tuple[Track, ...]
+
+    def rests_on(self, result: Result) -> Hashable:
+        return tuple(
+            (getattr(result.situation, start), _shares(result.chance, *filter(None, ends)))
+            for start, *ends in self.tracks
+        )
+
+
+class Square(NamedTuple):
+    across: object
+    up: object
+    chance: Fraction
+    text: str
+    meaning: str
+    side: Side | None  # Whom it favours.
+
+
+class Squares(NamedTuple):
+    across: str  # The name of each roll.
+    up: str
+    each: tuple[Square, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid(Plot):
+    """One roll against another, and what comes of each pair."""
+
+    squares: Callable[[Result], Squares]
+
+    def rests_on(self, result: Result) -> Hashable:
+        return self.squares(result)

@@ -1,0 +1,132 @@
+"""Builds HTML in which any text that is not already `Markup` stays text."""
+
+import gzip
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from html import escape
+from importlib.resources import files
+from typing import TypeAlias
+
+from markupsafe import Markup
+
+Child: TypeAlias = "str | int | Iterable[Child] | None"
+
+_VOID = ("input", "br", "hr")
+
+
+def join(*children: Child) -> Markup:
+    return Markup("".join(map(_flat, children)))
+
+
+def _flat(child: Child) -> str:
+    if type(child) is Markup:
+        return child
+    if child is None or child is False:
+        return ""
+    return escape(str(child)) if isinstance(child, str | int) else "".join(map(_flat, child))
+
+
+@lru_cache(maxsize=512)
+def _opening(selector: str) -> tuple[str, str]:
+    name, *classes = selector.split(".")
+    return name, f'{name} class="{escape(" ".join(classes))}"' if classes else name
+
+
+@cache
+def _attribute(keyword: str) -> str:
+    return keyword.rstrip("_").replace("_", "-")
+
+
+def tag(selector: str, /, *children: Child, **attributes: object) -> Markup:
+    """`tag("p.rx-note", "words", data_key=1)`. An attribute that is None or False is left out."""
+    name, opening = _opening(selector)
+    for key, value in attributes.items():
+        if value is not None and value is not False:
+            opening += f' {_attribute(key)}="{"" if value is True else escape(str(value))}"'
+    return Markup(f"<{opening}>" if name in _VOID else f"<{opening}>{''.join(map(_flat, children))}</{name}>")
+
+
+def button(label: Child, act: str, name: str = "", value: object = "", **attributes: object) -> Markup:
+    """A button that sends an action to the session."""
+    return tag("button", label, type="button", data_act=act, data_name=name, value=value, **attributes)
+
+
+def card(title: Child, *body: Child, key: str, kind: str = "", aside: Child = None) -> Markup:
+    """`key` lets the browser keep the card, with its focus and its plot, from one view to the next."""
+    head = tag("div.rx-card-head", tag("h3", title), aside) if title else None
+    return tag(f"section.rx-card.{kind}".rstrip("."), head, *body, data_key=key)
+
+
+def _pointed(part: Child) -> Child:
+    """A mistake in a rule ends with its line and a pointer, which must stay one above the other."""
+    if type(part) is not str or not part.endswith("^") or part.count("\n") < 2:
+        return part
+    words, line, pointer = part.rsplit("\n", 2)
+    return tag("div", words, tag("pre", f"{line}\n{pointer}"))
+
+
+def alert(message: Child, heading: str = "") -> Markup:
+    parts = map(_pointed, message if isinstance(message, tuple) else [message])
+    return tag("div.rx-alert", tag("strong", heading, " ") if heading else None, parts, role="alert")
+
+
+# The style sheet shows the word for the theme that is not in use.
+THEME_SWITCH = tag(
+    "button",
+    tag("span", "☾ Dark"),
+    tag("span", "☀ Light"),
+    type="button",
+    data_theme_switch=True,
+    data_key="theme",
+)
+
+
+def document(title: str, style: str, *body: Child) -> str:
+    """A whole page that needs nothing from the network."""
+    head = (
+        Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'),
+        Markup('<link rel="icon" href="data:,">'),
+        tag("title", title),
+        tag("style", Markup(f"body {{ margin: 0; }}\n{style}")),
+    )
+    return f"<!doctype html>\n{tag('html', tag('head', head), tag('body', *body), lang='en')}\n"
+
+
+LARGE_SCRIPTS = {
+    "plotly": ("plotly", "package_data/plotly.min.js"),
+    "codemirror": ("explorer.app", "vendor/codemirror.min.js"),
+}
+# The script in plotly 5.24.0 fetches this as it loads, though we draw no maps.
+_MAP_STYLESHEET = b"https://unpkg.com/maplibre-gl@^4.3.2/dist/maplibre-gl.css"
+_IMPORT = re.compile(r'(?<=from ")\./(\w+)\.js(?=";)')
+
+
+def static_text(name: str) -> str:
+    return (files("explorer.app") / name.rpartition(".")[2] / name).read_text(encoding="utf-8")
+
+
+def stylesheet(*names: str) -> str:
+    names = names or ("theme", "layout", "controls", "results", "analyses", "workbench", "design")
+    return "\n".join(static_text(f"{name}.css") for name in names)
+
+
+@cache
+def script(name: str) -> str:
+    """A module with all that it imports, as `data:` addresses.
+
+    Neither a widget nor a page opened from disk has a folder to import from, and this needs no bundler.
+    """
+
+    def address(imported: re.Match[str]) -> str:
+        return f"data:text/javascript;base64,{b64encode(script(imported[1]).encode()).decode()}"
+
+    return f"{_IMPORT.sub(address, static_text(f'{name}.js'))}//# sourceURL=rule-explorer/{name}.js\n"
+
+
+def packed_script(name: str) -> bytes:
+    """A large script that the browser asks for when it first needs it, so that no page needs the network."""
+    package, path = LARGE_SCRIPTS[name]
+    source = (files(package) / path).read_bytes()
+    return gzip.compress(source.replace(_MAP_STYLESHEET, b"data:text/css,"), compresslevel=3, mtime=0)

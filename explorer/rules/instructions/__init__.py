@@ -1,1 +1,0 @@
-"""A rule's formulas as instructions for a player."""
