@@ -5,9 +5,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from explorer.formulas.procedure import FormulaProcedure
-from explorer.formulas.program import Roll
-from explorer.formulas.run import Census, Watcher
+from explorer.language.procedure import FormulaProcedure
+from explorer.language.program import Roll
+from explorer.language.run import Census, Watcher
 from explorer.model.chance import Chance
 from explorer.model.procedure import AnyProcedure
 from explorer.model.table import Cell, Table, TableThrow

@@ -10,12 +10,6 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from explorer.formulas import kinds
-from explorer.formulas.procedure import FormulaProcedure, Roller, assess
-from explorer.formulas.rule import Calculation, Pick, Rule
-from explorer.formulas.run import Budget, run
-from explorer.formulas.scope import Components
-from explorer.formulas.source import Source
 from explorer.gamefile import figures
 from explorer.gamefile import figures as defaults
 from explorer.gamefile.components import cell_formula, components_of
@@ -23,6 +17,12 @@ from explorer.gamefile.controls import Controls
 from explorer.gamefile.document import Document, ProcedureEntry, TableEntry
 from explorer.gamefile.fighting import Fighting
 from explorer.gamefile.tables import grid_of, laid_out
+from explorer.language import kinds
+from explorer.language.procedure import FormulaProcedure, Roller, assess
+from explorer.language.rule import Calculation, Pick, Rule
+from explorer.language.run import Budget, run
+from explorer.language.scope import Components
+from explorer.language.source import Source
 from explorer.model.chance import Chance
 from explorer.model.errors import (
     ExplorerError,

@@ -6,12 +6,12 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from explorer.formulas import kinds
-from explorer.formulas.kinds import NUMBER, TEXT, TRUTH, WHOLE, Kind
-from explorer.formulas.operations import as_number as as_number
-from explorer.formulas.operations import bounded, shown
-from explorer.formulas.program import written
 from explorer.gamefile.document import TableEntry
+from explorer.language import kinds
+from explorer.language.kinds import NUMBER, TEXT, TRUTH, WHOLE, Kind
+from explorer.language.operations import as_number as as_number
+from explorer.language.operations import bounded, shown
+from explorer.language.program import written
 from explorer.model import notation
 from explorer.model.errors import TableError, nearest
 from explorer.model.notation import (

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from explorer.formulas import kinds
-from explorer.formulas.rule import Calculation
-from explorer.formulas.scope import Components
-from explorer.formulas.source import Source
 from explorer.gamefile.document import MOST_CARDS, Document, RulingEntry, TableEntry
 from explorer.gamefile.tables import grid_of, live_table
+from explorer.language import kinds
+from explorer.language.rule import Calculation
+from explorer.language.scope import Components
+from explorer.language.source import Source
 from explorer.model.dice import Dice, Die
 from explorer.model.errors import InputError, LimitError, TableError
 from explorer.model.notation import identifier, in_words

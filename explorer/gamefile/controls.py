@@ -6,15 +6,15 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from explorer.formulas import kinds
-from explorer.formulas.kinds import TEXT, TRUTH, WHOLE, Kind
-from explorer.formulas.operations import bounded
-from explorer.formulas.rule import Calculation
-from explorer.formulas.scope import Components
-from explorer.formulas.source import Source
-from explorer.formulas.wording import Effects
 from explorer.gamefile.document import InputEntry, OptionEntry
 from explorer.gamefile.figures import placed, record
+from explorer.language import kinds
+from explorer.language.kinds import TEXT, TRUTH, WHOLE, Kind
+from explorer.language.operations import bounded
+from explorer.language.rule import Calculation
+from explorer.language.scope import Components
+from explorer.language.source import Source
+from explorer.language.wording import Effects
 from explorer.model.errors import InputError, unknown
 from explorer.model.inputs import AUTO, Choice, Column, Fallback, Flag, Group, Input, Needs, Number, Path
 from explorer.model.notation import in_words

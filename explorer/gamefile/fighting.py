@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from explorer.formulas.procedure import FormulaProcedure
-from explorer.formulas.scope import Components
 from explorer.gamefile.controls import Controls
 from explorer.gamefile.document import FightEntry, FirstStrikeEntry
 from explorer.gamefile.fights import Carrying, Harming, Kinds, Scope, check_known, plan_harm
+from explorer.language.procedure import FormulaProcedure
+from explorer.language.scope import Components
 from explorer.model.carry import CarryOver, Damage, FirstStrike
 from explorer.model.errors import InputError
 from explorer.model.sides import DEFENDER

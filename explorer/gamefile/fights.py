@@ -8,10 +8,10 @@ from numbers import Real
 from operator import index, itemgetter
 from typing import Any, Final, NamedTuple
 
-from explorer.formulas.kinds import NOTHING, WHOLE, Kind
-from explorer.formulas.rule import Calculation
-from explorer.formulas.scope import Components
 from explorer.gamefile.document import FightEntry, HarmEntry, SideEntry
+from explorer.language.kinds import NOTHING, WHOLE, Kind
+from explorer.language.rule import Calculation
+from explorer.language.scope import Components
 from explorer.model.carry import CarryOver, Combatant, Damage, Sharing, in_proportion
 from explorer.model.errors import InputError, unknown
 from explorer.model.inputs import Choice, Column, Input, Number

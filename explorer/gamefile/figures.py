@@ -10,10 +10,6 @@ from operator import attrgetter, itemgetter
 from typing import Annotated, Any
 from unicodedata import is_normalized
 
-from explorer.formulas import kinds
-from explorer.formulas.kinds import NUMBER, NUMERIC, TEXT, TRUTH, Kind
-from explorer.formulas.procedure import squares
-from explorer.formulas.rule import Calculation, Rule
 from explorer.gamefile.document import (
     FightEntry,
     HeadlineEntry,
@@ -23,6 +19,10 @@ from explorer.gamefile.document import (
     ProcedureEntry,
 )
 from explorer.gamefile.fights import LOSSES, follows_from_names, from_names
+from explorer.language import kinds
+from explorer.language.kinds import NUMBER, NUMERIC, TEXT, TRUTH, Kind
+from explorer.language.procedure import squares
+from explorer.language.rule import Calculation, Rule
 from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError, unknown

@@ -7,9 +7,9 @@ from itertools import pairwise
 from math import inf
 from typing import Any
 
-from explorer.formulas.kinds import TEXT, Kind
 from explorer.gamefile.cells import CellReader, Results, accepting, as_printed, dash_reader, explained
 from explorer.gamefile.document import MOST_CELL_LENGTH, MOST_COLUMNS, MOST_ROWS, TableEntry
+from explorer.language.kinds import TEXT, Kind
 from explorer.model.bands import Band, Bands, band
 from explorer.model.dice import Dice, Die, dice
 from explorer.model.errors import ExplorerError, LimitError, TableError, unknown

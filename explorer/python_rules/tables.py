@@ -12,10 +12,10 @@ from itertools import chain, count
 from numbers import Integral, Real
 from typing import Any, NoReturn, get_args
 
-from explorer.formulas.program import written
-from explorer.formulas.wording import cell_name, span
 from explorer.gamefile.document import TableEntry
 from explorer.gamefile.tables import live_table
+from explorer.language.program import written
+from explorer.language.wording import cell_name, span
 from explorer.model.axis import Column, Rounding
 from explorer.model.chance import BUILD_HOOK, Build, BuildHook, Chance, certain, combined, followed, reach
 from explorer.model.dice import Throw

@@ -12,11 +12,11 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
-from explorer.formulas.operations import same, shown
-from explorer.formulas.program import CITATION, Sentence
-from explorer.formulas.source import Source
 from explorer.gamefile.cells import PROHIBITED
 from explorer.gamefile.document import Document
+from explorer.language.operations import same, shown
+from explorer.language.program import CITATION, Sentence
+from explorer.language.source import Source
 from explorer.model.errors import ExplorerError, RuleError
 from explorer.model.inputs import AUTO, Choice, Flag, Input, Number
 from explorer.model.notation import bare, holds, mid_sentence, shift_words

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 from nbconvert.filters.latex import escape_latex
-from pandas.io.formats.style import Styler
+from pandas.io.formats import style
 
 from explorer.model.errors import InputError, unknown
 from explorer.model.measures import percent
@@ -49,7 +49,7 @@ _HTML = _Language(html.escape, _see_through)
 _WRITING: ContextVar[_Language] = ContextVar("writing", default=_HTML)
 
 
-class LitStyler(Styler):
+class Styler(style.Styler):
     def to_latex(self, buf: Any = None, *, convert_css: bool = False, **options: Any) -> Any:
         """As pandas' own. Lit cells are bold; `convert_css=True` shades them too, which needs `xcolor`."""
         pass
@@ -119,7 +119,7 @@ def styler(result: Result, key: str | None) -> Styler:
             styles.iat[row, column] = _WRITING.get().glow(strength)
         return styles
 
-    styled = LitStyler(frame)
+    styled = Styler(frame)
     styled.format(_written)
     styled.format_index(_written, axis="index")
     styled.format_index(_written, axis="columns")

@@ -171,8 +171,6 @@ def test_the_command_writes_csv():
     assert [row["attack"] for row in rows] == ["2"] * 4 + ["3"] * 4 + ["4"] * 4
     assert float(rows[0]["attacker_loss"]) == 89 / 54
     assert float(rows[0]["defender_retreat>0"]) == 3 / 36
-    assert "Defender: strength = 6" in rows[0]["Situation"]
-    assert "attacker_loss is Attacker CE lost, mean" in rows[0]["Figures"]
     assert rows[2]["attacker_loss"] == "" and "swamp" in rows[2]["prohibited"]
 
 

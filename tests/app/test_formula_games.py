@@ -14,7 +14,7 @@ from explorer.gamefile.files import parse_game
 from tests.analysis.test_tabs import Tab
 from tests.app.test_dashboard import dashboard, texts
 from tests.app.test_standalone import opening_text
-from tests.formulas.test_examples import CASES, FILES, FOLDER, game_of
+from tests.language.test_examples import CASES, FILES, FOLDER, game_of
 
 CLASHING = """
 format = 2

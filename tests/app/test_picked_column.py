@@ -13,7 +13,7 @@ from explorer.model.inputs import AUTO
 from tests.app.test_dashboard import dashboard, texts
 from tests.games.situations import PROCEDURES, outcomes, situations
 
-OWN = open_game(Path(explorer.__file__).parent / "files/examples/river-crossing.toml").procedures[0]
+OWN = open_game(Path(explorer.__file__).parent / "games/examples/river-crossing.toml").procedures[0]
 WITH_COLUMNS = {name: each for name, each in {**PROCEDURES, "own": OWN}.items() if each.column}
 
 

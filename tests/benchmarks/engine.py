@@ -34,7 +34,7 @@ AXES = {
 }
 TENFOLD = AXES | {"attacker_steps": range(1, 11)}
 MEANS = ["attacker_loss", "defender_loss", "attacker_retreat", "defender_retreat"]
-BUCKETS = explorer.open_game(Path(__file__).parents[1] / "rules/games/buckets.toml")
+BUCKETS = explorer.open_game(Path(__file__).parents[1] / "language/games/buckets.toml")
 
 
 def our_situation():

@@ -12,8 +12,8 @@ from explorer.gamefile.files import game_from, game_text, parse_file, parse_game
 from explorer.gamefile.recipe.description import Chart, Description, Meaning
 from explorer.gamefile.recipe.tables import completed
 from explorer.model.errors import NoMeaningError
-from tests.formulas.agreement import situations
-from tests.formulas.meanings import with_no_effect_confirmed
+from tests.language.agreement import situations
+from tests.language.meanings import with_no_effect_confirmed
 from tests.released.records import DATA
 
 # Each result is the modified roll that reaches it.

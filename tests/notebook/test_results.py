@@ -18,7 +18,7 @@ from tests.analysis.rules import risk, ruin
 from tests.notebook.test_python_rules import attack
 
 TESTS = Path(__file__).parents[1]
-FILES = [TESTS / "files/format-1.toml", TESTS / "rules/games/symbols_and_cards.toml"]
+FILES = [TESTS / "files/format-1.toml", TESTS / "language/games/symbols_and_cards.toml"]
 GAMES = [*map(built_in, BUILT_IN), *map(explorer.open_game, FILES)]
 PROCEDURES = [risk, attack, *(each for game in GAMES for each in game.procedures)]
 

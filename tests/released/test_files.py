@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 import explorer
-from tests.formulas.meanings import with_no_effect_confirmed
+from tests.language.meanings import with_no_effect_confirmed
 from tests.released import adapter, answers
 from tests.released.records import compare, names, read
 

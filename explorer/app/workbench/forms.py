@@ -15,13 +15,13 @@ from unicodedata import normalize
 from markupsafe import Markup
 
 from explorer.app.session import Action, Session
-from explorer.formulas.operations import as_number
 from explorer.gamefile.disk import MOST_BYTES
 from explorer.gamefile.document import Document
 from explorer.gamefile.files import Definition
 from explorer.gamefile.recipe.description import Description
 from explorer.gamefile.recipe.tables import completed
 from explorer.gamefile.tables import grid_of, laid_out
+from explorer.language.operations import as_number
 from explorer.model.errors import ExplorerError, InputError
 from explorer.model.notation import identifier, mid_sentence
 from explorer.render.html import Child, alert, button, tag

@@ -22,16 +22,16 @@ from explorer.app.workbench.forms import Data, FormPart, carry_out
 from explorer.app.workbench.procedure_forms import INPUT_KINDS
 from explorer.app.workbench.renaming import rename_variable, set_names
 from explorer.app.workbench.tables_tab import NEW_TABLES
-from explorer.formulas.compiler.calls import FUNCTIONS
-from explorer.formulas.operations import shown
-from explorer.formulas.procedure import FormulaProcedure
-from explorer.formulas.program import Wording, written
-from explorer.formulas.source import MOST_LETTERS
-from explorer.formulas.wording import Said
 from explorer.gamefile.build import FormulaGame
 from explorer.gamefile.document import Document
 from explorer.gamefile.files import game_text, parse_file
 from explorer.gamefile.recipe.description import Description
+from explorer.language.compiler.calls import FUNCTIONS
+from explorer.language.operations import shown
+from explorer.language.procedure import FormulaProcedure
+from explorer.language.program import Wording, written
+from explorer.language.source import MOST_LETTERS
+from explorer.language.wording import Said
 from explorer.model.errors import ExplorerError, InputError, LimitError, RuleError
 from explorer.model.game import Game
 from explorer.model.inputs import Choice

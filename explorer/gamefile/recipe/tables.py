@@ -8,7 +8,6 @@ from itertools import pairwise
 from math import inf
 from typing import Any
 
-from explorer.formulas.operations import as_number
 from explorer.gamefile.document import MOST_CODES, TableEntry
 from explorer.gamefile.recipe.description import (
     Chart,
@@ -21,6 +20,7 @@ from explorer.gamefile.recipe.description import (
     suggest,
 )
 from explorer.gamefile.tables import as_rolled, laid_out
+from explorer.language.operations import as_number
 from explorer.model.axis import Ladder, ratio
 from explorer.model.bands import BRACKETED, Band, Bands, band, is_name, spans, without_unit
 from explorer.model.dice import Dice, dice

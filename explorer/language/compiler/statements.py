@@ -4,13 +4,13 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from explorer.formulas import kinds
-from explorer.formulas.compiler import calls, narration, operators
-from explorer.formulas.compiler.builder import Builder, listed
-from explorer.formulas.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE
-from explorer.formulas.operations import MOST_TURNS
-from explorer.formulas.program import Assign, Break, Do, If, Loop, Value
-from explorer.formulas.scope import Known, joined
+from explorer.language import kinds
+from explorer.language.compiler import calls, narration, operators
+from explorer.language.compiler.builder import Builder, listed
+from explorer.language.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE
+from explorer.language.operations import MOST_TURNS
+from explorer.language.program import Assign, Break, Do, If, Loop, Value
+from explorer.language.scope import Known, joined
 from explorer.model.inputs import AUTO
 
 _AUTO = kinds.kind_of(AUTO)

@@ -4,16 +4,16 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from explorer.formulas import kinds
-from explorer.formulas.compiler import calls, expressions, narration, operators, statements
-from explorer.formulas.compiler import calls as functions
-from explorer.formulas.compiler import operators as conditions
-from explorer.formulas.compiler import statements as loops
-from explorer.formulas.compiler.builder import Builder
-from explorer.formulas.kinds import TRUTH, Kind
-from explorer.formulas.program import Break, If, Value, variable
-from explorer.formulas.scope import Components, Scope, names_set
-from explorer.formulas.source import Source
+from explorer.language import kinds
+from explorer.language.compiler import calls, expressions, narration, operators, statements
+from explorer.language.compiler import calls as functions
+from explorer.language.compiler import operators as conditions
+from explorer.language.compiler import statements as loops
+from explorer.language.compiler.builder import Builder
+from explorer.language.kinds import TRUTH, Kind
+from explorer.language.program import Break, If, Value, variable
+from explorer.language.scope import Components, Scope, names_set
+from explorer.language.source import Source
 
 _VALUES: dict[type[ast.expr], Callable[[Builder, Any], Value]] = {
     ast.Constant: expressions.constant,

@@ -10,7 +10,7 @@ from explorer.gamefile.build import build
 from explorer.gamefile.files import parse_game
 from explorer.gamefile.shipped import BUILT_IN, built_in
 from explorer.model.errors import RuleError
-from tests.formulas.sandbox import file_with, procedure_with
+from tests.language.sandbox import file_with, procedure_with
 from tests.test_cli import run
 
 # The part of the rule that must be pointed at stands between « and ».

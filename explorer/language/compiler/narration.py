@@ -4,11 +4,11 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
-from explorer.formulas import kinds
-from explorer.formulas.compiler.builder import NONE, Builder, listed
-from explorer.formulas.kinds import NOTHING, TEXT
-from explorer.formulas.program import CITATION, Role, Sentence, Tell, Value, Wording
-from explorer.formulas.source import Source
+from explorer.language import kinds
+from explorer.language.compiler.builder import NONE, Builder, listed
+from explorer.language.kinds import NOTHING, TEXT
+from explorer.language.program import CITATION, Role, Sentence, Tell, Value, Wording
+from explorer.language.source import Source
 from explorer.model.errors import RuleError
 
 

@@ -7,20 +7,20 @@ import pytest
 from explorer import ExplorerError
 from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.session import Action, Session
-from explorer.formulas import emit
 from explorer.gamefile.files import parse_game
+from explorer.language import emit
 from explorer.render.aid import player_aid
 from tests.capped import capped
-from tests.formulas import hostile
-from tests.formulas.agreement import situations
-from tests.formulas.sandbox import file_with
-from tests.formulas.test_language import RULES
+from tests.language import hostile
+from tests.language.agreement import situations
+from tests.language.sandbox import file_with
+from tests.language.test_language import RULES
 
 
 @pytest.mark.parametrize("cases", [hostile.RULES, hostile.FILES], ids=["rules", "files"])
 def test_each_limit_gives_a_quick_refusal(cases):
     calls = [f"use({name!r})" for name in cases]
-    answers = capped(*calls, setup="from tests.formulas.hostile import use", megabytes=300, seconds=10)
+    answers = capped(*calls, setup="from tests.language.hostile import use", megabytes=300, seconds=10)
     for (name, (_, words)), answer in zip(cases.items(), answers, strict=True):
         assert "Error: " in answer[:20] and words in answer, name
 

@@ -3,7 +3,7 @@ import pytest
 import explorer
 from explorer.gamefile.shipped import STARTERS
 from explorer.publish.gallery import gallery_page
-from tests.formulas.agreement import check_game
+from tests.language.agreement import check_game
 
 # The replay lists every way that the dice can fall, so it is given few dice.
 FEW_DICE = {

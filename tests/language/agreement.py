@@ -7,7 +7,7 @@ import pytest
 
 from explorer import Prohibited
 from explorer.gamefile.files import parse_game
-from tests.formulas.replay import Forbidden, replay
+from tests.language.replay import Forbidden, replay
 
 
 def situations(procedure, count, seed=0):

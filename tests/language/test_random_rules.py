@@ -12,10 +12,10 @@ from explorer.gamefile.files import game_text, parse_game
 from explorer.gamefile.shipped import STARTERS
 from explorer.model.errors import RuleError
 from explorer.render.aid import player_aid
-from tests.formulas import random_rules
-from tests.formulas.agreement import check_game, situations
-from tests.formulas.sandbox import file_with
-from tests.formulas.test_language import RULES
+from tests.language import random_rules
+from tests.language.agreement import check_game, situations
+from tests.language.sandbox import file_with
+from tests.language.test_language import RULES
 
 EXAMPLES = int(os.environ.get("RULE_EXAMPLES", "25"))
 SEEDED = settings(

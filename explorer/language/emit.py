@@ -10,10 +10,10 @@ from math import inf
 from traceback import walk_tb
 from typing import Any, NamedTuple
 
-from explorer.formulas import operations
-from explorer.formulas import operations as comparing
-from explorer.formulas.operations import MOST_STATES
-from explorer.formulas.program import (
+from explorer.language import operations
+from explorer.language import operations as comparing
+from explorer.language.operations import MOST_STATES
+from explorer.language.program import (
     GIVEN,
     Assign,
     Block,
@@ -33,7 +33,7 @@ from explorer.formulas.program import (
     set_in,
     walk,
 )
-from explorer.formulas.source import Place
+from explorer.language.source import Place
 from explorer.model import dice as pools
 from explorer.model.dice import Dice, dice
 from explorer.model.errors import ExplorerError, LimitError, NoMeaningError, Prohibited, RuleError

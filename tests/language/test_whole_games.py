@@ -12,9 +12,9 @@ import explorer
 from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.session import Action, Session
 from explorer.gamefile.shipped import STARTERS
-from tests.formulas.agreement import check_game
-from tests.formulas.replay import replay
-from tests.formulas.sandbox import procedure_with
+from tests.language.agreement import check_game
+from tests.language.replay import replay
+from tests.language.sandbox import procedure_with
 
 OTHERS = {path.stem: path for path in sorted((Path(__file__).parent / "other_games").glob("*.toml"))}
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from itertools import pairwise, permutations
 
-from explorer.formulas import kinds
-from explorer.formulas.compiler.builder import Builder
-from explorer.formulas.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
-from explorer.formulas.operations import as_number
-from explorer.formulas.program import Assign, If, Value, variable
+from explorer.language import kinds
+from explorer.language.compiler.builder import Builder
+from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
+from explorer.language.operations import as_number
+from explorer.language.program import Assign, If, Value, variable
 from explorer.model.axis import read_odds
 from explorer.model.inputs import AUTO
 from explorer.model.notation import folded, identifier, not_a_condition, twins, yes_or_no

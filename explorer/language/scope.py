@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from explorer.formulas.kinds import UNSET, Kind
-from explorer.formulas.program import Value
-from explorer.formulas.source import Source
+from explorer.language.kinds import UNSET, Kind
+from explorer.language.program import Value
+from explorer.language.source import Source
 from explorer.model.dice import Dice
 from explorer.model.errors import LimitError
 from explorer.model.notation import Cased, folded

@@ -12,12 +12,12 @@ from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
-from explorer.formulas import wording
-from explorer.formulas import wording as telling
-from explorer.formulas.operations import shown
-from explorer.formulas.rule import Rule
-from explorer.formulas.run import Avoider, Budget, Census, Follower, Read, Told, Watcher, run
-from explorer.formulas.wording import Said
+from explorer.language import wording
+from explorer.language import wording as telling
+from explorer.language.operations import shown
+from explorer.language.rule import Rule
+from explorer.language.run import Avoider, Budget, Census, Follower, Read, Told, Watcher, run
+from explorer.language.wording import Said
 from explorer.model.chance import Chance
 from explorer.model.dice import Throw
 from explorer.model.errors import LimitError, NoMeaningError

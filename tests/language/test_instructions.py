@@ -4,10 +4,10 @@ import re
 import pytest
 
 from explorer import Prohibited, open_game
-from explorer.formulas.compiler.calls import FUNCTIONS
-from explorer.formulas.source import Source
 from explorer.gamefile.files import game_from, parse_game
 from explorer.gamefile.shipped import BUILT_IN, STARTERS
+from explorer.language.compiler.calls import FUNCTIONS
+from explorer.language.source import Source
 from explorer.render import prose
 from explorer.render.prose import instructions, prune
 from tests.games.situations import situations

@@ -9,11 +9,11 @@ from copy import copy
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from explorer.formulas.operations import shown
-from explorer.formulas.program import Wording, written
-from explorer.formulas.rule import Rule
-from explorer.formulas.run import Census, Follower, Read, Told
-from explorer.formulas.source import Source
+from explorer.language.operations import shown
+from explorer.language.program import Wording, written
+from explorer.language.rule import Rule
+from explorer.language.run import Census, Follower, Read, Told
+from explorer.language.source import Source
 from explorer.model.axis import Axis, Column
 from explorer.model.chance import Chance
 from explorer.model.measures import percent

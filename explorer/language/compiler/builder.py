@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 
-from explorer.formulas import kinds
-from explorer.formulas.kinds import COLUMN, NUMERIC, UNSET, WHOLE, Kind
-from explorer.formulas.program import Assign, Block, Value, Wording, variable
-from explorer.formulas.scope import Components, Known, Scope, joined
-from explorer.formulas.source import MOST_NESTING, Place, Source
+from explorer.language import kinds
+from explorer.language.kinds import COLUMN, NUMERIC, UNSET, WHOLE, Kind
+from explorer.language.program import Assign, Block, Value, Wording, variable
+from explorer.language.scope import Components, Known, Scope, joined
+from explorer.language.source import MOST_NESTING, Place, Source
 from explorer.model.errors import ExplorerError, LimitError, RuleError
 
 NONE = Value("None", kind=UNSET)

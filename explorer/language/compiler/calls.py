@@ -6,15 +6,15 @@ from functools import cache
 from inspect import signature
 from itertools import pairwise
 
-from explorer.formulas import kinds
-from explorer.formulas.compiler import expressions, narration
-from explorer.formulas.compiler.builder import NONE, Builder, listed
-from explorer.formulas.compiler.expressions import Given, cell_kind, indices, tables_of
-from explorer.formulas.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, UNSET, WHOLE, Kind
-from explorer.formulas.operations import MOST_ITEMS
-from explorer.formulas.program import Assign, Break, Do, Roll, Value, variable
-from explorer.formulas.scope import Function, Scope, function_names
-from explorer.formulas.source import Source
+from explorer.language import kinds
+from explorer.language.compiler import expressions, narration
+from explorer.language.compiler.builder import NONE, Builder, listed
+from explorer.language.compiler.expressions import Given, cell_kind, indices, tables_of
+from explorer.language.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, UNSET, WHOLE, Kind
+from explorer.language.operations import MOST_ITEMS
+from explorer.language.program import Assign, Break, Do, Roll, Value, variable
+from explorer.language.scope import Function, Scope, function_names
+from explorer.language.source import Source
 from explorer.model.dice import dice as read_dice
 
 

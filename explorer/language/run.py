@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from math import gcd, lcm
 from typing import Any
 
-from explorer.formulas.emit import Stage, located
-from explorer.formulas.operations import SMALLER
-from explorer.formulas.program import Roll
+from explorer.language.emit import Stage, located
+from explorer.language.operations import SMALLER
+from explorer.language.program import Roll
 from explorer.model.chance import Chance, certain
 from explorer.model.errors import LimitError
 from explorer.model.table import Cell, Table, Tables, TableThrow

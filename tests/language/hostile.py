@@ -3,7 +3,7 @@
 from random import Random
 
 from explorer.gamefile.files import parse_game
-from tests.formulas.sandbox import file_with
+from tests.language.sandbox import file_with
 
 
 def lines(form, count, joint="\n"):

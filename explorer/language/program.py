@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from explorer.formulas.kinds import NOTHING, Kind
-from explorer.formulas.operations import shown
-from explorer.formulas.source import Place
+from explorer.language.kinds import NOTHING, Kind
+from explorer.language.operations import shown
+from explorer.language.source import Place
 from explorer.model.notation import agreed, in_words
 from explorer.model.sides import Side, side_of
 from explorer.model.working import Ruling

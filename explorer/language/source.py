@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from explorer.formulas.operations import MOST_TEXT
+from explorer.language.operations import MOST_TEXT
 from explorer.model.errors import (
     ExplorerError,
     LimitError,

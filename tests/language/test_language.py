@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.formulas.agreement import check_game
-from tests.formulas.sandbox import file_with
+from tests.language.agreement import check_game
+from tests.language.sandbox import file_with
 
 # One rule to a paragraph. Each sets x.
 RULES = """

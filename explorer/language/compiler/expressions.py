@@ -8,11 +8,11 @@ from fractions import Fraction
 from math import isfinite
 from typing import Any, get_args
 
-from explorer.formulas import kinds, operations
-from explorer.formulas.compiler.builder import NONE, Builder, listed
-from explorer.formulas.kinds import COLUMN, NOTHING, NUMBER, UNSET, WHOLE, Kind
-from explorer.formulas.operations import MOST_ITEMS
-from explorer.formulas.program import Value
+from explorer.language import kinds, operations
+from explorer.language.compiler.builder import NONE, Builder, listed
+from explorer.language.kinds import COLUMN, NOTHING, NUMBER, UNSET, WHOLE, Kind
+from explorer.language.operations import MOST_ITEMS
+from explorer.language.program import Value
 from explorer.model.axis import Axis, Rounding
 from explorer.model.errors import NoMeaningError, nearest
 from explorer.model.notation import identifier

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from explorer.formulas import kinds
-from explorer.formulas.compiler import Compiler, operators
-from explorer.formulas.compiler.builder import NONE, listed
-from explorer.formulas.emit import Stage, Writer, located
-from explorer.formulas.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
-from explorer.formulas.program import (
+from explorer.language import kinds
+from explorer.language.compiler import Compiler, operators
+from explorer.language.compiler.builder import NONE, listed
+from explorer.language.emit import Stage, Writer, located
+from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
+from explorer.language.program import (
     Assign,
     Block,
     Break,
@@ -28,9 +28,9 @@ from explorer.formulas.program import (
     rolls,
     walk,
 )
-from explorer.formulas.run import Budget, Watcher, run
-from explorer.formulas.scope import Components
-from explorer.formulas.source import Source
+from explorer.language.run import Budget, Watcher, run
+from explorer.language.scope import Components
+from explorer.language.source import Source
 from explorer.model.chance import Chance
 from explorer.model.errors import RuleError, nearest
 from explorer.model.inputs import AUTO

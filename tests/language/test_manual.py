@@ -1,0 +1,38 @@
+"""docs/rules.md is the reference for the language, so it must name all of it."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+
+from explorer.gamefile import document
+from explorer.gamefile.document import Record
+from explorer.language.compiler.calls import FUNCTIONS
+
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = "\n".join((DOCS / name).read_text("utf-8") for name in ("fights.md", "rules.md"))
+# docs/design.md has targets and versions.
+FOR_DESIGN = (document.Targets, document.Version, "MOST_MEASURES", "MOST_RESULTS", "MOST_VERSIONS")
+
+
+def test_every_function_and_setting_is_named():
+    records = [
+        each for each in vars(document).values() if isinstance(each, type) and issubclass(each, Record)
+    ]
+    settings = {
+        field.alias or name
+        for each in records
+        if each not in FOR_DESIGN
+        for name, field in each.model_fields.items()
+    }
+    reference = re.sub(r"(?s)```.*?```", "", PAGE)
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", reference))))
+    assert {*FUNCTIONS, *settings} - named == set()
+
+
+def test_every_limit_is_stated():
+    stated = re.findall(r"\d[\d,]*\d|\d", PAGE.partition("\n## Limits")[2])
+    modules = ["gamefile.document", "gamefile.components"]
+    modules += [f"language.{each}" for each in ("source", "scope", "operations", "run")]
+    for module in modules:
+        for name, value in vars(import_module(f"explorer.{module}")).items():
+            assert not name.startswith("MOST_") or name in FOR_DESIGN or f"{value:,}" in stated, name
