@@ -52,11 +52,9 @@ _WRITING: ContextVar[_Language] = ContextVar("writing", default=_HTML)
 class Styler(style.Styler):
     def to_latex(self, buf: Any = None, *, convert_css: bool = False, **options: Any) -> Any:
         """As pandas' own. Lit cells are bold; `convert_css=True` shades them too, which needs `xcolor`."""
-        pass
-
         copy: Any = deepcopy(self)
         copy.table_styles = [
-            style for style in copy.table_styles or () if style["selector"] != _CENTRED["selector"]
+            rule for rule in copy.table_styles or () if rule["selector"] != _CENTRED["selector"]
         ]
         # pandas has no formatter for these two, so they are held as HTML.
         copy.columns = copy.columns.rename(as_latex(html.unescape(copy.columns.name or "")))
@@ -66,7 +64,7 @@ class Styler(style.Styler):
         glow = _on_paper if convert_css else lambda _: _BOLD
         before = _WRITING.set(_Language(as_latex, glow))
         try:
-            return Styler.to_latex(copy, buf, convert_css=True, **options)
+            return style.Styler.to_latex(copy, buf, convert_css=True, **options)
         finally:
             _WRITING.reset(before)
 

@@ -35,4 +35,5 @@ def test_every_limit_is_stated():
     modules += [f"language.{each}" for each in ("source", "scope", "operations", "run")]
     for module in modules:
         for name, value in vars(import_module(f"explorer.{module}")).items():
-            assert not name.startswith("MOST_") or name in FOR_DESIGN or f"{value:,}" in stated, name
+            refuses = name.startswith("MOST_") and not name.endswith("_SHOWN")
+            assert not refuses or name in FOR_DESIGN or f"{value:,}" in stated, name
