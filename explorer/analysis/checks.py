@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from explorer.analysis.study import Job, Profile, Value, show, stage, trend
 from explorer.model.errors import NoMeaningError, Prohibited
-from explorer.model.inputs import Column, Input, Number
+from explorer.model.inputs import ColumnChoice, Input, Number
 from explorer.model.measures import Measure, exact, means
 from explorer.model.notation import Fields
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.model.table import Cell, Lookup, Table, TableThrow
 
 Worth = Mapping[Cell, tuple[Value, ...]]  # Each measure, when the roll lands on a cell.
@@ -24,7 +25,7 @@ Worth = Mapping[Cell, tuple[Value, ...]]  # Each measure, when the roll lands on
 
 class Finding(NamedTuple):
     kind: str
-    table: Table[Any] | None
+    table: Table | None
     cells: tuple[Cell, ...]
     says: str
 
@@ -40,7 +41,7 @@ def _figure(measure: Measure, value: Value) -> str:
     return f"{show(measure, value)} ({exact(value)})" if isinstance(value, Fraction) else show(measure, value)
 
 
-def _line_cells(table: Table[Any], *lines: int) -> tuple[Cell, ...]:
+def _line_cells(table: Table, *lines: int) -> tuple[Cell, ...]:
     return tuple(table.cell(line, place) for line in lines for place in range(len(table.bands.each)))
 
 
@@ -114,7 +115,7 @@ class _Runs:
 
 
 def _odd_cells(
-    table: Table[Any], measures: Sequence[Measure], worth: Worth, lines: Sequence[int], ordered: bool
+    table: Table, measures: Sequence[Measure], worth: Worth, lines: Sequence[int], ordered: bool
 ) -> Iterator[Finding]:
     """Of two neighbours that are out of order, the one that fits the rest of the table worse."""
     down = [[table.cell(line, place) for place in table.bands.rising] for line in lines]
@@ -157,12 +158,12 @@ def _odd_cells(
         yield Finding("roll" if runs is along else "column", table, (odd,), says + changes)
 
 
-def all_numbers(table: Table[Any]) -> bool:
+def all_numbers(table: Table) -> bool:
     return all(type(value) in (int, Fraction) for row in table.values for value in row)
 
 
 def ordering(
-    procedure: AnyProcedure, table: Table[Any], situation: Any, measures: Sequence[Measure]
+    procedure: Procedure, table: Table, situation: Situation, measures: Sequence[Measure]
 ) -> Job[Report]:
     """A cell is worth what the procedure gives when the roll is made to land on it."""
     assessment = procedure.assessment(situation)
@@ -170,7 +171,7 @@ def ordering(
     cells = list(product(range(len(table.rows)), range(len(table.columns))))
     if all_numbers(table):
         # Plain numbers are their own worth, and each line may count a different thing.
-        own: dict[Cell, tuple[Value, ...]] = {cell: (Fraction(table.value(*cell)),) for cell in cells}
+        own: dict[Cell, tuple[Value, ...]] = {cell: (Fraction(str(table.value(*cell))),) for cell in cells}
         unnamed = [Measure("", lambda chance: chance.mean(Fraction), "amount")]
         return Report([each for line in lines for each in _odd_cells(table, unnamed, own, [line], False)], [])
 
@@ -202,7 +203,7 @@ MIXED_SITUATIONS = 300
 
 @dataclass
 class Reach:
-    table: Table[Any]
+    table: Table
     witness: Any  # The plainest situation found that uses the table.
     lines: set[int] = field(default_factory=set)
     drms: set[int] = field(default_factory=set)
@@ -213,7 +214,7 @@ class Reach:
         """Any roll is taken to be possible in any line, so that no cell is wrongly called unreachable."""
         return self.read | {self.table.cell(line, place) for line in self.lines for place in self.places}
 
-    def note(self, roll: TableThrow[Any] | Lookup[Any]) -> bool:
+    def note(self, roll: TableThrow | Lookup) -> bool:
         """Whether this roll goes anywhere new, or comes nearer to doing so."""
         if isinstance(roll, Lookup):
             fresh = roll.cell not in self.read
@@ -230,7 +231,7 @@ class Reach:
 
 
 def _probes(each: Input, now: Any) -> Sequence[Any]:
-    if isinstance(each, Column) or each.ad_hoc:
+    if isinstance(each, ColumnChoice) or each.ad_hoc:
         return ()
     if isinstance(each, Number) and len(each.values()) > 7:
         near = (each.low, now // 2, now - 1, now + 1, now * 3 // 2, now * 2, each.high)
@@ -238,13 +239,13 @@ def _probes(each: Input, now: Any) -> Sequence[Any]:
     return each.values()
 
 
-def surveying(procedure: AnyProcedure, start: Any) -> Job[dict[str, Reach]]:
+def surveying(procedure: Procedure, start: Any) -> Job[dict[str, Reach]]:
     """What is reached on each table that any situation rolls on or reads after a roll."""
     reached: dict[str, Reach] = {}
     assessed: set[Any] = set()
     early: set[str] = set()  # Tables that are read before the dice too, where this search does not look.
 
-    def is_new(situation: Any) -> bool:
+    def is_new(situation: Situation) -> bool:
         try:
             assessment = procedure.assessment(situation)
             if assessment in assessed:
@@ -285,7 +286,7 @@ def surveying(procedure: AnyProcedure, start: Any) -> Job[dict[str, Reach]]:
     return reached
 
 
-def idle_options(procedure: AnyProcedure) -> Job[list[tuple[Input, Any]]]:
+def idle_options(procedure: Procedure) -> Job[list[tuple[Input, Any]]]:
     """Each option of a choice that never gives other chances than the default; with None, a whole input."""
     form, random = procedure.inputs, Random(0)
     probed = {name: each for name, each in form.items() if _probes(each, each.default)}
@@ -299,7 +300,7 @@ def idle_options(procedure: AnyProcedure) -> Job[list[tuple[Input, Any]]]:
         return procedure.roll(assessment, procedure.tables).fractions()
 
     def differs(ours: Any, theirs: Any) -> bool:
-        def settled(situation: Any) -> tuple[Any, ...]:
+        def settled(situation: Situation) -> tuple[Any, ...]:
             try:
                 return (procedure.assessment(situation),)
             except Prohibited:
@@ -341,14 +342,14 @@ KINDS = {
 }
 
 
-def usual_measures(procedure: AnyProcedure) -> list[Measure]:
+def usual_measures(procedure: Procedure) -> list[Measure]:
     """The headline figures and means that belong to a side; where none does, all of them."""
     numeric = [each for each in means(procedure.outcome).values() if each.style == "mean"]
     every = list({each.label: each for each in (*procedure.headlines, *numeric)}.values())
     return [each for each in every if each.side] or every
 
 
-def _twins(table: Table[Any]) -> Iterator[Finding]:
+def _twins(table: Table) -> Iterator[Finding]:
     down, across = range(len(table.rows)), range(len(table.columns))
     for noun, labels, runs in (
         ("Columns", table.columns, [[(row, column) for row in down] for column in across]),
@@ -378,7 +379,7 @@ def _shared_part(ours: Sequence[Any], theirs: Sequence[Any]) -> str:
     return name.replace("_", " ") if type(leads[0]) is int and len(set(leads)) > 1 and leads == others else ""
 
 
-def _unreachable(table: Table[Any], reach: Reach | None) -> Iterator[Finding]:
+def _unreachable(table: Table, reach: Reach | None) -> Iterator[Finding]:
     reached = reach.cells() if reach else set()
     down, across = range(len(table.rows)), range(len(table.columns))
     if missed := [
@@ -398,7 +399,7 @@ def _unreachable(table: Table[Any], reach: Reach | None) -> Iterator[Finding]:
         )
 
 
-def _meaningless(table: Table[Any]) -> Iterator[Finding]:
+def _meaningless(table: Table) -> Iterator[Finding]:
     by_text: dict[str, list[Cell]] = defaultdict(list)
     for cell, code in table.meaningless.items():
         by_text[code].append(cell)
@@ -413,7 +414,7 @@ def _idle(each: Input, value: Any) -> Finding:
     return Finding("idle", None, (), f"{each.title}: {pair} gave the same chances in every situation tried.")
 
 
-def checking(procedure: AnyProcedure, situation: Any, measures: Sequence[Measure]) -> Job[Report]:
+def checking(procedure: Procedure, situation: Situation, measures: Sequence[Measure]) -> Job[Report]:
     """Columns and rolls are compared in `situation`, or in the nearest one that rolls on their table."""
     reached = yield from stage(surveying(procedure, situation), 0, 0.5)
     report = Report([], [])

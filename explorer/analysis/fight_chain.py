@@ -16,7 +16,8 @@ from explorer.model.carry import CarryOver, Combatant, Damage
 from explorer.model.chance import Chance, certain
 from explorer.model.errors import InputError, LimitError, Prohibited
 from explorer.model.inputs import Flag, Form, Input, Number
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.model.sides import ATTACKER, DEFENDER
 
 MOST_BYTES = 320_000_000  # Kept of a fight's rounds.
@@ -305,14 +306,14 @@ STOPS = Form(Stops, {})
 class Setup(NamedTuple):
     """All that a fight depends on."""
 
-    procedure: AnyProcedure
-    situation: Any
+    procedure: Procedure
+    situation: Situation
     terms: Any  # The carry-over's own inputs.
     stops: Stops
     until: Until | None = None
 
 
-def carry_over_of(procedure: AnyProcedure) -> CarryOver:
+def carry_over_of(procedure: Procedure) -> CarryOver:
     if not procedure.carry_over:
         advice = (
             "add a fight section to the procedure, with "
@@ -338,7 +339,7 @@ class _TransitionCache(dict[Any, Transitions]):
     """For each assessment, all that a fight keeps of a round: the chance of each pair of damages."""
 
     def __init__(
-        self, procedure: AnyProcedure, attacker: SideStates, defender: SideStates, budget: MemoryBudget
+        self, procedure: Procedure, attacker: SideStates, defender: SideStates, budget: MemoryBudget
     ) -> None:
         self._roll = procedure.rolling()
         self._attacker, self._defender, self._budget = attacker, defender, budget

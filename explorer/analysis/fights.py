@@ -43,7 +43,7 @@ from explorer.model.chance import Chance, certain
 from explorer.model.errors import InputError, LimitError, Prohibited, unknown
 from explorer.model.inputs import AUTO
 from explorer.model.measures import Measure, means, percent
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 from explorer.model.sides import ATTACKER, DEFENDER
 from explorer.render.style import OTHER_COLOURS, Figure, as_plotly, axis, colour, figure, paint
 
@@ -470,7 +470,7 @@ class Fight:
         return "\n".join(lines)
 
 
-def _setup(procedure: AnyProcedure, inputs: Inputs, until: Until | None, rounds: int) -> Setup:
+def _setup(procedure: Procedure, inputs: Inputs, until: Until | None, rounds: int) -> Setup:
     """Each keyword goes to the first that has it of the procedure, its carry-over and the stops."""
     forms = procedure.inputs, carry_over_of(procedure).inputs, STOPS
     if until is not None and not callable(until):
@@ -489,7 +489,7 @@ def _setup(procedure: AnyProcedure, inputs: Inputs, until: Until | None, rounds:
 
 
 @study
-def fight(procedure: AnyProcedure, /, *, until: Until | None = None, inputs: Inputs) -> Fight:
+def fight(procedure: Procedure, /, *, until: Until | None = None, inputs: Inputs) -> Fight:
     """Repeat a procedure, with losses carried forward, until a side is gone or gives way.
 
     Args:
@@ -508,7 +508,7 @@ def fight(procedure: AnyProcedure, /, *, until: Until | None = None, inputs: Inp
 
 @study
 def split_attack(
-    procedure: AnyProcedure,
+    procedure: Procedure,
     /,
     *measures: Asked,
     first_share: float | Fraction | str = Fraction(1, 2),

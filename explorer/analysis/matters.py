@@ -7,9 +7,10 @@ from typing import Any
 from explorer.analysis.study import Effect, Job, Shift, Swing, Tornado, Value
 from explorer.analysis.sweeps import gauge
 from explorer.model.errors import InputError, Prohibited
-from explorer.model.inputs import Column, Input, Number
+from explorer.model.inputs import ColumnChoice, Input, Number
 from explorer.model.measures import Measure
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.model.result import Light
 from explorer.model.table import Table
 from explorer.model.working import Working
@@ -19,10 +20,10 @@ def _settings(each: Input, now: Any, step: int) -> list[Any]:
     if isinstance(each, Number):
         near = (max(now - step, each.low), min(now + step, each.most))
         return [value for value in near if value != now]
-    return [] if isinstance(each, Column) else [value for value in each.values() if value != now]
+    return [] if isinstance(each, ColumnChoice) else [value for value in each.values() if value != now]
 
 
-def weighing(procedure: AnyProcedure, situation: Any, measure: Measure, step: int = 1) -> Job[Tornado]:
+def weighing(procedure: Procedure, situation: Situation, measure: Measure, step: int = 1) -> Job[Tornado]:
     """Numbers move by `step` each way. Flags, choices and rulings take each of their other values."""
     read = gauge(procedure, measure)
     base = read(situation)
@@ -48,13 +49,13 @@ def weighing(procedure: AnyProcedure, situation: Any, measure: Measure, step: in
 MOST_MODIFIER = 200
 
 
-def _is_roll(light: Light, table: Table[Any]) -> bool:
+def _is_roll(light: Light, table: Table) -> bool:
     """A table with no dice of its own counts where a roll picks the row in one of its columns."""
     columns = {column for _, column in light.cells}
     return bool(table.dice) or (len(columns) == 1 and len(light.cells) > 1 and len(table.columns) > 1)
 
 
-def shifted_table(procedure: AnyProcedure, situation: Any) -> Table[Any] | None:
+def shifted_table(procedure: Procedure, situation: Situation) -> Table | None:
     """The table whose column can be picked; or else the first in which this situation reaches a column."""
     if procedure.column:
         return procedure.tables[procedure.column.table]
@@ -68,7 +69,7 @@ def shifted_table(procedure: AnyProcedure, situation: Any) -> Table[Any] | None:
 class _Columns:
     """One measure in one situation, in any column of a table and with any modifier to its roll."""
 
-    def __init__(self, procedure: AnyProcedure, situation: Any, measure: Measure, table: Table[Any]) -> None:
+    def __init__(self, procedure: Procedure, situation: Situation, measure: Measure, table: Table) -> None:
         self._procedure = procedure
         self._situation = situation
         self._measure = measure
@@ -121,7 +122,7 @@ class _Columns:
         return None
 
 
-def shifting(procedure: AnyProcedure, situation: Any, measure: Measure) -> Job[list[Shift]]:
+def shifting(procedure: Procedure, situation: Situation, measure: Measure) -> Job[list[Shift]]:
     """For each column, the modifier to the table's roll that does as much as one shift up the table."""
     table = shifted_table(procedure, situation)
     if not table:

@@ -48,7 +48,7 @@ from explorer.model.chance import Chance
 from explorer.model.errors import InputError, Prohibited, unknown
 from explorer.model.inputs import Number
 from explorer.model.measures import Measure, means
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 from explorer.model.result import Result
 from explorer.render.style import as_plotly
 
@@ -239,12 +239,12 @@ def report_frame(report: Report) -> pd.DataFrame:
 Allowed = str | Iterable[str] | Mapping[str, Iterable[Any]]
 
 
-def _measure(procedure: AnyProcedure, asked: Asked) -> Measure:
+def _measure(procedure: Procedure, asked: Asked) -> Measure:
     return read_measure(asked, procedure.outcome, procedure.headlines)
 
 
 def _swept(
-    procedure: AnyProcedure, measures: list[Measure], inputs: Inputs, baseline: Result | None
+    procedure: Procedure, measures: list[Measure], inputs: Inputs, baseline: Result | None
 ) -> tuple[Sweep, Sweep | None]:
     situation, axes = part(procedure, inputs)
     ours = finish(sweeping(procedure, situation, axes, measures))
@@ -258,7 +258,7 @@ def _swept(
 
 @study
 def sweep(
-    procedure: AnyProcedure,
+    procedure: Procedure,
     /,
     *measures: Asked,
     exact: bool = False,
@@ -304,7 +304,7 @@ def sweep(
 
 @study
 def sweep_figure(
-    procedure: AnyProcedure,
+    procedure: Procedure,
     measure: Asked,
     /,
     *,
@@ -342,14 +342,14 @@ def sweep_figure(
     return as_plotly(sweep_plot(ours, lines=lines, mark=False), chosen.label)
 
 
-def _tornado(procedure: AnyProcedure, measure: Asked, step: int, inputs: Inputs) -> Tornado:
+def _tornado(procedure: Procedure, measure: Asked, step: int, inputs: Inputs) -> Tornado:
     chosen, step = _measure(procedure, measure), Number("step", 1, 20).accept(step)
     return finish(weighing(procedure, procedure.inputs.fill(inputs), chosen, step))
 
 
 @study
 def what_matters(
-    procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, exact: bool = False, inputs: Inputs
+    procedure: Procedure, measure: Asked, /, *, step: int = 1, exact: bool = False, inputs: Inputs
 ) -> pd.DataFrame:
     """Each input and ruling changed alone, largest effect first.
 
@@ -370,7 +370,7 @@ def what_matters(
 
 @study
 def what_matters_figure(
-    procedure: AnyProcedure, measure: Asked, /, *, step: int = 1, inputs: Inputs
+    procedure: Procedure, measure: Asked, /, *, step: int = 1, inputs: Inputs
 ) -> go.Figure:
     """`what_matters` as a tornado plot.
 
@@ -387,7 +387,7 @@ def what_matters_figure(
 
 @study
 def shift_worth(
-    procedure: AnyProcedure, measure: Asked, /, *, exact: bool = False, inputs: Inputs
+    procedure: Procedure, measure: Asked, /, *, exact: bool = False, inputs: Inputs
 ) -> pd.DataFrame:
     """For each column: the measure, its gain from one shift, and the die modifier that gains as much.
 
@@ -407,7 +407,7 @@ def shift_worth(
 
 
 @study
-def shift_worth_figure(procedure: AnyProcedure, measure: Asked, /, *, inputs: Inputs) -> go.Figure:
+def shift_worth_figure(procedure: Procedure, measure: Asked, /, *, inputs: Inputs) -> go.Figure:
     """`shift_worth` as bars.
 
     Args:
@@ -429,7 +429,7 @@ def shift_worth_figure(procedure: AnyProcedure, measure: Asked, /, *, inputs: In
     return as_plotly(shift_plot(shifts), f"{chosen.label}: what one column shift is worth")
 
 
-def _target(procedure: AnyProcedure, measure: Asked, level: object, at_most: bool) -> Target:
+def _target(procedure: Procedure, measure: Asked, level: object, at_most: bool) -> Target:
     chosen = _measure(procedure, measure)
     number = read_number(level, "The target")
     if chosen.style == "chance" and not 0 <= number <= 1:
@@ -437,7 +437,7 @@ def _target(procedure: AnyProcedure, measure: Asked, level: object, at_most: boo
     return Target(chosen, number, at_most)
 
 
-def _answer(procedure: AnyProcedure, target: Target, allow: Allowed, inputs: Inputs) -> Answer:
+def _answer(procedure: Procedure, target: Target, allow: Allowed, inputs: Inputs) -> Answer:
     if not isinstance(allow, Iterable):
         raise InputError(f'allow takes the inputs that may change, such as ["attack"], not {allow!r:.60}.')
     if not isinstance(allow, Mapping):
@@ -448,7 +448,7 @@ def _answer(procedure: AnyProcedure, target: Target, allow: Allowed, inputs: Inp
 
 @study
 def what_it_takes(
-    procedure: AnyProcedure,
+    procedure: Procedure,
     measure: Asked,
     target: float | Fraction | str,
     /,
@@ -483,7 +483,7 @@ def what_it_takes(
 
 @study
 def what_it_takes_figure(
-    procedure: AnyProcedure,
+    procedure: Procedure,
     measure: Asked,
     target: float | Fraction | str,
     /,
@@ -507,7 +507,7 @@ def what_it_takes_figure(
 
 @study
 def least(
-    procedure: AnyProcedure,
+    procedure: Procedure,
     measure: Asked,
     target: float | Fraction | str,
     /,
@@ -542,13 +542,13 @@ def least(
     return runs_frame(reaching(swept, goal), exact)
 
 
-def _report(procedure: AnyProcedure, measures: tuple[Asked, ...], inputs: Inputs) -> Report:
+def _report(procedure: Procedure, measures: tuple[Asked, ...], inputs: Inputs) -> Report:
     chosen = [_measure(procedure, each) for each in measures] or usual_measures(procedure)
     return finish(checking(procedure, procedure.inputs.fill(inputs), chosen))
 
 
 @study
-def check_tables(procedure: AnyProcedure, /, *measures: Asked, inputs: Inputs) -> pd.DataFrame:
+def check_tables(procedure: Procedure, /, *measures: Asked, inputs: Inputs) -> pd.DataFrame:
     """Warnings about the tables, with their cells.
 
     Args:
@@ -565,7 +565,7 @@ def check_tables(procedure: AnyProcedure, /, *measures: Asked, inputs: Inputs) -
 
 
 @study
-def check_tables_figure(procedure: AnyProcedure, /, *measures: Asked, inputs: Inputs) -> go.Figure:
+def check_tables_figure(procedure: Procedure, /, *measures: Asked, inputs: Inputs) -> go.Figure:
     """The measures across the first table's columns, with a large mark where one turns back or stalls.
 
     Args:

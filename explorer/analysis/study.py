@@ -15,9 +15,10 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError, Prohibited, unknown
 from explorer.model.game import Game
-from explorer.model.inputs import Column, Flag, Form, Input, Number, annotated
+from explorer.model.inputs import ColumnChoice, Flag, Form, Input, Number, annotated
 from explorer.model.measures import Measure, Outcome, chance_of, means
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.model.sides import ATTACKER, DEFENDER
 from explorer.model.table import Table
 from explorer.python_rules.procedure import slider_values
@@ -226,8 +227,8 @@ def show(measure: Measure, value: Value) -> str:
 
 
 class Sweep(NamedTuple):
-    procedure: AnyProcedure
-    situation: Any
+    procedure: Procedure
+    situation: Situation
     axes: Axes
     measures: Sequence[Measure]
     rows: list[Row]  # The last axis runs fastest.
@@ -246,7 +247,7 @@ class Sweep(NamedTuple):
         point = []
         for name in self.axes:
             each, value = self.procedure.inputs[name], getattr(self.situation, name)
-            if isinstance(each, Column):
+            if isinstance(each, ColumnChoice):
                 try:
                     selected = self.procedure.resolve(self.situation).working.selected.get(each.table)
                 except Prohibited:
@@ -376,7 +377,7 @@ class Aim(NamedTuple):
 class Profile(NamedTuple):
     """The measures in each of a table's lines."""
 
-    table: Table[Any]
+    table: Table
     measures: Sequence[Measure]
     values: list[tuple[Value, ...]]
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from explorer.analysis.study import Answer, Effect, Profile, Shift, Sweep, Target, Tornado, Value, Way, show
 from explorer.analysis.sweeps import show_change, sweep_plot
 from explorer.model.errors import Prohibited
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 from explorer.model.sides import DEFENDER
 from explorer.render.style import (
     GREY,
@@ -131,12 +131,12 @@ def least_plot(sweep: Sweep, target: Target) -> Figure:
     return plot
 
 
-def way_words(procedure: AnyProcedure, way: Way) -> str:
+def way_words(procedure: Procedure, way: Way) -> str:
     inputs = [(procedure.inputs[name], value) for name, value in way.changes.items()]
     return "; ".join(f"{each.short_title} → {each.short(value)}" for each, value in inputs) or "No change"
 
 
-def ways_plot(procedure: AnyProcedure, target: Target, answer: Answer) -> Figure:
+def ways_plot(procedure: Procedure, target: Target, answer: Answer) -> Figure:
     """The ways that reach the target; or, if none does, the closest."""
     ways = answer.best[:MOST_WAYS]
     bars = {

@@ -10,9 +10,10 @@ from typing import Any, Literal, NamedTuple
 
 from explorer.analysis.study import Axes, Job, Row, Sweep, Value, show, stage
 from explorer.model.errors import ExplorerError, InputError, LimitError, Prohibited
-from explorer.model.inputs import Column, Input, Number, Path
+from explorer.model.inputs import ColumnChoice, Input, Number, PathInput
 from explorer.model.measures import Measure
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.render.style import GREY, Figure, axis, colour, difference, figure, measure_axis, text
 
 MOST_SITUATIONS = 1_000_000
@@ -27,10 +28,10 @@ def check_size(situations: int, advice: str) -> None:
 
 def offered_values(each: Input) -> Sequence[Any]:
     """Every value on an input's control. Working the column out is not one of the columns."""
-    return each.values()[1:] if isinstance(each, Column) else each.values()
+    return each.values()[1:] if isinstance(each, ColumnChoice) else each.values()
 
 
-def checked_axes(procedure: AnyProcedure, axes: Mapping[str, Iterable[Any]]) -> Axes:
+def checked_axes(procedure: Procedure, axes: Mapping[str, Iterable[Any]]) -> Axes:
     """Each input's values as the rule will see them."""
     for name, values in axes.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
@@ -43,11 +44,11 @@ def checked_axes(procedure: AnyProcedure, axes: Mapping[str, Iterable[Any]]) -> 
     return {name: list(map(procedure.inputs[name].accept, values)) for name, values in listed.items()}
 
 
-def part(procedure: AnyProcedure, inputs: Mapping[str, object]) -> tuple[Any, Axes]:
+def part(procedure: Procedure, inputs: Mapping[str, object]) -> tuple[Any, Axes]:
     """Part keyword inputs into the situation that is held and the axes that vary."""
 
     def varies(each: Input, value: object) -> bool:
-        single = isinstance(value, str) or isinstance(each, Path) or getattr(value, "ndim", 1) == 0
+        single = isinstance(value, str) or isinstance(each, PathInput) or getattr(value, "ndim", 1) == 0
         return isinstance(value, Iterable) and not single
 
     axes: dict[str, Any] = {name: v for name, v in inputs.items() if varies(procedure.inputs[name], v)}
@@ -55,7 +56,7 @@ def part(procedure: AnyProcedure, inputs: Mapping[str, object]) -> tuple[Any, Ax
     return procedure.inputs.fill(held), checked_axes(procedure, axes)
 
 
-def measuring(procedure: AnyProcedure, measures: Sequence[Measure]) -> Callable[[Any], tuple[Value, ...]]:
+def measuring(procedure: Procedure, measures: Sequence[Measure]) -> Callable[[Any], tuple[Value, ...]]:
     """The measures for an assessment. Only figures are cached: a study's rolls could fill the memory."""
     roll = procedure.rolling()
 
@@ -67,11 +68,11 @@ def measuring(procedure: AnyProcedure, measures: Sequence[Measure]) -> Callable[
     return measured
 
 
-def gauge(procedure: AnyProcedure, measure: Measure) -> Callable[[Any], Value | Prohibited]:
+def gauge(procedure: Procedure, measure: Measure) -> Callable[[Any], Value | Prohibited]:
     """One measure in any checked situation, or why that situation is prohibited."""
     measured = measuring(procedure, [measure])
 
-    def read(situation: Any) -> Value | Prohibited:
+    def read(situation: Situation) -> Value | Prohibited:
         try:
             return measured(procedure.assessment(situation))[0]
         except Prohibited as reason:
@@ -80,7 +81,9 @@ def gauge(procedure: AnyProcedure, measure: Measure) -> Callable[[Any], Value | 
     return read
 
 
-def sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measures: Sequence[Measure]) -> Job[Sweep]:
+def sweeping(
+    procedure: Procedure, situation: Situation, axes: Axes, measures: Sequence[Measure]
+) -> Job[Sweep]:
     size, measured = prod(map(len, axes.values())), measuring(procedure, measures)
     check_size(size, "Vary fewer inputs, or fewer values.")
     # Every field is an axis, a held one of a single value, so that no Python runs to build a situation.

@@ -12,10 +12,11 @@ from explorer.analysis.sweeps import check_size, gauge
 from explorer.model.errors import Prohibited
 from explorer.model.inputs import Number
 from explorer.model.notation import plural
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 
 
-def searching(procedure: AnyProcedure, situation: Any, target: Target, allowed: Axes) -> Job[Answer]:
+def searching(procedure: Procedure, situation: Situation, target: Target, allowed: Axes) -> Job[Answer]:
     """Every smallest set of inputs whose change reaches the target, each moved as little as it can be."""
     read = gauge(procedure, target.measure)
     now = situation._asdict()

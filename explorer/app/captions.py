@@ -9,9 +9,10 @@ from explorer.app.page import Page
 from explorer.app.session import Session
 from explorer.gamefile.versions import version_of
 from explorer.model.game import Edits, Game
-from explorer.model.inputs import AUTO, Input, Number, Path
+from explorer.model.inputs import AUTO, Input, Number, PathInput
 from explorer.model.notation import plural
-from explorer.model.procedure import AnyProcedure, released
+from explorer.model.procedure import Procedure, released
+from explorer.model.record import Situation
 
 PICKED_COLUMN = "Picked column"
 SET_ASIDE = "Set aside"
@@ -26,12 +27,12 @@ def game_words(game: Game, edits: Edits) -> str:
 
 
 def _value_words(declared: Input, value: Any) -> str:
-    if isinstance(declared, Path):
+    if isinstance(declared, PathInput):
         return declared.write(value)
     return declared.short(value)
 
 
-def situation_words(procedure: AnyProcedure, situation: Any, varied: Collection[str] = ()) -> str:
+def situation_words(procedure: Procedure, situation: Situation, varied: Collection[str] = ()) -> str:
     """Every usual number, and whatever else is off its default. A `varied` input has no one value."""
     named = []
     for (name, declared), value in zip(procedure.inputs.items(), situation, strict=True):
@@ -48,12 +49,12 @@ def situation_words(procedure: AnyProcedure, situation: Any, varied: Collection[
     return f"{title}. {'; '.join(named)}"
 
 
-def column_words(procedure: AnyProcedure, situation: Any) -> str:
+def column_words(procedure: Procedure, situation: Situation) -> str:
     """A situation that is measured in each of a table's columns in turn."""
     return situation_words(procedure, situation, [procedure.column.name] if procedure.column else ())
 
 
-def in_column_words(procedure: AnyProcedure, situation: Any, heading: str) -> str:
+def in_column_words(procedure: Procedure, situation: Situation, heading: str) -> str:
     """A situation that is measured in one column, whichever it would reach or has picked."""
     column = procedure.column
     if column and heading in column.options:

@@ -10,8 +10,9 @@ from markupsafe import Markup
 from explorer.app.page import Feature, Page
 from explorer.app.session import Action, Session
 from explorer.model.errors import InputError, unknown
-from explorer.model.inputs import Choice, Flag, Form, Group, Input, Number, Path
-from explorer.model.procedure import AnyProcedure, idle_inputs
+from explorer.model.inputs import Choice, Flag, Form, Group, Input, Number, PathInput
+from explorer.model.procedure import Procedure, idle_inputs
+from explorer.model.record import Situation
 from explorer.render.html import Child, button, join, tag
 
 
@@ -80,7 +81,7 @@ def fold(title: str, *body: Child, key: str) -> Markup:
     return tag("details.rx-fold", tag("summary", title), body, data_key=key)
 
 
-def _path(declared: Path, steps: tuple[Any, ...]) -> Markup:
+def _path(declared: PathInput, steps: tuple[Any, ...]) -> Markup:
     form, noun = declared.form, declared.noun
 
     def step_controls(index: int, step: Any) -> Markup:
@@ -109,11 +110,11 @@ def _path(declared: Path, steps: tuple[Any, ...]) -> Markup:
     )
 
 
-def _count_set(inputs: Iterable[Input], situation: Any) -> int:
+def _count_set(inputs: Iterable[Input], situation: Situation) -> int:
     return sum(getattr(situation, each.name) != each.default for each in inputs)
 
 
-def example_name(procedure: AnyProcedure, situation: Any) -> str:
+def example_name(procedure: Procedure, situation: Situation) -> str:
     """The example that a situation is, under whatever rulings; empty if it is none."""
     rulings = procedure.inputs.rulings(situation)
     matches = (
@@ -124,7 +125,7 @@ def example_name(procedure: AnyProcedure, situation: Any) -> str:
     return next(matches, "")
 
 
-def _examples(procedure: AnyProcedure, situation: Any) -> Markup | None:
+def _examples(procedure: Procedure, situation: Situation) -> Markup | None:
     if not procedure.examples:
         return None
     current = example_name(procedure, situation)
@@ -132,7 +133,7 @@ def _examples(procedure: AnyProcedure, situation: Any) -> Markup | None:
     return control(Choice("Example", names), current, act="example", name="example")
 
 
-def greying(procedure: AnyProcedure, declared: Input, situation: Any) -> tuple[str, tuple[str, ...], bool]:
+def greying(procedure: Procedure, declared: Input, situation: Situation) -> tuple[str, tuple[str, ...], bool]:
     """Why a control is off, if it is; its senseless options; and whether a picked column ignores it."""
     fallbacks = declared.fallbacks if isinstance(declared, Choice) else {}
     return (
@@ -142,9 +143,9 @@ def greying(procedure: AnyProcedure, declared: Input, situation: Any) -> tuple[s
     )
 
 
-def situation_control(procedure: AnyProcedure, declared: Input, situation: Any) -> Markup:
+def situation_control(procedure: Procedure, declared: Input, situation: Situation) -> Markup:
     value = getattr(situation, declared.name)
-    if isinstance(declared, Path):
+    if isinstance(declared, PathInput):
         return _path(declared, value)
     return _greyed(procedure, declared.name, value, *greying(procedure, declared, situation))
 
@@ -152,14 +153,16 @@ def situation_control(procedure: AnyProcedure, declared: Input, situation: Any) 
 # One control changes at a time, and drawing the others again would be a fifth of a repaint.
 @lru_cache(maxsize=256)
 def _greyed(
-    procedure: AnyProcedure, name: str, value: Any, off: str, barred: tuple[str, ...], idle: bool
+    procedure: Procedure, name: str, value: Any, off: str, barred: tuple[str, ...], idle: bool
 ) -> Markup:
     declared = procedure.inputs[name]
     # An idle control is greyed but alive, since moving it releases the column.
     return tag("div.rx-idle" if idle else "div", control(declared, value, off=off, barred=barred))
 
 
-def grouped(inputs: Iterable[Input], draw: Callable[[Input], Markup], situation: Any = None) -> Markup:
+def grouped(
+    inputs: Iterable[Input], draw: Callable[[Input], Markup], situation: Situation | None = None
+) -> Markup:
     """Controls under their groups' headings. Given a situation, rare ones fold away with a count."""
     groups: dict[Group, list[Input]] = {}
     for declared in inputs:
@@ -174,13 +177,15 @@ def grouped(inputs: Iterable[Input], draw: Callable[[Input], Markup], situation:
     )
 
 
-def _with_rare_folded(inputs: Collection[Input], draw: Callable[[Input], Markup], situation: Any) -> Child:
+def _with_rare_folded(
+    inputs: Collection[Input], draw: Callable[[Input], Markup], situation: Situation
+) -> Child:
     rare = [each for each in inputs if each.rare]
     more = fold(f"More ({_count_set(rare, situation)} set)", map(draw, rare), key="more") if rare else None
     return [draw(each) for each in inputs if not each.rare], more
 
 
-def situation_controls(procedure: AnyProcedure, situation: Any, hidden: Collection[str] = ()) -> Markup:
+def situation_controls(procedure: Procedure, situation: Situation, hidden: Collection[str] = ()) -> Markup:
     """Every input of a procedure, in its groups, with rare ones and rulings folded away."""
 
     def one(declared: Input) -> Markup:
@@ -217,9 +222,9 @@ def _example(session: Session, action: Action) -> None:
     session.change({**rulings, **procedure.examples[action.value]}, afresh=True)
 
 
-def _steps(session: Session, name: str) -> tuple[Path, list[Any]]:
+def _steps(session: Session, name: str) -> tuple[PathInput, list[Any]]:
     declared = session.procedure.inputs[name]
-    if not isinstance(declared, Path):
+    if not isinstance(declared, PathInput):
         raise InputError(f"{declared.title} is not a path.")
     return declared, list(getattr(session.situation, name))
 

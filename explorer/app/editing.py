@@ -14,7 +14,8 @@ from explorer.gamefile.recipe.description import Description
 from explorer.model.errors import TableError
 from explorer.model.inputs import AUTO
 from explorer.model.notation import plural
-from explorer.model.procedure import AnyProcedure, picked_column, released
+from explorer.model.procedure import Procedure, picked_column, released
+from explorer.model.record import Situation
 from explorer.model.table import Cell, Table
 from explorer.render.html import Child, button, card, tag
 from explorer.render.tables import Lighting
@@ -28,7 +29,7 @@ class _Editor:
     refusal: tuple[str, str] | None = None
 
 
-def with_edits(session: Session, table: Table[Any], lighting: Lighting) -> Lighting:
+def with_edits(session: Session, table: Table, lighting: Lighting) -> Lighting:
     """Mark the cells that differ from the print, or else from the baseline."""
     editor = session.state(_Editor)
     pinned = session.baseline.game if session.baseline else session.unedited
@@ -169,7 +170,7 @@ def _note(key: str, heading: str, words: str, action: Child) -> Child:
     return tag(f"div.rx-card.rx-line.rx-{key}", said, action, role="status", data_key=key)
 
 
-def sets_aside(procedure: AnyProcedure, situation: Any, varied: Collection[str]) -> bool:
+def sets_aside(procedure: Procedure, situation: Situation, varied: Collection[str]) -> bool:
     return bool(released(procedure, situation, varied) != situation)
 
 
@@ -189,7 +190,7 @@ def picked_note(page: Page, varied: Collection[str] = ()) -> Child:
     return _note("picked", f"Column {heading}", words, release)
 
 
-def _pinned_situation(procedure: AnyProcedure, pinned: Any, now: Any) -> str:
+def _pinned_situation(procedure: Procedure, pinned: Any, now: Any) -> str:
     differences = [
         f"{each.short_title} = {each.short(getattr(pinned, name))}"
         for name, each in procedure.inputs.items()

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from explorer.app.session import Action, Session
 from explorer.model.errors import ExplorerError, InputError, NoMeaningError, Prohibited
 from explorer.model.inputs import Input
+from explorer.model.record import Situation
 from explorer.render.html import THEME_SWITCH, Child, alert, button, card, tag
 from explorer.render.plots import share_of_work
 from explorer.render.style import Figure
@@ -67,7 +68,7 @@ class Page:
         self.misread: list[tuple[Input, str]] = []  # Options that were refused, and why.
         self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
         self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
-        self.situation: Any = None  # What these figures rest on, if that is not the session's.
+        self.situation: Situation | None = None  # What these figures rest on, if that is not the session's.
         self.varied: Collection[str] = ()  # The inputs that have no one value in these figures.
         self.uses_baseline = False  # Whether its exports compare with a pinned baseline.
         self.captions: dict[str, str] = {}  # What else every export must say, such as the measure.

@@ -9,11 +9,11 @@ import ipywidgets
 from explorer.app.widget import Explorer, trait_name
 from explorer.gamefile.files import procedure_of
 from explorer.model.inputs import Flag, Input, Number
-from explorer.model.procedure import AnyProcedure, options_of
+from explorer.model.procedure import Procedure, options_of
 from explorer.python_rules.procedure import slider_values
 
 
-def _control(procedure: AnyProcedure, declared: Input, value: Any) -> Any:
+def _control(procedure: Procedure, declared: Input, value: Any) -> Any:
     common = {
         "description": declared.title,
         "tooltip": declared.help or None,
@@ -40,7 +40,7 @@ def _with_room(control: Any, value: Any) -> Any:
     return value
 
 
-def _sliders(procedure: AnyProcedure, inputs: Mapping[str, object]) -> dict[str, range]:
+def _sliders(procedure: Procedure, inputs: Mapping[str, object]) -> dict[str, range]:
     """The values of each number that is given as `(low, high)`."""
     sliders = {}
     for name, given in inputs.items():

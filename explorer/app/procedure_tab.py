@@ -1,7 +1,6 @@
 """A procedure's tab: controls, headline figures, working, lit tables and plots."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
 
 from markupsafe import Markup
 
@@ -85,7 +84,7 @@ def _plot(page: Page, index: int, plot: Plot, result: Result, pinned: Result | N
     return page.piece((index, basis) if basis else None, make)
 
 
-def _table(page: Page, table: Table[Any], result: Result, events: Sequence[Event]) -> Markup:
+def _table(page: Page, table: Table, result: Result, events: Sequence[Event]) -> Markup:
     rolled = {(event.name, event.cell) for event in events if event.table is table and event.cell}
     column = result.procedure.column
     lighting = lit_by(result, table, rolled, picks=bool(column and page.can_set(column.name)))
@@ -131,7 +130,7 @@ class ResultPieces:
         # Where the headline figures are withheld too, the notice above them says it all.
         return Markup() if result.withheld else card(plot.title, cause, key=f"withheld-{index}")
 
-    def table(self, table: Table[Any]) -> Markup:
+    def table(self, table: Table) -> Markup:
         return _table(self._page, table, self.result, self._events)
 
     def tables(self) -> tuple[list[Markup], Child]:

@@ -145,7 +145,7 @@ def _toolbar(page: Page) -> Child:
     session = page.session
     return (
         button("Roll the dice", "roll", data_repeats=True)
-        if session.tab in session.situations and session.procedure.favour
+        if session.tab in session.situations and session.procedure.ranking
         else None
     )
 

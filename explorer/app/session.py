@@ -12,7 +12,7 @@ from explorer.gamefile.document import Planned
 from explorer.gamefile.files import Definition
 from explorer.model.errors import InputError, Prohibited
 from explorer.model.game import Edits, Game
-from explorer.model.procedure import AnyProcedure, released
+from explorer.model.procedure import Procedure, released
 from explorer.model.result import Result
 
 MOST_STEPS = 200
@@ -73,7 +73,7 @@ class Download(NamedTuple):
     content: bytes
 
 
-def opening(procedure: AnyProcedure) -> Any:
+def opening(procedure: Procedure) -> Any:
     """The situation that a page opens on: the first example."""
     return procedure.inputs.fill(next(iter(procedure.examples.values()), {}))
 
@@ -130,7 +130,7 @@ class Session:
         return self.work.edits
 
     @property
-    def procedure(self) -> AnyProcedure:
+    def procedure(self) -> Procedure:
         """The visible tab's procedure, or the one `written`; on a study, the last shown that rolls dice."""
         if self.tab == self.own_key(RULES) and self.written in self.situations:
             return self.game.procedure(self.written)
@@ -147,7 +147,7 @@ class Session:
     def show(self, tab: str) -> None:
         self.tab = tab
         if tab in self.situations:
-            self.written, self.focus = tab, tab if self.procedure.favour else self.focus
+            self.written, self.focus = tab, tab if self.procedure.ranking else self.focus
 
     def change(self, values: Mapping[str, object], *, afresh: bool = False) -> None:
         """Set inputs of the current procedure; `afresh` puts all others back to their defaults."""
@@ -173,7 +173,7 @@ class Session:
         situations = {each.key: opening(each) for each in game.procedures}
         self.baseline = Baseline({}, game, situations, follows=True, title=title)
 
-    def pinned(self) -> tuple[AnyProcedure, Any] | None:
+    def pinned(self) -> tuple[Procedure, Any] | None:
         """The current procedure and its situation as the baseline has them, if its outcomes are the same."""
         baseline, now = self.baseline, self.procedure
         key = paired(self.situations, baseline.situations).get(now.key) if baseline else None

@@ -28,7 +28,8 @@ from explorer.model.errors import ExplorerError, InputError, LimitError
 from explorer.model.inputs import AUTO, Choice, Flag, Input
 from explorer.model.notation import bare, plural
 from explorer.model.plots import Curve
-from explorer.model.procedure import AnyProcedure, released
+from explorer.model.procedure import Procedure, released
+from explorer.model.record import Situation
 from explorer.render.html import Child, button, card, document, join, packed_script, script, stylesheet, tag
 from explorer.render.plots import QUICK_WORK, share_of_work
 from explorer.render.style import Figure
@@ -41,7 +42,7 @@ SAMPLES = 4
 
 
 @lru_cache(maxsize=8)
-def usual_controls(procedure: AnyProcedure, situation: Any = None) -> tuple[str, ...]:
+def usual_controls(procedure: Procedure, situation: Situation | None = None) -> tuple[str, ...]:
     """The procedure's chief inputs; if it names none, as many as make a light page, strengths first."""
     if procedure.chief_inputs:
         return procedure.chief_inputs
@@ -58,7 +59,7 @@ def usual_controls(procedure: AnyProcedure, situation: Any = None) -> tuple[str,
     return tuple(chosen)
 
 
-def live_values(procedure: AnyProcedure, situation: Any, name: str) -> Sequence[Any]:
+def live_values(procedure: Procedure, situation: Situation, name: str) -> Sequence[Any]:
     """Those that the control offers, and the one on show, which may have been typed past a slider's end."""
     declared = procedure.inputs[name]
     offered, shown = declared.values(), getattr(situation, name)
@@ -72,7 +73,7 @@ def live_values(procedure: AnyProcedure, situation: Any, name: str) -> Sequence[
 class LiveControls:
     """Refuses controls that would make too large a page."""
 
-    def __init__(self, procedure: AnyProcedure, situation: Any, names: Collection[str]) -> None:
+    def __init__(self, procedure: Procedure, situation: Situation, names: Collection[str]) -> None:
         self._procedure, self._opening, self._names = procedure, situation, names
         values = {name: live_values(procedure, situation, name) for name in names}
         # A curve's own input turns fastest, so that each curve is worked out once.
@@ -220,7 +221,7 @@ class _Recorder(Page):
         return Markup(f"<!--{self._number(tuple(parts.values()), parts)}-->")
 
 
-def _fixed(procedure: AnyProcedure, situation: Any, varied: Collection[str]) -> Child:
+def _fixed(procedure: Procedure, situation: Situation, varied: Collection[str]) -> Child:
     def listed(inputs: list[Input]) -> Markup:
         return tag(
             "ul.rx-fixed",

@@ -27,7 +27,7 @@ from explorer.gamefile.files import LiveSubject, game_of, open_game, parse_file
 from explorer.gamefile.shipped import STARTERS
 from explorer.model.errors import ExplorerError, InputError, unknown
 from explorer.model.game import Game
-from explorer.model.procedure import AnyProcedure, Procedure, released
+from explorer.model.procedure import Procedure, released
 from explorer.model.result import Result
 from explorer.render.html import LARGE_SCRIPTS, alert, packed_script, script, static_text, stylesheet, tag
 from explorer.render.printout import framed, result_parts
@@ -319,7 +319,7 @@ class Explorer(LiveSubject, Announcer, anywidget.AnyWidget):
         self._shared.views = [view for view in self._shared.views if view is not self]
         super().close()
 
-    def _on_show(self) -> tuple[Game, AnyProcedure, Mapping[str, object]]:
+    def _on_show(self) -> tuple[Game, Procedure, Mapping[str, object]]:
         session = self._session
         if session.work.unsound:
             session.result()  # Raises the cause: the last sound game is not the one on show.

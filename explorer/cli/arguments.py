@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from explorer.gamefile.shipped import BUILT_IN, built_in
 from explorer.model.errors import InputError
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 
 
-def find_procedure(name: str) -> AnyProcedure:
+def find_procedure(name: str) -> Procedure:
     """`galicia.combat`; or `galicia` alone, for its first procedure. A game file can stand for `galicia`."""
     stem, dot, last = name.rpartition(".")
     source, procedure = (stem, last) if dot and last.lower() != "toml" else (name, "")

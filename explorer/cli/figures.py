@@ -11,7 +11,7 @@ import typer
 
 from explorer.cli.arguments import find_procedure, settings
 from explorer.model.errors import InputError, NoMeaningError
-from explorer.model.inputs import Input, Number, Path
+from explorer.model.inputs import Input, Number, PathInput
 from explorer.model.measures import exact, percent
 from explorer.model.result import Result
 
@@ -73,7 +73,7 @@ def _values(each: Input, text: str) -> Any:
     """One value; or several, written `1..40`, `0..20..5`, `woods,clear` or `all`."""
     from explorer.analysis.sweeps import offered_values
 
-    if isinstance(each, Path) or text in each.values():
+    if isinstance(each, PathInput) or text in each.values():
         return each.parse(text)
     if text == "all":
         return offered_values(each)

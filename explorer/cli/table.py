@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
+from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 
@@ -47,7 +47,7 @@ def _position(wanted: str, labels: Sequence[str], what: str) -> int:
     raise unknown(what, wanted, labels)
 
 
-def _reached(strengths: str, table: Table[Any], rounding: str) -> int:
+def _reached(strengths: str, table: Table, rounding: str) -> int:
     """The column that two strengths, written as `7:4`, round to."""
     from explorer.gamefile.recipe.tables import likely_kind
 
@@ -60,9 +60,7 @@ def _reached(strengths: str, table: Table[Any], rounding: str) -> int:
     return ladder.column(rung)
 
 
-def _as_printed(
-    chart: Chart, header_row: str, warnings: list[str], declared: Iterable[str] = ()
-) -> Table[Any]:
+def _as_printed(chart: Chart, header_row: str, warnings: list[str], declared: Iterable[str] = ()) -> Table:
     from explorer.gamefile.recipe.tables import check_rolls, checked_headings, likely_kind
 
     names = [row[0] for row in chart.headings]
@@ -83,7 +81,7 @@ def _as_printed(
     return Table("table", chart.title, corner, tuple(labels), rolls, cells, notation=named, dice=thrown)
 
 
-def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list[str]) -> Table[Any]:
+def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list[str]) -> Table:
     from dataclasses import replace
 
     from explorer.gamefile.files import open_game
@@ -147,6 +145,6 @@ def table(
         print(json.dumps({"probabilities": shares}, default=str))
         return
     print(f"Column {chosen.lines[line]}, {chosen.dice}{f' {drm:+}' if drm else ''}")
-    width = max(len(code or "(blank)") for code in shares)
+    width = max(len(str(code or "(blank)")) for code in shares)
     for code, share in shares.items():
         print(f"  {code or '(blank)':<{width}}  {percent(share):>6}  {exact(share)}")

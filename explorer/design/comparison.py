@@ -7,7 +7,7 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from fractions import Fraction
 from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from explorer.analysis.study import Job, Value, offered, read_measure, show
 from explorer.design.targets import main_table
@@ -18,7 +18,8 @@ from explorer.gamefile.variants import plans_of
 from explorer.model.errors import ExplorerError, Prohibited
 from explorer.model.game import Game
 from explorer.model.measures import Measure
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.model.table import Table, counterparts
 
 if TYPE_CHECKING:
@@ -44,8 +45,8 @@ class Changed(NamedTuple):
 class MeasuredIn(NamedTuple):
     """Where one game's figure was measured."""
 
-    procedure: AnyProcedure
-    situation: Any
+    procedure: Procedure
+    situation: Situation
 
 
 class FigureChange(NamedTuple):
@@ -114,7 +115,7 @@ def _between(old: Mapping[str, str], new: Mapping[str, str]) -> list[Changed]:
     ]
 
 
-def _cells(old: Table[Any], new: Table[Any]) -> Iterator[Changed]:
+def _cells(old: Table, new: Table) -> Iterator[Changed]:
     """Changed cells and labels; and the rows and columns that only one table has, whole."""
     rows, columns = counterparts(new.rows, old.rows), counterparts(new.columns, old.columns)
     turned = [list(zip(*each.cells, strict=True)) for each in (old, new)]
@@ -196,7 +197,7 @@ def differences(old: Game, new: Game) -> Comparison:
     return Comparison(cells, lines, _between(_settings(old), _settings(new)), [])
 
 
-def _measured_in(procedure: AnyProcedure, values: Mapping[str, object]) -> MeasuredIn:
+def _measured_in(procedure: Procedure, values: Mapping[str, object]) -> MeasuredIn:
     """An input or a value that the procedure lacks is left at its default."""
     form, situation = procedure.inputs, procedure.inputs.defaults
     for name, value in values.items():
@@ -220,13 +221,13 @@ def _figures(where: MeasuredIn, names: list[str], table: str, column: str | None
         return ["prohibited" if isinstance(error, Prohibited) else str(error)] * len(names)
 
 
-def _measure(procedure: AnyProcedure, name: str) -> Measure | None:
+def _measure(procedure: Procedure, name: str) -> Measure | None:
     with suppress(ExplorerError):
         return read_measure(name, procedure.outcome, procedure.headlines)
     return None
 
 
-def _effects(old: AnyProcedure, new: AnyProcedure, saved: Targets) -> Iterator[list[FigureChange]]:
+def _effects(old: Procedure, new: Procedure, saved: Targets) -> Iterator[list[FigureChange]]:
     """Headline figures and targeted ones. Both games are asked about the very same situations."""
     named = offered(new.outcome, new.headlines)
     headlines = [name for each in new.headlines for name in named if named[name].label == each.label]

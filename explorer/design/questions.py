@@ -16,7 +16,7 @@ from explorer.gamefile.recipe.translation import PROCEDURE
 from explorer.gamefile.variants import plans_of, with_plans
 from explorer.model.errors import InputError, unknown
 from explorer.model.game import Game
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 
 Progress = Callable[[float], object]
 Wanted = Mapping[Any, object]
@@ -63,7 +63,7 @@ def _labels(given: object, what: str) -> list[str]:
     return [str(each).strip() for each in given]
 
 
-def written_situation(procedure: AnyProcedure, given: Situation) -> dict[str, object]:
+def written_situation(procedure: Procedure, given: Situation) -> dict[str, object]:
     if not isinstance(given, str | Mapping):
         raise InputError(f"Give a situation as a dictionary of inputs, or by name, not as {given!r:.60}.")
     if isinstance(given, str) and given not in procedure.examples:
@@ -91,7 +91,7 @@ def _brief(game: Game, procedure: str | None, table: str | None, situation: Situ
     fitting = [each for each in game.procedures if each.tables and (not table or table in each.tables)]
     if table and not fitting:
         raise unknown("table", table, [key for each in game.procedures for key in each.tables])
-    likeliest = max(fitting or game.procedures, key=lambda each: (each.key in held, bool(each.favour)))
+    likeliest = max(fitting or game.procedures, key=lambda each: (each.key in held, bool(each.ranking)))
     chosen = game.procedure(procedure) if procedure else likeliest
     saved = held.get(chosen.key, Targets())
     if table and main_table(chosen, table) is not main_table(chosen, saved.table):

@@ -16,7 +16,7 @@ from explorer.model.chance import Chance
 from explorer.model.errors import ExplorerError, InputError, LimitError, MissingValueError, unknown
 from explorer.model.measures import Measure, percent
 from explorer.model.notation import plain
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 from explorer.model.table import Cell, Table
 from explorer.render.style import GREY, Figure, axis, colour, figure, measure_axis, text
 
@@ -147,7 +147,7 @@ class Figures(tuple[Standing, ...]):
         return "\n".join(map(str, self))
 
 
-def main_table(procedure: AnyProcedure, key: str = "") -> Table[Any]:
+def main_table(procedure: Procedure, key: str = "") -> Table:
     """The table named; or else the one whose column can be picked, or the first with dice."""
     if key and key not in procedure.tables:
         raise unknown(f"{procedure.title} table", key, procedure.tables)
@@ -166,7 +166,7 @@ def _loosely(label: str) -> str:
 class Brief:
     """A procedure, one of its tables, and the situation that its columns are measured in."""
 
-    def __init__(self, procedure: AnyProcedure, saved: Targets) -> None:
+    def __init__(self, procedure: Procedure, saved: Targets) -> None:
         self.procedure, self.saved, self.table = procedure, saved, main_table(procedure, saved.table)
         self.situation = procedure.inputs.fill(procedure.inputs.read(saved.situation))
         self._trials: dict[str, Trial] = {}

@@ -9,7 +9,8 @@ from explorer.language.procedure import FormulaProcedure
 from explorer.language.program import Roll
 from explorer.language.run import Census, Watcher
 from explorer.model.chance import Chance
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.model.table import Cell, Table, TableThrow
 from explorer.model.working import Working
 
@@ -24,7 +25,7 @@ class CellsRead(NamedTuple):
 class _Unread(Watcher):
     """Drops every way in which a table is read."""
 
-    def __init__(self, table: Table[Any]) -> None:
+    def __init__(self, table: Table) -> None:
         super().__init__()
         self.table = table
 
@@ -43,14 +44,14 @@ class _Unread(Watcher):
             for each in chances
         ]
 
-    def note(self, step: int, table: Table[Any], cell: Cell) -> None:
+    def note(self, step: int, table: Table, cell: Cell) -> None:
         if table is self.table:
             self.weight = 0
 
 
 class Trial:
     def __init__(
-        self, procedure: AnyProcedure, table: Table[Any], situation: Any, line: int | None = None
+        self, procedure: Procedure, table: Table, situation: Situation, line: int | None = None
     ) -> None:
         """With `line`, that column is picked; if the rule has no such input, every reading is held to it."""
         pick = procedure.column
@@ -60,7 +61,7 @@ class Trial:
             table = table.loaded(line=line)
         self.procedure, self.table, self.situation = procedure, table, procedure.inputs.settle(situation)[0]
 
-    def _assessed(self, table: Table[Any]) -> tuple[Any, set[Cell]]:
+    def _assessed(self, table: Table) -> tuple[Any, set[Cell]]:
         """The assessment, and the table's cells that it read."""
         working, tables = Working(), {**self.procedure.tables, table.key: table}
         return self.procedure.assess(self.situation, tables, working), working.used.get(table.key, set())
@@ -69,7 +70,7 @@ class Trial:
     def _unchanged(self) -> tuple[Any, set[Cell]]:
         return self._assessed(self.table)
 
-    def _start(self, changes: Changes) -> tuple[Any, set[Cell], dict[str, Table[Any]]]:
+    def _start(self, changes: Changes) -> tuple[Any, set[Cell], dict[str, Table]]:
         table = self.table.edited(changes) if changes else self.table
         assessment, early = self._assessed(table) if self._unchanged[1] else self._unchanged
         return assessment, early, {**self.procedure.tables, table.key: table}

@@ -9,7 +9,7 @@ from itertools import combinations, pairwise, product
 from math import ceil, inf, lcm
 from operator import add, le, neg, pos
 from time import monotonic, process_time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from explorer.analysis.study import Job, stage
 from explorer.design.solver import SLACK, Program, Solution
@@ -27,7 +27,7 @@ Choices = Mapping[Cell, Mapping[str, int]]  # For each cell, the variable that g
 
 
 class Grain:
-    def __init__(self, table: Table[Any], ranks: Mapping[str, int]) -> None:
+    def __init__(self, table: Table, ranks: Mapping[str, int]) -> None:
         self.table, self.ranks = table, ranks
         rows = [[(row, column) for column in range(len(table.columns))] for row in range(len(table.rows))]
         # Neighbours, the one that should be no better first.
@@ -269,7 +269,7 @@ MOST_SECONDS = 40
 
 
 class Tuning(NamedTuple):
-    table: Table[Any]
+    table: Table
     changes: Changes
     before: Figures
     after: Figures
@@ -313,7 +313,7 @@ class Tuning(NamedTuple):
         return says
 
 
-def _options(table: Table[Any], results: Sequence[str]) -> dict[Cell, list[str]]:
+def _options(table: Table, results: Sequence[str]) -> dict[Cell, list[str]]:
     """The results that each cell can hold."""
 
     def holds(column: int, text: str) -> bool:
@@ -346,7 +346,7 @@ def _ranks(brief: Brief, target: Target, fills: Mapping[str, Changes]) -> dict[s
     """As the designer ordered the results; or else as the procedure scores luck, and then by a measure."""
     if fills.keys() <= set(brief.saved.results):
         return {text: rank for rank, text in enumerate(brief.saved.results)}
-    favour, scores = brief.procedure.favour, {}
+    favour, scores = brief.procedure.ranking, {}
     for text, fill in fills.items():
         scores[text] = Fraction(0), Fraction(0)
         with suppress(ExplorerError):

@@ -37,6 +37,7 @@ from explorer.model.game import Game
 from explorer.model.inputs import Form, Input, annotated
 from explorer.model.measures import Outcome
 from explorer.model.notation import in_words
+from explorer.model.record import Situation
 from explorer.model.table import Badge, Cell, Table, Tables
 from explorer.model.working import Working
 
@@ -128,7 +129,7 @@ class FormulaGame(Game):
         """As the game stands now: with its title, its edited cells and its named situations."""
         document = self.built_from
 
-        def as_edited(entry: TableEntry, table: Table[Any]) -> TableEntry:
+        def as_edited(entry: TableEntry, table: Table) -> TableEntry:
             grid = grid_of(entry)
             labels = [row[0] for row in grid[entry.headings :]]
             rows = [(label, *cells) for label, cells in zip(labels, table.cells, strict=True)]
@@ -166,10 +167,10 @@ class _Badges:
     def of(self, inputs: tuple[object, ...], value: object) -> Badge | None:
         return next((badge for holds, badge in self.each if holds((*inputs, value))), None)
 
-    def _on(self, table: Table[Any], inputs: tuple[object, ...]) -> Mapping[Cell, Badge]:
+    def _on(self, table: Table, inputs: tuple[object, ...]) -> Mapping[Cell, Badge]:
         return table.badged(partial(self.of, inputs))
 
-    def on(self, table: Table[Any], situation: Any) -> Mapping[Cell, Badge]:
+    def on(self, table: Table, situation: Situation) -> Mapping[Cell, Badge]:
         return self._badged(
             table, tuple(getattr(situation, name) if name in self.reads else None for name in self.names)
         )
@@ -219,7 +220,7 @@ def _procedure(
     for each in badges:
         tables[each.key] = replace(tables[each.key], badge_of=partial(each.of, start))
 
-    def badge(situation: Any, tables: Tables, working: Working) -> None:
+    def badge(situation: Situation, tables: Tables, working: Working) -> None:
         for each in badges:
             if each.reads:
                 working.badge(tables[each.key], each.on(tables[each.key], situation))
@@ -248,7 +249,7 @@ def _procedure(
         plots=plots or defaults.plots(outcome, inputs, headlines),
         chief_inputs=tuple(known("input", entry.chief_inputs, inputs)),
         rulings=tuple(dict.fromkeys(rulings)),
-        favour=(
+        ranking=(
             figures.ranking(entry.luck, rule, calculate) if entry.luck else defaults.default_ranking(outcome)
         )
         if rule.rolls

@@ -47,7 +47,7 @@ def _ruling(key: str, entry: str | RulingEntry) -> Ruling:
 
 
 def cell_formula(
-    text: str, where: str, table: Table[Any], components: Components, names: dict[str, kinds.Kind]
+    text: str, where: str, table: Table, components: Components, names: dict[str, kinds.Kind]
 ) -> Calculation:
     """A condition that is worked out for every cell of a table, and so is paid for by the cell."""
     before = components.allowance.pieces
@@ -57,7 +57,7 @@ def cell_formula(
     return formula
 
 
-def _refusing(table: Table[Any], entry: TableEntry, kind: kinds.Kind, components: Components) -> Table[Any]:
+def _refusing(table: Table, entry: TableEntry, kind: kinds.Kind, components: Components) -> Table:
     """The table, set to refuse any cell of which one of its `refuses` holds."""
     tests = [
         (cell_formula(each.when, "refuses", table, components, {"cell": kind}), each.why)
@@ -106,7 +106,7 @@ def components_of(document: Document) -> Components:
     }
     rulings = {key: _ruling(key, entry) for key, entry in document.rulings.items()}
     shared = Source(document.shared, "shared") if document.shared else None
-    tables: dict[str, Table[Any]] = {}
+    tables: dict[str, Table] = {}
     cell_kinds: dict[str, tuple[kinds.Kind, ...]] = {}
     components, cells = Components(tables, cell_kinds, dice, faces, rulings, shared), 0
     quoted = _quoted_texts(document)

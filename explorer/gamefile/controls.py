@@ -16,7 +16,18 @@ from explorer.language.scope import Components
 from explorer.language.source import Source
 from explorer.language.wording import Effects
 from explorer.model.errors import InputError, unknown
-from explorer.model.inputs import AUTO, Choice, Column, Fallback, Flag, Group, Input, Needs, Number, Path
+from explorer.model.inputs import (
+    AUTO,
+    Choice,
+    ColumnChoice,
+    Fallback,
+    Flag,
+    Group,
+    Input,
+    Needs,
+    Number,
+    PathInput,
+)
 from explorer.model.notation import in_words
 from explorer.model.sides import Side, side_of
 
@@ -124,7 +135,7 @@ class Controls:
                 raise unknown("table", entry.picks, self.components.tables)
             if entry.strength and entry.strength not in self.entries:
                 raise unknown("input", entry.strength, self.entries)
-            made = Column(
+            made = ColumnChoice(
                 label,
                 table=entry.picks,
                 strength=entry.strength,
@@ -137,7 +148,7 @@ class Controls:
             steps = Controls(entry.steps, f"{self.where}, {name}", self.components, {})
             if any(each.steps or each.picks for each in steps.entries.values()):
                 raise InputError("A step holds only tick boxes, lists and sliders.")
-            made = Path(label, steps.declared()[0], noun=entry.noun, default=[{}])
+            made = PathInput(label, steps.declared()[0], noun=entry.noun, default=[{}])
         elif entry.options:
             given = _options(entry)
             options: dict[Any, Any] = {

@@ -11,6 +11,7 @@ from explorer.language.procedure import FormulaProcedure
 from explorer.language.scope import Components
 from explorer.model.carry import CarryOver, Damage, FirstStrike
 from explorer.model.errors import InputError
+from explorer.model.record import Situation
 from explorer.model.sides import DEFENDER
 
 
@@ -31,13 +32,13 @@ def _first_strike(
     wanted = scope.formula(entry.when)
     formulas = {name: scope.formula(text) for name, text in entry.inputs.items()}
 
-    def inputs(situation: Any, terms: Any) -> dict[str, object] | None:
+    def inputs(situation: Situation, terms: Any) -> dict[str, object] | None:
         given = (*situation, *terms)
         if not wanted.holds(given):
             return None
         return {name: formula.value(given) for name, formula in formulas.items()}
 
-    def damage(outcome: Any, situation: Any, terms: Any, retreat_ends: bool) -> Damage:
+    def damage(outcome: Any, situation: Situation, terms: Any, retreat_ends: bool) -> Damage:
         return harming.damage(outcome, (*situation, *terms), retreat_ends)
 
     return FirstStrike(procedure, inputs, damage)

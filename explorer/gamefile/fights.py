@@ -14,8 +14,9 @@ from explorer.language.rule import Calculation
 from explorer.language.scope import Components
 from explorer.model.carry import CarryOver, Combatant, Damage, Sharing, in_proportion
 from explorer.model.errors import InputError, unknown
-from explorer.model.inputs import Choice, Column, Input, Number
+from explorer.model.inputs import Choice, ColumnChoice, Input, Number
 from explorer.model.notation import in_words, yes_or_no
+from explorer.model.record import Situation
 from explorer.model.sides import ATTACKER, DEFENDER, SIDES, Side, side_of
 from explorer.model.working import Ruling
 
@@ -48,7 +49,7 @@ class SidePlan:
 
 def is_amount(declared: Input | None) -> bool:
     """Whether an input is a slider, or a list of whole numbers."""
-    if isinstance(declared, Choice) and not isinstance(declared, Column):
+    if isinstance(declared, Choice) and not isinstance(declared, ColumnChoice):
         return all(type(option) is int for option in declared.options)
     return isinstance(declared, Number)
 
@@ -259,7 +260,7 @@ class _Force:
         self._next_lines = next_lines
         self._harming = Harming(plan.harm, scope.outcomes, scope)
 
-    def combatant(self, situation: Any, terms: Any) -> Combatant:
+    def combatant(self, situation: Situation, terms: Any) -> Combatant:
         plan, harming = self.plan, self._harming
         given = (*situation, *terms)
         size = self.size.amount(given)
@@ -300,7 +301,7 @@ def _sharing(entry: FightEntry, attacker: _Force, inputs: Inputs) -> Sharing:
             continue
         if is_amount(declared):
             doubtful.append(name)
-    columns = [declared for declared in inputs.values() if isinstance(declared, Column)]
+    columns = [declared for declared in inputs.values() if isinstance(declared, ColumnChoice)]
     same_column = any(set(shared).isdisjoint(column.replaces) for column in columns)
     return Sharing(shared, tuple(doubtful), unplaced, same_column)
 
@@ -335,7 +336,7 @@ class Carrying:
             advice = f"Say which: @explorer.procedure(forces={forces})."
         return f"The {side}'s losses could come off {HEADCOUNT[side]} or off {STEPS[side]}. {advice}"
 
-    def _combatants(self, situation: Any, terms: Any) -> tuple[Combatant, Combatant]:
+    def _combatants(self, situation: Situation, terms: Any) -> tuple[Combatant, Combatant]:
         if self._side_in_doubt:
             raise InputError(self._doubt(self._side_in_doubt))
         attacker, defender = self._forces[ATTACKER], self._forces[DEFENDER]

@@ -30,6 +30,7 @@ from explorer.model.inputs import UNGROUPED, Group, Input, Number, annotated
 from explorer.model.measures import Measure, Outcome, Ranking, chance_of, mean_of, means
 from explorer.model.notation import in_words
 from explorer.model.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder, Track
+from explorer.model.record import Situation
 from explorer.model.sides import ATTACKER, DEFENDER, SIDES, Side, side_of
 from explorer.model.trace import Balance
 
@@ -124,7 +125,7 @@ def _curve(slider: str, figures: Sequence[Measure]) -> Curve:
 
 
 def default_ranking(outcome: type[Any]) -> Ranking:
-    return Balance(outcome, annotated(outcome, Outcome)).favour()
+    return Balance(outcome, annotated(outcome, Outcome)).ranking()
 
 
 def carry_over(outcome: type[Any], inputs: Mapping[str, Input]) -> CarryOver | None:
@@ -215,7 +216,7 @@ def headline(
     holds = _condition(calculate(entry.note_when, where, {**inputs, **outcomes}), where)
     read = tuple(name for name in holds.reads if name in outcomes)
 
-    def note(situation: Any, chance: Chance[Any]) -> str:
+    def note(situation: Situation, chance: Chance[Any]) -> str:
         """A condition on outcomes must hold however the dice fall."""
         ends = chance.only(read).weights if read else [[None] * len(outcomes)]
         return entry.note if all(holds((*situation, *end)) for end in ends) else ""

@@ -29,7 +29,7 @@ from explorer.gamefile.variants import (
 )
 from explorer.model.errors import ExplorerError, InputError, RuleError, unknown
 from explorer.model.game import Game, as_game
-from explorer.model.procedure import AnyProcedure, Procedure
+from explorer.model.procedure import Procedure
 from explorer.model.table import Cell
 
 FORMAT = 2
@@ -183,7 +183,7 @@ def game_text(game: Game | Definition) -> str:
     return text
 
 
-def own_situations(procedure: AnyProcedure, printed: Game | None) -> dict[str, Values]:
+def own_situations(procedure: Procedure, printed: Game | None) -> dict[str, Values]:
     """The examples that did not come with the built-in game."""
     given = printed.procedure(procedure.key).examples if printed else {}
     return {name: values for name, values in procedure.examples.items() if given.get(name) != values}
@@ -193,7 +193,7 @@ def _filled(data: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in data.items() if value}
 
 
-def _written(procedure: AnyProcedure, values: Values) -> dict[str, object]:
+def _written(procedure: Procedure, values: Values) -> dict[str, object]:
     form = procedure.inputs
     checked = {name: form[name].accept(value) for name, value in values.items()}
     return {name: it if isinstance(it, int) else form[name].write(it) for name, it in checked.items()}
@@ -243,7 +243,7 @@ def _whole(description: Description) -> dict[str, Any]:
 class LiveSubject:
     """Something with a game on show, as an explorer has."""
 
-    def _on_show(self) -> tuple[Game, AnyProcedure, Mapping[str, object]]:
+    def _on_show(self) -> tuple[Game, Procedure, Mapping[str, object]]:
         """The game, the procedure, and the inputs that are off their defaults."""
         raise NotImplementedError
 
@@ -263,7 +263,7 @@ def game_of(subject: object) -> Game:
     return as_game(subject)
 
 
-def procedure_of(subject: object) -> tuple[AnyProcedure, Mapping[str, object]]:
+def procedure_of(subject: object) -> tuple[Procedure, Mapping[str, object]]:
     """The procedure that is meant, and the inputs that come with it.
 
     A game stands for its first procedure, and an explorer for the procedure and the situation on show.

@@ -223,7 +223,7 @@ def _by_place(
 
 def live_table(
     key: str, entry: TableEntry, named_dice: dict[str, Dice], quoted: Collection[str] = ()
-) -> tuple[Table[Any], tuple[Kind, ...]]:
+) -> tuple[Table, tuple[Kind, ...]]:
     """The table, and the kind of the cells in each of its columns. The rules write the `quoted` texts."""
     title = entry.title or (key.upper() if not set(key) & set("aeiouy_") else in_words(key))
     try:

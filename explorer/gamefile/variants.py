@@ -10,7 +10,7 @@ from explorer.gamefile.recipe.game import CustomGame
 from explorer.gamefile.shipped import BUILT_IN, built_in
 from explorer.model.errors import InputError, unknown
 from explorer.model.game import Edits, Game
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 
 G = TypeVar("G", bound=Game)
 Values = Mapping[str, object]
@@ -33,7 +33,7 @@ def apart_from_edits(game: Game) -> tuple[Game, Edits]:
     return game.edited(was) if was else game, edits
 
 
-def with_procedure(game: G, procedure: AnyProcedure) -> G:
+def with_procedure(game: G, procedure: Procedure) -> G:
     procedures = tuple(procedure if each.key == procedure.key else each for each in game.procedures)
     return replace(game, procedures=procedures)
 

@@ -130,7 +130,7 @@ def field(value: object, name: str) -> object:
     return value[name]
 
 
-def meaning(table: Table[Any], text: str) -> object:
+def meaning(table: Table, text: str) -> object:
     """What a cell of the table would be if it held this text."""
     value: object = (table.notation_of(0) or str)(text)
     if isinstance(value, Fields) and value.get("unknown"):

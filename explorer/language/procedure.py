@@ -24,6 +24,7 @@ from explorer.model.errors import LimitError, NoMeaningError
 from explorer.model.notation import in_words
 from explorer.model.plots import Square, Squares
 from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.model.result import Light, Result, meaningless_in
 from explorer.model.sides import ATTACKER, DEFENDER, Side, side_of
 from explorer.model.table import Cell, Lookup, Table, Tables, TableThrow
@@ -32,7 +33,7 @@ from explorer.model.working import Line, Working
 
 
 class _Lit(NamedTuple):
-    table: Table[Any]
+    table: Table
     name: str
     side: Side | None
     one_turn: bool  # Of a loop whose heading names each turn.
@@ -69,7 +70,7 @@ def lit_cells(rule: Rule, givens: tuple[Any, ...], tables: Tables, *, telling: b
 
 
 @lru_cache(maxsize=2048)
-def _lights(rule: Rule, givens: tuple[Any, ...], each: tuple[Table[Any], ...], telling: bool) -> list[Light]:
+def _lights(rule: Rule, givens: tuple[Any, ...], each: tuple[Table, ...], telling: bool) -> list[Light]:
     tables = {table.key: table for table in each}
     rule.watch(givens, tables, census := Census(), telling=telling)
     visits: dict[_Lit, list[Counter[Cell]]] = defaultdict(list)
@@ -213,7 +214,7 @@ class Early:
 Badging = Callable[[Any, Tables, Working], None]
 
 
-def _assess_watched(rule: Rule, situation: Any, tables: Tables, watcher: Watcher) -> tuple[Any, Any]:
+def _assess_watched(rule: Rule, situation: Situation, tables: Tables, watcher: Watcher) -> tuple[Any, Any]:
     """Every figure rests on the cells that are read before the dice, so each must have a meaning."""
     assessed = rule.assess_watched(situation, tables, watcher)
     for key, cells in watcher.used.items():
@@ -222,7 +223,12 @@ def _assess_watched(rule: Rule, situation: Any, tables: Tables, watcher: Watcher
 
 
 def assess(
-    rule: Rule, badge: Badging, totals: Collection[str], situation: Any, tables: Tables, working: Working
+    rule: Rule,
+    badge: Badging,
+    totals: Collection[str],
+    situation: Situation,
+    tables: Tables,
+    working: Working,
 ) -> Any:
     watcher = Watcher()
     assessment, givens = _assess_watched(rule, situation, tables, watcher)
@@ -244,7 +250,7 @@ def assess(
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class FormulaProcedure(Procedure[Any, Any, Any]):
+class FormulaProcedure(Procedure):
     rule: Rule
 
     @cached_property
@@ -254,7 +260,7 @@ class FormulaProcedure(Procedure[Any, Any, Any]):
             return lambda situation: _assess_watched(self.rule, settle(situation)[0], tables, Watcher())[0]
         return lambda situation: work(settle(situation)[0], tables)
 
-    def resolve(self, situation: Any) -> Result:
+    def resolve(self, situation: Situation) -> Result:
         result = super().resolve(situation)
         assert isinstance(result.chance, _Rolled)
         with suppress(NoMeaningError):

@@ -17,7 +17,7 @@ from explorer.model.table import Cell, Table, Tables, TableThrow
 MOST_STEPS_SHOWN = 3000
 MOST_CELLS_SHOWN = 8
 
-Read = tuple[Table[Any], Cell]
+Read = tuple[Table, Cell]
 Told = tuple[Any, ...]
 
 
@@ -47,12 +47,12 @@ class Watcher:
         if len(self.told) < MOST_STEPS_SHOWN:
             self.told.append((step, values, cells))
 
-    def read(self, step: int, table: Table[Any], key: object) -> Any:
+    def read(self, step: int, table: Table, key: object) -> Any:
         cell = table.locate(key)
         self.note(step, table, cell)
         return table.values[cell[0]][cell[1]]
 
-    def note(self, step: int, table: Table[Any], cell: Cell) -> None:
+    def note(self, step: int, table: Table, cell: Cell) -> None:
         self.used.setdefault(table.key, set()).add(cell)
         if (table, cell) not in (cells := self.cells.setdefault(step, [])) and len(cells) < MOST_CELLS_SHOWN:
             cells.append((table, cell))
@@ -83,7 +83,7 @@ class Census(Watcher):
     def tell(self, step: int, values: Told) -> None:
         self._events[step, values] += self.weight
 
-    def note(self, step: int, table: Table[Any], cell: Cell) -> None:
+    def note(self, step: int, table: Table, cell: Cell) -> None:
         self._events[step, table, cell] += self.weight
 
     @property
@@ -102,7 +102,7 @@ class Census(Watcher):
 class Avoider(Watcher):
     """Drops every way in which some steps reach one cell. What is left is the chance of never reaching it."""
 
-    def __init__(self, steps: Collection[int], table: Table[Any], cell: Cell) -> None:
+    def __init__(self, steps: Collection[int], table: Table, cell: Cell) -> None:
         super().__init__()
         self.steps, self.table, self.cell = steps, table, cell
 
@@ -129,7 +129,7 @@ class Avoider(Watcher):
     def tell(self, step: int, values: Told) -> None:
         pass
 
-    def note(self, step: int, table: Table[Any], cell: Cell) -> None:
+    def note(self, step: int, table: Table, cell: Cell) -> None:
         if cell == self.cell and table is self.table and step in self.steps:
             self.weight = 0
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from explorer.language.kinds import UNSET, Kind
 from explorer.language.program import Value
@@ -41,7 +41,7 @@ class Allowance:
 class Components:
     """What a game gives to all of its formulas."""
 
-    tables: Mapping[str, Table[Any]] = field(default_factory=dict)
+    tables: Mapping[str, Table] = field(default_factory=dict)
     cell_kinds: Mapping[str, tuple[Kind, ...]] = field(default_factory=dict)  # By table, then column.
     dice: Mapping[str, Dice] = field(default_factory=dict)  # Decks too.
     faces: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Cards of which there are none too.

@@ -68,7 +68,7 @@ def _signed(value: object) -> str:
     return written(value, signed=True)
 
 
-def cell_name(table: Table[Any], cell: tuple[int, int]) -> str:
+def cell_name(table: Table, cell: tuple[int, int]) -> str:
     row, column = table.rows[cell[0]], table.columns[cell[1]]
     if len(table.rows) == 1 and len(table.columns) > 1:
         return f"{table.corner} {column}".strip()

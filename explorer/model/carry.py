@@ -12,7 +12,7 @@ from explorer.model.table import Tables
 from explorer.model.working import Ruling
 
 if TYPE_CHECKING:
-    from explorer.model.procedure import AnyProcedure
+    from explorer.model.procedure import Procedure
 
 
 class Damage(NamedTuple):
@@ -39,7 +39,7 @@ class Combatant(NamedTuple):
 class FirstStrike(NamedTuple):
     """Another procedure that strikes the defender once, before the first round."""
 
-    procedure: AnyProcedure
+    procedure: Procedure
     inputs: Callable[[Any, Any], Mapping[str, object] | None]  # From the situation and terms; None skips it.
     # From its outcome, the situation, the terms, and whether a retreat matters.
     damage: Callable[[Any, Any, Any, bool], Damage]

@@ -21,14 +21,14 @@ from explorer.model.errors import InputError, LimitError
 MOST_WAYS = 2_000_000
 _UNHASHABLE = "A result cannot be a list, a set or a dict. Use a tuple or a NamedTuple."
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 U = TypeVar("U")
 
 
 class RollDecider(Protocol):
     """Decides each roll or reading in a single resolution."""
 
-    def __call__(self, roll: Chance[T], /) -> T: ...
+    def __call__(self, roll: Chance[U], /) -> U: ...
 
 
 Build = Callable[[Callable[..., Any], tuple["Chance[Any]", ...]], "Chance[Any]"]
@@ -221,7 +221,7 @@ class _Combined(Chance[U]):
         return self.rule(*[roll.play(player) for roll in self.each])
 
 
-def certain(value: T) -> Chance[T]:
+def certain(value: U) -> Chance[U]:
     """A result that needs no roll.
 
     Args:

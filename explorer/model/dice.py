@@ -17,7 +17,7 @@ from explorer.model.errors import InputError, LimitError
 from explorer.model.notation import Fields
 from explorer.model.sides import Side
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 MOST_DICE = 20
 MOST_FACES = 100

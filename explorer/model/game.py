@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 from explorer.model.errors import InputError, unknown
-from explorer.model.procedure import AnyProcedure, Procedure
+from explorer.model.procedure import Procedure
 from explorer.model.table import Cell, Changes, Table, Tables
 from explorer.model.working import Ruling
 
@@ -29,7 +28,7 @@ class Game:
     key: str
     title: str
     summary: str
-    procedures: tuple[AnyProcedure, ...]
+    procedures: tuple[Procedure, ...]
     reference: Tables = field(default_factory=dict)  # Tables on show, whether or not a procedure reads them.
     notes: tuple[Ruling, ...] = ()  # Rulings on show, whether or not a procedure cites them.
 
@@ -42,7 +41,7 @@ class Game:
     def rulings(self) -> tuple[Ruling, ...]:
         return tuple(dict.fromkeys([*self.notes, *(it for each in self.procedures for it in each.rulings)]))
 
-    def procedure(self, key: str) -> AnyProcedure:
+    def procedure(self, key: str) -> Procedure:
         """One of its procedures.
 
         Args:
@@ -57,7 +56,7 @@ class Game:
                 return procedure
         raise unknown(f"{self.title} procedure", key, (procedure.key for procedure in self.procedures))
 
-    def table(self, key: str) -> Table[Any]:
+    def table(self, key: str) -> Table:
         if key not in self.tables:
             raise unknown("table", key, self.tables)
         return self.tables[key]

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple, get_type_hints
 
 from explorer.model.errors import InputError, LimitError, nearest, unknown
 from explorer.model.notation import bare, mid_sentence
+from explorer.model.record import Situation
 from explorer.model.sides import Side, side_of
 from explorer.model.table import Tables, cited
 from explorer.model.working import Ruling
@@ -74,7 +75,7 @@ class Input(ABC):
     def short_title(self) -> str:
         return bare(self.title) + (" (ruling)" if self.ruling else "")
 
-    def why_off(self, situation: Any) -> str:
+    def why_off(self, situation: Situation) -> str:
         """Why the input makes no sense in a situation; empty if it does."""
         return self.needs.reason if self.needs and not self.needs.holds(situation) else ""
 
@@ -219,7 +220,7 @@ class Choice(Input):
 
 
 @dataclass(frozen=True)
-class Column(Choice):
+class ColumnChoice(Choice):
     """Picks a table's final column outright; at `AUTO` the rule works it out."""
 
     _: KW_ONLY
@@ -245,7 +246,7 @@ class Column(Choice):
 
 
 @dataclass(frozen=True)
-class Path(Input):
+class PathInput(Input):
     """A list of steps, each a NamedTuple with declared inputs of its own."""
 
     step: type[Any]
@@ -322,7 +323,9 @@ class Form(dict[str, Input]):
         self._conditional = [
             (index, each, each.needs.holds) for index, each in enumerate(self.values()) if each.needs
         ]
-        self._paths = [(index, each) for index, each in enumerate(self.values()) if isinstance(each, Path)]
+        self._paths = [
+            (index, each) for index, each in enumerate(self.values()) if isinstance(each, PathInput)
+        ]
         self._fallbacks = [
             (index, option, instead, replace(each, label=each.show(option), needs=needs))
             for index, each in enumerate(self.values())
@@ -353,15 +356,15 @@ class Form(dict[str, Input]):
         checked = {name: self[name].accept(value) for name, value in values.items()}
         return {name: it if isinstance(it, int) else self[name].write(it) for name, it in checked.items()}
 
-    def changes(self, situation: Any) -> dict[str, Any]:
+    def changes(self, situation: Situation) -> dict[str, Any]:
         """The inputs that are not at their defaults."""
         return {name: value for name, value in situation._asdict().items() if value != self[name].default}
 
-    def rulings(self, situation: Any) -> dict[str, Any]:
+    def rulings(self, situation: Situation) -> dict[str, Any]:
         """How each ruling is switched."""
         return {name: getattr(situation, name) for name, each in self.items() if each.ruling}
 
-    def settle(self, situation: Any) -> tuple[Any, list[Input]]:
+    def settle(self, situation: Situation) -> tuple[Any, list[Input]]:
         """The situation with senseless inputs put back to their defaults, and which those were."""
         ignored = []
         for index, each, holds in self._conditional:
@@ -373,6 +376,6 @@ class Form(dict[str, Input]):
                 ignored.append(each)
                 situation = situation._replace(**{each.name: instead})
         for index, path in self._paths:
-            steps = tuple(path.form.settle(step)[0] for step in situation[index])
+            steps = tuple(path.form.settle(step)[0] for step in getattr(situation, path.name))
             situation = situation._replace(**{path.name: steps})
         return situation, ignored

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from inspect import Parameter, Signature
 from traceback import walk_stack
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
-from explorer.model.inputs import AUTO, Choice, Column, Flag, Form, Input, Number, annotated
+from explorer.model.inputs import AUTO, Choice, ColumnChoice, Flag, Form, Input, Number, annotated
 from explorer.model.measures import Measure, Outcome, Ranking
 from explorer.model.plots import Plot
+from explorer.model.record import Record, Situation
 from explorer.model.result import Light, Result, lights_of
 from explorer.model.table import Tables
 from explorer.model.trace import Player
@@ -105,24 +106,20 @@ def docstring(summary: str, inputs: Form, outcomes: Mapping[str, Outcome]) -> st
     return "\n".join([summary, "", "Args:", *taken, "", "Returns a `Result`, with these outcomes:", *given])
 
 
-S = TypeVar("S")
-A = TypeVar("A")
-R = TypeVar("R")
-
 MOST_CACHED_ASSESSMENTS = 2048
 
 
 class _InputsAsSignature:
     """A procedure's inputs, for `inspect`. A property would not do: `inspect` reads the class's too."""
 
-    def __get__(self, procedure: AnyProcedure | None, owner: type) -> Signature | None:
+    def __get__(self, procedure: Procedure | None, owner: type) -> Signature | None:
         if procedure is None:
             return None
         return signature(procedure.inputs, procedure.examples)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Procedure(Generic[S, A, R]):
+class Procedure:
     """Call it with any of its inputs to get a `Result`.
 
     `assess` boils a situation down to the little that the dice depend on, and writes the working.
@@ -135,17 +132,17 @@ class Procedure(Generic[S, A, R]):
 
     key: str
     title: str
-    situation: type[S]  # A NamedTuple annotated with inputs.
-    outcome: type[R]  # A NamedTuple annotated with `Outcome`s.
-    assess: Callable[[S, Tables, Working], A]
-    roll: Callable[[A, Tables], Chance[R]]
+    situation: type[Any]  # A NamedTuple annotated with inputs.
+    outcome: type[Any]  # A NamedTuple annotated with `Outcome`s.
+    assess: Callable[[Situation, Tables, Working], Hashable]
+    roll: Callable[[Any, Tables], Chance[Record]]
     tables: Tables = field(default_factory=dict)  # In the order that they are shown.
     headlines: tuple[Measure, ...] = ()
     plots: tuple[Plot, ...] = ()
     examples: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # The first opens the page.
     chief_inputs: tuple[str, ...] = ()  # Live on a page with no server, unless others are named.
     rulings: tuple[Ruling, ...] = ()
-    favour: Ranking | None = None  # None for a procedure that never rolls.
+    ranking: Ranking | None = None  # None for a procedure that never rolls.
     carry_over: CarryOver | None = None  # None for a procedure that cannot be fought on.
     volatile: bool = False  # Its answers may change, as with Python that reads a notebook's variables.
 
@@ -169,11 +166,11 @@ class Procedure(Generic[S, A, R]):
         return annotated(self.outcome, Outcome)
 
     @cached_property
-    def column(self) -> Column | None:
+    def column(self) -> ColumnChoice | None:
         """The input that picks the main table's column, if there is one."""
-        return next((each for each in self.inputs.values() if isinstance(each, Column)), None)
+        return next((each for each in self.inputs.values() if isinstance(each, ColumnChoice)), None)
 
-    def resolve(self, situation: S) -> Result:
+    def resolve(self, situation: Situation) -> Result:
         """The result of a checked situation, with its working."""
         working = Working()
         settled, ignored = self.inputs.settle(situation)
@@ -185,16 +182,16 @@ class Procedure(Generic[S, A, R]):
         return Result(self, situation, assessment, self.rolled(assessment), working)
 
     @cached_property
-    def assessment(self) -> Callable[[S], A]:
+    def assessment(self) -> Callable[[Situation], Hashable]:
         """The assessment of a checked situation, without the working."""
         return lambda situation: self.assess(self.inputs.settle(situation)[0], self.tables, Working())
 
-    def chance(self, situation: S) -> Chance[R]:
+    def chance(self, situation: Situation) -> Chance[Record]:
         """The outcomes of a checked situation, without the working."""
         return self.rolled(self.assessment(situation))
 
     @cached_property
-    def rolled(self) -> Callable[[A], Chance[R]]:
+    def rolled(self) -> Callable[[Hashable], Chance[Record]]:
         return lru_cache(0 if self.volatile else MOST_CACHED_ASSESSMENTS)(
             lambda assessment: self.roll(assessment, self.tables)
         )
@@ -208,15 +205,15 @@ class Procedure(Generic[S, A, R]):
     def play(self, result: Result, player: Player) -> Any:
         return result.chance.play(player)
 
-    def current(self) -> Procedure[S, A, R]:
+    def current(self) -> Procedure:
         """The procedure with the tables that it would use now. Only a volatile one's can change."""
         return self
 
-    def rolling(self) -> Callable[[A], Chance[R]]:
+    def rolling(self) -> Callable[[Hashable], Chance[Record]]:
         """`roll` for the length of one study. It keeps no whole results, but may cache their parts."""
         return lambda assessment: self.roll(assessment, self.tables)
 
-    def with_tables(self, tables: Tables) -> Procedure[S, A, R]:
+    def with_tables(self, tables: Tables) -> Procedure:
         """The same rule over other tables with the same keys."""
         ours = {key: tables.get(key, table) for key, table in self.tables.items()}
         carry_over = self.carry_over and self.carry_over.with_tables(tables)
@@ -235,23 +232,20 @@ class Procedure(Generic[S, A, R]):
         return f"<{self.title}: takes {', '.join(self.inputs)}>"
 
 
-AnyProcedure = Procedure[Any, Any, Any]
-
-
-def picked_column(procedure: AnyProcedure, situation: Any) -> str | None:
+def picked_column(procedure: Procedure, situation: Situation) -> str | None:
     """The heading of the column that the user picked, if any."""
     column = procedure.column
     heading: str = getattr(situation, column.name) if column else AUTO
     return None if heading == AUTO else heading
 
 
-def idle_inputs(procedure: AnyProcedure, situation: Any) -> tuple[str, ...]:
+def idle_inputs(procedure: Procedure, situation: Situation) -> tuple[str, ...]:
     """The inputs that a picked column leaves with nothing to do."""
     column = procedure.column
     return (column.ignores or ()) if column and picked_column(procedure, situation) else ()
 
 
-def released(procedure: AnyProcedure, situation: Any, moved: Collection[str]) -> Any:
+def released(procedure: Procedure, situation: Situation, moved: Collection[str]) -> Any:
     """The situation once the inputs named in `moved` move. Moving the column itself keeps it picked."""
     column = procedure.column
     if column and column.name not in moved and any(name in column.replaces for name in moved):

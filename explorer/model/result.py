@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from explorer.model.chance import Chance, reach
 from explorer.model.errors import InputError, NoMeaningError, Prohibited, unknown
 from explorer.model.inputs import AUTO, Number
+from explorer.model.record import Situation
 from explorer.model.sides import Side
 from explorer.model.table import Cell, Lookup, Tables, TableThrow
 from explorer.model.trace import Trace, trace
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
     from pandas.io.formats.style import Styler
 
-    from explorer.model.procedure import AnyProcedure
+    from explorer.model.procedure import Procedure
 
 
 class Light(NamedTuple):
@@ -48,8 +49,8 @@ class Result:
         12
     """
 
-    procedure: AnyProcedure
-    situation: Any
+    procedure: Procedure
+    situation: Situation
     assessment: Any
     chance: Chance[Any]
     working: Working
@@ -227,7 +228,7 @@ def lights_of(chance: Chance[Any]) -> list[Light]:
 
 
 @lru_cache(maxsize=256)
-def _selected(procedure: AnyProcedure, situation: Any, table: str) -> int:
+def _selected(procedure: Procedure, situation: Situation, table: str) -> int:
     """The column that a situation reaches; -1 if it is prohibited."""
     working = Working()
     try:

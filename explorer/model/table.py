@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from explorer.model.axis import MOST_CACHED_KEYS, Axis
 from explorer.model.bands import Bands
@@ -20,11 +20,10 @@ from explorer.model.errors import NoMeaningError, TableError, unknown
 from explorer.model.notation import Fields, mid_sentence, plain
 from explorer.model.sides import Side
 
-T = TypeVar("T")
 Cell = tuple[int, int]  # Row and column, from 0.
 # New texts for cells, each named by a row and a column: their labels, or their indices.
 Changes = Mapping[Cell, str] | Mapping[tuple[str, str], str]
-Notation = Callable[[str], T]
+Notation = Callable[[str], object]
 
 MOST_CACHED_ROLLS = 4096
 
@@ -44,7 +43,7 @@ class Badge(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Table(Generic[T]):
+class Table:
     key: str
     title: str
     corner: str
@@ -52,21 +51,23 @@ class Table(Generic[T]):
     rows: tuple[str, ...]
     cells: tuple[tuple[str, ...], ...]
     # One notation for all cells, or one for each named column. Cells with none are for reference.
-    notation: Notation[T] | Mapping[str, Notation[T]] | None = None
-    explain: Callable[[T], str] | None = None
+    notation: Notation | Mapping[str, Notation] | None = None
+    explain: Callable[[Any], str] | None = None
     dice: Dice | None = None
     dice_across: bool = False  # The roll picks the column, not the row.
     notes: tuple[str, ...] = ()
     badges: Mapping[Cell, Badge] = field(default_factory=dict)
-    badge_of: Callable[[T], Badge | None] | None = None
-    marked: Callable[[T, Cell, str], T] | None = None  # Adds what a cell means by standing where it does.
+    badge_of: Callable[[Any], Badge | None] | None = None
+    marked: Callable[[Any, Cell, str], object] | None = (
+        None  # Adds what a cell means by standing where it does.
+    )
     headings: Mapping[str, tuple[str, ...]] = field(
         default_factory=dict
     )  # Where there are several rows of them.
     turned: bool = False  # Drawn with its rows and columns exchanged.
 
     load: Load = field(init=False, repr=False, default=Load())
-    values: tuple[tuple[T, ...], ...] = field(init=False, repr=False)
+    values: tuple[tuple[object, ...], ...] = field(init=False, repr=False)
     _places: dict[int, Sequence[int]] = field(init=False, repr=False, default_factory=dict)
     _rolls: dict[tuple[Any, ...], Chance[Any]] = field(init=False, repr=False, default_factory=dict)
 
@@ -84,13 +85,13 @@ class Table(Generic[T]):
         if self.badge_of:
             object.__setattr__(self, "badges", self.badged(self.badge_of))
 
-    def badged(self, badge_of: Callable[[T], Badge | None]) -> dict[Cell, Badge]:
+    def badged(self, badge_of: Callable[[Any], Badge | None]) -> dict[Cell, Badge]:
         cells = (
             ((row, at), value) for row, values in enumerate(self.values) for at, value in enumerate(values)
         )
         return {cell: badge for cell, value in cells if (badge := badge_of(value))}
 
-    def notation_of(self, column: int) -> Notation[T] | None:
+    def notation_of(self, column: int) -> Notation | None:
         if isinstance(self.notation, Mapping):
             return self.notation.get(self.columns[column])
         return self.notation
@@ -184,7 +185,7 @@ class Table(Generic[T]):
         return cell if self.load.line is None else self.cell(self.load.line, cell[self.dice_across])
 
     @cached_property
-    def lookup(self) -> dict[Any, T]:
+    def lookup(self) -> dict[Any, object]:
         return _Lookups(self)
 
     def find(self, row: str | int, column: str | int = 0) -> Cell:
@@ -200,7 +201,7 @@ class Table(Generic[T]):
             column = self.columns.index(column)
         return row, column
 
-    def value(self, row: str | int, column: str | int = 0) -> T:
+    def value(self, row: str | int, column: str | int = 0) -> object:
         down, across = self.find(row, column)
         return self.values[down][across]
 
@@ -235,7 +236,7 @@ class Table(Generic[T]):
     def _column_headings(self) -> Sequence[Hashable]:
         return list(zip(*self.headings.values(), strict=True)) or self.columns
 
-    def changes_from(self, other: Table[Any]) -> dict[Cell, str]:
+    def changes_from(self, other: Table) -> dict[Cell, str]:
         """The cells that say something else in `other`, under the same labels, and what they say there."""
         if other is self:
             return {}
@@ -250,7 +251,7 @@ class Table(Generic[T]):
                     changes[row, column] = was
         return changes
 
-    def edited(self, changes: Mapping[Cell, str]) -> Table[T]:
+    def edited(self, changes: Mapping[Cell, str]) -> Table:
         """A copy with some cells rewritten. Only those are read again, since tuning makes thousands."""
         cells, values, badges = list(self.cells), list(self.values), dict(self.badges)
         for (row, column), text in changes.items():
@@ -265,7 +266,7 @@ class Table(Generic[T]):
             values[row] = (*values[row][:column], value, *values[row][column + 1 :])
         return self._twin(cells=tuple(cells), values=tuple(values), badges=badges)
 
-    def _twin(self, **changes: object) -> Table[T]:
+    def _twin(self, **changes: object) -> Table:
         """It shares what was worked out from the labels, and nothing that was from the cells."""
         twin = copy(self)
         vars(twin).update(changes, _rolls={})
@@ -283,7 +284,7 @@ class Table(Generic[T]):
         return (line, place) if self.dice_across else (place, line)
 
     @cached_property
-    def by_line(self) -> tuple[tuple[T, ...], ...]:
+    def by_line(self) -> tuple[tuple[object, ...], ...]:
         """The values of each line, along the dice."""
         return self.values if self.dice_across else tuple(zip(*self.values, strict=True))
 
@@ -303,7 +304,9 @@ class Table(Generic[T]):
                 self._places[drm] = self.bands.indices(totals, drm + extra)
         return self._places[drm]
 
-    def roll(self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None) -> Chance[T]:
+    def roll(
+        self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None
+    ) -> Chance[object]:
         """Roll the table's dice in one column (in one row, if the dice run across)."""
         key = line, drm, name, side
         throw = self._rolls.get(key)
@@ -315,11 +318,11 @@ class Table(Generic[T]):
 
     def at(
         self, row: str | int, column: str | int = 0, *, name: str = "", side: Side | None = None
-    ) -> Chance[T]:
+    ) -> Chance[object]:
         """Read a cell that earlier rolls lead to, so that it lights up with their chance."""
         return Lookup(self, self.find(row, column), name or self.title, side)
 
-    def loaded(self, *, line: int | None = None, place: int | None = None, drm: int = 0) -> Table[T]:
+    def loaded(self, *, line: int | None = None, place: int | None = None, drm: int = 0) -> Table:
         """A copy whose rolls are fixed or modified, to ask what a cell or a shift is worth."""
         return self._twin(load=Load(line, place, drm), _places={})
 
@@ -331,7 +334,7 @@ class Table(Generic[T]):
 
 
 class _Lookups(dict[Any, Any]):
-    def __init__(self, table: Table[Any]) -> None:
+    def __init__(self, table: Table) -> None:
         self.table = table
 
     def __missing__(self, key: object) -> Any:
@@ -355,10 +358,10 @@ def counterparts(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> dict[i
     return places
 
 
-class TableThrow(Throw[T]):
+class TableThrow(Throw[object]):
     __slots__ = ("_places", "line", "table")
 
-    def __init__(self, table: Table[T], line: int, drm: int, name: str, side: Side | None) -> None:
+    def __init__(self, table: Table, line: int, drm: int, name: str, side: Side | None) -> None:
         dice = table.dice
         if dice is None:
             raise TableError(f"{table.title} has no dice to roll.")
@@ -383,21 +386,21 @@ class TableThrow(Throw[T]):
     def cell(self, faces: Sequence[int]) -> Cell:
         return self.table.cell(self.line, self._place(faces))
 
-    def read(self, faces: Sequence[int]) -> T:
+    def read(self, faces: Sequence[int]) -> object:
         return self.table.by_line[self.line][self._place(faces)]
 
 
-class Lookup(Chance[T]):
+class Lookup(Chance[object]):
     __slots__ = ("cell", "landings", "name", "side", "table")
 
-    def __init__(self, table: Table[T], cell: Cell, name: str, side: Side | None) -> None:
+    def __init__(self, table: Table, cell: Cell, name: str, side: Side | None) -> None:
         self.weights = {table.value(*cell): 1}
         self.total = 1
         self.table, self.cell, self.name, self.side = table, cell, name, side
         self.landings = {cell: 1}
 
 
-Tables = Mapping[str, Table[Any]]
+Tables = Mapping[str, Table]
 
 
 _BRACES = re.compile(r"\{([^{}]+)\}")
@@ -405,7 +408,7 @@ _CITATION = re.compile(r"([^\[\]]* )?(\w+)\[([^\[\]]+)\]")
 _KEY = re.compile(r"""'([^']*)'|"([^"]*)"|([+-]?\d{1,9})""")
 
 
-def _cells(table: Table[object], written: str) -> tuple[str, ...]:
+def _cells(table: Table, written: str) -> tuple[str, ...]:
     """A single key on a table of several rows and columns quotes all that its row says."""
     keys = tuple(map("".join, _KEY.findall(written)))
     if len(keys) == 1 and len(table.rows) > 1:

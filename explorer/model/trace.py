@@ -17,7 +17,7 @@ from explorer.model.table import Cell, Lookup, Table, TableThrow
 from explorer.model.working import Step
 
 if TYPE_CHECKING:
-    from explorer.model.procedure import AnyProcedure
+    from explorer.model.procedure import Procedure
     from explorer.model.result import Result
 
 
@@ -31,7 +31,7 @@ class Event(NamedTuple):
     side: Side | None
     throw: Throw[Any] | None = None
     faces: tuple[Any, ...] = ()
-    table: Table[Any] | None = None
+    table: Table | None = None
     cell: Cell | None = None
     step: Step | None = None
 
@@ -143,7 +143,7 @@ class Balance:
             balance += _WIN * _FOR_ATTACKER[side_of(str(outcome.winner))]
         return balance
 
-    def favour(self) -> Ranking:
+    def ranking(self) -> Ranking:
         """The ranking of a procedure that has none of its own."""
         judged = ["who wins"] if self._has_winner else []
         if self._weights:
@@ -161,7 +161,7 @@ class Luck(NamedTuple):
     better: Fraction
 
 
-def _side_favoured(favour: Ranking, procedure: AnyProcedure) -> Side | None:
+def _side_favoured(favour: Ranking, procedure: Procedure) -> Side | None:
     """The side that `who` names, in the usual words or in the game's own."""
     called = {
         group.side: group.title for group in (one.group for one in procedure.inputs.values()) if group.side
@@ -202,7 +202,7 @@ def _verdict(who: str, lean: Fraction, standing: int | Fraction) -> str:
 
 def luck(result: Result, outcome: Any) -> Luck | None:
     """The luck of one of a result's outcomes; None where nothing ranks the rolls."""
-    procedure, favour = result.procedure, result.procedure.favour
+    procedure, favour = result.procedure, result.procedure.ranking
     if not favour or not favour.by:
         return None
     sign = _FOR_ATTACKER[_side_favoured(favour, procedure)]

@@ -50,7 +50,7 @@ class Line:
         self.steps: list[Step] = []
 
     def add(
-        self, text: str, source: Table[Any] | str = "", ruling: Ruling | None = None, *, final: bool = False
+        self, text: str, source: Table | str = "", ruling: Ruling | None = None, *, final: bool = False
     ) -> None:
         self.steps.append(Step(text, source if isinstance(source, str) else source.title, ruling, final))
 
@@ -79,13 +79,11 @@ class Working:
         self.lines.append(Line(title, side, chain))
         return self.lines[-1]
 
-    def select(
-        self, table: Table[Any], line: int, before: int | None = None, heading: str | None = None
-    ) -> None:
+    def select(self, table: Table, line: int, before: int | None = None, heading: str | None = None) -> None:
         """Record the column that the assessment reached, and where it stood before shifts."""
         self.selected[table.key] = Selection(line, before, heading)
 
-    def badge(self, table: Table[Any], badges: Mapping[Cell, Badge]) -> None:
+    def badge(self, table: Table, badges: Mapping[Cell, Badge]) -> None:
         self.badges[table.key] = badges
 
     def __str__(self) -> str:

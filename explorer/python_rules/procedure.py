@@ -21,7 +21,8 @@ from explorer.model.errors import InputError
 from explorer.model.inputs import Choice, Flag, Input, Number
 from explorer.model.measures import Outcome
 from explorer.model.notation import Fields, Word, identifier, in_words
-from explorer.model.procedure import AnyProcedure, Procedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.model.result import Result
 from explorer.model.sides import side_of
 from explorer.model.table import Tables
@@ -70,7 +71,7 @@ class _Roller:
     def call(self, tables: Tables) -> Call:
         return Call({own: tables[key] for key, own in self.sources.items()})
 
-    def run(self, situation: Any, call: Call, builder: BuildHook) -> Chance[Any]:
+    def run(self, situation: Situation, call: Call, builder: BuildHook) -> Chance[Any]:
         with call.running(builder):
             chance = self.function(**situation._asdict())
         if not isinstance(chance, Chance):
@@ -93,13 +94,13 @@ class _Roller:
     def outcomes(self, chance: Chance[Any]) -> Chance[Any]:
         return combined(self._outcome, (chance,))
 
-    def __call__(self, situation: Any, tables: Tables) -> Chance[Any]:
+    def __call__(self, situation: Situation, tables: Tables) -> Chance[Any]:
         call = self.call(tables)
         return self.outcomes(self.run(situation, call, call.watch))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class PythonProcedure(Procedure[Any, Any, Any]):
+class PythonProcedure(Procedure):
     roll: _Roller
 
     def __post_init__(self) -> None:
@@ -123,7 +124,7 @@ class PythonProcedure(Procedure[Any, Any, Any]):
             return now if now.headlines else replace(now, headlines=now().procedure.headlines)
         return now
 
-    def resolve(self, situation: Any) -> Result:
+    def resolve(self, situation: Situation) -> Result:
         # A copy, since whatever is cached by procedure must not outlive this result.
         now = copy(self._with_present_tables())
         call = now.roll.call(now.tables)
@@ -160,11 +161,11 @@ def _outcome(name: str, kind: Any) -> tuple[Any, Outcome]:
 
 
 @overload
-def procedure(rule: Function, /) -> AnyProcedure: ...
+def procedure(rule: Function, /) -> Procedure: ...
 @overload
 def procedure(
     *, forces: tuple[str, str] | None = None, shared: Sequence[str] = ()
-) -> Callable[[Function], AnyProcedure]: ...
+) -> Callable[[Function], Procedure]: ...
 def procedure(
     rule: Function | None = None, /, *, forces: tuple[str, str] | None = None, shared: Sequence[str] = ()
 ) -> Any:
@@ -204,7 +205,7 @@ def _carry_over(
     return from_names(inputs, outcomes, entry, in_python=True)
 
 
-def _from_function(rule: Function, forces: tuple[str, str] | None, shared: Sequence[str]) -> AnyProcedure:
+def _from_function(rule: Function, forces: tuple[str, str] | None, shared: Sequence[str]) -> Procedure:
     key, hints = rule.__name__, get_type_hints(rule, include_extras=True)
     if get_origin(hints.get("return")) is not Chance:
         raise InputError(f"Say what {key} returns, like '-> Chance[int]' or '-> Chance[Losses]'.")
@@ -231,7 +232,7 @@ def _from_function(rule: Function, forces: tuple[str, str] | None, shared: Seque
         headlines=headlines,
         plots=defaults.plots(outcome, {}, headlines),
         rulings=(carry_over.ruling,) if carry_over else (),
-        favour=defaults.default_ranking(outcome),
+        ranking=defaults.default_ranking(outcome),
         carry_over=carry_over,
         volatile=True,
     )

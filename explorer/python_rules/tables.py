@@ -26,7 +26,7 @@ from explorer.model.sides import Side
 from explorer.model.table import Cell, Lookup, Table, TableThrow
 from explorer.model.working import Line, Working
 
-Read = tuple[Table[Any], Cell]
+Read = tuple[Table, Cell]
 
 _CALL: ContextVar[Call | None] = ContextVar("call", default=None)
 
@@ -43,7 +43,7 @@ class _Meaningless(Fields):
 
     __slots__ = ("table",)
 
-    def __init__(self, result: Fields, table: Table[Any]) -> None:
+    def __init__(self, result: Fields, table: Table) -> None:
         super().__init__(result.text, result)
         self.table = table
 
@@ -54,7 +54,7 @@ class _Meaningless(Fields):
         raise self.table.no_meaning([self.text])
 
 
-def _for_python(table: Table[Any]) -> Table[Any]:
+def _for_python(table: Table) -> Table:
     """The table, with cells that mean in Python what they do in a formula."""
     by_place = table.marked
     meaningless: dict[str, _Meaningless] = {}
@@ -90,7 +90,7 @@ class OwnTable:
             entry = entry.but(cells="text")
         self._named = cache(lambda key: _for_python(live_table(key, entry, {})[0]))
 
-    def _live(self) -> Table[Any]:
+    def _live(self) -> Table:
         """With the edits made on the page, while a rule runs."""
         call = _CALL.get()
         return call.table(self) if call else self._named(self._key)
@@ -177,13 +177,13 @@ def _noted(how: str, column: Column) -> Column:
 class Call:
     """One call of a rule: the tables that stand in for its own, and what it looks up in them."""
 
-    def __init__(self, tables: Mapping[OwnTable, Table[Any]]) -> None:
+    def __init__(self, tables: Mapping[OwnTable, Table]) -> None:
         outer = _CALL.get()  # One rule may call another.
-        self.tables: dict[OwnTable, Table[Any]] = {**tables, **(outer.tables if outer else {})}
+        self.tables: dict[OwnTable, Table] = {**tables, **(outer.tables if outer else {})}
         self.reads: list[Read] = []
         self.columns: dict[str, dict[str, Column]] = {}  # For each table, how each column was found.
 
-    def table(self, own: OwnTable) -> Table[Any]:
+    def table(self, own: OwnTable) -> Table:
         if own not in self.tables:
             taken = {each.key for each in self.tables.values()}
             keys = (f"{own._key}_{number}" if number > 1 else own._key for number in count(1))
@@ -224,7 +224,7 @@ def _after(branch: Any, reads: tuple[Read, ...]) -> Any:
     return combined(lambda *values: values[-1], (*(table.at(*cell) for table, cell in reads), branch))
 
 
-def _column(line: Line, table: Table[Any], lines: list[int], call: Call, working: Working) -> None:
+def _column(line: Line, table: Table, lines: list[int], call: Call, working: Working) -> None:
     """How the column was found, any shift, and where the dice are rolled."""
     found = call.columns.get(table.key, {})
     reached, before = span([table.line_axis.printed[each] for each in lines], str), None
@@ -244,7 +244,7 @@ def _dice(throws: Iterable[Throw[Any]]) -> str:
     return span(names, str) + (f" {span(drms, lambda drm: written(drm, signed=True))}" if any(drms) else "")
 
 
-def working_of(call: Call, chance: Chance[Any]) -> tuple[Working, dict[str, Table[Any]]]:
+def working_of(call: Call, chance: Chance[Any]) -> tuple[Working, dict[str, Table]]:
     """The working, and every table that took part."""
     tables = {table.key: table for table in call.tables.values()}
     working, lines = Working(), dict[str, Line]()
@@ -253,7 +253,7 @@ def working_of(call: Call, chance: Chance[Any]) -> tuple[Working, dict[str, Tabl
         line = lines[table.key] = lines.get(table.key) or working.line(table.title)
         line.add(f"{cell_name(table, cell)}: {table.cells[cell[0]][cell[1]]}", table)
 
-    alike: dict[tuple[str, Side | None, Table[Any] | None, bool], dict[Any, int]] = {}
+    alike: dict[tuple[str, Side | None, Table | None, bool], dict[Any, int]] = {}
     for roll, weight in reach(chance).items():
         if isinstance(roll, Throw | Lookup):
             key = roll.name, roll.side, getattr(roll, "table", None), isinstance(roll, Lookup)

@@ -14,7 +14,7 @@ from explorer.gamefile.document import Document, TableEntry
 from explorer.gamefile.versions import version_of
 from explorer.model.game import Game
 from explorer.model.notation import Fields
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 from explorer.model.table import Cell, Table
 from explorer.render.html import Child, document, join, stylesheet, tag
 from explorer.render.prose import NAME, PlayerStep, instructions, name_words
@@ -79,7 +79,7 @@ def _parts(grid: Grid) -> list[Grid]:
     return parts
 
 
-def _grid(table: Table[Any], changed: Mapping[Cell, str]) -> tuple[Grid, int]:
+def _grid(table: Table, changed: Mapping[Cell, str]) -> tuple[Grid, int]:
     """The table as it is printed, and how many of its rows are headings."""
 
     def cell(at: Cell, text: str) -> _Printed:
@@ -99,7 +99,7 @@ def _in_use(value: object) -> set[str]:
     return {each for name, it in fields if it for each in (name, *_in_use(it))}
 
 
-def _meanings(table: Table[Any], entry: TableEntry | None) -> Iterator[tuple[str, str]]:
+def _meanings(table: Table, entry: TableEntry | None) -> Iterator[tuple[str, str]]:
     """Each code that the cells are made of, or else each whole cell, and what it means."""
     cells = {text: (row, at) for row, texts in enumerate(table.cells) for at, text in enumerate(texts)}
     if entry and isinstance(entry.says, str) and entry.says:
@@ -122,7 +122,7 @@ def _pattern(code: str, meaning: str) -> tuple[str, str]:
     return (re.sub(r"\d+", "#", code, count=1), general) if count == 1 else (code, meaning)
 
 
-def _key(table: Table[Any], entry: TableEntry | None) -> Child:
+def _key(table: Table, entry: TableEntry | None) -> Child:
     meanings = [(code, says) for code, says in _meanings(table, entry) if code.lower() != says.lower()]
     patterns = Counter(starmap(_pattern, meanings))
     codes: dict[str, dict[str, None]] = {}
@@ -137,9 +137,7 @@ def _key(table: Table[Any], entry: TableEntry | None) -> Child:
     return tag("dl", (tag("div", each) for each in entries)) if entries else None
 
 
-def paper_table(
-    table: Table[Any], changed: Mapping[Cell, str], entry: TableEntry | None
-) -> tuple[Markup, bool]:
+def paper_table(table: Table, changed: Mapping[Cell, str], entry: TableEntry | None) -> tuple[Markup, bool]:
     """The table, and whether it needs the whole width of the sheet."""
     grid, heads = _grid(table, changed)
     squeezable = not table.dice and len(grid[0]) <= 4
@@ -195,7 +193,7 @@ class _Sheet:
             title, [each for each, wide in drawn if not wide], [each for each, wide in drawn if wide]
         )
 
-    def rulings_of(self, procedure: AnyProcedure) -> dict[str, Any]:
+    def rulings_of(self, procedure: Procedure) -> dict[str, Any]:
         return procedure.inputs.rulings(self.situations.get(procedure.key, procedure.inputs.defaults))
 
     def _step(self, step: PlayerStep, number: int | None = None) -> Child:
@@ -211,7 +209,7 @@ class _Sheet:
             yield tag("h4", _words(step.heading)) if step.heading else None
             yield tag("ol", self._step(step, number))
 
-    def steps(self, procedure: AnyProcedure) -> Child:
+    def steps(self, procedure: Procedure) -> Child:
         if not self.document:
             return None
         steps, functions = instructions(self.document, procedure, self.rulings_of(procedure))
@@ -262,7 +260,7 @@ class _Sheet:
 def player_aid(game: Game, printed: Game, situations: Mapping[str, Any] = {}) -> str:
     """Cells that differ from `printed` are marked. Rulings are read as `situations` switch them."""
     sheet = _Sheet(game, printed, situations)
-    played = [each for each in game.procedures if each.favour] or game.procedures
+    played = [each for each in game.procedures if each.ranking] or game.procedures
     parts = [sheet.tables(each.title, each.tables) for each in played]
     parts += [sheet.tables("Other charts", game.tables), _part("Dice and cards", sheet.components())]
     parts += map(sheet.steps, played)

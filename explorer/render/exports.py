@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import isinf
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from explorer.model.measures import exact
 from explorer.model.table import Table
@@ -22,7 +22,7 @@ Rows = Sequence[Sequence[object]]
 _MISTAKEN = re.compile(r"\s*(?:[=+@]|-(?!\d*$)|\d+(?:\.\d+)?\s*[:/-]\s*\d[\d:/.-]*$)")
 
 
-def table_rows(table: Table[Any]) -> Rows:
+def table_rows(table: Table) -> Rows:
     """As it is printed."""
     rows = [
         *((name, *labels) for name, labels in (table.headings or {table.corner: table.columns}).items()),

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from explorer.model.effort import Allowance, check_time, spend
 from explorer.model.errors import LimitError, Prohibited, RuleError
-from explorer.model.inputs import Choice, Column, Number
+from explorer.model.inputs import Choice, ColumnChoice, Number
 from explorer.model.measures import percent
 from explorer.model.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder
-from explorer.model.procedure import AnyProcedure, released
+from explorer.model.procedure import Procedure, released
+from explorer.model.record import Situation
 from explorer.model.result import Result, rank
 from explorer.render.diagrams import grid, ladder, ledger
 from explorer.render.style import (
@@ -39,8 +40,8 @@ MOST_MARKED_POINTS = 12  # Over so few values, steps would hide the last one.
 class _Held(NamedTuple):
     """A situation less all that the curve does not depend on, so that a slider's drag reuses one curve."""
 
-    procedure: AnyProcedure
-    situation: Any
+    procedure: Procedure
+    situation: Situation
 
 
 def _held(result: Result, name: str) -> _Held:
@@ -56,7 +57,7 @@ _SKIPPED = ()  # In a run, a value that there was no work left for.
 
 
 @lru_cache(maxsize=16_384)
-def _point(procedure: AnyProcedure, plot: Curve, assessment: Any) -> tuple[Share, ...]:
+def _point(procedure: Procedure, plot: Curve, assessment: Any) -> tuple[Share, ...]:
     """Neighbouring curves share most of their points."""
     chance = procedure.roll(assessment, procedure.tables)
     return tuple([measure.of(chance).as_integer_ratio() for measure in plot.measures])
@@ -99,7 +100,7 @@ def _along(plot: Curve, held: _Held, values: tuple[Any, ...], work: int) -> Run:
     return tuple(run)
 
 
-def share_of_work(procedure: AnyProcedure, work: int = MOST_WORK) -> int:
+def share_of_work(procedure: Procedure, work: int = MOST_WORK) -> int:
     """What each of a procedure's curves may take."""
     curves = sum(isinstance(plot, Curve) for plot in procedure.plots)
     return work // max(curves, 1)
@@ -198,7 +199,7 @@ def curve(plot: Curve, result: Result, pinned: Result | None, work: int) -> Figu
     varied = result.procedure.inputs[plot.input]
     here, offered = getattr(result.situation, plot.input), varied.values()
     values = tuple(offered[:: len(offered) // MOST_POINTS + 1] if isinstance(varied, Number) else offered)
-    if isinstance(varied, Column):
+    if isinstance(varied, ColumnChoice):
         values, selected = values[1:], result.working.selected.get(varied.table)
         here = values[selected.line] if selected else None
         here = here if here and _stands_in(result, plot.input, here) else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -25,7 +25,7 @@ def lit_tables(result: Result) -> set[str]:
     return {light.table for light in result.lights} - early
 
 
-def chief_tables(result: Result) -> list[Table[Any]]:
+def chief_tables(result: Result) -> list[Table]:
     """Those that the dice reach; or where there are none, those that were read."""
     keys = lit_tables(result) or result.working.used
     return [table for key, table in result.procedure.tables.items() if key in keys]

@@ -20,7 +20,7 @@ from explorer.language.source import Source
 from explorer.model.errors import ExplorerError, RuleError
 from explorer.model.inputs import AUTO, Choice, Flag, Input, Number
 from explorer.model.notation import bare, holds, mid_sentence, shift_words
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 from explorer.model.table import Tables
 
 NAME = "\x1f"  # On each side of a name, for the page to set it apart.
@@ -264,7 +264,7 @@ def _formula(function: ast.FunctionDef) -> ast.expr | None:
 class _Pruner(ast.NodeTransformer):
     """One pass, which may leave more for the next."""
 
-    procedure: AnyProcedure
+    procedure: Procedure
     known: Mapping[str, ast.expr]
     functions: Mapping[str, ast.FunctionDef]
     needed: Collection[str]
@@ -374,7 +374,7 @@ class _Pruner(ast.NodeTransformer):
         return used or any(name in self.functions for name in names_in(node))
 
 
-def prune(tree: ast.Module, procedure: AnyProcedure, rulings: Mapping[str, Any]) -> None:
+def prune(tree: ast.Module, procedure: Procedure, rulings: Mapping[str, Any]) -> None:
     """Settles the `rulings`, picks no column, and puts its value in place of each cell named outright."""
     for _ in range(MOST_PASSES):
         times_set = names_in(tree, ast.Store)
@@ -422,7 +422,7 @@ def _words(text: str) -> set[str]:
 
 
 class _Writer:
-    def __init__(self, tree: ast.Module, sources: Mapping[ast.AST, Source], procedure: AnyProcedure) -> None:
+    def __init__(self, tree: ast.Module, sources: Mapping[ast.AST, Source], procedure: Procedure) -> None:
         self.sources, self.heading, self.in_function = sources, "", False
         self.seen = procedure.inputs.keys() - {procedure.column and procedure.column.name}
         self.functions: list[PlayerStep] = []
@@ -589,7 +589,7 @@ def _under(opening: str, steps: tuple[PlayerStep, ...]) -> PlayerStep:
     return only._replace(text=f"{opening}: {only.text}")
 
 
-def instructions(document: Document, procedure: AnyProcedure, rulings: Mapping[str, object]) -> Instructions:
+def instructions(document: Document, procedure: Procedure, rulings: Mapping[str, object]) -> Instructions:
     """How to play a procedure, with the inputs that switch a ruling set as in `rulings`."""
     texts = (
         Source(document.shared, "shared"),

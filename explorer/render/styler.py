@@ -83,7 +83,7 @@ def _distinct(labels: Sequence[str]) -> pd.Index:
     return pd.Index(distinct, dtype=object)
 
 
-def _chosen_table(result: Result, key: str | None) -> Table[Any]:
+def _chosen_table(result: Result, key: str | None) -> Table:
     tables = result.procedure.tables
     if not tables:
         raise InputError(f"{result.procedure.title} uses no table. Try frame() or figures().")

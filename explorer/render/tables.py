@@ -4,7 +4,6 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any
 
 from markupsafe import Markup
 
@@ -56,7 +55,7 @@ class Lighting:
 
 
 def lit_by(
-    result: Result, table: Table[Any], rolled: Collection[tuple[str, Cell]] = (), picks: bool = False
+    result: Result, table: Table, rolled: Collection[tuple[str, Cell]] = (), picks: bool = False
 ) -> Lighting:
     """With `picks`, a click on a heading picks that column."""
     column, selected = result.procedure.column, result.working.selected.get(table.key)
@@ -74,7 +73,7 @@ def lit_by(
 
 
 class _Grid:
-    def __init__(self, table: Table[Any], lighting: Lighting) -> None:
+    def __init__(self, table: Table, lighting: Lighting) -> None:
         self.table, self.lighting = table, lighting
         self.badges = {**table.badges, **lighting.badges}
         # A table of one row gets a strip of chances for each roll, in place of figures in its cells.
@@ -217,7 +216,7 @@ class _Grid:
         return tag("ul.rx-legend", entries) if entries else None
 
 
-def _printed(table: Table[Any], cell: Cell, badge: Badge | None) -> tuple[str, Markup, str]:
+def _printed(table: Table, cell: Cell, badge: Badge | None) -> tuple[str, Markup, str]:
     """A cell's selector, content and meaning, before any result lights it."""
     content, says = tag("span", table.cells[cell[0]][cell[1]]), table.meaning(cell)
     if not badge:
@@ -228,18 +227,18 @@ def _printed(table: Table[Any], cell: Cell, badge: Badge | None) -> tuple[str, M
 
 
 @lru_cache(maxsize=2048)
-def _plain_cell(table: Table[Any], cell: Cell, badge: Badge | None) -> Markup:
+def _plain_cell(table: Table, cell: Cell, badge: Badge | None) -> Markup:
     """Most cells are untouched by a result, and drawing them again would be most of a repaint."""
     selector, content, says = _printed(table, cell, badge)
     return tag(selector, content, data_says=says, tabindex=-1)
 
 
-def _letters_across(table: Table[Any]) -> int:
+def _letters_across(table: Table) -> int:
     return sum(max(map(len, column)) for column in (table.rows, *zip(*table.cells, strict=True)))
 
 
 @lru_cache(maxsize=32)
-def table_card(table: Table[Any], lighting: Lighting | None = None) -> Markup:
+def table_card(table: Table, lighting: Lighting | None = None) -> Markup:
     lighting = lighting or Lighting()
     grid = _Grid(table, lighting)
     return card(

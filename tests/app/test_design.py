@@ -108,7 +108,7 @@ def test_a_pinned_version_follows_the_situation():
 def test_any_procedure_with_a_table_takes_targets(name):
     user = User(name).do("name-version").do("tab", value="versions")
     assert "the same cells, rules and settings" in user.text
-    for procedure in (each for each in user.session.game.procedures if each.favour and each.tables):
+    for procedure in (each for each in user.session.game.procedures if each.ranking and each.tables):
         user.do("tab", value="targets").do("study", value=procedure.key)
         user.do("aim-add", "measure", re.search(r'Choose…</option><option value="([^"]*)"', user.html)[1])
         assert any(re.match(r"\d", each) for each in row(user, "Gives"))

@@ -4,7 +4,7 @@ from random import Random
 
 from explorer import Prohibited
 from explorer.gamefile.shipped import BUILT_IN, built_in
-from explorer.model.inputs import AUTO, Column, Path
+from explorer.model.inputs import AUTO, ColumnChoice, PathInput
 
 PROCEDURES = {f"{game}.{each.key}": each for game in BUILT_IN for each in built_in(game).procedures}
 
@@ -14,9 +14,9 @@ def _draw(form, random):
     crowding = random.choice((0.25, 0.5, 0.8))
     values = {}
     for name, declared in form.items():
-        if isinstance(declared, Path):
+        if isinstance(declared, PathInput):
             values[name] = [_draw(declared.form, random) for _ in range(random.randint(1, 2))]
-        elif isinstance(declared, Column):
+        elif isinstance(declared, ColumnChoice):
             values[name] = random.choice(declared.values()) if random.random() < 0.15 else AUTO
         elif random.random() < crowding:
             values[name] = random.choice(declared.values())

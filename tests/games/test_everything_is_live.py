@@ -7,7 +7,7 @@ import pytest
 
 from explorer import ExplorerError, Prohibited
 from explorer.gamefile.shipped import BUILT_IN, built_in
-from explorer.model.inputs import Choice, Path
+from explorer.model.inputs import Choice, PathInput
 from tests.games.situations import PROCEDURES, outcomes, situations
 
 # Inputs, and options that act just like the default one, because the chart gives them no effect.
@@ -31,7 +31,7 @@ NO_EFFECT = {
 def changes(form, prefix=""):
     """Each input's name, with the settings to try; for a choice, each option separately."""
     for name, declared in form.items():
-        if isinstance(declared, Path):
+        if isinstance(declared, PathInput):
             for label, (_, part, values) in changes(declared.form, f"{name}."):
                 yield label, (name, part, values)
         elif isinstance(declared, Choice):

@@ -7,7 +7,7 @@ import pytest
 
 from explorer import ExplorerError
 from explorer.gamefile.shipped import BUILT_IN, built_in
-from explorer.model.inputs import Choice, Path
+from explorer.model.inputs import Choice, PathInput
 
 # No chart holds a 77, and none of these forbids or halves anything.
 REWRITES = ("+77", "77", "77 right", "×77", "No effect", "-", "Open")
@@ -38,7 +38,7 @@ def words_of(form):
     for each in form.values():
         yield from (each.label, each.help, each.needs.reason if each.needs else "")
         yield from each.options.values() if type(each) is Choice else ()  # A column's are its headings.
-        yield from words_of(each.form) if isinstance(each, Path) else ()
+        yield from words_of(each.form) if isinstance(each, PathInput) else ()
 
 
 def effects_stated(game):

@@ -12,7 +12,7 @@ from tests.games.situations import PROCEDURES, situations
 
 SIDES = ("attacker", "defender")
 LADDER = ("good_order", "shaken", "disordered", "disorganized", "routed")
-ROLLING = [key for key, procedure in PROCEDURES.items() if procedure.favour]
+ROLLING = [key for key, procedure in PROCEDURES.items() if procedure.ranking]
 
 
 @cache

@@ -9,7 +9,7 @@ import explorer
 from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.session import Action, Session
 from explorer.app.widget import empty_session
-from explorer.model.inputs import Choice, Column, Number, Path
+from explorer.model.inputs import Choice, ColumnChoice, Number, PathInput
 
 
 def lit(result):
@@ -51,12 +51,12 @@ def procedure_keys(game):
 def _inputs(form):
     described = {}
     for name, each in form.items():
-        if isinstance(each, Path):
+        if isinstance(each, PathInput):
             default = [step._asdict() for step in each.default]
             described[name] = {"default": default, "step": _inputs(each.form)}
         elif isinstance(each, Number):
             described[name] = {"default": each.default, "from": each.low, "to": each.high, "most": each.most}
-        elif isinstance(each, Column) and each.lettered:
+        elif isinstance(each, ColumnChoice) and each.lettered:
             described[name] = {"default": each.default, "options": [each.default, *each.lettered]}
         elif isinstance(each, Choice):
             described[name] = {"default": each.default, "options": list(each.options)}

@@ -1,7 +1,5 @@
 """The table check's tab: the warnings, and the cells that each points at."""
 
-from typing import Any
-
 from markupsafe import Markup
 
 from explorer.analysis.checks import KINDS, Finding, Report, checking, usual_measures
@@ -62,7 +60,7 @@ def _warnings(report: Report, pointed: Finding | None, rolled: bool) -> Child:
     )
 
 
-def _table(page: Page, table: Table[Any], report: Report, pointed: Finding | None) -> Markup:
+def _table(page: Page, table: Table, report: Report, pointed: Finding | None) -> Markup:
     badges = {
         cell: _BADGES.get(each.kind, _BADGES["roll"])
         for each in report.findings

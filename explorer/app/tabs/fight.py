@@ -32,7 +32,7 @@ from explorer.model.errors import ExplorerError, Prohibited
 from explorer.model.inputs import Flag, Form, Number
 from explorer.model.measures import Measure, chance_of, exact, percent
 from explorer.model.notation import bare
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 from explorer.model.sides import ATTACKER, DEFENDER
 from explorer.render.html import Child, alert, button, card, join, tag
 from explorer.render.summary import tile
@@ -61,7 +61,7 @@ def _settings(page: Page, form: Form) -> tuple[Any, list[Markup]]:
 
 
 @lru_cache(maxsize=16)
-def _opens_on_one_round(procedure: AnyProcedure) -> bool:
+def _opens_on_one_round(procedure: Procedure) -> bool:
     """Whether a retreat always settles the first example at once."""
     setup = Setup(procedure, opening(procedure), carry_over_of(procedure).inputs.defaults, Stops(rounds=1))
     try:

@@ -14,7 +14,7 @@ from explorer.app.session import Action, Session
 from explorer.model.errors import Prohibited
 from explorer.model.inputs import AUTO, Choice, Flag, Input, Number, annotated
 from explorer.model.measures import Measure, Outcome, means
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 from explorer.model.sides import DEFENDER
 from explorer.render.html import Child, tag
 
@@ -27,10 +27,10 @@ def choice(name: str, label: str, options: Mapping[str, str], default: str = "",
 
 
 def rolls_dice(session: Session) -> bool:
-    return any(each.favour for each in session.game.procedures)
+    return any(each.ranking for each in session.game.procedures)
 
 
-def subject(page: Page, fits: Callable[[AnyProcedure], object] = lambda each: each.favour) -> Child:
+def subject(page: Page, fits: Callable[[Procedure], object] = lambda each: each.ranking) -> Child:
     """Turn to a procedure that fits the tab. Where several do, gives the control that picks one."""
     session = page.session
     titles = {each.key: each.title for each in session.game.procedures if fits(each)}
@@ -47,11 +47,11 @@ def question(*controls: Child) -> Markup:
     return tag("div.rx-question", controls, data_key="question")
 
 
-def variables(procedure: AnyProcedure) -> dict[str, Input]:
+def variables(procedure: Procedure) -> dict[str, Input]:
     return {name: each for name, each in procedure.inputs.items() if len(offered_values(each)) > 1}
 
 
-def strengths(procedure: AnyProcedure) -> list[str]:
+def strengths(procedure: Procedure) -> list[str]:
     """The numeric inputs, led by those that weigh most for the attacker and for the defender."""
     numbers = [name for name, each in variables(procedure).items() if isinstance(each, Number)]
     ours = [procedure.column.strength] if procedure.column and procedure.column.strength else numbers[:1]

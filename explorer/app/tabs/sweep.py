@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from math import isqrt, prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -27,7 +27,8 @@ from explorer.app.tabs.study import NONE, choice, studied_measure
 from explorer.model.errors import InputError
 from explorer.model.inputs import Number
 from explorer.model.measures import Measure
-from explorer.model.procedure import AnyProcedure, released
+from explorer.model.procedure import Procedure, released
+from explorer.model.record import Situation
 from explorer.render.html import Child, alert, join, tag
 from explorer.render.summary import tile
 
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _axes(procedure: AnyProcedure, situation: Any, names: Sequence[str]) -> Axes:
+def _axes(procedure: Procedure, situation: Situation, names: Sequence[str]) -> Axes:
     """The controls' values, thinned where a number is typed past its slider or a plot cannot hold them."""
     axes = {name: offered_values(procedure.inputs[name]) for name in names}
     numbers = [each for name in names if isinstance(each := procedure.inputs[name], Number)]
@@ -48,7 +49,7 @@ def _axes(procedure: AnyProcedure, situation: Any, names: Sequence[str]) -> Axes
     return axes
 
 
-def _sweeping(procedure: AnyProcedure, situation: Any, axes: Axes, measure: Measure) -> Job[Sweep]:
+def _sweeping(procedure: Procedure, situation: Situation, axes: Axes, measure: Measure) -> Job[Sweep]:
     check_drawable(axes)
     sweep = yield from stage(sweeping(procedure, situation, checked_axes(procedure, axes), [measure]), 0, 0.6)
     across = procedure.inputs[next(iter(axes))]
@@ -108,7 +109,7 @@ def _sweep_tab(page: Page) -> Markup:
     names = [name for name in (page.option(across), page.option(up)) if name in titles]
     axes = _axes(procedure, session.situation, names)
 
-    def swept(rule: AnyProcedure, situation: Any) -> Sweep:
+    def swept(rule: Procedure, situation: Situation) -> Sweep:
         held = released(rule, situation, names)
         # Moving to a point of the sweep changes none of its figures.
         rest = held._replace(**dict.fromkeys(names))

@@ -21,10 +21,11 @@ from explorer.app.procedure_tab import with_situation
 from explorer.app.tabs import study
 from explorer.app.tabs.study import Picked, choice, studied_measure
 from explorer.model.errors import InputError
-from explorer.model.inputs import Column, Flag, Input, Number
+from explorer.model.inputs import ColumnChoice, Flag, Input, Number
 from explorer.model.measures import exact
 from explorer.model.notation import plural
-from explorer.model.procedure import AnyProcedure, released
+from explorer.model.procedure import Procedure, released
+from explorer.model.record import Situation
 from explorer.model.sides import ATTACKER
 from explorer.render.html import Child, button, card, join, tag
 from explorer.render.summary import tile
@@ -101,7 +102,7 @@ def _look_further(page: Page, each: Input | None, tried: Axes) -> Child:
     return tag("p", button(words, "option", _FURTHER.name, page.option(_FURTHER) + 1))
 
 
-def _tried_words(procedure: AnyProcedure, tried: Axes) -> str:
+def _tried_words(procedure: Procedure, tried: Axes) -> str:
     said = []
     for name, values in tried.items():
         title = procedure.inputs[name].short_title
@@ -110,7 +111,7 @@ def _tried_words(procedure: AnyProcedure, tried: Axes) -> str:
 
 
 def _least(
-    page: Page, situation: Any, each: Input, values: Sequence[int], target: Target, picked: Picked
+    page: Page, situation: Situation, each: Input, values: Sequence[int], target: Target, picked: Picked
 ) -> Child:
     procedure, go = page.session.procedure, study.go_act(page.session, situation)
     swept = page.run(
@@ -146,11 +147,11 @@ def _least(
     )
 
 
-def _allowable(procedure: AnyProcedure) -> list[tuple[Input, Flag]]:
+def _allowable(procedure: Procedure) -> list[tuple[Input, Flag]]:
     """A tick box for each input. At first the attacker's own are ticked, as far as a quick search allows."""
     boxes = []
     sizes: list[int] = []
-    inputs = [each for each in study.variables(procedure).values() if not isinstance(each, Column)]
+    inputs = [each for each in study.variables(procedure).values() if not isinstance(each, ColumnChoice)]
     sided = any(each.group.side for each in inputs)
     for each in inputs:
         own = each.group.side == ATTACKER or (not each.group.side and (isinstance(each, Flag) or not sided))
@@ -187,7 +188,7 @@ def _ways(page: Page, target: Target, answer: Answer, allowed: Axes, go: str) ->
 
 
 def _fewest(
-    page: Page, situation: Any, allowed: Axes, further: Child, target: Target, picked: Picked
+    page: Page, situation: Situation, allowed: Axes, further: Child, target: Target, picked: Picked
 ) -> Child:
     procedure, go = page.session.procedure, study.go_act(page.session, situation)
     key = ("fewest", procedure, situation, picked.key, target[1:], tuple(allowed.items()))

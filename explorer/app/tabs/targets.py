@@ -26,7 +26,7 @@ from explorer.model.game import Game
 from explorer.model.inputs import Flag
 from explorer.model.measures import exact
 from explorer.model.notation import plural
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
 from explorer.model.table import Badge
 from explorer.render.html import Child, alert, button, card, tag
 from explorer.render.tables import Lighting, table_card
@@ -47,8 +47,8 @@ class _Tuner:
     found: Tuning | None = None
 
 
-def _has_table(procedure: AnyProcedure) -> bool:
-    return bool(procedure.favour and procedure.tables)
+def _has_table(procedure: Procedure) -> bool:
+    return bool(procedure.ranking and procedure.tables)
 
 
 def _saved(session: Session) -> Targets:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from explorer.app.editing import mending_tab
 from explorer.app.page import Feature, Page
@@ -14,13 +13,14 @@ from explorer.gamefile.files import game_from, game_text, own_situations, parse_
 from explorer.gamefile.variants import printed_game, with_procedure, with_rulings, with_situations
 from explorer.model.errors import ExplorerError, InputError, LimitError
 from explorer.model.game import Game
-from explorer.model.procedure import AnyProcedure
+from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.render.html import Child, button, tag
 
 LAST_SAVED = "As last saved"
 
 
-def _without_rulings(procedure: AnyProcedure, situation: Any) -> dict[str, object]:
+def _without_rulings(procedure: Procedure, situation: Situation) -> dict[str, object]:
     changes = procedure.inputs.changes(situation)
     return {name: value for name, value in changes.items() if not procedure.inputs[name].ruling}
 

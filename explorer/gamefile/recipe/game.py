@@ -47,7 +47,7 @@ class CustomGame(formulas.FormulaGame):
         return self if now == was else build(_starting_alike(now, was))
 
 
-def _with_code(chart: Chart, table: Table[object], cell: Cell, text: str) -> Chart:
+def _with_code(chart: Chart, table: Table, cell: Cell, text: str) -> Chart:
     loosely = {result_key(code): code for code in reversed(chart.results)}
     code = text if text in chart.results else loosely.get(result_key(text), text.strip())
     if code not in chart.results and (len(code) > MOST_CELL_LENGTH or not suggest(code)):
@@ -61,7 +61,7 @@ def _with_code(chart: Chart, table: Table[object], cell: Cell, text: str) -> Cha
     return chart.model_copy(update={"rows": tuple(rows)})
 
 
-def _with_effect(modifier: Modifier, table: Table[object], cell: Cell, text: str) -> Modifier:
+def _with_effect(modifier: Modifier, table: Table, cell: Cell, text: str) -> Modifier:
     name = list(EFFECTS)[cell[1]]
     if name in ("shift", "drm"):
         return modifier.but(**{name: table.edited({cell: text}).value(*cell)})

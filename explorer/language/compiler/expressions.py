@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import isfinite
-from typing import Any, get_args
+from typing import get_args
 
 from explorer.language import kinds, operations
 from explorer.language.compiler.builder import NONE, Builder, listed
@@ -21,7 +21,7 @@ from explorer.model.table import Table
 Given = ast.expr | None
 
 
-def tables_of(made: Builder, node: ast.AST, value: Value) -> list[Table[Any]]:
+def tables_of(made: Builder, node: ast.AST, value: Value) -> list[Table]:
     if kinds.sorts(value.kind) - {"table"}:
         raise made.wrong(node, value, "a table")
     return [made.components.tables[key] for key in kinds.named(value.kind, "table")]
@@ -45,7 +45,7 @@ def indices(made: Builder, node: ast.AST, axis: Axis, key: Value) -> Sequence[in
     return range(len(axis.labels))
 
 
-def cell_kind(made: Builder, node: ast.AST, table: Table[Any], columns: Sequence[int]) -> Kind:
+def cell_kind(made: Builder, node: ast.AST, table: Table, columns: Sequence[int]) -> Kind:
     each = {made.components.cell_kinds[table.key][at] for at in columns}
     made.spend(node, sum(map(len, each)) // 50)
     return kinds.either(each)
