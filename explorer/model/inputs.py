@@ -375,7 +375,7 @@ class Form(dict[str, Input]):
             if situation[index] == option and each.why_off(situation):
                 ignored.append(each)
                 situation = situation._replace(**{each.name: instead})
-        for index, path in self._paths:
+        for _, path in self._paths:
             steps = tuple(path.form.settle(step)[0] for step in getattr(situation, path.name))
             situation = situation._replace(**{path.name: steps})
         return situation, ignored
