@@ -11,11 +11,12 @@ from math import gcd, inf, lcm
 from operator import attrgetter
 from typing import Annotated, Any, NamedTuple
 
-from explorer.analysis.study import Ending, Job
+from explorer.analysis.study import Job
 from explorer.model.carry import CarryOver, Combatant, Damage
 from explorer.model.chance import Chance, certain
 from explorer.model.errors import InputError, LimitError, Prohibited
 from explorer.model.inputs import Flag, Form, Input, Number
+from explorer.model.measures import Outcome
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
 from explorer.model.sides import ATTACKER, DEFENDER
@@ -26,6 +27,27 @@ MOST_BITS_EACH = 2**17
 MOST_CYCLE_WORK = 2**30  # Bits of arithmetic spent on replacing uphill steps.
 
 SMALLER = "Use smaller forces, or set a number of rounds."
+
+RESULTS = {
+    "attacker": "Attacker wins",
+    "defender": "Defender wins",
+    "neither": "Both are destroyed",
+    "both_give_way": "Both give way",
+    "broken_off": "Broken off",
+    "stalemate": "Stalemate",
+    "undecided": "Still fighting",
+}
+
+
+class Ending(NamedTuple):
+    """How a fight ends."""
+
+    result: Annotated[str, Outcome("Result", names=RESULTS)]
+    attacker_left: Annotated[int, Outcome("Attacker has left", ATTACKER)]
+    defender_left: Annotated[int, Outcome("Defender has left", DEFENDER)]
+    attacker_loss: Annotated[int, Outcome("Attacker loses in all", ATTACKER)]
+    defender_loss: Annotated[int, Outcome("Defender loses in all", DEFENDER)]
+
 
 Transition = tuple[int, int, int]  # A place in each side's list, and a weight.
 # How a round can go: the ways sure to lead to an end or a higher-numbered state, the others, and their total.

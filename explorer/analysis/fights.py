@@ -10,11 +10,12 @@ from math import inf, lcm, nan
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from explorer.analysis import questions
 from explorer.analysis.fight_chain import (
     MOST_ROUNDS,
+    RESULTS,
     STOPS,
     Chain,
+    Ending,
     Move,
     Setup,
     SideState,
@@ -24,15 +25,14 @@ from explorer.analysis.fight_chain import (
     check_precision,
     next_states,
 )
-from explorer.analysis.questions import exactly
 from explorer.analysis.study import (
-    RESULTS,
     Asked,
-    Ending,
+    Exact,
     Inputs,
     Job,
-    Round,
     Value,
+    cell_of,
+    exactly,
     finish,
     read_measure,
     read_number,
@@ -45,6 +45,7 @@ from explorer.model.inputs import AUTO
 from explorer.model.measures import Measure, means, percent
 from explorer.model.procedure import Procedure
 from explorer.model.sides import ATTACKER, DEFENDER
+from explorer.render.sheets import Sheet
 from explorer.render.style import OTHER_COLOURS, Figure, as_plotly, axis, colour, figure, paint
 
 if TYPE_CHECKING:
@@ -54,6 +55,15 @@ if TYPE_CHECKING:
 
 MOST_MOVES = 3_000_000
 NEARLY_OVER = 1000  # A fight to the finish is listed round by round until one in this many still goes on.
+
+
+class Round(NamedTuple):
+    """How a fight stands after a number of rounds."""
+
+    number: int
+    results: Mapping[str, Fraction]
+    attacker_left: Fraction
+    defender_left: Fraction
 
 
 class Finish(NamedTuple):
@@ -355,6 +365,38 @@ def left_plot(endings: Chance[Ending], unit: str) -> Figure:
     return figure(traces, across, axis(tickformat=".0%"), barmode="group")
 
 
+def sort_key(ending: Ending, names: Iterable[str]) -> list[tuple[bool, Any]]:
+    """A figure that never settles comes last."""
+    return [(getattr(ending, name) is None, getattr(ending, name)) for name in names]
+
+
+def endings_sheet(endings: Chance[Ending]) -> Sheet:
+    def order(ending: Ending) -> tuple[object, ...]:
+        return list(RESULTS).index(ending.result), sort_key(ending, ("attacker_loss", "defender_loss"))
+
+    shares = endings.fractions()
+    rows = [(*ending, float(shares[ending]), Exact(shares[ending])) for ending in sorted(shares, key=order)]
+    figures = "The chance of each way in which the whole fight can end"
+    return Sheet([*Ending._fields, "probability", "exact"], rows, {"Figures": figures})
+
+
+def rounds_sheet(rounds: Sequence[Round], exact: bool = False) -> Sheet:
+    rows = []
+    for state in rounds:
+        shares = [state.results.get(result, Fraction(0)) for result in RESULTS]
+        values = [*shares, state.attacker_left, state.defender_left]
+        rows.append([state.number, *(cell_of(value, exact) for value in values)])
+    figures = "The chance of each result by the end of that round, and the mean that is left"
+    return Sheet(["round", *RESULTS, "attacker_left", "defender_left"], rows, {"Figures": figures})
+
+
+def split_sheet(figures: Mapping[str, Sequence[Value]], exact: bool = False) -> Sheet:
+    plans = zip(("one attack", "two in turn"), *figures.values(), strict=True)
+    rows = [[cell_of(part, exact) for part in plan] for plan in plans]
+    words = "The chance that the defender is beaten, and the mean losses, over the whole plan"
+    return Sheet(["plan", *figures], rows, {"Figures": words})
+
+
 class Fight:
     """How a fight ends. Every chance is an exact fraction, and they sum to 1.
 
@@ -386,7 +428,7 @@ class Fight:
         """
         if result not in RESULTS:
             raise unknown("result", result, RESULTS)
-        return questions.Exact(self._finish.endings.mean(lambda ending: ending.result == result))
+        return Exact(self._finish.endings.mean(lambda ending: ending.result == result))
 
     def measure(self, measure: Asked) -> Value:
         """One figure about the ending. It is NaN where it rests on what a stalemate never settles.
@@ -418,9 +460,9 @@ class Fight:
                 raise unknown("outcome", name, Ending._fields)
         names, endings = outcomes or Ending._fields, self._finish.settled()
         shares = endings.map(attrgetter(*names))
-        order = sorted(endings.weights, key=lambda ending: questions.sort_key(ending, names))
+        order = sorted(endings.weights, key=lambda ending: sort_key(ending, names))
         keys = dict.fromkeys(map(attrgetter(*names), order))
-        return {key: questions.Exact(shares.weights[key], shares.total) for key in keys}
+        return {key: Exact(shares.weights[key], shares.total) for key in keys}
 
     def frame(self) -> pd.DataFrame:
         """A row for each ending, with its `probability` as a float and its `exact` fraction.
@@ -429,7 +471,7 @@ class Fight:
             >>> print(explorer.fight(galicia.combat).frame()["exact"].sum())
             1
         """
-        return questions.endings_frame(self._finish.settled())
+        return endings_sheet(self._finish.settled()).frame()
 
     @cached_property
     def _rounds(self) -> list[Round]:
@@ -445,7 +487,7 @@ class Fight:
             >>> len(explorer.fight(galicia.combat, rounds=2).by_round())
             3
         """
-        return questions.rounds_frame(self._rounds, exact)
+        return rounds_sheet(self._rounds, exact).frame()
 
     def figure(self) -> go.Figure:
         """`by_round` as stacked bars.
@@ -535,4 +577,4 @@ def split_attack(
     asked = [(each, read_measure(each, Ending)) for each in measures]
     named = {each if isinstance(each, str) else measure.label: measure for each, measure in asked}
     split = finish(splitting(setup, read_number(first_share, "first_share")))
-    return questions.split_frame(split.figures(LOSSES | named), exact)
+    return split_sheet(split.figures(LOSSES | named), exact).frame()

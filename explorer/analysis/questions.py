@@ -14,17 +14,14 @@ from typing import TYPE_CHECKING, Any
 from explorer.analysis.checks import Report, checking, usual_measures
 from explorer.analysis.matters import shifted_table, shifting, weighing
 from explorer.analysis.study import (
-    RESULTS,
     Answer,
     Asked,
-    Ending,
     Inputs,
-    Round,
     Shift,
     Sweep,
     Target,
     Tornado,
-    Value,
+    cell_of,
     finish,
     measure_words,
     read_measure,
@@ -43,13 +40,12 @@ from explorer.analysis.sweeps import (
     with_wasted,
 )
 from explorer.analysis.takes import Run, reaching, searching
-from explorer.model import measures
-from explorer.model.chance import Chance
 from explorer.model.errors import InputError, Prohibited, unknown
 from explorer.model.inputs import Number
 from explorer.model.measures import Measure, means
 from explorer.model.procedure import Procedure
 from explorer.model.result import Result
+from explorer.render.sheets import Sheet
 from explorer.render.style import as_plotly
 
 if TYPE_CHECKING:
@@ -57,40 +53,12 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-class Exact(Fraction):
-    """A fraction that prints as a decimal when it is long: a fight's can run to thousands of digits."""
-
-    __slots__ = ()
-
-    def __str__(self) -> str:
-        return measures.exact(Fraction(self))
-
-    __repr__ = __str__
+def _frame(rows: Iterable[Sequence[Any]], *columns: str) -> Sheet:
+    return Sheet(columns, list(rows))
 
 
-def exactly(value: Value) -> Value:
-    return Exact(value.numerator, value.denominator) if isinstance(value, Fraction) else value
-
-
-def _frame(rows: Iterable[Sequence[Any]], *columns: str) -> pd.DataFrame:
-    import pandas as pd
-
-    return pd.DataFrame(list(rows), columns=list(columns))
-
-
-def with_captions(frame: pd.DataFrame, captions: Mapping[str, str]) -> pd.DataFrame:
-    frame.attrs.update(captions.items())
-    return frame
-
-
-def described(frame: pd.DataFrame, figures: str) -> pd.DataFrame:
-    return with_captions(frame, {"Figures": figures})
-
-
-def _cell(value: object, exact: bool) -> Any:
-    if isinstance(value, Fraction):
-        return exactly(value) if exact else float(value)
-    return nan if value is None or isinstance(value, Prohibited) else value
+def described(sheet: Sheet, figures: str) -> Sheet:
+    return sheet.with_captions({"Figures": figures})
 
 
 def sweep_frame(sweep: Sweep, names: Sequence[str], exact: bool = False) -> pd.DataFrame:
@@ -102,13 +70,13 @@ def sweep_frame(sweep: Sweep, names: Sequence[str], exact: bool = False) -> pd.D
     distinct = dict(zip(keys, sweep.rows, strict=True))
     numbers = {key: number for number, key in enumerate(distinct)}
     values = {id(each): each for row in distinct.values() if not isinstance(row, str) for each in row}
-    cell = {key: _cell(each, exact) for key, each in values.items()}.__getitem__
+    cell = {key: cell_of(each, exact) for key, each in values.items()}.__getitem__
     cells = [
         [*[nan] * len(names), row] if isinstance(row, str) else [*map(cell, map(id, row)), None]
         for row in distinct.values()
     ]
     columns = [f"{name}_after" if name in sweep.axes else name for name in (*names, "prohibited")]
-    figures = _frame(cells, *columns).take(np.fromiter(map(numbers.__getitem__, keys), int))
+    figures = _frame(cells, *columns).frame().take(np.fromiter(map(numbers.__getitem__, keys), int))
     if sweep.wasted:
         figures["wasted"] = pd.array(sweep.wasted, dtype="Int64")
     if not sweep.axes:
@@ -117,43 +85,31 @@ def sweep_frame(sweep: Sweep, names: Sequence[str], exact: bool = False) -> pd.D
     return figures.set_axis(grid).reset_index()
 
 
-def compared_sweep_frame(sweep: Sweep, baseline: Sweep) -> pd.DataFrame:
+def sweep_sheet(sweep: Sweep, baseline: Sweep | None) -> Sheet:
     """A sweep of one measure, with the baseline's figures and the differences under headings of their own."""
-    (measure,) = sweep.measures
-    frame = sweep_frame(sweep, [measure.label])
-    theirs = sweep_frame(baseline, [measure.label])
-    differences = sweep_frame(sweep.less(baseline), [measure.label])
-    place = len(sweep.axes)
-    figure, prohibited = frame.columns[place : place + 2]
-    frame.insert(place + 1, f"Baseline: {measure.label}", theirs[figure])
-    frame.insert(place + 2, f"Difference from baseline: {measure.label}", differences[figure])
-    frame[prohibited] = differences[prohibited]  # It says which of the two is.
-    return frame
-
-
-def results_frame(result: Result, baseline: Result | None) -> pd.DataFrame:
-    """With a baseline, a row for each outcome that either can have."""
-    figures = "The chance of each combination of outcomes in this situation"
-    if not baseline:
-        return described(result.frame(), figures)
-    names = list(result.procedure.outcomes)
-    ours = result.distribution()
-    theirs = baseline.distribution()
+    label = sweep.measures[0].label
+    columns = {f"{label}_after" if label in sweep.axes else label: sweep.rows}
+    if baseline:
+        columns[f"Baseline: {label}"] = baseline.rows
+        columns[f"Difference from baseline: {label}"] = sweep.less(baseline).rows
     rows = []
-    for outcome in {**ours, **theirs}:
-        values = outcome if len(names) > 1 else [outcome]
-        chance = ours.get(outcome, Fraction(0))
-        before = theirs.get(outcome, Fraction(0))
-        rows.append([*values, float(chance), chance, float(before), float(chance - before)])
-    columns = ["probability", "exact", "baseline probability", "difference from baseline"]
-    return described(_frame(rows, *names, *columns), figures)
+    for point, *found in zip(sweep.points(), *columns.values(), strict=True):
+        figures = [nan if isinstance(row, str) else float(row[0]) for row in found]
+        rows.append([*point, *figures, found[-1] if isinstance(found[-1], str) else None])
+    reason = "prohibited_after" if "prohibited" in sweep.axes else "prohibited"
+    sheet = Sheet([*sweep.axes, *columns, reason], rows)
+    words = "The measure at each value of the varied inputs"
+    if sweep.wasted:
+        sheet = sheet.with_column("wasted", sweep.wasted)
+        words += f"; wasted is how far {next(iter(sweep.axes))} could fall with no change in it"
+    return described(sheet, words)
 
 
-def tornado_frame(tornado: Tornado, exact: bool = False) -> pd.DataFrame:
+def tornado_sheet(tornado: Tornado, exact: bool = False) -> Sheet:
     def row(name: str, ruling: bool, setting: object, value: Any) -> tuple[Any, ...]:
         reason = str(value) if isinstance(value, Prohibited) else None
         change = None if reason else value - tornado.value
-        return name, setting, ruling, _cell(value, exact), _cell(change, exact), reason
+        return name, setting, ruling, cell_of(value, exact), cell_of(change, exact), reason
 
     effects = (effect for swing in tornado.swings for effect in swing.effects)
     rows = (row(each.name, bool(each.ruling), setting, value) for each, setting, value in effects)
@@ -165,8 +121,8 @@ def tornado_frame(tornado: Tornado, exact: bool = False) -> pd.DataFrame:
     )
 
 
-def shift_frame(shifts: Sequence[Shift], exact: bool = False) -> pd.DataFrame:
-    rows = ([_cell(part, exact) for part in shift] for shift in shifts)
+def shift_sheet(shifts: Sequence[Shift], exact: bool = False) -> Sheet:
+    rows = ([cell_of(part, exact) for part in shift] for shift in shifts)
     return described(
         _frame(rows, *Shift._fields),
         "value is the measure in that column; gain is its change from one shift to the next column; "
@@ -174,55 +130,23 @@ def shift_frame(shifts: Sequence[Shift], exact: bool = False) -> pd.DataFrame:
     )
 
 
-def answer_frame(answer: Answer, exact: bool = False) -> pd.DataFrame:
-    rows = ((way.changes, _cell(way.value, exact), bool(answer.ways)) for way in answer.best)
+def answer_sheet(answer: Answer, exact: bool = False) -> Sheet:
+    rows = ((way.changes, cell_of(way.value, exact), bool(answer.ways)) for way in answer.best)
     return described(
         _frame(rows, "changes", "value", "reached"),
         "value is the measure after those changes to the situation; reached is whether it meets the target",
     )
 
 
-def runs_frame(runs: Sequence[Run], exact: bool = False) -> pd.DataFrame:
-    rows = ([_cell(part, exact) for part in run] for run in runs)
+def runs_sheet(runs: Sequence[Run], exact: bool = False) -> Sheet:
+    rows = ([cell_of(part, exact) for part in run] for run in runs)
     return described(
         _frame(rows, *Run._fields),
         "The varied input meets the target from first to last; value is the measure at first",
     )
 
 
-def sort_key(ending: Ending, names: Iterable[str]) -> list[tuple[bool, Any]]:
-    """A figure that never settles comes last."""
-    return [(getattr(ending, name) is None, getattr(ending, name)) for name in names]
-
-
-def endings_frame(endings: Chance[Ending]) -> pd.DataFrame:
-    def order(ending: Ending) -> tuple[object, ...]:
-        return list(RESULTS).index(ending.result), sort_key(ending, ("attacker_loss", "defender_loss"))
-
-    shares = sorted(endings.fractions().items(), key=lambda each: order(each[0]))
-    rows = ((*ending, float(share), Exact(share)) for ending, share in shares)
-    frame = _frame(rows, *Ending._fields, "probability", "exact")
-    return described(frame, "The chance of each way in which the whole fight can end")
-
-
-def rounds_frame(rounds: Sequence[Round], exact: bool = False) -> pd.DataFrame:
-    def row(each: Round) -> list[Any]:
-        shares = (each.results.get(result, Fraction(0)) for result in RESULTS)
-        return [each.number, *(_cell(v, exact) for v in (*shares, each.attacker_left, each.defender_left))]
-
-    frame = _frame(map(row, rounds), "round", *RESULTS, "attacker_left", "defender_left")
-    return described(frame, "The chance of each result by the end of that round, and the mean that is left")
-
-
-def split_frame(figures: Mapping[str, Sequence[Value]], exact: bool = False) -> pd.DataFrame:
-    rows = zip(("one attack", "two in turn"), *figures.values(), strict=True)
-    frame = _frame(([_cell(part, exact) for part in row] for row in rows), "plan", *figures)
-    return described(
-        frame, "The chance that the defender is beaten, and the mean losses, over the whole plan"
-    )
-
-
-def report_frame(report: Report) -> pd.DataFrame:
+def report_sheet(report: Report) -> Sheet:
     rows = (
         (
             kind,
@@ -299,7 +223,9 @@ def sweep(
     if before:
         ours = ours.less(before)
         figures = f"Differences from the baseline. {figures}"
-    return described(sweep_frame(ours, list(named), exact), figures)
+    frame = sweep_frame(ours, list(named), exact)
+    frame.attrs["Figures"] = figures
+    return frame
 
 
 @study
@@ -365,7 +291,7 @@ def what_matters(
         >>> analysis.what_matters(galicia.combat, "Defender retreats", attack=12).iloc[0, 0]
         'przemysl'
     """
-    return tornado_frame(_tornado(procedure, measure, step, inputs), exact)
+    return tornado_sheet(_tornado(procedure, measure, step, inputs), exact).frame()
 
 
 @study
@@ -403,7 +329,7 @@ def shift_worth(
         ['column', 'value', 'gain', 'modifier']
     """
     chosen = _measure(procedure, measure)
-    return shift_frame(finish(shifting(procedure, procedure.inputs.fill(inputs), chosen)), exact)
+    return shift_sheet(finish(shifting(procedure, procedure.inputs.fill(inputs), chosen)), exact).frame()
 
 
 @study
@@ -476,9 +402,9 @@ def what_it_takes(
         >>> analysis.what_it_takes(galicia.combat, "Defender retreats", "70%", ["attack"]).iloc[0, 0]
         {'attack': 15}
     """
-    return answer_frame(
+    return answer_sheet(
         _answer(procedure, _target(procedure, measure, target, at_most), allow, inputs), exact
-    )
+    ).frame()
 
 
 @study
@@ -539,7 +465,7 @@ def least(
     swept, _ = _swept(procedure, [goal.measure], inputs, None)
     if len(swept.axes) != 1:
         raise InputError("Give exactly one input as a range, such as attack=range(1, 41).")
-    return runs_frame(reaching(swept, goal), exact)
+    return runs_sheet(reaching(swept, goal), exact).frame()
 
 
 def _report(procedure: Procedure, measures: tuple[Asked, ...], inputs: Inputs) -> Report:
@@ -561,7 +487,7 @@ def check_tables(procedure: Procedure, /, *measures: Asked, inputs: Inputs) -> p
         >>> analysis.check_tables(galicia.combat).columns.tolist()
         ['kind', 'table', 'cells', 'says']
     """
-    return report_frame(_report(procedure, measures, inputs))
+    return report_sheet(_report(procedure, measures, inputs)).frame()
 
 
 @study

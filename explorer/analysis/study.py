@@ -10,18 +10,18 @@ from fractions import Fraction
 from functools import wraps
 from itertools import combinations, pairwise, product
 from math import inf, nan, prod
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError, Prohibited, unknown
 from explorer.model.game import Game
 from explorer.model.inputs import ColumnChoice, Flag, Form, Input, Number, annotated
-from explorer.model.measures import Measure, Outcome, chance_of, means
+from explorer.model.measures import Measure, Outcome, chance_of, exact, means
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
-from explorer.model.sides import ATTACKER, DEFENDER
 from explorer.model.table import Table
 from explorer.python_rules.procedure import slider_values
+from explorer.render.style import difference
 
 Asked = str | Measure | Callable[[Any], object]
 
@@ -220,10 +220,38 @@ Axes = Mapping[str, Sequence[Any]]
 Row = tuple[Value, ...] | str  # Each measure's value, or why the situation is prohibited.
 
 
+class Exact(Fraction):
+    """A fraction that prints as a decimal when it is long: a fight's can run to thousands of digits."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return exact(Fraction(self))
+
+    __repr__ = __str__
+
+
+def exactly(value: Value) -> Value:
+    return Exact(value.numerator, value.denominator) if isinstance(value, Fraction) else value
+
+
+def cell_of(value: object, exact: bool) -> object:
+    """A figure as a sheet holds it: a float, or a fraction if `exact`. NaN stands for no figure."""
+    if isinstance(value, Fraction):
+        return exactly(value) if exact else float(value)
+    if value is None or isinstance(value, Prohibited):
+        return nan
+    return value
+
+
 def show(measure: Measure, value: Value) -> str:
     if isinstance(value, Fraction):
         return measure.show(value)
     return "no attacker loss" if value == inf else "no losses"
+
+
+def show_change(measure: Measure, change: Value) -> str:
+    return difference(measure.style, change) if isinstance(change, Fraction) else "no ratio"
 
 
 class Sweep(NamedTuple):
@@ -259,14 +287,14 @@ class Sweep(NamedTuple):
     def less(self, baseline: Sweep) -> Sweep:
         """The difference from another sweep over the same axes. A gap in either is a gap."""
 
-        def difference(ours: Row, theirs: Row) -> Row:
+        def less(ours: Row, theirs: Row) -> Row:
             if isinstance(ours, str):
                 return ours
             if isinstance(theirs, str):
                 return f"In the baseline: {theirs}"
             return tuple(now - then for now, then in zip(ours, theirs, strict=True))
 
-        return self._replace(rows=list(map(difference, self.rows, baseline.rows)))
+        return self._replace(rows=list(map(less, self.rows, baseline.rows)))
 
 
 class Effect(NamedTuple):
@@ -326,36 +354,6 @@ class Answer(NamedTuple):
     def best(self) -> list[Way]:
         """The ways that reach the target; or, if none does, the closest."""
         return self.ways or ([self.closest] if self.closest else [])
-
-
-RESULTS = {
-    "attacker": "Attacker wins",
-    "defender": "Defender wins",
-    "neither": "Both are destroyed",
-    "both_give_way": "Both give way",
-    "broken_off": "Broken off",
-    "stalemate": "Stalemate",
-    "undecided": "Still fighting",
-}
-
-
-class Ending(NamedTuple):
-    """How a fight ends."""
-
-    result: Annotated[str, Outcome("Result", names=RESULTS)]
-    attacker_left: Annotated[int, Outcome("Attacker has left", ATTACKER)]
-    defender_left: Annotated[int, Outcome("Defender has left", DEFENDER)]
-    attacker_loss: Annotated[int, Outcome("Attacker loses in all", ATTACKER)]
-    defender_loss: Annotated[int, Outcome("Defender loses in all", DEFENDER)]
-
-
-class Round(NamedTuple):
-    """How a fight stands after a number of rounds."""
-
-    number: int
-    results: Mapping[str, Fraction]
-    attacker_left: Fraction
-    defender_left: Fraction
 
 
 def trend(runs: Iterable[Sequence[Value]]) -> int:

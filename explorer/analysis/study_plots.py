@@ -6,8 +6,20 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from explorer.analysis.study import Answer, Effect, Profile, Shift, Sweep, Target, Tornado, Value, Way, show
-from explorer.analysis.sweeps import show_change, sweep_plot
+from explorer.analysis.study import (
+    Answer,
+    Effect,
+    Profile,
+    Shift,
+    Sweep,
+    Target,
+    Tornado,
+    Value,
+    Way,
+    show,
+    show_change,
+)
+from explorer.analysis.sweeps import sweep_plot
 from explorer.model.errors import Prohibited
 from explorer.model.procedure import Procedure
 from explorer.model.sides import DEFENDER

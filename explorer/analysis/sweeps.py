@@ -8,13 +8,13 @@ from math import prod
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
-from explorer.analysis.study import Axes, Job, Row, Sweep, Value, show, stage
+from explorer.analysis.study import Axes, Job, Row, Sweep, Value, show, show_change, stage
 from explorer.model.errors import ExplorerError, InputError, LimitError, Prohibited
 from explorer.model.inputs import ColumnChoice, Input, Number, PathInput
 from explorer.model.measures import Measure
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
-from explorer.render.style import GREY, Figure, axis, colour, difference, figure, measure_axis, text
+from explorer.render.style import GREY, Figure, axis, colour, figure, measure_axis, text
 
 MOST_SITUATIONS = 1_000_000
 MOST_CACHED_ROWS = 16_384
@@ -239,10 +239,6 @@ _NO_RATIO = {"symbol": "triangle-up-open", "color": GREY}
 _RISING = ("#fff6d8", "#f0a94a", "#8f2d56")
 _DIVERGING = ("#7B61C4", "#f4f4f4", "#009E73")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-
-
-def show_change(measure: Measure, change: Value) -> str:
-    return difference(measure.style, change) if isinstance(change, Fraction) else "no ratio"
 
 
 def _ink(colours: Sequence[str], share: float) -> str:

@@ -7,8 +7,8 @@ from explorer.app.captions import PICKED_COLUMN, captions, game_words
 from explorer.app.page import Feature, Page
 from explorer.app.session import Action, Download, Session
 from explorer.render.aid import player_aid
-from explorer.render.exports import Rows, as_csv, as_xlsx, captioned, frame_rows, table_rows
 from explorer.render.html import Child, button, tag
+from explorer.render.sheets import Rows, Sheet, as_csv, as_xlsx, table_rows
 
 PUBLISH_TAB = "publish"
 COPY_LINK = tag("button", "Copy link", type="button", data_copy_link=True, data_key="link")
@@ -30,11 +30,11 @@ def offer(session: Session, subject: str, suffix: str, content: bytes) -> None:
 
 def _export_figures(session: Session, action: Action) -> None:
     page = session.state(_Drawn).page or Page(session)
-    frame = page.exports[action.name]()
-    said = captions(page) | {str(name): words for name, words in frame.attrs.items()}
+    sheet = page.exports[action.name]()
+    said = {**captions(page), **sheet.captions}
     if PICKED_COLUMN in said:
-        frame = frame.assign(**{PICKED_COLUMN: said.pop(PICKED_COLUMN)})
-    rows = captioned(frame_rows(frame), said)
+        sheet = sheet.with_column(PICKED_COLUMN, [said.pop(PICKED_COLUMN)] * len(sheet.rows))
+    rows = Sheet(sheet.headings, sheet.rows, said).file_rows()
     content = as_csv(rows) if action.value == "csv" else as_xlsx({action.name: rows})
     offer(session, action.name, "csv" if action.value == "csv" else "xlsx", content)
 

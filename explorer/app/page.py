@@ -17,6 +17,7 @@ from explorer.model.inputs import Input
 from explorer.model.record import Situation
 from explorer.render.html import THEME_SWITCH, Child, alert, button, card, tag
 from explorer.render.plots import share_of_work
+from explorer.render.sheets import Sheet
 from explorer.render.style import Figure
 from explorer.render.summary import no_meaning
 
@@ -66,7 +67,7 @@ class Page:
         self.plot_titles: dict[str, str] = {}
         self.options: dict[str, str] = {}  # Those read in this drawing, which the link carries.
         self.misread: list[tuple[Input, str]] = []  # Options that were refused, and why.
-        self.exports: dict[str, Callable[[], Any]] = {}  # Titles, and what makes each one's DataFrame.
+        self.exports: dict[str, Callable[[], Sheet]] = {}  # Titles, and what makes each one's sheet.
         self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
         self.situation: Situation | None = None  # What these figures rest on, if that is not the session's.
         self.varied: Collection[str] = ()  # The inputs that have no one value in these figures.

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Sequence
 
 from markupsafe import Markup
 
-from explorer.analysis.questions import results_frame
 from explorer.app.captions import PICKED_COLUMN, SET_ASIDE, situation_words
 from explorer.app.controls import fold, situation_controls, switch
 from explorer.app.editing import picked_note, pinned_note, sets_aside, with_edits
@@ -23,6 +22,7 @@ from explorer.render.diagrams import ledger_height
 from explorer.render.html import Child, alert, card, join, tag
 from explorer.render.plots import QUICK_WORK, draw
 from explorer.render.printout import lit_tables
+from explorer.render.sheets import result_sheet
 from explorer.render.style import Figure
 from explorer.render.summary import headlines, no_meaning, working
 from explorer.render.tables import lit_by, table_card
@@ -161,7 +161,7 @@ class ResultPieces:
 
 def results(page: Page) -> Markup:
     figures = ResultPieces(page)
-    page.exports["Results"] = lambda: results_frame(figures.result, figures.baseline)
+    page.exports["Results"] = lambda: result_sheet(figures.result, figures.baseline)
     page.uses_baseline = bool(figures.baseline)
     body = figures.tables_and_plots()
     return join(figures.headlines(), figures.working(), figures.roll, body)

@@ -99,13 +99,15 @@ def sweep(
 ) -> None:
     """Print each outcome's mean for every combination of the inputs that are given several values."""
     from explorer import analysis
-    from explorer.render import exports
+    from explorer.render import sheets
 
     rule = find_procedure(procedure)
     given = {name: _values(rule.inputs[name], text) for name, text in settings(inputs or ()).items()}
     frame = analysis.sweep(rule, *measure or (), exact_=exact, **given)
     if as_csv:
-        sys.stdout.buffer.write(exports.as_csv(exports.frame_rows(frame)).removeprefix(BOM_UTF8))
+        cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+        rows = sheets.Sheet(list(frame.columns), cells).file_rows()
+        sys.stdout.buffer.write(sheets.as_csv(rows).removeprefix(BOM_UTF8))
     else:
         frame["prohibited"] = frame["prohibited"].fillna("")
         shown = frame if frame["prohibited"].any() else frame.drop(columns="prohibited")

@@ -21,6 +21,7 @@ from explorer.model.measures import Measure
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
 from explorer.model.table import Table, counterparts
+from explorer.render.sheets import Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,10 +100,11 @@ class Comparison(NamedTuple):
             >>> explorer.compare_games(galicia, variant).frame().columns.tolist()
             ['procedure', 'place', 'measure', 'old', 'new', 'change']
         """
-        import pandas as pd
+        return self.sheet().frame()
 
+    def sheet(self) -> Sheet:
         rows = [(it.procedure, it.place, it.measure.label, it.old, it.new, it.change) for it in self.effects]
-        return pd.DataFrame(rows, columns=["procedure", "place", "measure", "old", "new", "change"])
+        return Sheet(["procedure", "place", "measure", "old", "new", "change"], rows)
 
     def __repr__(self) -> str:
         effects = [each for each in self.effects if each.differs]

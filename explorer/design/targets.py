@@ -18,6 +18,7 @@ from explorer.model.measures import Measure, percent
 from explorer.model.notation import plain
 from explorer.model.procedure import Procedure
 from explorer.model.table import Cell, Table
+from explorer.render.sheets import Sheet
 from explorer.render.style import GREY, Figure, axis, colour, figure, measure_axis, text
 
 if TYPE_CHECKING:
@@ -134,14 +135,15 @@ class Figures(tuple[Standing, ...]):
             >>> game.figures.frame()["met"].tolist()
             [True]
         """
-        import pandas as pd
+        return self.sheet().frame()
 
+    def sheet(self) -> Sheet:
         rows = [
             (it.measure.label, it.place, it.value, each.actual, each.miss, each.met)
             for each in self
             for it in [each.target]
         ]
-        return pd.DataFrame(rows, columns=["measure", "place", "target", "actual", "miss", "met"])
+        return Sheet(["measure", "place", "target", "actual", "miss", "met"], rows)
 
     def __repr__(self) -> str:
         return "\n".join(map(str, self))

@@ -18,7 +18,7 @@ from explorer.games import galicia
 from explorer.model.game import Game
 from explorer.model.table import Table
 from explorer.render.aid import player_aid
-from explorer.render.exports import as_csv, as_xlsx, table_rows
+from explorer.render.sheets import as_csv, as_xlsx, table_rows
 
 
 def dashboard(query="", game=galicia.GAME, features=FEATURES):

@@ -6,7 +6,7 @@ import pytest
 
 from explorer import open_game, read_table
 from explorer.model.errors import InputError, LimitError, TableError
-from explorer.render.exports import as_csv, as_xlsx, table_rows
+from explorer.render.sheets import as_csv, as_xlsx, table_rows
 from tests.files.formats import delimited, xlsx
 
 HEADINGS = ("1:1", "2:1")

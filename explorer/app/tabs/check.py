@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from explorer.analysis.checks import KINDS, Finding, Report, checking, usual_measures
-from explorer.analysis.questions import report_frame
+from explorer.analysis.questions import report_sheet
 from explorer.analysis.study import measure_words
 from explorer.analysis.study_plots import profile_plot
 from explorer.app.captions import column_words
@@ -86,7 +86,7 @@ def _check_tab(page: Page) -> Markup:
         page.captions["Measure"] = "; ".join(map(measure_words, measures))
         key = ("check", procedure, situation, picked and picked.key)
         report = page.run(key, lambda: checking(procedure, situation, measures))
-        page.exports["Table check"] = lambda: report_frame(report).astype({"cells": str})
+        page.exports["Table check"] = lambda: report_sheet(report)
         rolled = any(each.dice for each in procedure.tables.values())
         number = page.option(_POINTED)
         pointed = next(iter(report.findings[number:] or report.findings), None)

@@ -6,10 +6,9 @@ from fractions import Fraction
 from markupsafe import Markup
 
 from explorer.analysis.matters import shifted_table, shifting, weighing
-from explorer.analysis.questions import shift_frame, tornado_frame, with_captions
-from explorer.analysis.study import Shift, Tornado, show
+from explorer.analysis.questions import shift_sheet, tornado_sheet
+from explorer.analysis.study import Shift, Tornado, show, show_change
 from explorer.analysis.study_plots import shift_plot, tornado_plot, worth_words
-from explorer.analysis.sweeps import show_change
 from explorer.app.captions import PICKED_COLUMN, SET_ASIDE, column_words
 from explorer.app.controls import option
 from explorer.app.page import Feature, Page
@@ -69,7 +68,7 @@ def _matters_tab(page: Page) -> Markup:
     def results() -> Child:
         key = (procedure, situation, asked)
         tornado = page.run(("matters", *key, step), lambda: weighing(procedure, situation, measure, step))
-        page.exports["What matters"] = lambda: tornado_frame(tornado)
+        page.exports["What matters"] = lambda: tornado_sheet(tornado)
         title = f"{measure.label}: {show(measure, tornado.value)} now, and with one thing changed"
         bars = sum(bool(swing.size) for swing in tornado.swings)
         go = study.go_act(page.session, situation)
@@ -84,7 +83,7 @@ def _matters_tab(page: Page) -> Markup:
             captions = {"Situation": column_words(procedure, situation), "Table": table.title}
             if page.picked:
                 captions[PICKED_COLUMN] = SET_ASIDE
-            page.exports["Worth of a shift"] = lambda: with_captions(shift_frame(shifts), captions)
+            page.exports["Worth of a shift"] = lambda: shift_sheet(shifts).with_captions(captions)
             if table.dice:
                 title = "What one column shift is worth in die modifiers"
                 parts.append(page.plot("shifts", title, shift_plot(shifts), height=200, captions=captions))

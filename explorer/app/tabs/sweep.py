@@ -2,11 +2,10 @@
 
 from collections.abc import Hashable, Sequence
 from math import isqrt, prod
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from explorer.analysis.questions import compared_sweep_frame, described, sweep_frame
+from explorer.analysis.questions import sweep_sheet
 from explorer.analysis.study import Axes, Job, Sweep, show, stage
 from explorer.analysis.sweeps import (
     MOST_POINTS,
@@ -32,9 +31,6 @@ from explorer.model.record import Situation
 from explorer.render.html import Child, alert, join, tag
 from explorer.render.summary import tile
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 def _axes(procedure: Procedure, situation: Situation, names: Sequence[str]) -> Axes:
     """The controls' values, thinned where a number is typed past its slider or a plot cannot hold them."""
@@ -56,16 +52,6 @@ def _sweeping(procedure: Procedure, situation: Situation, axes: Axes, measure: M
     return (
         (yield from stage(with_wasted(sweep, across.name), 0.6, 1)) if isinstance(across, Number) else sweep
     )
-
-
-def _frame(sweep: Sweep, baseline: Sweep | None) -> "pd.DataFrame":
-    frame = (
-        compared_sweep_frame(sweep, baseline) if baseline else sweep_frame(sweep, [sweep.measures[0].label])
-    )
-    figures = "The measure at each value of the varied inputs"
-    if sweep.wasted:
-        figures += f"; wasted is how far {next(iter(sweep.axes))} could fall with no change in it"
-    return described(frame, figures)
 
 
 def _standing(page: Page, sweep: Sweep, key: Hashable) -> Child:
@@ -135,7 +121,7 @@ def _sweep_tab(page: Page) -> Markup:
         view: View = page.option(showing)
         page.situation, page.varied = ours.situation, names
         page.uses_baseline = bool(baseline)
-        page.exports["Sweep"] = lambda: _frame(ours, baseline)
+        page.exports["Sweep"] = lambda: sweep_sheet(ours, baseline)
         title = {
             "measure": picked.measure.label,
             "difference": f"{picked.measure.label}, less the pinned situation's",

@@ -9,7 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from explorer.analysis.questions import answer_frame, runs_frame, with_captions
+from explorer.analysis.questions import answer_sheet, runs_sheet
 from explorer.analysis.study import Answer, Axes, Target, Value, Way, read_number, show
 from explorer.analysis.study_plots import MOST_WAYS, least_plot, way_words, ways_plot
 from explorer.analysis.sweeps import MOST_SITUATIONS, offered_values, sweeping
@@ -123,7 +123,7 @@ def _least(
         "Situation": situation_words(procedure, situation, [each.name]),
         "Values tried": _tried_words(procedure, {each.name: values}),
     }
-    page.exports["The least"] = lambda: with_captions(runs_frame(runs), captions)
+    page.exports["The least"] = lambda: runs_sheet(runs).with_captions(captions)
     below: Child
     if not runs:
         figure = "Cannot be reached"
@@ -195,8 +195,8 @@ def _fewest(
     answer = page.run(key, lambda: searching(procedure, situation, target, allowed))
     captions = {"Changes allowed": _tried_words(procedure, allowed)}
     changes = [way_words(procedure, way) for way in answer.best]
-    page.exports["What it takes"] = lambda: with_captions(
-        answer_frame(answer).assign(changes=changes), captions
+    page.exports["What it takes"] = lambda: (
+        answer_sheet(answer).with_column("changes", changes).with_captions(captions)
     )
     ways = answer.ways[:MOST_WAYS]
     height = 70 + sum(12 + 16 * len(way.changes) for way in ways)

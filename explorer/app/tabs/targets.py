@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from explorer.analysis.questions import with_captions
 from explorer.app.captions import column_words, in_column_words, situation_words
 from explorer.app.controls import option, switch
 from explorer.app.editing import with_edits
@@ -29,10 +27,8 @@ from explorer.model.notation import plural
 from explorer.model.procedure import Procedure
 from explorer.model.table import Badge
 from explorer.render.html import Child, alert, button, card, tag
+from explorer.render.sheets import Sheet
 from explorer.render.tables import Lighting, table_card
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ACT = "aim"
 _CLICKS = study.choice("targets.click", "Click a cell to", {"edit": "Edit cells", "lock": "Lock cells"})
@@ -138,7 +134,7 @@ def _table(page: Page, brief: Brief, found: Tuning | None) -> Markup:
     return table_card(table, lighting)
 
 
-def _frame(brief: Brief, targets: Sequence[Target]) -> "pd.DataFrame":
+def _sheet(brief: Brief, targets: Sequence[Target]) -> Sheet:
     """Each row names its own situation, since a target may be set in a column or in a named situation."""
     procedure = brief.procedure
     situations = []
@@ -147,15 +143,15 @@ def _frame(brief: Brief, targets: Sequence[Target]) -> "pd.DataFrame":
             situations.append(in_column_words(procedure, brief.situation, target.place))
         else:
             situations.append(situation_words(procedure, brief.trial(target.place).situation))
-    frame = brief.figures(targets).frame()
-    frame["tolerance"] = [exact(target.tolerance) for target in targets]
-    frame["measured in"] = situations
+    sheet = brief.figures(targets).sheet()
+    sheet = sheet.with_column("tolerance", [exact(target.tolerance) for target in targets])
+    sheet = sheet.with_column("measured in", situations)
     captions = {
         "Situation": f"For columns: {column_words(procedure, brief.situation)}",
         "Table": brief.table.title,
         "Figures": "actual is what the table gives; miss is that less the target",
     }
-    return with_captions(frame, captions)
+    return sheet.with_captions(captions)
 
 
 def _targets_tab(page: Page) -> Markup:
@@ -170,7 +166,7 @@ def _targets_tab(page: Page) -> Markup:
         tuned = procedure.with_tables({brief.table.key: brief.table.edited(found.changes)})
         tables[target_grid.PROPOSED] = Brief(tuned, brief.saved)
     if targets := target_grid.split(brief)[0]:
-        page.exports["Targets"] = lambda: _frame(brief, targets)
+        page.exports["Targets"] = lambda: _sheet(brief, targets)
     titles = {key: each.title for key, each in procedure.tables.items() if each.dice or each is brief.table}
     which = labelled("Table", picked("aim-table", "aim-table", brief.table.key, "Table", titles))
     settings = card(

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from explorer.analysis.questions import with_captions
 from explorer.app.captions import game_words, in_column_words, situation_words
 from explorer.app.controls import fold, option
 from explorer.app.page import DESIGN, Feature, Page, side_by_side
@@ -27,12 +25,9 @@ from explorer.model.errors import ExplorerError, InputError
 from explorer.model.game import Game
 from explorer.model.notation import plural
 from explorer.render.html import Child, button, card, join, tag
+from explorer.render.sheets import Sheet
 from explorer.render.style import difference
 from explorer.render.tables import Lighting, table_card
-
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 MOST_LISTED = 300
 MOST_UNFOLDED = 12
@@ -86,17 +81,21 @@ def _measured_in(effect: FigureChange, where: MeasuredIn) -> str:
     return situation_words(*where)
 
 
-def comparison_frame(found: Comparison, old_name: str, new_name: str) -> "pd.DataFrame":
+def comparison_sheet(found: Comparison, old_name: str, new_name: str) -> Sheet:
     """Each game's situation is named, since an input's default may be among the things that changed."""
-    frame = found.frame()
-    frame["old measured in"] = [_measured_in(effect, effect.old_in) for effect in found.effects]
-    frame["new measured in"] = [_measured_in(effect, effect.new_in) for effect in found.effects]
+    sheet = found.sheet()
+    sheet = sheet.with_column(
+        "old measured in", [_measured_in(effect, effect.old_in) for effect in found.effects]
+    )
+    sheet = sheet.with_column(
+        "new measured in", [_measured_in(effect, effect.new_in) for effect in found.effects]
+    )
     captions = {
         "Game": f"Old: {old_name}. New: {new_name}",
         "Situation": "Each row names its own",
         "Figures": "old and new are the measure in each game; change is new less old",
     }
-    return with_captions(frame, captions)
+    return sheet.with_captions(captions)
 
 
 def comparison_cards(old: Game, new: Game, found: Comparison) -> Child:
@@ -233,7 +232,7 @@ def _versions_tab(page: Page) -> Markup:
         known = [key if key.startswith(":") else game for key, game in zip(keys, games, strict=True)]
         found = page.run(("compare", session.game, *known), lambda: comparing(*games))
         names = [_export_name(session, key, game) for key, game in zip(keys, games, strict=True)]
-        page.exports["Comparison"] = lambda: comparison_frame(found, *names)
+        page.exports["Comparison"] = lambda: comparison_sheet(found, *names)
         page.uses_baseline = _PINNED in keys
         page.settings.clear()  # The export names the two games.
         return join(top, comparison_cards(games[0], games[1], found))

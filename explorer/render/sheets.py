@@ -1,0 +1,143 @@
+"""Figures in rows under headings: as a DataFrame, or as CSV and xlsx in which text stays text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from math import isinf, isnan
+from typing import TYPE_CHECKING
+
+from explorer.model.measures import exact
+from explorer.model.result import Result
+from explorer.model.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows = Sequence[Sequence[object]]
+
+# What a spreadsheet would take for a formula, a time or a date.
+_MISTAKEN = re.compile(r"\s*(?:[=+@]|-(?!\d*$)|\d+(?:\.\d+)?\s*[:/-]\s*\d[\d:/.-]*$)")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows of figures under headings, with captions that say what they are. A tab offers one as an export."""
+
+    headings: Sequence[str]
+    rows: Rows
+    captions: Mapping[str, str] = field(default_factory=dict)
+
+    def with_column(self, heading: str, cells: Iterable[object]) -> Sheet:
+        """With these cells in place of the column of that heading, or else as a new last column."""
+        headings = list(self.headings)
+        if heading not in headings:
+            headings.append(heading)
+        place = headings.index(heading)
+        rows = []
+        for row, cell in zip(self.rows, cells, strict=True):
+            rows.append([*row[:place], cell, *row[place + 1 :]])
+        return Sheet(headings, rows, self.captions)
+
+    def with_captions(self, captions: Mapping[str, str]) -> Sheet:
+        """With further captions, which go over its own."""
+        return replace(self, captions={**self.captions, **captions})
+
+    def frame(self) -> pd.DataFrame:
+        """As a DataFrame, with the captions in its `attrs`."""
+        import pandas as pd
+
+        frame = pd.DataFrame(list(self.rows), columns=list(self.headings))
+        frame.attrs.update(self.captions.items())
+        return frame
+
+    def file_rows(self) -> Rows:
+        """For a file. Captions are further columns, filled in the first row, so that it stays one table."""
+        body = [list(map(_plain, row)) for row in self.rows]
+        if self.captions:
+            body = body or [[None] * len(self.headings)]
+            body[0] += self.captions.values()
+        return [[*self.headings, *self.captions], *body]
+
+
+def _plain(value: object) -> object:
+    """A cell as a number, as text, or as None where it is blank."""
+    if isinstance(value, float) and isnan(value):
+        return None
+    if isinstance(value, float) and isinf(value):  # A workbook has no such number, and would show a blank.
+        return str(value)
+    if isinstance(value, Fraction):
+        return value.numerator if value.denominator == 1 else exact(value)
+    if isinstance(value, int | float | None):
+        return value
+    return str(value)
+
+
+def result_sheet(result: Result, baseline: Result | None) -> Sheet:
+    """A row for each combination of outcomes that the result can have, or that the baseline can."""
+    names = list(result.procedure.outcomes)
+    headings = [*names, "probability", "exact"]
+    ours = result.distribution()
+    theirs = {}
+    if baseline:
+        headings += ["baseline probability", "difference from baseline"]
+        theirs = baseline.distribution()
+    rows = []
+    for outcome in {**ours, **theirs}:
+        values = outcome if len(names) > 1 else [outcome]
+        chance = ours.get(outcome, Fraction(0))
+        row = [*values, float(chance), chance]
+        if baseline:
+            before = theirs.get(outcome, Fraction(0))
+            row += [float(before), float(chance - before)]
+        rows.append(row)
+    return Sheet(headings, rows, {"Figures": "The chance of each combination of outcomes in this situation"})
+
+
+def table_rows(table: Table) -> Rows:
+    """As it is printed."""
+    rows = [
+        *((name, *labels) for name, labels in (table.headings or {table.corner: table.columns}).items()),
+        *((label, *row) for label, row in zip(table.rows, table.cells, strict=True)),
+    ]
+    return list(zip(*rows, strict=True)) if table.turned else rows
+
+
+def as_csv(rows: Rows) -> bytes:
+    """CSV cannot say that a cell is text, so text that would be mistaken gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _MISTAKEN.match(cell) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue().encode("utf-8-sig")
+
+
+def as_xlsx(sheets: Mapping[str, Rows]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Font
+
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    for title, rows in sheets.items():
+        # Excel allows 31 characters; openpyxl adds a digit to a name that is taken.
+        sheet = book.create_sheet(" ".join(re.sub(r"[^\w .,()-]", " ", title).split())[:29] or "Table")
+        for row in rows:
+            sheet.append(
+                [ILLEGAL_CHARACTERS_RE.sub("", cell) if isinstance(cell, str) else cell for cell in row]
+            )
+        for cells in sheet.iter_rows():
+            for cell in cells:
+                if isinstance(cell.value, str):
+                    cell.data_type, cell.number_format = "s", "@"
+        for cell in sheet[1]:
+            cell.font = Font(bold=True)
+            sheet.column_dimensions[cell.column_letter].width = max(len(str(cell.value)) + 2, 12)
+    saved = io.BytesIO()
+    book.save(saved)
+    return saved.getvalue()
