@@ -108,7 +108,7 @@ class Dashboard:
                 handlers = {act: handler for each in self.features for act, handler in each.actions.items()}
                 handlers[action.act](self.session, action)
         except ExplorerError as error:
-            self.session.notices.append(str(error))
+            self.session.notices.append(error.message())
         except Exception as error:
             self.session.notices.append(fault(error))
 

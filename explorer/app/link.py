@@ -104,7 +104,7 @@ def read_fragment(session: Session, packed: str) -> None:
     session.load(work)
     session.pasted = kept.get("pasted", "")
     if pinned and pinned.unsound:
-        session.notices.append(f"The pinned game cannot be compared with. {pinned.unsound.problem}")
+        session.notices.append(pinned.unsound.problem.message("The pinned game cannot be compared with."))
     elif pinned:
         session.pin_game(pinned.game, kept.get("pinned as", ""))
 
@@ -200,7 +200,7 @@ def naming(session: Session, parameter: str) -> Iterator[None]:
     try:
         yield
     except ExplorerError as error:
-        session.notices.append(f"The link's “{parameter[:60]}” was left out. {error}")
+        session.notices.append(error.message(f"The link's “{parameter[:60]}” was left out."))
 
 
 def _read_edits(session: Session, game: Game, pairs: Pairs, prefix: str) -> Edits:

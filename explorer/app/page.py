@@ -211,7 +211,7 @@ def guarded(results: Callable[[], Child]) -> Child:
     except NoMeaningError as cause:
         return no_meaning(cause)
     except ExplorerError as error:
-        return alert(str(error))
+        return alert(error.message())
     except Unfinished as job:
         bar = tag("progress", value=f"{job.progress:.3f}", aria_label="Progress")
         return card(

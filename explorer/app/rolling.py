@@ -130,7 +130,7 @@ def roll_card(page: Page, result: Result) -> tuple[Markup | None, list[Event]]:
             else None,
         )
     except InputError as error:
-        body = alert(str(error))
+        body = alert(error.message())
     box = tag("input", type="text", value=typed, data_act="option", data_name=declared.name, data_live=True)
     tools = tag(
         "div.rx-tools",

@@ -182,8 +182,7 @@ def _within(key: str) -> Iterator[None]:
     try:
         yield
     except ExplorerError as error:
-        named = str(error).startswith(key) or (isinstance(error, RuleError) and error.line)
-        raise (error if named else error.within(key)) from None
+        raise (error if error.lies_in(key) else error.within(key)) from None
 
 
 def _procedure(

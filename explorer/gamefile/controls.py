@@ -91,7 +91,7 @@ class Controls:
                 inputs[name].bound(name, inputs[name].default, self.components.tables)
             except InputError as error:
                 raise (
-                    error if getattr(error, "line", 0) else InputError(f"{self.where}, input {name}: {error}")
+                    error if getattr(error, "line", 0) else error.within(f"{self.where}, input {name}")
                 ) from None
         fields = {name: (object, each) for name, each in inputs.items()}
         return record("Situation", fields, {name: each.default for name, each in inputs.items()}), inputs

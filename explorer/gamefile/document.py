@@ -91,7 +91,7 @@ class Record(BaseModel):
             if fault["type"] == "extra_forbidden":
                 place = ", ".join(filter(None, [place, str(fault["ctx"]["key"])]))
                 cause = f"There is no such setting.{fault['ctx']['advice']}"
-            raise InputError(f"{place[:200]}: {cause}") from None
+            raise InputError(cause).within(place[:200]) from None
 
     def but(self, **changes: object) -> Self:
         return self.checked({**dict(self), **changes})

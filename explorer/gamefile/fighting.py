@@ -54,7 +54,7 @@ class Fighting:
         self._where = f"{key}, fight"
         self._terms = Controls(entry.inputs, self._where, components, {})
         for name in self._terms.kinds.keys() & {*inputs, "left", "size"}:
-            raise InputError(f"{self._where}: the name {name} is taken.")
+            raise InputError(f"the name {name} is taken.").within(self._where)
         self._given = {**inputs, **self._terms.kinds}
 
     def carry_over(self, procedures: Mapping[str, FormulaProcedure]) -> CarryOver:

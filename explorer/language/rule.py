@@ -54,7 +54,7 @@ def _outcome(made: Compiler, name: str, allowed: Sequence[object] | None) -> Val
     source = made.scope.source
     if name not in made.scope.variables:
         raise RuleError(
-            f"{source.name}: no line sets the outcome {name!r}.{nearest(name, made.scope.variables)}"
+            f"no line sets the outcome {name!r}.{nearest(name, made.scope.variables)}", source.name
         )
     node = source.last_mentions.get(name) or ast.Name(name)
     value = made.single(node)
@@ -284,9 +284,9 @@ class Calculation:
             if condition:
                 self._result = operators.condition(made, line.value, self._result)
         else:
-            raise RuleError(f"{where}: write one formula, such as attack > 3.")
+            raise RuleError("write one formula, such as attack > 3.", where)
         if any(isinstance(each, Roll | Loop) for each in walk(made.block)):
-            raise RuleError(f"{where}: only a procedure's rules can roll dice or loop.")
+            raise RuleError("only a procedure's rules can roll dice or loop.", where)
         self._block, needed = Trimmer(thorough=True, telling=False).trim(made.block, self._result.names)
         self.kind = self._result.kind
         self.reads = tuple(name for name, ours in made.inputs.items() if ours in needed)

@@ -19,6 +19,7 @@ from explorer.model.errors import (
     MissingValueError,
     RuleError,
     RuleLimitError,
+    Unknown,
     nearest,
 )
 from explorer.model.notation import identifier
@@ -79,7 +80,7 @@ class Source:
         """`within` is the comment that holds it, if one does."""
         self.name, self.within = name, within
         if len(text) > MOST_LETTERS and not any_length:
-            raise RuleLimitError(f"{name} is past the limit of {MOST_LETTERS:,} characters.")
+            raise RuleLimitError(f"This is past the limit of {MOST_LETTERS:,} characters.", name)
         lines = re.split(r"\r\n?|\n", text)
         code = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
         margin = code[0][: -len(code[0].lstrip())] if code else ""
@@ -107,9 +108,11 @@ class Source:
             start, end = (_bytes(text[: max((at or 1) - 1, 0)]) for at in (error.offset, end))
             raise Place(self, line, start, end).mistake(_in_plain_words(error, text[:200])) from None
         except (RecursionError, MemoryError):
-            raise RuleLimitError(f"{self.name} is nested past the limit of {MOST_NESTING} deep.") from None
+            raise RuleLimitError(
+                f"This is nested past the limit of {MOST_NESTING} deep.", self.name
+            ) from None
         except ValueError:
-            raise RuleError(f"{self.name} holds a character that is not text.") from None
+            raise RuleError("This holds a character that is not text.", self.name) from None
 
     def _check(self) -> None:
         waiting: list[tuple[ast.AST, ast.AST, int]] = [(self.tree, self.tree, 0)]
@@ -230,7 +233,9 @@ class Place(NamedTuple):
         return self.mistake(cause, RuleLimitError)
 
     def unknown(self, what: str, name: str, known: Iterable[str]) -> RuleError:
-        return self.mistake(f"There is no {what} {name!r}.{nearest(name, known)}")
+        mistake = self.mistake(f"There is no {what} {name!r}.{nearest(name, known)}")
+        mistake.unknown = Unknown(what, name)
+        return mistake
 
 
 def _in_plain_words(error: SyntaxError, line: str) -> str:

@@ -11,6 +11,8 @@ from typing import TypeAlias
 
 from markupsafe import Markup
 
+from explorer.model.errors import Message
+
 Child: TypeAlias = "str | int | Iterable[Child] | None"
 
 _VOID = ("input", "br", "hr")
@@ -60,11 +62,10 @@ def card(title: Child, *body: Child, key: str, kind: str = "", aside: Child = No
 
 
 def _pointed(part: Child) -> Child:
-    """A mistake in a rule ends with its line and a pointer, which must stay one above the other."""
-    if type(part) is not str or not part.endswith("^") or part.count("\n") < 2:
-        return part
-    words, line, pointer = part.rsplit("\n", 2)
-    return tag("div", words, tag("pre", f"{line}\n{pointer}"))
+    """A mistake in a rule quotes its line over a pointer, which must stay one above the other."""
+    if isinstance(part, Message) and part.excerpt:
+        return tag("div", part.words, tag("pre", part.excerpt))
+    return part
 
 
 def alert(message: Child, heading: str = "") -> Markup:

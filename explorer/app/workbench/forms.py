@@ -319,7 +319,7 @@ def carry_out(session: Session, action: Action) -> None:
         definition = definition_from(drawn.data)
     except InputError as error:
         # The field's own label says where, in place of a path through the file.
-        raise InputError(said + str(error).rpartition(": ")[2]) from None
+        raise InputError(said + error.cause) from None
     if repr(drawn.data) != before:
         fights = _fights(session)
         session.revise(change.label, definition)

@@ -11,7 +11,7 @@ from explorer.app.workbench.forms import labelled, typed, upload
 from explorer.gamefile.document import MOST_CELL_LENGTH, MOST_SITUATIONS
 from explorer.gamefile.files import game_from, game_text, own_situations, parse_file
 from explorer.gamefile.variants import printed_game, with_procedure, with_rulings, with_situations
-from explorer.model.errors import ExplorerError, InputError, LimitError
+from explorer.model.errors import ExplorerError, LimitError
 from explorer.model.game import Game
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
@@ -50,7 +50,7 @@ def _open(session: Session, action: Action) -> None:
     try:
         held = parse_file(action.data)
     except ExplorerError as error:
-        raise InputError(f"{action.value} was not opened, and your work is as it was. {error}") from None
+        raise error.within(f"{action.value} was not opened, and your work is as it was") from None
     session.start(f"open {action.value or 'a file'}", held)
     if session.work.unsound:
         session.show(mending_tab(session))

@@ -46,11 +46,11 @@ MOST_OFFERED = 4
 
 def _additions(form: FormPart, key: str, problem: RuleError) -> Iterator[Markup]:
     """An unknown name may be an input or a table that is yet to be added."""
-    if not (found := re.match(r"There is no name '(\w+)'", problem.cause)):
+    if not problem.unknown or problem.unknown.what not in ("name", "table"):
         return
-    name, inputs = found[1], form.data["procedures"][key]["inputs"]
+    name, inputs = problem.unknown.name, form.data["procedures"][key]["inputs"]
     ways = [(inputs, f"a {words.lower()}", entry) for words, entry in INPUT_KINDS.values()]
-    if re.search(rf"\b{name} *\[|(roll|band|odds)\( *{name}\b", problem.text):
+    if problem.unknown.what == "table":
         ways = [(form.data["tables"], words, entry) for words, entry in NEW_TABLES.items()]
     for at, (holder, words, entry) in enumerate(ways):
         add = partial(holder.__setitem__, name, entry)
@@ -72,7 +72,7 @@ def _outcomes(form: FormPart, key: str) -> Iterator[Markup]:
 
 def problem_note(form: FormPart, key: str, problem: ExplorerError) -> Markup:
     """`key` is the procedure on show."""
-    where = getattr(problem, "where", "")
+    where = problem.where if isinstance(problem, RuleError) and problem.line else ""
     if isinstance(problem, RuleError) and where == key:
         return alert(
             (problem.cause, tag("div.rx-row", _additions(form, key, problem))), f"Line {problem.line}."
@@ -307,7 +307,7 @@ def _results(page: Page, key: str) -> Markup:
         if not work.unsound:
             return results(page)
         words = "They come back when this is put right, or undone. The work can be saved as it is."
-        cause = tag("p", str(work.unsound.problem).partition("\n")[0]), tag("p.rx-note", words)
+        cause = tag("p", work.unsound.problem.message().words), tag("p.rx-note", words)
         return card("No figures for now", *cause, key="waiting", kind="rx-prohibited")
 
     return (
@@ -358,7 +358,7 @@ def _write_file(session: Session, action: Action) -> None:
         session.revise("edit the whole file", held)
         session.state(_Refused).over = None
     except ExplorerError as error:
-        vars(session.state(_Refused)).update(text=action.value, cause=str(error), over=session.work)
+        vars(session.state(_Refused)).update(text=action.value, cause=error.message(), over=session.work)
 
 
 def _write_on(session: Session, action: Action) -> None:

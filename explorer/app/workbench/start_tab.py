@@ -74,7 +74,7 @@ def _verdict(session: Session, reading: Reading) -> Child:
     try:
         table_entries(completed(description))
     except ExplorerError as error:
-        problem = str(error)
+        problem = error.message()
     warnings = list(reading.warnings)
     with suppress(ExplorerError):
         warnings += check_rolls([row[0] for row in reading.rows], dice(description.tables[0].dice))

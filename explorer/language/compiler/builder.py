@@ -14,7 +14,7 @@ from explorer.language.kinds import COLUMN, NUMERIC, UNSET, WHOLE, Kind
 from explorer.language.program import Assign, Block, Value, Wording, variable
 from explorer.language.scope import Components, Known, Scope, joined
 from explorer.language.source import MOST_NESTING, Place, Source
-from explorer.model.errors import ExplorerError, LimitError, RuleError
+from explorer.model.errors import ExplorerError, LimitError, RuleError, Unknown
 
 NONE = Value("None", kind=UNSET)
 
@@ -170,7 +170,12 @@ class Builder(ABC):
             kind = self.known.get(scope.variables[node.id], UNSET) if scope else UNSET
             if not kinds.sorts(kind) & {"table", "dice"} and (component := self.component(node.id)):
                 return component
-        return self.value(node)
+        try:
+            return self.value(node)
+        except RuleError as error:
+            if error.unknown and isinstance(node, ast.Name):
+                error.unknown = Unknown("table", node.id)
+            raise
 
     def wrong(self, node: ast.AST, value: Value, wanted: str) -> RuleError:
         return self.at(node).mistake(f"This is {kinds.in_words(value.kind)}, and {wanted} is needed here.")
