@@ -42,7 +42,7 @@ def _figure(measure: Measure, value: Value) -> str:
 
 
 def _line_cells(table: Table, *lines: int) -> tuple[Cell, ...]:
-    return tuple(table.cell(line, place) for line in lines for place in range(len(table.bands.each)))
+    return tuple(table.cell(line, place) for line in lines for place in range(len(table.bands.spans)))
 
 
 def _across_lines(profile: Profile) -> Iterator[Finding]:
@@ -167,7 +167,7 @@ def ordering(
 ) -> Job[Report]:
     """A cell is worth what the procedure gives when the roll is made to land on it."""
     assessment = procedure.assessment(situation)
-    lines, places = range(len(table.lines)), range(len(table.bands.each))
+    lines, places = range(len(table.lines)), range(len(table.bands.spans))
     cells = list(product(range(len(table.rows)), range(len(table.columns))))
     if all_numbers(table):
         # Plain numbers are their own worth, and each line may count a different thing.
@@ -223,7 +223,7 @@ class Reach:
         fresh = roll.line not in self.lines
         drm = roll.drm or 0
         if drm not in self.drms:
-            fresh = fresh or len(self.places) < len(self.table.bands.each)
+            fresh = fresh or len(self.places) < len(self.table.bands.spans)
             self.places.update(self.table.places(drm))
         self.lines.add(roll.line)
         self.drms.add(drm)

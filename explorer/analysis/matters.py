@@ -97,7 +97,7 @@ class _Columns:
         dice = self._table.dice
         if not dice:
             return 0
-        edges = [edge for band in self._table.bands.each for edge in band if abs(edge) != inf]
+        edges = [edge for band in self._table.bands.spans for edge in band if abs(edge) != inf]
         span = int(max(edges) - min(edges)) + max(dice.totals) - min(dice.totals)
         return min(span, MOST_MODIFIER) + 1
 

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple, TypeVar
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError, Prohibited, unknown
 from explorer.model.game import Game
-from explorer.model.inputs import ColumnChoice, Flag, Form, Input, Number, annotated
+from explorer.model.inputs import ColumnChoice, Flag, Form, Input, Number
 from explorer.model.measures import Measure, Outcome, chance_of, exact, means
 from explorer.model.procedure import Procedure
-from explorer.model.record import Situation
+from explorer.model.record import Situation, annotated
 from explorer.model.table import Table
 from explorer.python_rules.procedure import slider_values
 from explorer.render.style import difference

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 
-from explorer.model.axis import Ladder, Rounding, covered, ratio
 from explorer.model.bands import spans
 from explorer.model.dice import dice as read_dice
 from explorer.model.errors import InputError, TableError, unknown
 from explorer.model.measures import exact, percent
 from explorer.model.notation import Spellings, plain
+from explorer.model.odds import Ladder, Rounding, covered, ratio
 from explorer.model.table import Table
 
 if TYPE_CHECKING:

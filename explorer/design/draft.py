@@ -352,7 +352,7 @@ def fit_rows(rows: Sequence[Sequence[str]], before: Dice, after: Dice) -> Job[Fi
     body = {total: tuple(each.rows[at][0] for each in columns) for at, total in enumerate(after.totals)}
     lowest, highest = min(before.totals), max(before.totals)
     down, up = min(after.totals) - lowest, max(after.totals) - highest
-    spans = [(*bands.each[at], rows[at][1:]) for at in bands.rising]
+    spans = [(*bands.spans[at], rows[at][1:]) for at in bands.rising]
     # Modified rolls stop at the ends, so an end row that the dice reach needs no copy outside them.
     under = [
         (label(low + down, min(high, lowest - 1) + down), *cells)

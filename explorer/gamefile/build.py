@@ -34,10 +34,10 @@ from explorer.model.errors import (
     unknown,
 )
 from explorer.model.game import Game
-from explorer.model.inputs import Form, Input, annotated
+from explorer.model.inputs import Form, Input
 from explorer.model.measures import Outcome
 from explorer.model.notation import in_words
-from explorer.model.record import Situation
+from explorer.model.record import Situation, annotated
 from explorer.model.table import Badge, Cell, Table, Tables
 from explorer.model.working import Working
 

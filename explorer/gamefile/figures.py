@@ -26,11 +26,11 @@ from explorer.language.rule import Calculation, Rule
 from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError, unknown
-from explorer.model.inputs import UNGROUPED, Group, Input, Number, annotated
+from explorer.model.inputs import UNGROUPED, Group, Input, Number
 from explorer.model.measures import Measure, Outcome, Ranking, chance_of, mean_of, means
 from explorer.model.notation import in_words
 from explorer.model.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder, Track
-from explorer.model.record import Situation
+from explorer.model.record import Situation, annotated
 from explorer.model.sides import ATTACKER, DEFENDER, SIDES, Side, side_of
 from explorer.model.trace import Balance
 

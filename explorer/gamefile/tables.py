@@ -22,7 +22,7 @@ _ENDS_IN_ZERO = re.compile(r"(|.*[1-9]\d? ?(?:[-–—−,/]|to|or) ?)00?")
 
 def _sides(thrown: Dice) -> int | None:
     for sides in _FROM_ZERO:
-        if thrown.each == (Die(range(1, sides + 1)),) and not thrown.bonus:
+        if thrown.members == (Die(range(1, sides + 1)),) and not thrown.bonus:
             return sides
     return None
 
@@ -133,7 +133,7 @@ def _check_shape(grid: Grid, headings: int) -> None:
 def _check_rolls(bands: Bands, thrown: Dice) -> None:
     """A lone number holds until the next, but a roll that falls after a run was left out by mistake."""
     for lower, upper in pairwise(bands.rising):
-        (start, end), following = bands.each[lower], bands.each[upper].low
+        (start, end), following = bands.spans[lower], bands.spans[upper].low
         if start < end < following - 1:
             for total in (each for each in thrown.totals if end < each < following):
                 between = f"{bands.labels[lower]!r} and {bands.labels[upper]!r}"

@@ -190,14 +190,14 @@ class Bands:
     """
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self.labels, self.each = tuple(labels), tuple(spans(labels))
-        numbered = [at for at, span in enumerate(self.each) if span != _NO_NUMBERS]
+        self.labels, self.spans = tuple(labels), tuple(spans(labels))
+        numbered = [at for at, span in enumerate(self.spans) if span != _NO_NUMBERS]
         if labels and not numbered:
             band(labels[0])  # For its error.
-        self.rising, self.top = sorted(numbered, key=self.each.__getitem__), len(numbered) - 1
-        self._edges = [self.each[index].low for index in self.rising[1:]]
+        self.rising, self.top = sorted(numbered, key=self.spans.__getitem__), len(numbered) - 1
+        self._edges = [self.spans[index].low for index in self.rising[1:]]
         for lower, upper in pairwise(self.rising):
-            if self.each[lower].high >= self.each[upper].low:
+            if self.spans[lower].high >= self.spans[upper].low:
                 raise TableError(f"{labels[lower]!r} and {labels[upper]!r} overlap.")
 
     def rank(self, number: int | Fraction) -> int:
@@ -206,9 +206,9 @@ class Bands:
 
     def rung(self, number: int | Fraction) -> int:
         """As `rank`, but -1 below the lowest band and `top + 1` above the highest."""
-        if number < self.each[self.rising[0]].low:
+        if number < self.spans[self.rising[0]].low:
             return -1
-        return bisect_right(self._edges, number) + (number >= self.each[self.rising[-1]].high + 1)
+        return bisect_right(self._edges, number) + (number >= self.spans[self.rising[-1]].high + 1)
 
     def hold(self, rung: int) -> int:
         """The nearest rung that is on the table."""

@@ -55,7 +55,7 @@ class Throw(Chance[T]):
 @dataclass(frozen=True)
 class Dice:
     name: str
-    each: tuple[Die, ...]
+    members: tuple[Die, ...]
     bonus: int = 0
     by_rows: bool = False  # A d66 skips from 16 to 21, so its modifiers count table rows instead.
     by_throws: bool = False  # Or they count throws, so that 26 + 1 is 31.
@@ -66,25 +66,25 @@ class Dice:
 
     @property
     def numbered(self) -> bool:
-        return all(isinstance(face, int) for die in self.each for face in die.faces)
+        return all(isinstance(face, int) for die in self.members for face in die.faces)
 
     @cached_property
     def work(self) -> int:
         """What a throw costs to work out, however few its results. Nothing for a few ordinary dice."""
-        return sum(max(4 * len(die.faces) - 23, 1) for die in self.each) // 10
+        return sum(max(4 * len(die.faces) - 23, 1) for die in self.members) // 10
 
     @cached_property
     def ways(self) -> int:
-        return prod(len(die.faces) for die in self.each)
+        return prod(len(die.faces) for die in self.members)
 
     @cached_property
     def totals(self) -> dict[int, int]:
         """The number of ways to roll each total, lowest first."""
-        spread = sum((max(die.faces) - min(die.faces)) * abs(die.worth) for die in self.each)
-        if spread * len(self.each) > MOST_ADDITIONS:
+        spread = sum((max(die.faces) - min(die.faces)) * abs(die.worth) for die in self.members)
+        if spread * len(self.members) > MOST_ADDITIONS:
             raise LimitError(f"{self.name} has too many totals to list. Use fewer dice, or count hits.")
         lowest, ways = self.bonus, [1]
-        for die in self.each:
+        for die in self.members:
             faces = [face * die.worth for face in die.faces]
             least, span = min(faces), max(faces) - min(faces)
             if span + 1 == len(set(faces)) == len(faces):  # An ordinary die adds up a sliding window.
@@ -106,7 +106,7 @@ class Dice:
         return 10 * tens + ones + 1
 
     def total(self, faces: Sequence[int]) -> int:
-        return self.bonus + sum(face * die.worth for face, die in zip(faces, self.each, strict=True))
+        return self.bonus + sum(face * die.worth for face, die in zip(faces, self.members, strict=True))
 
     def roll(self, drm: int = 0, *, name: str = "Roll", side: Side | None = None) -> Chance[int]:
         """The modified total."""
@@ -116,7 +116,7 @@ class Dice:
     def pool(self, *, name: str = "Roll", side: Side | None = None) -> Chance[tuple[int, ...]]:
         """The faces themselves, highest first."""
         pools: dict[tuple[int, ...], int] = {(): 1}
-        for die in self.each:
+        for die in self.members:
             if len(pools) * len(die.faces) > MOST_POOLS:
                 raise LimitError(f"{self.name} falls too many ways to list its faces. Use fewer dice.")
             wider: Counter[tuple[int, ...]] = Counter()
@@ -179,13 +179,13 @@ def handful(count: int, one: Dice) -> Dice:
         raise InputError(f"There cannot be {count} dice or cards. Write max(count, 0).")
     if count > MOST_POOL_DICE:
         raise LimitError(f"{count:,} dice are past the limit of {MOST_POOL_DICE:,} at once.")
-    plain = len(one.each) == 1 and one.name.lstrip("1").startswith("d") and one.name[-1].isdigit()
+    plain = len(one.members) == 1 and one.name.lstrip("1").startswith("d") and one.name[-1].isdigit()
     name = f"{count}{one.name.lstrip('1')}" if plain else f"{count} × {one.name}"
-    return Dice(name, one.each * count, one.bonus * count, drawn=one.drawn)
+    return Dice(name, one.members * count, one.bonus * count, drawn=one.drawn)
 
 
 def _totals(one: Dice, faces: Sequence[Any]) -> list[int]:
-    size = len(one.each)
+    size = len(one.members)
     return [one.total(faces[at : at + size]) for at in range(0, len(faces), size)]
 
 
@@ -259,7 +259,7 @@ def best(count: int, one: Dice, keep: int) -> Throw[Any]:
 @_cached
 def counted(count: int, one: Dice, wanted: tuple[str, ...]) -> Throw[Fields]:
     """How many of each wanted face come up on `count` dice, or of each wanted card in a hand from a deck."""
-    dice, faces = handful(count, one), Counter(one.each[0].faces)
+    dice, faces = handful(count, one), Counter(one.members[0].faces)
     if one.drawn and count > faces.total():
         raise InputError(f"{one} has only {faces.total()} cards, so {count} cannot be drawn.")
     others = faces.total() - sum(faces[name] for name in wanted)

@@ -14,11 +14,11 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from numbers import Real
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple
 
 from explorer.model.errors import InputError, LimitError, nearest, unknown
 from explorer.model.notation import bare, mid_sentence
-from explorer.model.record import Situation
+from explorer.model.record import Situation, annotated
 from explorer.model.sides import Side, side_of
 from explorer.model.table import Tables, cited
 from explorer.model.working import Ruling
@@ -296,16 +296,6 @@ class PathInput(Input):
 
     def show(self, value: tuple[Any, ...]) -> str:
         return f"{len(value)} in all"
-
-
-def annotated(record: type[Any], kind: type[Any]) -> dict[str, Any]:
-    """The annotation of the given kind on each field of a NamedTuple that has one."""
-    return {
-        name: extra
-        for name, hint in get_type_hints(record, include_extras=True).items()
-        for extra in getattr(hint, "__metadata__", ())
-        if isinstance(extra, kind)
-    }
 
 
 class Form(dict[str, Input]):

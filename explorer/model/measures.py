@@ -6,8 +6,8 @@ from operator import methodcaller
 from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 
 from explorer.model.chance import Chance
-from explorer.model.inputs import annotated
 from explorer.model.notation import amount
+from explorer.model.record import annotated
 from explorer.model.sides import Side
 
 

@@ -101,7 +101,7 @@ class Square(NamedTuple):
 class Squares(NamedTuple):
     across: str  # The name of each roll.
     up: str
-    each: tuple[Square, ...]
+    squares: tuple[Square, ...]
 
 
 @dataclass(frozen=True, eq=False)

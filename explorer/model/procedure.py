@@ -12,10 +12,10 @@ from typing import Any, Literal
 
 from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
-from explorer.model.inputs import AUTO, Choice, ColumnChoice, Flag, Form, Input, Number, annotated
+from explorer.model.inputs import AUTO, Choice, ColumnChoice, Flag, Form, Input, Number
 from explorer.model.measures import Measure, Outcome, Ranking
 from explorer.model.plots import Plot
-from explorer.model.record import Record, Situation
+from explorer.model.record import Record, Situation, annotated
 from explorer.model.result import Light, Result, lights_of
 from explorer.model.table import Tables
 from explorer.model.trace import Player

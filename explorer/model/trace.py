@@ -62,7 +62,7 @@ class Player:
 
     def _take(self, throw: Throw[Any]) -> tuple[Any, ...]:
         taken: list[Any] = []
-        for die in throw.dice.each:
+        for die in throw.dice.members:
             faces = list((Counter(die.faces) - Counter(taken)).elements()) if throw.dice.drawn else die.faces
             if not self._left and not self._random:
                 raise _OutOfDice(throw)

@@ -176,7 +176,7 @@ class Deck:
         return _counts(_COUNT.accept(count), self._cards, cards, name, side)
 
     def __repr__(self) -> str:
-        counts = Counter(self._cards.each[0].faces)
+        counts = Counter(self._cards.members[0].faces)
         return f"<Deck: {', '.join(f'{count} {card}' for card, count in counts.items())}>"
 
 
@@ -198,7 +198,7 @@ def _named(name: str, side: Side | None, pool: Callable[..., Throw[Any]], *given
 
 @_cached
 def _counts(count: int, one: Dice, asked: tuple[str, ...], name: str, side: Side | None) -> Throw[Any]:
-    known = list(dict.fromkeys(one.each[0].faces))
+    known = list(dict.fromkeys(one.members[0].faces))
     wanted = tuple(dict.fromkeys(identifier(str(face)) for face in asked)) or tuple(known)
     for face in wanted:
         if face not in known:
@@ -230,17 +230,17 @@ def _handful(written: str | Die, count: int | None) -> Handful:
         one = Dice(f"die of {', '.join(map(str, dict.fromkeys(written.faces)))}", (written,))
     else:
         one = read_dice(written, pools.MOST_POOL_DICE, may_be_none=True)
-    if count is not None and not (count and one.each):
-        return Handful(Dice("no dice", ()), ((0, one if one.each else read_dice("d6")),))
+    if count is not None and not (count and one.members):
+        return Handful(Dice("no dice", ()), ((0, one if one.members else read_dice("d6")),))
     if count is not None:
-        if count * len(one.each) > pools.MOST_POOL_DICE:
+        if count * len(one.members) > pools.MOST_POOL_DICE:
             raise LimitError(f"{count} × {one} is past the limit of {pools.MOST_POOL_DICE:,} dice at once.")
         return Handful(one if count == 1 else pools.handful(count, one), ((count, one),))
     if isinstance(written, Die):
         return Handful(one, ((1, one),))
-    if one.bonus or any(die.worth != 1 for die in one.each):
+    if one.bonus or any(die.worth != 1 for die in one.members):
         return Handful(one, ())
-    kinds = Counter(f"d{len(die.faces)}" if die.faces[0] else "d0-9" for die in one.each) or {"d6": 0}
+    kinds = Counter(f"d{len(die.faces)}" if die.faces[0] else "d0-9" for die in one.members) or {"d6": 0}
     return Handful(one, tuple((count, read_dice(name)) for name, count in kinds.items()))
 
 

@@ -16,12 +16,13 @@ from explorer.gamefile.document import TableEntry
 from explorer.gamefile.tables import live_table
 from explorer.language.program import written
 from explorer.language.wording import cell_name, span
-from explorer.model.axis import Column, Rounding
+from explorer.model.axis import Column
 from explorer.model.chance import BUILD_HOOK, Build, BuildHook, Chance, certain, combined, followed, reach
 from explorer.model.dice import Throw
 from explorer.model.errors import InputError, unknown
 from explorer.model.measures import percent
 from explorer.model.notation import Fields, Word, amount, identifier, shift_words
+from explorer.model.odds import Rounding
 from explorer.model.sides import Side
 from explorer.model.table import Cell, Lookup, Table, TableThrow
 from explorer.model.working import Line, Working

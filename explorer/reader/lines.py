@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from explorer.gamefile.document import MOST_COLUMNS, MOST_ROWS
-from explorer.model.axis import ratio
 from explorer.model.bands import BRACKETED, FOOTNOTE_MARKS, LESS, MORE, band, spans
 from explorer.model.errors import LimitError, TableError
+from explorer.model.odds import ratio
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)}|mär|mrz|mai|okt|dez)[a-z]{{0,6}}\.?"

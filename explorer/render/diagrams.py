@@ -23,7 +23,7 @@ def _wrapped(words: str) -> list[str]:
 
 def grid(plot: Grid, result: Result, pinned: Result | None = None, at_least: bool = False) -> Figure:
     def placed(squares: Squares) -> dict[tuple[object, object], Square]:
-        return {(square.across, square.up): square for square in squares.each}
+        return {(square.across, square.up): square for square in squares.squares}
 
     rolls = plot.squares(result)
     squares, before = placed(rolls), placed(plot.squares(pinned)) if pinned else {}

@@ -106,7 +106,7 @@ def test_the_table_shows_the_chance_of_a_tie_and_of_each_ending():
 
 
 def test_the_grid_of_dice():
-    squares = {each[:2]: each for each in assault.plots[0].squares(assault(attacker_steps=5)).each}
+    squares = {each[:2]: each for each in assault.plots[0].squares(assault(attacker_steps=5)).squares}
     assert [squares[pair].text for pair in [(3, 4), (6, 1), (1, 6)]] == ["Tie", "A+6", "D+4"]
     assert sum(each.chance for each in squares.values() if each.side == "attacker") == F(21, 36)
 

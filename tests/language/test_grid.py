@@ -28,12 +28,12 @@ WINNER = '\nwinner = "attacker" if ours > theirs else "defender"'
 
 def test_squares_stand_at_the_natural_totals_and_take_the_side_that_is_named():
     squares, _ = drawn('ours = roll("2d6", drm=-3)\ntheirs = roll(fire)' + WINNER)
-    assert (squares.across, squares.up, len(squares.each)) == ("Ours", "Theirs", 11 * 6)
-    lost = {each[:2] for each in squares.each if each.side == "defender"}
+    assert (squares.across, squares.up, len(squares.squares)) == ("Ours", "Theirs", 11 * 6)
+    lost = {each[:2] for each in squares.squares if each.side == "defender"}
     assert lost == {
         (one, other) for one in range(2, 13) for other in range(1, 7) if one - 3 <= 2 * (other > 4)
     }
-    assert {each[:2]: each.chance for each in squares.each}[7, 1] == F(1, 36)
+    assert {each[:2]: each.chance for each in squares.squares}[7, 1] == F(1, 36)
 
 
 def test_pairs_that_never_come_up_are_left_blank():
@@ -42,7 +42,7 @@ def test_pairs_that_never_come_up_are_left_blank():
 
 
 def test_a_rule_with_one_roll_has_no_squares():
-    assert drawn('ours, theirs = roll("d6"), 3' + WINNER)[0].each == ()
+    assert drawn('ours, theirs = roll("d6"), 3' + WINNER)[0].squares == ()
 
 
 @pytest.mark.parametrize(("name", "words"), [("winer", "Did you mean"), ("winner", "limit of 900 squares")])

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explorer.model.axis import Ladder, Rounding
 from explorer.model.bands import Bands
 from explorer.model.errors import TableError
+from explorer.model.odds import Ladder, Rounding
 
 LADDER = Ladder(["1:3", "1:2", "1.5:2", "1:1", "1.5:1", "2:1", "4:1"])
 

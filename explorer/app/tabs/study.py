@@ -12,9 +12,10 @@ from explorer.app.controls import control, option
 from explorer.app.page import Page
 from explorer.app.session import Action, Session
 from explorer.model.errors import Prohibited
-from explorer.model.inputs import AUTO, Choice, Flag, Input, Number, annotated
+from explorer.model.inputs import AUTO, Choice, Flag, Input, Number
 from explorer.model.measures import Measure, Outcome, means
 from explorer.model.procedure import Procedure
+from explorer.model.record import annotated
 from explorer.model.sides import DEFENDER
 from explorer.render.html import Child, tag
 

@@ -24,9 +24,9 @@ from explorer.app.workbench.grid_form import GridEditor
 from explorer.gamefile.recipe.description import Description, Meaning, is_unknown
 from explorer.gamefile.recipe.tables import columns_of
 from explorer.gamefile.recipe.translation import WINNERS
-from explorer.model.axis import SHIFT_ORDERS
 from explorer.model.dice import dice
 from explorer.model.notation import plain
+from explorer.model.odds import SHIFT_ORDERS
 from explorer.render.html import Child, button, card, join, tag
 
 

@@ -12,10 +12,10 @@ from explorer.analysis.study import finish
 from explorer.app.workbench.forms import Data, FormPart, Setting, caution, form_table
 from explorer.gamefile.recipe.description import Kind
 from explorer.gamefile.recipe.tables import check_rolls, checked_headings, covers, likely_dice, likely_kind
-from explorer.model.axis import Ladder
 from explorer.model.bands import Band, band
 from explorer.model.dice import Dice, dice
 from explorer.model.errors import ExplorerError, InputError, TableError
+from explorer.model.odds import Ladder
 from explorer.render.html import Child, tag
 
 Rows = list[list[str]]  # Each starts with its label.
@@ -80,8 +80,8 @@ def _heading_after(kind: Kind, labels: Sequence[str], at: int) -> str:
             return f"{between.numerator}:{between.denominator}"
         if scale and max(at, 0) in scale.rising:
             step = 50 if kind == "percent" else 1
-            start = scale.each[at].high + step if at >= 0 else scale.each[0].low - step
-            if -inf < start < (scale.each[at + 1].low if at + 1 in scale.rising else inf):
+            start = scale.spans[at].high + step if at >= 0 else scale.spans[0].low - step
+            if -inf < start < (scale.spans[at + 1].low if at + 1 in scale.rising else inf):
                 return _label(start, start, "+" * (kind == "difference")) + "%" * (kind == "percent")
     return _new_name(labels)
 

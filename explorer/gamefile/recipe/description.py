@@ -20,9 +20,9 @@ from explorer.gamefile.document import (
     Situations,
     Text,
 )
-from explorer.model.axis import Rounding
 from explorer.model.errors import TableError
 from explorer.model.notation import plain
+from explorer.model.odds import Rounding
 from explorer.model.sides import ATTACKER, DEFENDER
 
 MOST_TABLES = 6

@@ -21,11 +21,11 @@ from explorer.gamefile.recipe.description import (
 )
 from explorer.gamefile.tables import as_rolled, laid_out
 from explorer.language.operations import as_number
-from explorer.model.axis import Ladder, ratio
 from explorer.model.bands import BRACKETED, Band, Bands, band, is_name, spans, without_unit
 from explorer.model.dice import Dice, dice
 from explorer.model.errors import ExplorerError, TableError, nearest
 from explorer.model.notation import letters, result_key, shift_words
+from explorer.model.odds import Ladder, ratio
 from explorer.model.sides import ATTACKER, DEFENDER
 
 
@@ -47,9 +47,9 @@ def checked_headings(kind: Kind, labels: Sequence[str]) -> Ladder | Bands | None
         return Ladder(labels) if kind == "odds" else None
     bands = Bands(labels)
     neighbours = list(pairwise(sorted(bands.rising)))
-    has_thresholds = any(_is_threshold(bands.each[one], bands.each[two]) for one, two in neighbours)
+    has_thresholds = any(_is_threshold(bands.spans[one], bands.spans[two]) for one, two in neighbours)
     for one, two in neighbours:
-        pair, lower, upper = f"{labels[one]!r} and {labels[two]!r}", bands.each[one], bands.each[two]
+        pair, lower, upper = f"{labels[one]!r} and {labels[two]!r}", bands.spans[one], bands.spans[two]
         if lower > upper:
             raise TableError(f"The columns {pair} do not rise.")
         # A run says where it ends. Among thresholds, a list such as `-1, 0` holds until the next, as they do.
@@ -132,12 +132,12 @@ def check_rolls(labels: Sequence[str], thrown: Dice) -> list[str]:
         band(label)  # Stricter than `Bands`, which also takes percentages, fractions and names.
     bands = Bands(labels)
     if bands.rising not in (sorted(bands.rising), sorted(bands.rising, reverse=True)):
-        rises = bands.each[0] < bands.each[1]
-        at = next(at for at, (one, two) in enumerate(pairwise(bands.each)) if (one < two) != rises)
+        rises = bands.spans[0] < bands.spans[1]
+        at = next(at for at, (one, two) in enumerate(pairwise(bands.spans)) if (one < two) != rises)
         advice = " If 0 stands for ten, write 10." if labels[at + 1] == "0" else ""
         raise TableError(f"The rolls are out of order: {labels[at + 1]!r} follows {labels[at]!r}.{advice}")
     for lower, upper in pairwise(bands.rising):
-        gap = range(int(bands.each[lower].high) + 1, int(bands.each[upper].low))
+        gap = range(int(bands.spans[lower].high) + 1, int(bands.spans[upper].low))
         skips = thrown.by_rows or thrown.by_throws
         missed = [total for total in thrown.totals if total in gap] if skips else gap
         if missed:
@@ -172,10 +172,10 @@ def likely_dice(labels: Sequence[str]) -> list[str]:
         thrown = dice(name)
         if covers(labels, thrown):
             bands = Bands(labels)
-            ends = [end for each in bands.each for end in each if abs(end) < inf]
+            ends = [end for each in bands.spans for end in each if abs(end) < inf]
             overhang = abs(min(ends) - min(thrown.totals)) + abs(max(ends) - max(thrown.totals))
             # An open end is often there only for modified rolls.
-            closed = {at for at, each in enumerate(bands.each) if each.high - each.low < inf}
+            closed = {at for at, each in enumerate(bands.spans) if each.high - each.low < inf}
             spare[name] = len(closed - set(map(bands.index, thrown.totals))), overhang
     return sorted(spare, key=spare.__getitem__)
 

@@ -20,11 +20,11 @@ from explorer.gamefile.recipe.tables import (
     table_entries,
     table_key,
 )
-from explorer.model.axis import Rounding
 from explorer.model.bands import Bands
 from explorer.model.dice import dice
 from explorer.model.errors import unknown
 from explorer.model.notation import shift_words
+from explorer.model.odds import Rounding
 from explorer.model.sides import ATTACKER, DEFENDER, Side
 
 WINNERS = {"attacker": "Attacker", "neither": "Neither", "defender": "Defender"}
@@ -113,7 +113,7 @@ def _strengths(description: Description) -> tuple[dict[str, InputEntry], dict[st
         return {"start": _choice("Column before shifts", options)}, {}
     if kind == "firepower":
         bands = Bands(chart.headings[0][1:])
-        most = int(min(max(40, bands.each[bands.rising[-1]].low + 5), 200))
+        most = int(min(max(40, bands.spans[bands.rising[-1]].low + 5), 200))
         return {"attack": _slider("Firepower", "Attacker", 0, most, 8)}, {}
     attack, defense = _slider("Strength", "Attacker", 1, 40, 8), _slider("Strength", "Defender", 1, 40, 4)
     return {"attack": attack}, {"defense": defense}

@@ -13,9 +13,10 @@ from explorer.language.compiler.builder import NONE, Builder, listed
 from explorer.language.kinds import COLUMN, NOTHING, NUMBER, UNSET, WHOLE, Kind
 from explorer.language.operations import MOST_ITEMS
 from explorer.language.program import Value
-from explorer.model.axis import Axis, Rounding
+from explorer.model.axis import Axis
 from explorer.model.errors import NoMeaningError, nearest
 from explorer.model.notation import identifier
+from explorer.model.odds import Rounding
 from explorer.model.table import Table
 
 Given = ast.expr | None

@@ -10,9 +10,9 @@ from explorer.language.compiler.builder import Builder
 from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
 from explorer.language.operations import as_number
 from explorer.language.program import Assign, If, Value, variable
-from explorer.model.axis import read_odds
 from explorer.model.inputs import AUTO
 from explorer.model.notation import folded, identifier, not_a_condition, twins, yes_or_no
+from explorer.model.odds import read_odds
 
 
 def has_a_no(kind: Kind) -> bool:
