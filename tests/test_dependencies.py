@@ -4,8 +4,7 @@ from importlib.metadata import requires
 import pytest
 from packaging.requirements import Requirement
 
-from explorer.render import html
-from explorer.render import html as assets
+from explorer.app import assets
 
 
 @pytest.mark.parametrize(
@@ -27,6 +26,6 @@ def test_plotly_s_script_is_sent_without_its_stylesheet_from_another_host(tmp_pa
     script = 'f.href="https://unpkg.com/maplibre-gl@^4.3.2/dist/maplibre-gl.css",u.appendChild(f)'
     (tmp_path / "package_data").mkdir()
     (tmp_path / "package_data/plotly.min.js").write_text(script)
-    monkeypatch.setattr(html, "files", lambda package: tmp_path)
+    monkeypatch.setattr(assets, "files", lambda package: tmp_path)
     sent = gzip.decompress(assets.packed_script("plotly"))
     assert sent == b'f.href="data:text/css,",u.appendChild(f)'

@@ -76,18 +76,18 @@ def baseline_words(session: Session, varied: Collection[str] = ()) -> str:
 def captions(page: Page) -> dict[str, str]:
     """What holds for all of a page's figures. A frame's `attrs` and a plot's own captions go over these."""
     session = page.session
-    situation = page.situation or session.situation
+    situation = page.exports.situation or session.situation
     said = {
         "Game": game_words(session.game, session.edits),
-        "Situation": situation_words(session.procedure, situation, page.varied),
-        **page.captions,
+        "Situation": situation_words(session.procedure, situation, page.exports.varied),
+        **page.exports.captions,
     }
-    if page.settings:
-        said["Settings"] = "; ".join(f"{title} = {words}" for title, words in page.settings.items())
-    baseline = baseline_words(session, page.varied)
-    if baseline and not page.uses_baseline:
+    if page.exports.settings:
+        said["Settings"] = "; ".join(f"{title} = {words}" for title, words in page.exports.settings.items())
+    baseline = baseline_words(session, page.exports.varied)
+    if baseline and not page.exports.uses_baseline:
         baseline = f"Not used in these figures. {baseline}"
     said["Baseline"] = baseline or "None"
-    if page.picked:
-        said[PICKED_COLUMN] = page.picked
+    if page.exports.picked:
+        said[PICKED_COLUMN] = page.exports.picked
     return said

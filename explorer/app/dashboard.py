@@ -10,6 +10,7 @@ from markupsafe import Markup
 from explorer.app.controls import SITUATION
 from explorer.app.editing import EDITING, history_buttons, mending_tab, unsound_note
 from explorer.app.exports import EXPORTS, LINKING
+from explorer.app.jobs import Jobs
 from explorer.app.link import (
     kept_history,
     naming,
@@ -54,6 +55,8 @@ class Dashboard:
     def __init__(self, session: Session, features: Sequence[Feature], *, home: str = "") -> None:
         self.session, self.features, self.home = session, features, home
         self.awaits_link = False
+        self._jobs = Jobs()
+        self._page = Page(session)  # As last drawn.
         self._from_link = False
         self._asked_to_continue = False
         self._kept = session.history  # As the browser last had it.
@@ -105,18 +108,29 @@ class Dashboard:
             elif action.act in ("undo", "redo"):
                 getattr(self.session, action.act)()
             elif action.act != "dismiss":
-                handlers = {act: handler for each in self.features for act, handler in each.actions.items()}
-                handlers[action.act](self.session, action)
+                self._hand_over(action)
         except ExplorerError as error:
             self.session.notices.append(error.message())
         except Exception as error:
             self.session.notices.append(fault(error))
 
+    def _hand_over(self, action: Action) -> None:
+        for feature in self.features:
+            if action.act in feature.actions:
+                return feature.actions[action.act](self.session, action)
+            if action.act in feature.page_actions:
+                return feature.page_actions[action.act](self._page, action)
+        raise KeyError(action.act)
+
     def _new_page(self, unseen: Collection[str]) -> Page:
         """Slow plots wait until the browser, which has the figures by then, asks for the rest."""
         hurried = not self._asked_to_continue
         self._asked_to_continue = False
-        return Page(self.session, unseen, hurried=hurried)
+        # A rule in Python may answer differently next time, so its jobs last only until the page is whole.
+        if self.session.procedure.volatile and not self._page.busy:
+            self._jobs = Jobs()
+        self._page = Page(self.session, unseen, hurried=hurried, jobs=self._jobs)
+        return self._page
 
     def view(self, unseen: Collection[str] = ()) -> dict[str, Any]:
         if self.awaits_link:
@@ -131,6 +145,8 @@ class Dashboard:
             body = join(guarded(lambda: draw(page)))
         except Exception as error:
             body = alert(fault(error))
+        for name in page.misread:
+            del session.options[name]
         if self._refuse_typed_option(page):
             return self.view(unseen)
         # Drawn after the body, since what can be exported depends on it.
@@ -160,7 +176,7 @@ class Dashboard:
         """Only its tab can read an option, so a bad one comes to light in the drawing, and is taken back."""
         name, before = self._typed or ("", {})
         self._typed = None
-        for declared, message in page.misread:
+        for declared, message in page.misread.values():
             if declared.name == name:
                 self.session.options = before
                 self.session.notices.append(message.replace(name, f"“{declared.title}”", 1))
@@ -172,7 +188,7 @@ class Dashboard:
             self._from_link = False
             unread = [name for name in self.session.options if name not in page.options]
             self.session.notices += [
-                f"The link's setting was left out. {message}" for _, message in page.misread
+                f"The link's setting was left out. {message}" for _, message in page.misread.values()
             ]
             self.session.notices += [
                 f"The link's “{name[:60]}” means nothing on this tab." for name in unread

@@ -183,7 +183,7 @@ def picked_note(page: Page, varied: Collection[str] = ()) -> Child:
     if column.name in varied or sets_aside(procedure, situation, varied):
         words = " is picked, but set aside here: these figures vary the column or what sets it."
     else:
-        page.picked, words = heading, " is picked, and these figures use it."
+        page.exports.picked, words = heading, " is picked, and these figures use it."
         if any(map(page.can_set, column.replaces)):
             words += " Moving anything that sets the column releases it."
     release = button("Release", "set", column.name, AUTO) if page.can_set(column.name) else None

@@ -1,7 +1,6 @@
 """Copy link, and the Export menu."""
 
 import re
-from dataclasses import dataclass
 
 from explorer.app.captions import PICKED_COLUMN, captions, game_words
 from explorer.app.page import Feature, Page
@@ -15,11 +14,6 @@ COPY_LINK = tag("button", "Copy link", type="button", data_copy_link=True, data_
 _SPREADSHEETS = {"csv": "CSV", "xlsx": "xlsx"}
 
 
-@dataclass
-class _Drawn:
-    page: Page | None = None
-
-
 def _filename(session: Session, subject: str) -> str:
     return "-".join(re.findall(r"\w+", f"{session.game.title[:60]} {subject[:60]}".lower()))
 
@@ -28,9 +22,9 @@ def offer(session: Session, subject: str, suffix: str, content: bytes) -> None:
     session.downloads.append(Download(f"{_filename(session, subject)}.{suffix}", content))
 
 
-def _export_figures(session: Session, action: Action) -> None:
-    page = session.state(_Drawn).page or Page(session)
-    sheet = page.exports[action.name]()
+def _export_figures(page: Page, action: Action) -> None:
+    session = page.session
+    sheet = page.exports.sheets[action.name]()
     said = {**captions(page), **sheet.captions}
     if PICKED_COLUMN in said:
         sheet = sheet.with_column(PICKED_COLUMN, [said.pop(PICKED_COLUMN)] * len(sheet.rows))
@@ -64,7 +58,6 @@ def _row(title: str, *buttons: Child, **attributes: str) -> Child:
 
 def _toolbar(page: Page) -> Child:
     session = page.session
-    session.state(_Drawn).page = page
     tables = session.game.tables
     said = captions(page)
 
@@ -87,7 +80,7 @@ def _toolbar(page: Page) -> Child:
             )
             for kind in ("png", "svg")
         )
-        lines = (f"{name}: {words}" for name, words in {**said, **page.plot_captions[key]}.items())
+        lines = (f"{name}: {words}" for name, words in {**said, **page.exports.plots[key].captions}.items())
         return _row(title, buttons, data_caption="\n".join(lines), data_caption_of=key)
 
     each_table = (
@@ -96,8 +89,8 @@ def _toolbar(page: Page) -> Child:
     )
     menu = tag(
         "div.rx-card",
-        map(figures, page.exports),
-        (plot(*each) for each in page.plot_titles.items()),
+        map(figures, page.exports.sheets),
+        (plot(key, labels.title) for key, labels in page.exports.plots.items()),
         _row(
             "A page with no server",
             button("Build…", "tab", "", session.own_key(PUBLISH_TAB), aria_label="Build a page"),
@@ -117,5 +110,6 @@ LINKING = Feature(key="link", toolbar=lambda page: COPY_LINK, needs_game=False)
 EXPORTS = Feature(
     key="export",
     toolbar=_toolbar,
-    actions={"export-figures": _export_figures, "export-tables": _export_tables, "export-aid": _export_aid},
+    page_actions={"export-figures": _export_figures},
+    actions={"export-tables": _export_tables, "export-aid": _export_aid},
 )

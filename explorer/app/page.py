@@ -1,16 +1,15 @@
-"""What a feature is, and the page that it draws on."""
+"""What a feature is, the page that it draws on, and the frames that every tab shares."""
 
 from __future__ import annotations
 
 import json
-import time
 from collections.abc import Callable, Collection, Generator, Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from markupsafe import Markup
 
+from explorer.app.jobs import Jobs, Unfinished
 from explorer.app.session import Action, Session
 from explorer.model.errors import ExplorerError, InputError, NoMeaningError, Prohibited
 from explorer.model.inputs import Input
@@ -23,64 +22,65 @@ from explorer.render.summary import no_meaning
 
 T = TypeVar("T")
 
-SLICE_SECONDS = 0.25
-MOST_KEPT_JOBS = 4
-PROCEDURES, STUDIES, DESIGN = GROUPS = "Procedures", "Studies", "Design"  # Of tabs.
+# The groups of tabs.
+PROCEDURES = "Procedures"
+STUDIES = "Studies"
+DESIGN = "Design"
+GROUPS = (PROCEDURES, STUDIES, DESIGN)
+
+MOST_TABS_IN_A_ROW = 8
 
 
-class Unfinished(Exception):
-    """A job needs more time. The page shows its progress and comes back for more."""
+class PlotLabels(NamedTuple):
+    """A plot's title, and the captions that hold for it alone."""
 
-    def __init__(self, progress: float) -> None:
-        self.progress = progress
+    title: str
+    captions: Mapping[str, str]
 
 
 @dataclass
-class _Job:
-    steps: Generator[float, None, Any]
-    finished: bool = False
-    result: Any = None
+class Exports:
+    """What a tab offers to the Export menu, and what the captions must say of it."""
 
-
-class _Jobs(dict[Hashable, _Job]):
-    unfinished = False
-
-
-@lru_cache(maxsize=64)
-def _canvas(key: str, title: str, act: str, height: int) -> Markup:
-    style = f"height:{height}px" if height else None
-    return tag(
-        "div.rx-plot", data_figure=key, data_click=act or None, style=style, role="img", aria_label=title
-    )
+    sheets: dict[str, Callable[[], Sheet]] = field(default_factory=dict)  # What makes each, by its title.
+    plots: dict[str, PlotLabels] = field(default_factory=dict)
+    situation: Situation | None = None  # What the figures rest on, if that is not the session's situation.
+    varied: Collection[str] = ()  # The inputs that have no one value in the figures.
+    picked: str | None = None  # The picked column that the figures rest on.
+    uses_baseline: bool = False
+    settings: dict[str, str] = field(default_factory=dict)  # The tab's options, in words.
+    captions: dict[str, str] = field(default_factory=dict)  # Whatever else, such as the measure.
 
 
 class Page:
-    """One drawing of the session: collects the figures that go with the HTML."""
+    """One drawing of a session. It collects what goes with the HTML, and leaves the session as it was.
+
+    Args:
+        session: What to draw.
+        unseen: The plots scrolled out of view. The browser asks again for any left undrawn.
+        hurried: Whether to leave slow plots undrawn, so that the figures show first.
+        jobs: The long work that earlier drawings began.
+    """
 
     many = False  # Whether it draws many situations, so that a piece's key is worth working out.
 
-    def __init__(self, session: Session, unseen: Collection[str] = (), *, hurried: bool = False) -> None:
+    def __init__(
+        self,
+        session: Session,
+        unseen: Collection[str] = (),
+        *,
+        hurried: bool = False,
+        jobs: Jobs | None = None,
+    ) -> None:
         self.session = session
-        self.hurried = hurried  # Slow plots are left undrawn, so that the figures show first.
-        self.unseen = unseen  # Plots scrolled out of view. The browser asks again for any left undrawn.
+        self.unseen = unseen
+        self.hurried = hurried
         self.figures: dict[str, str] = {}  # As JSON, so that the browser can tell cheaply which changed.
-        self.plot_titles: dict[str, str] = {}
-        self.options: dict[str, str] = {}  # Those read in this drawing, which the link carries.
-        self.misread: list[tuple[Input, str]] = []  # Options that were refused, and why.
-        self.exports: dict[str, Callable[[], Sheet]] = {}  # Titles, and what makes each one's sheet.
-        self.picked: str | None = None  # The picked column that these figures rest on, for exports to name.
-        self.situation: Situation | None = None  # What these figures rest on, if that is not the session's.
-        self.varied: Collection[str] = ()  # The inputs that have no one value in these figures.
-        self.uses_baseline = False  # Whether its exports compare with a pinned baseline.
-        self.captions: dict[str, str] = {}  # What else every export must say, such as the measure.
-        self.plot_captions: dict[str, Mapping[str, str]] = {}  # What is said of one plot alone.
-        self.settings: dict[str, str] = {}  # The options that were read, in words.
-        self.busy = False
-        # A rule in Python may answer differently next time, so its jobs last only until the page is whole.
-        jobs = session.state(_Jobs)
-        if not jobs.unfinished and session.procedure.volatile:
-            jobs.clear()
-        jobs.unfinished = False
+        self.options: dict[str, str] = {}  # Those that were read, which the link carries.
+        self.misread: dict[str, tuple[Input, str]] = {}  # Options that were refused, and why.
+        self.exports = Exports()
+        self.busy = False  # Whether a job needs more time.
+        self._jobs = jobs or Jobs()
 
     def option(self, declared: Input) -> Any:
         """The value of a tab's own setting, named like `sweep.across`. `controls.option` draws it."""
@@ -90,11 +90,10 @@ class Page:
         try:
             value = declared.parse(text)
         except InputError as error:
-            self.misread.append((declared, str(error)))
-            del self.session.options[declared.name]
+            self.misread[declared.name] = declared, str(error)
             return declared.default
         self.options[declared.name] = text
-        self.settings[declared.short_title] = declared.short(value) if declared.values() else text
+        self.exports.settings[declared.short_title] = declared.short(value) if declared.values() else text
         return value
 
     def plot(
@@ -109,16 +108,32 @@ class Page:
         captions: Mapping[str, str] | None = None,
     ) -> Markup:
         """A plot's card. With `act`, a click sends the point's `customdata`, else [x, y], as JSON."""
-        self.plot_titles[key] = title
-        self.plot_captions[key] = captions or {}
-        body = _canvas(key, title, act, height), self.keep_figure(key, figure) if figure else None
-        return card(title, *body, key=f"plot-{key}", aside=aside)
+        self.exports.plots[key] = PlotLabels(title, captions or {})
+        canvas = tag(
+            "div.rx-plot",
+            data_figure=key,
+            data_click=act or None,
+            style=f"height:{height}px" if height else None,
+            role="img",
+            aria_label=title,
+        )
+        kept = None
+        if figure:
+            kept = self.keep_figure(key, figure)
+        return card(title, canvas, kept, key=f"plot-{key}", aside=aside)
 
-    chart = plot  # Its released name.
+    def run(self, key: Hashable, start: Callable[[], Generator[float, None, T]]) -> T:
+        """The result of long work, done a slice at a time. `key` must hold all that the work depends on."""
+        try:
+            return self._jobs.run(key, start)
+        except Unfinished:
+            self.busy = True
+            raise
 
     # A page with no server overrides the next four, to draw many situations and store them compactly.
 
     def keep_figure(self, key: str, figure: Figure) -> Child:
+        """Hold a figure for the browser. Gives whatever must stand for it in the HTML."""
         self.figures[key] = json.dumps(figure)
         return None
 
@@ -127,34 +142,12 @@ class Page:
         return make()
 
     def curve_work(self, along: str) -> int:
-        """What a curve along this input may take."""
+        """How much work a curve along this input may take."""
         return share_of_work(self.session.procedure)
 
     def can_set(self, name: str) -> bool:
+        """Whether the reader can change this input."""
         return True
-
-    def run(self, key: Hashable, start: Callable[[], Generator[float, None, T]]) -> T:
-        """The result of long work, done a slice at a time. `key` must hold all that the work depends on."""
-        jobs = self.session.state(_Jobs)
-        job = jobs.pop(key, None) or _Job(start())
-        if not job.finished:
-            kept = [(other, each) for other, each in jobs.items() if each.finished][1 - MOST_KEPT_JOBS :]
-            jobs.clear()
-            jobs.update(kept)
-            deadline = time.monotonic() + SLICE_SECONDS
-            try:
-                progress = next(job.steps)
-                while time.monotonic() < deadline:
-                    progress = next(job.steps)
-            except StopIteration as stop:
-                job.finished, job.result = True, stop.value
-            else:
-                jobs[key] = job
-                self.busy = jobs.unfinished = True
-                raise Unfinished(progress)
-        jobs[key] = job
-        result: T = job.result
-        return result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,40 +159,49 @@ class Feature:
     tab: Callable[[Page], Markup] | None = None
     toolbar: Callable[[Page], Child] | None = None
     actions: Mapping[str, Callable[[Session, Action], None]] = field(default_factory=dict)
+    # Actions on the figures on show, such as an export. They are given the page as last drawn.
+    page_actions: Mapping[str, Callable[[Page, Action], None]] = field(default_factory=dict)
     applies: Callable[[Session], bool] = lambda session: True
     listed: bool = True  # Otherwise the tab has a heading only while it is open.
     group: str = STUDIES
     needs_game: bool = True  # Otherwise it works on unsound work too.
 
 
-MOST_TABS_IN_A_ROW = 8
-
-
 def header(
     title: Child, tools: Child, groups: Mapping[str, Mapping[str, str]], shown: str, history: Child = None
 ) -> Markup:
-    """The group of tabs in use is laid out, and so is the first if there is room. Each other is a menu."""
-    first = next(iter(groups.values()))
-    in_use = next((each for each in groups.values() if shown in each), first)
-    laid_out = [in_use, first] if len({**in_use, **first}) <= MOST_TABS_IN_A_ROW else [in_use]
-
-    def group(at: int, name: str) -> Markup:
-        buttons = (
-            button(words, "tab", "", key, role="tab", aria_selected=str(key == shown).lower(), data_key=key)
-            for key, words in groups[name].items()
-        )
-        if groups[name] not in laid_out:
+    """The title, the tools and the tabs. `groups` holds each group's tabs, as titles by key."""
+    first = next(iter(groups))
+    laid_out = _groups_laid_out(groups, shown)
+    navigation = []
+    for name, tabs in groups.items():
+        buttons = [_tab_button(key, words, key == shown) for key, words in tabs.items()]
+        if name in laid_out:
+            heading = None if name == first else tag("h4", name)
+            row = tag("div.rx-tabs", buttons, role="tablist", aria_label=name)
+            navigation.append(tag("div.rx-tab-group", heading, row, data_key=name))
+        else:
             menu = tag("div.rx-card", buttons, role="tablist", aria_label=name, aria_orientation="vertical")
-            return tag("details.rx-menu", tag("summary", name), menu, data_key=f"{name} menu")
-        tabs = tag("div.rx-tabs", buttons, role="tablist", aria_label=name)
-        return tag("div.rx-tab-group", tag("h4", name) if at else None, tabs, data_key=name)
-
+            navigation.append(tag("details.rx-menu", tag("summary", name), menu, data_key=f"{name} menu"))
     return tag(
         "header.rx-header",
         tag("div.rx-title", title),
         tag("div.rx-tools", tools, THEME_SWITCH),
-        tag("nav.rx-groups", (group(*each) for each in enumerate(groups)), history),
+        tag("nav.rx-groups", navigation, history),
     )
+
+
+def _groups_laid_out(groups: Mapping[str, Mapping[str, str]], shown: str) -> set[str]:
+    """The group in use, and the first too if there is room. Each other group is a menu."""
+    first = next(iter(groups))
+    in_use = next((name for name, tabs in groups.items() if shown in tabs), first)
+    if len({*groups[first], *groups[in_use]}) <= MOST_TABS_IN_A_ROW:
+        return {first, in_use}
+    return {in_use}
+
+
+def _tab_button(key: str, words: str, selected: bool) -> Markup:
+    return button(words, "tab", "", key, role="tab", aria_selected=str(selected).lower(), data_key=key)
 
 
 def guarded(results: Callable[[], Child]) -> Child:
@@ -214,13 +216,12 @@ def guarded(results: Callable[[], Child]) -> Child:
         return alert(error.message())
     except Unfinished as job:
         bar = tag("progress", value=f"{job.progress:.3f}", aria_label="Progress")
-        return card(
-            "Working it out…", bar, tag("p.rx-note", "Change any control to start over."), key="progress"
-        )
+        note = tag("p.rx-note", "Change any control to start over.")
+        return card("Working it out…", bar, note, key="progress")
 
 
 def side_by_side(controls: Child, results: Callable[[], Child], *, key: str, note: Child = None) -> Markup:
-    """`results` must return finished markup, not generators, so that its errors are caught here."""
+    """Controls beside their results, which must be finished markup, so that errors are caught here."""
     return tag(
         "div.rx-sides",
         tag("aside.rx-card.rx-controls", controls, aria_label="Controls"),

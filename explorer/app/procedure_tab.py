@@ -56,7 +56,7 @@ def _curve_captions(page: Page, plot: Curve, result: Result) -> dict[str, str]:
         "Measure": "; ".join(measure.label for measure in plot.measures),
     }
     column = result.procedure.column
-    if page.picked and column and (held != result.situation or plot.input == column.name):
+    if page.exports.picked and column and (held != result.situation or plot.input == column.name):
         captions[PICKED_COLUMN] = SET_ASIDE
     return captions
 
@@ -161,8 +161,8 @@ class ResultPieces:
 
 def results(page: Page) -> Markup:
     figures = ResultPieces(page)
-    page.exports["Results"] = lambda: result_sheet(figures.result, figures.baseline)
-    page.uses_baseline = bool(figures.baseline)
+    page.exports.sheets["Results"] = lambda: result_sheet(figures.result, figures.baseline)
+    page.exports.uses_baseline = bool(figures.baseline)
     body = figures.tables_and_plots()
     return join(figures.headlines(), figures.working(), figures.roll, body)
 

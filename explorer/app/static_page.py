@@ -14,6 +14,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from explorer.app.assets import packed_script, script, stylesheet
 from explorer.app.captions import baseline_words
 from explorer.app.controls import fold, greying, grouped, option, situation_control
 from explorer.app.editing import picked_note
@@ -30,7 +31,7 @@ from explorer.model.notation import bare, plural
 from explorer.model.plots import Curve
 from explorer.model.procedure import Procedure, released
 from explorer.model.record import Situation
-from explorer.render.html import Child, button, card, document, join, packed_script, script, stylesheet, tag
+from explorer.render.html import Child, button, card, document, join, tag
 from explorer.render.plots import QUICK_WORK, share_of_work
 from explorer.render.style import Figure
 

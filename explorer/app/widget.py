@@ -17,6 +17,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display_javascript
 from traitlets import Bunch, HasTraits, TraitError, TraitType
 
+from explorer.app.assets import LARGE_SCRIPTS, packed_script, script, static_text, stylesheet
 from explorer.app.dashboard import FEATURES, Dashboard, fault
 from explorer.app.page import guarded
 from explorer.app.parts import Parts, part_names
@@ -29,7 +30,7 @@ from explorer.model.errors import ExplorerError, InputError, unknown
 from explorer.model.game import Game
 from explorer.model.procedure import Procedure, released
 from explorer.model.result import Result
-from explorer.render.html import LARGE_SCRIPTS, alert, packed_script, script, static_text, stylesheet, tag
+from explorer.render.html import alert, tag
 from explorer.render.printout import framed, result_parts
 
 

@@ -16,7 +16,8 @@ from explorer.model.game import Game
 from explorer.model.notation import Fields
 from explorer.model.procedure import Procedure
 from explorer.model.table import Cell, Table
-from explorer.render.html import Child, document, join, stylesheet, tag
+from explorer.render.css import stylesheet
+from explorer.render.html import Child, document, join, tag
 from explorer.render.prose import NAME, PlayerStep, instructions, name_words
 
 # In points, as aid.css has them.

@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from explorer.model.result import Result
 from explorer.model.table import Table
-from explorer.render.html import Child, join, stylesheet, tag
+from explorer.render.css import stylesheet
+from explorer.render.html import Child, join, tag
 from explorer.render.plots import draw
 from explorer.render.style import as_plotly, text
 from explorer.render.summary import headlines, working

@@ -54,7 +54,12 @@ def test_the_next_breakpoint_may_lie_past_the_slider_and_wasted_strength_is_expo
     assert tab.figures() == ["72.2%", "0", "+8"]
     page = Page(tab.board.session)
     SWEEP.tab(page)
-    assert page.exports["Sweep"]().frame().set_index("attack")["wasted"][[31, 32, 39]].tolist() == [7, 0, 7]
+    frame = page.exports.sheets["Sweep"]().frame()
+    assert frame.set_index("attack")["wasted"][[31, 32, 39]].tolist() == [
+        7,
+        0,
+        7,
+    ]
 
 
 @pytest.mark.parametrize(

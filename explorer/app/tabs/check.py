@@ -80,13 +80,13 @@ def _check_tab(page: Page) -> Markup:
 
     def results() -> Child:
         measures = [picked.measure] if picked else usual_measures(procedure)
-        page.captions["Situation"] = (
+        page.exports.captions["Situation"] = (
             f"{column_words(procedure, situation)}. Or the nearest situation that rolls on the table"
         )
-        page.captions["Measure"] = "; ".join(map(measure_words, measures))
+        page.exports.captions["Measure"] = "; ".join(map(measure_words, measures))
         key = ("check", procedure, situation, picked and picked.key)
         report = page.run(key, lambda: checking(procedure, situation, measures))
-        page.exports["Table check"] = lambda: report_sheet(report)
+        page.exports.sheets["Table check"] = lambda: report_sheet(report)
         rolled = any(each.dice for each in procedure.tables.values())
         number = page.option(_POINTED)
         pointed = next(iter(report.findings[number:] or report.findings), None)

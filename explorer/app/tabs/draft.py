@@ -159,7 +159,7 @@ def _results(page: Page) -> Child:
     desk, game = _desk(page.session), _game(page.session)
     verdict = guarded(lambda: _verdict(page, game))
     brief = _brief(desk.draft or game)
-    page.captions["Game"] = f"{game.title}, as drafted"
+    page.exports.captions["Game"] = f"{game.title}, as drafted"
     tables = {target_grid.GIVES: brief} if desk.draft else {}
     targets = target_grid.targets_card(_ACT, brief, tables, situations=False)
     return tag(

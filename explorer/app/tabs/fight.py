@@ -25,7 +25,8 @@ from explorer.analysis.fights import (
 )
 from explorer.analysis.study import Job, Value, finish, show, show_change
 from explorer.app.controls import control, fold, option
-from explorer.app.page import Feature, Page, Unfinished, guarded
+from explorer.app.jobs import Unfinished
+from explorer.app.page import Feature, Page, guarded
 from explorer.app.procedure_tab import with_situation
 from explorer.app.session import Session, opening
 from explorer.app.tabs import study
@@ -98,7 +99,7 @@ def _rounds(page: Page, known: list[Round] | None, setup: Setup) -> Markup:
     if page.busy and not known:  # Two jobs at once would each drop the other.
         raise Unfinished(0)
     rounds = known or page.run(("rounds", setup), lambda: stepping(Chain(setup)))[0]
-    page.exports["Round by round"] = lambda: rounds_sheet(rounds)
+    page.exports.sheets["Round by round"] = lambda: rounds_sheet(rounds)
     return page.plot("rounds", "Round by round", rounds_plot(rounds), height=280)
 
 
@@ -173,7 +174,7 @@ def _split(page: Page, setup: Setup, measure: Measure) -> Child:
         measures[measure.label] = measure
     figures = split.figures(measures)
     headings = _split_headings(rounds)
-    page.exports["One attack or two"] = lambda: split_sheet(figures).with_column("plan", headings)
+    page.exports.sheets["One attack or two"] = lambda: split_sheet(figures).with_column("plan", headings)
     rows = (
         (shown.label, show(shown, one), show(shown, two), show_change(shown, two - one))
         for shown, (one, two) in zip((_BEATEN, *measures.values()), figures.values(), strict=True)
@@ -222,7 +223,7 @@ def _fight_tab(page: Page) -> Markup:
     def results() -> Child:
         rounds, ended = page.run(("fight", setup), lambda: _fighting(setup))
         endings, pinned, ruling = ended.settled(), _pinned(page, setup), carry_over.ruling
-        page.exports["Endings"] = lambda: endings_sheet(endings)
+        page.exports.sheets["Endings"] = lambda: endings_sheet(endings)
         says = tag("span", ruling.says, " ", tag("span.rx-why", ruling.why))
         press_on = button("Press on after a retreat", "option", _RETREAT_ENDS, "false")
         brief = stops.retreat_ends and ended.mean_rounds == 1 != stops.rounds

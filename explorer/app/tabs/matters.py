@@ -63,12 +63,12 @@ def _matters_tab(page: Page) -> Markup:
     about, (measure, asked, picker) = study.subject(page), studied_measure(page)
     procedure, step = page.session.procedure, page.option(_STEP)
     varied = procedure.column.replaces if procedure.column else ()
-    page.situation = situation = released(procedure, page.session.situation, varied)
+    page.exports.situation = situation = released(procedure, page.session.situation, varied)
 
     def results() -> Child:
         key = (procedure, situation, asked)
         tornado = page.run(("matters", *key, step), lambda: weighing(procedure, situation, measure, step))
-        page.exports["What matters"] = lambda: tornado_sheet(tornado)
+        page.exports.sheets["What matters"] = lambda: tornado_sheet(tornado)
         title = f"{measure.label}: {show(measure, tornado.value)} now, and with one thing changed"
         bars = sum(bool(swing.size) for swing in tornado.swings)
         go = study.go_act(page.session, situation)
@@ -81,9 +81,9 @@ def _matters_tab(page: Page) -> Markup:
         if table := shifted_table(procedure, situation):
             shifts = page.run(("shifts", *key), lambda: shifting(procedure, situation, measure))
             captions = {"Situation": column_words(procedure, situation), "Table": table.title}
-            if page.picked:
+            if page.exports.picked:
                 captions[PICKED_COLUMN] = SET_ASIDE
-            page.exports["Worth of a shift"] = lambda: shift_sheet(shifts).with_captions(captions)
+            page.exports.sheets["Worth of a shift"] = lambda: shift_sheet(shifts).with_captions(captions)
             if table.dice:
                 title = "What one column shift is worth in die modifiers"
                 parts.append(page.plot("shifts", title, shift_plot(shifts), height=200, captions=captions))

@@ -162,7 +162,7 @@ def pick_measure(
         return Picked(named[page.option(which)], page.option(which), controls)
     outcomes = {name: each.label for name, each in annotated(record, Outcome).items()}
     conditions: list[Condition] = []
-    other_settings = dict(page.settings)
+    other_settings = dict(page.exports.settings)
     for number in range(1, MOST_CONDITIONS + 1):
         options = {NONE: "Nothing more", **outcomes} if conditions else outcomes
         about = choice(f"{prefix}.{number}", "And" if conditions else "When", options)
@@ -174,7 +174,7 @@ def pick_measure(
         controls.append(more)
     measure = event(record, conditions)
     # The event's own words say more than the settings of its clauses, whose titles repeat.
-    page.settings = other_settings | {which.short_title: measure_words(measure)}
+    page.exports.settings = other_settings | {which.short_title: measure_words(measure)}
     return Picked(measure, tuple(conditions), controls)
 
 
@@ -182,6 +182,6 @@ def studied_measure(page: Page) -> Picked:
     """The measure that the sweep, what matters and what it takes share."""
     procedure = page.session.procedure
     picked = pick_measure(page, "study", procedure.outcome, procedure.headlines)
-    page.settings.pop("Measure", None)
-    page.captions["Measure"] = measure_words(picked.measure)
+    page.exports.settings.pop("Measure", None)
+    page.exports.captions["Measure"] = measure_words(picked.measure)
     return picked

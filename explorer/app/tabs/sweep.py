@@ -119,9 +119,9 @@ def _sweep_tab(page: Page) -> Markup:
         showing = choice("sweep.show", "Show", views)
         style = choice("sweep.style", "Style", {"heatmap": "Heatmap", "lines": "Lines"})
         view: View = page.option(showing)
-        page.situation, page.varied = ours.situation, names
-        page.uses_baseline = bool(baseline)
-        page.exports["Sweep"] = lambda: sweep_sheet(ours, baseline)
+        page.exports.situation, page.exports.varied = ours.situation, names
+        page.exports.uses_baseline = bool(baseline)
+        page.exports.sheets["Sweep"] = lambda: sweep_sheet(ours, baseline)
         title = {
             "measure": picked.measure.label,
             "difference": f"{picked.measure.label}, less the pinned situation's",
@@ -135,7 +135,7 @@ def _sweep_tab(page: Page) -> Markup:
         notes.append("Click a point to go there. Everything else is held as the controls have it.")
         if any(type(each[0]) is int and len(each) <= each[-1] - each[0] for each in axes.values()):
             notes.append("Not every value is drawn, but breakpoints across are found from the rules.")
-        page.settings.clear()  # The headings and the plot's title say all that they chose.
+        page.exports.settings.clear()  # The headings and the plot's title say all that they chose.
         if baseline:
             notes.append("The pinned situation is swept over the same values.")
         return join(

@@ -123,7 +123,7 @@ def _least(
         "Situation": situation_words(procedure, situation, [each.name]),
         "Values tried": _tried_words(procedure, {each.name: values}),
     }
-    page.exports["The least"] = lambda: runs_sheet(runs).with_captions(captions)
+    page.exports.sheets["The least"] = lambda: runs_sheet(runs).with_captions(captions)
     below: Child
     if not runs:
         figure = "Cannot be reached"
@@ -195,7 +195,7 @@ def _fewest(
     answer = page.run(key, lambda: searching(procedure, situation, target, allowed))
     captions = {"Changes allowed": _tried_words(procedure, allowed)}
     changes = [way_words(procedure, way) for way in answer.best]
-    page.exports["What it takes"] = lambda: (
+    page.exports.sheets["What it takes"] = lambda: (
         answer_sheet(answer).with_column("changes", changes).with_captions(captions)
     )
     ways = answer.ways[:MOST_WAYS]
@@ -234,15 +234,15 @@ def _takes_tab(page: Page) -> Markup:
 
     allowed = {each.name: tried(each) for each, box in boxes if page.option(box)}
     varied = [*allowed, strength.name] if strength else list(allowed)
-    page.situation = situation = released(procedure, page.session.situation, varied)
-    page.captions["Target"] = str(target)
+    page.exports.situation = situation = released(procedure, page.session.situation, varied)
+    page.exports.captions["Target"] = str(target)
 
     def results() -> Child:
         least = _least(page, situation, strength, tried(strength), target, picked) if strength else None
         further = _look_further(page, strength, allowed)
         fewest = guarded(lambda: _fewest(page, situation, allowed, further, target, picked))
         ticks = card("Changes allowed", (option(page, box) for _, box in boxes), key="allowed")
-        page.settings.clear()  # The captions say all that they chose.
+        page.exports.settings.clear()  # The captions say all that they chose.
         return join(least, tag("div.rx-main", tag("div.rx-stack", fewest), ticks, data_key="fewest"))
 
     nearer = button("Look no further than the controls", "option", _FURTHER.name, 0)

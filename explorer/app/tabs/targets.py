@@ -166,7 +166,7 @@ def _targets_tab(page: Page) -> Markup:
         tuned = procedure.with_tables({brief.table.key: brief.table.edited(found.changes)})
         tables[target_grid.PROPOSED] = Brief(tuned, brief.saved)
     if targets := target_grid.split(brief)[0]:
-        page.exports["Targets"] = lambda: _sheet(brief, targets)
+        page.exports.sheets["Targets"] = lambda: _sheet(brief, targets)
     titles = {key: each.title for key, each in procedure.tables.items() if each.dice or each is brief.table}
     which = labelled("Table", picked("aim-table", "aim-table", brief.table.key, "Table", titles))
     settings = card(

@@ -232,9 +232,9 @@ def _versions_tab(page: Page) -> Markup:
         known = [key if key.startswith(":") else game for key, game in zip(keys, games, strict=True)]
         found = page.run(("compare", session.game, *known), lambda: comparing(*games))
         names = [_export_name(session, key, game) for key, game in zip(keys, games, strict=True)]
-        page.exports["Comparison"] = lambda: comparison_sheet(found, *names)
-        page.uses_baseline = _PINNED in keys
-        page.settings.clear()  # The export names the two games.
+        page.exports.sheets["Comparison"] = lambda: comparison_sheet(found, *names)
+        page.exports.uses_baseline = _PINNED in keys
+        page.exports.settings.clear()  # The export names the two games.
         return join(top, comparison_cards(games[0], games[1], found))
 
     return side_by_side(tag("div.rx-naming", _naming(session, same)), results, key="versions")
