@@ -115,7 +115,7 @@ def pictures(notebook: Path) -> list[str]:
     markdown = MarkdownWithMath(renderer=_PictureRenderer(escape=False))
     names = []
     for text in texts:
-        page = BeautifulSoup(f"<div>{markdown.render(text)}</div>", "lxml")
+        page = BeautifulSoup(f"<div>{markdown.render(text)}</div>", "html.parser")
         for image in page.select("img[src]"):
             with suppress(ValueError):
                 address = urlsplit(str(image["src"]))

@@ -1,1 +1,5 @@
-"""Reading a pasted or saved table."""
+"""Reading a pasted or saved table.
+
+`plain_text`, `web_pages` and `workbooks` each turn one format into the lines of cells that `lines` defines.
+`blocks` finds the tables among those lines, `edges` finds a table's rolls, and `reading` puts it together.
+"""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from math import inf
+from typing import NamedTuple
 
 from explorer.gamefile.document import MOST_COLUMNS
 from explorer.gamefile.recipe.tables import (
@@ -16,230 +17,360 @@ from explorer.gamefile.recipe.tables import (
     likely_kind,
 )
 from explorer.model.bands import Band, band
-from explorer.model.dice import dice
 from explorer.model.dice import dice as read_dice
 from explorer.model.errors import TableError
 from explorer.model.notation import plural
-from explorer.reader.blocks import DIE_WORD, Spot
+from explorer.reader.blocks import DIE_WORD, Cell, Matrix
 from explorer.reader.lines import TextLine, is_band, is_label, run_from_date
 
-Matrix = list[list[Spot]]
+_TWO_DICE = [str(total) for total in range(2, 13)]
+_LONGEST_LONE_CELL = 15
 
 
 def turned(matrix: Matrix) -> Matrix:
+    """With its columns as rows."""
     return [list(column) for column in zip(*matrix, strict=True)]
 
 
-def _rolls(matrix: Matrix) -> list[str]:
-    """The labels down the side, if they look like rolls."""
-    labels = [run_from_date(row[0][0]) for row in matrix[1:]]
-    rolls = [label for label in labels if is_band(label)]
-    enough = 2 * len(rolls) > len(labels) or (len(rolls) > 1 and labels[-len(rolls) :] == rolls)
-    return rolls if enough and likely_kind(rolls) != "odds" else []
+def texts(cells: Sequence[Cell]) -> list[str]:
+    """What the cells say."""
+    return [cell.text for cell in cells]
 
 
-def _fit(rolls: Sequence[str], dice: str) -> bool:
-    return any(fits_exactly(rolls, read_dice(name)) for name in ([dice] if dice else likely_dice(rolls)))
+def side_labels(rows: Matrix) -> list[str]:
+    """What each row starts with."""
+    return [row[0].text for row in rows]
+
+
+def _check_sequence(rolls: Sequence[str]) -> None:
+    """Refuse rolls that overlap or leave a gap. With d66, 21 follows 16."""
+    name = "d66" if "d66" in likely_dice(rolls) else "1d6"
+    check_rolls(rolls, read_dice(name))
+
+
+# Which edge holds the rolls
 
 
 def runs_across(matrix: Matrix, dice: str, warnings: list[str]) -> bool:
-    down, along = _rolls(matrix), _rolls(turned(matrix))
-    if not down or not along or not _fit(along, dice):
-        return not down and bool(along) and (bool(likely_dice(along)) or not DIE_WORD.search(matrix[0][0][0]))
+    """Whether the rolls are along the top. `dice` may be empty."""
+    corner = matrix[0][0].text
+    down = _side_rolls(matrix)
+    along = _side_rolls(turned(matrix))
+    if not along:
+        return False
+    if not down:
+        return bool(likely_dice(along)) or not DIE_WORD.search(corner)
+    if not _fit(along, dice):
+        return False
+
     # A corner such as "Strength \ Die" names the rows first.
-    said = [bool(DIE_WORD.search(part)) for part in re.split(r"[\\/]", matrix[0][0][0])]
-    two_dice = [str(total) for total in range(2, 13)]
-    across = not said[0] and (any(said) or not _fit(down, dice) or along == two_dice != down)
-    if dice and len(said) == 1 and not covers(down, read_dice(dice)):
+    names_dice = [bool(DIE_WORD.search(part)) for part in re.split(r"[\\/]", corner)]
+    if dice and len(names_dice) == 1 and not covers(down, read_dice(dice)):
         return True
-    if not any(said) or not _fit(along if across else down, dice):
+    top_is_likelier = any(names_dice) or not _fit(down, dice) or along == _TWO_DICE != down
+    across = top_is_likelier and not names_dice[0]
+    if not any(names_dice) or not (across or _fit(down, dice)):
         taken = "along the top" if across else "down the side"
         warnings.append(f"Either edge of this table could be the rolls. Those {taken} were taken.")
     return across
 
 
+def _side_rolls(matrix: Matrix) -> list[str]:
+    """The labels down the side, if they look like rolls."""
+    labels = [run_from_date(label) for label in side_labels(matrix[1:])]
+    rolls = list(filter(is_band, labels))
+    are_most = 2 * len(rolls) > len(labels)
+    are_last = len(rolls) > 1 and labels[-len(rolls) :] == rolls
+    if (are_most or are_last) and likely_kind(rolls) != "odds":
+        return rolls
+    return []
+
+
+def _fit(rolls: Sequence[str], dice: str) -> bool:
+    candidates = [dice] if dice else likely_dice(rolls)
+    return any(fits_exactly(rolls, read_dice(name)) for name in candidates)
+
+
 def rolls_first(matrix: Matrix) -> Matrix:
     """Bring a column headed Die to the front, in place of any row numbers there."""
     first, *others = turned(matrix)
-    for at, column in enumerate(others if not DIE_WORD.search(first[0][0]) else ()):
-        labels = [text for text, _ in column[1:]]
-        # Among other codes, DR is a result and no die roll.
-        named = column[0][0].upper() != "DR" or any(is_label(text) for text, _ in matrix[0])
-        if (
-            named
-            and DIE_WORD.search(column[0][0])
-            and all(map(is_band, labels))
-            and len(set(labels)) == len(labels)
-        ):
-            numbering = not is_label(first[0][0]) and all(text.isdecimal() for text, _ in first[1:])
-            return turned([column, *([] if numbering else [first]), *others[:at], *others[at + 1 :]])
+    if DIE_WORD.search(first[0].text):
+        return matrix
+    for column in others:
+        if _is_roll_column(column, matrix[0]):
+            others.remove(column)
+            if not _is_numbering(first):
+                others.insert(0, first)
+            return turned([column, *others])
     return matrix
 
 
-def _meant(label: str, first: Band, inner: Band) -> str:
-    """A typist's `<0` before 1 is `≤0`, `>7` after 6 is `≥7`, and a last 0 after 1 to 9 is the ten."""
-    own = band(label)
-    if re.match(r"<(?!=)", label) and own.high + 2 == inner.low:
-        return f"≤{own.high + 1}"
-    if re.match(r">(?!=)", label) and own.low - 2 == inner.high:
-        return f"≥{own.low - 1}"
-    tenth = (
-        re.fullmatch(r"(\d ?[-–,] ?)*0", label) and first.low == 1 and inner.high + 1 == (int(label[0]) or 10)
-    )
-    return f"{label[:-1]}10" if tenth else label
+def _is_roll_column(column: list[Cell], headings: list[Cell]) -> bool:
+    heading, *labels = texts(column)
+    # Among other codes, DR is a result and no die roll.
+    if heading.upper() == "DR" and not any(map(is_label, texts(headings))):
+        return False
+    all_differ = len(set(labels)) == len(labels)
+    return bool(DIE_WORD.search(heading)) and all_differ and all(map(is_band, labels))
+
+
+def _is_numbering(column: list[Cell]) -> bool:
+    heading, *labels = texts(column)
+    return not is_label(heading) and all(map(str.isdecimal, labels))
+
+
+# Rolls that were damaged or mistyped
 
 
 def recover_rolls(rows: Matrix, warnings: list[str]) -> None:
     """Put right dates among the rolls and slips at their ends, if the rolls then follow one another."""
-    runs = [run_from_date(row[0][0]) for row in rows]
+    printed = [row[0] for row in rows]
+    runs = [run_from_date(cell.text) for cell in printed]
     labels = list(runs)
-    with suppress(TableError):
-        for at, inner in ((0, 1), (-1, -2)) if len(rows) > 1 else ():
-            labels[at] = _meant(runs[at], band(runs[0]), band(runs[inner]))
-        check_rolls(labels, read_dice("d66" if "d66" in likely_dice(labels) else "1d6"))
-        if dates := [row[0] for row, run in zip(rows, runs, strict=True) if row[0][0] != run]:
-            text, place = dates[0]
-            warnings.append(
-                f"A spreadsheet had turned {plural(len(dates), 'roll')} into dates. "
-                f"{place} holds {text!r}, and was read as {run_from_date(text)}."
-            )
-        for row, run, label in zip(rows, runs, labels, strict=True):
-            row[0] = label, row[0][1]
-            if label != run:
-                warnings.append(f"{row[0][1]} holds {run!r}, and was read as {label}, which leaves no gap.")
+    try:
+        if len(rows) > 1:
+            lowest = band(runs[0])
+            labels[0] = _meant(runs[0], lowest, neighbour=band(runs[1]))
+            labels[-1] = _meant(runs[-1], lowest, neighbour=band(runs[-2]))
+        _check_sequence(labels)
+    except TableError:
+        return
+
+    dates = [cell for cell in printed if cell.text != run_from_date(cell.text)]
+    if dates:
+        text, place = dates[0]
+        warnings.append(
+            f"A spreadsheet had turned {plural(len(dates), 'roll')} into dates. "
+            f"{place} holds {text!r}, and was read as {run_from_date(text)}."
+        )
+    for row, run, label in zip(rows, runs, labels, strict=True):
+        place = row[0].place
+        row[0] = Cell(label, place)
+        if label != run:
+            warnings.append(f"{place} holds {run!r}, and was read as {label}, which leaves no gap.")
+
+
+def _meant(label: str, lowest: Band, neighbour: Band) -> str:
+    """A typist's `<0` before 1 is `≤0`, `>7` after 6 is `≥7`, and a last 0 after 1 to 9 is the ten."""
+    own = band(label)
+    if re.match(r"<(?!=)", label) and own.high + 2 == neighbour.low:
+        return f"≤{own.high + 1}"
+    if re.match(r">(?!=)", label) and own.low - 2 == neighbour.high:
+        return f"≥{own.low - 1}"
+    if re.fullmatch(r"(\d ?[-–,] ?)*0", label) and lowest.low == 1:
+        starts_at = int(label[0]) or 10
+        if neighbour.high + 1 == starts_at:
+            return f"{label[:-1]}10"
+    return label
+
+
+# A line for each cell
 
 
 def pivoted(matrix: Matrix, warnings: list[str]) -> Matrix | None:
     """Lines of a roll, a column and a result, as a grid. None for a table of any other kind."""
-    if len(matrix[0]) != 3 or not any(DIE_WORD.search(text) for text, _ in matrix[0][:2]):
+    if len(matrix[0]) != 3:
         return None
-    if not DIE_WORD.search(matrix[0][0][0]):
+    if not DIE_WORD.search(matrix[0][0].text):
         matrix = [[roll, column, result] for column, roll, result in matrix]
-    (corner, *_), *lines = matrix
-    rolls, columns = ({line[at][0]: line[at] for line in lines} for at in (0, 1))
-    cells = {(roll, column): result for (roll, _), (column, _), result in lines}
-    if min(len(rolls), len(columns)) < 2 or not len(cells) == len(lines) == len(rolls) * len(columns):
+    corner = matrix[0][0]
+    if not DIE_WORD.search(corner.text):
         return None
+
+    rolls = {}
+    columns = {}
+    results = {}
+    for roll, column, result in matrix[1:]:
+        rolls[roll.text] = roll
+        columns[column.text] = column
+        results[roll.text, column.text] = result
+    has_every_cell_once = len(results) == len(matrix) - 1 == len(rolls) * len(columns)
+    if len(rolls) < 2 or len(columns) < 2 or not has_every_cell_once:
+        return None
+
     warnings.append("This has a line for each cell, and was rewritten with a row for each roll.")
-    rows = [[spot, *(cells[roll, column] for column in columns)] for roll, spot in rolls.items()]
-    return [[corner, *columns.values()], *rows]
+    grid = [[corner, *columns.values()]]
+    for roll in rolls.values():
+        row = [results[roll.text, heading] for heading in columns]
+        grid.append([roll, *row])
+    return grid
 
 
-def _first_run(matrix: Matrix) -> Spot | None:
-    """A run of rolls in a cell, if down the columns such runs mostly follow one another."""
-    runs: list[Spot | None] = []
-    for line in turned([row[1:] for row in matrix[1:]]):
-        bands = []
-        for spot in line if any("-" in text or "–" in text for text, _ in line) else ():
-            with suppress(TableError):
-                bands += [(band(spot[0]), spot)] if spot[0][:1].isdigit() else []
-        for pair in pairwise(bands):
-            (one, _), (two, _) = sorted(pair)
-            run = next((spot for each, spot in pair if each.low < each.high and "/" not in spot[0]), None)
-            if two.low - one.high not in (1, 5):
-                runs.append(None)
-            elif run:
-                runs.append(run)
-    found = [run for run in runs if run]
-    return found[0] if len(found) > 1 and 2 * len(found) > len(runs) else None
+# Rolls inside the cells, and results along an edge
 
 
-def _results(edge: list[Spot], column: list[Spot]) -> list[tuple[Band, Spot]]:
-    """One column's runs of rolls from the lowest, each with its result."""
-    filled = [
-        (roll, result) for (roll, _), result in zip(column[1:], edge[1:], strict=True) if roll.strip("-–—•")
-    ]
-    rolls = sorted((roll for roll, _ in filled), key=band)
-    if not rolls:
-        raise TableError("It has no rolls.")
-    check_rolls(rolls, dice("d66" if "d66" in likely_dice(rolls) else "1d6"))
-    return sorted((band(roll), result) for roll, result in filled)
+class _Run(NamedTuple):
+    """A run of rolls, and a cell that goes with it."""
 
-
-def _label(low: float, high: float) -> str:
-    if inf in (-low, high):
-        return f"{low}+" if high == inf else f"≤{high}"
-    return f"{low}{' to ' if low < 0 else '-'}{high}" if high > low else str(low)
-
-
-def _by_rolls(matrix: Matrix) -> Matrix:
-    edge, *others = turned(matrix)
-    others = [column for column in others if column[0][0] != edge[0][0]]  # The edge may be printed twice.
-    if all(is_band(text) for text, _ in edge[1:]) and any(re.search(r"\d[-–]", text) for text, _ in edge[1:]):
-        raise TableError("No line names the results.")
-    columns = []
-    for column in others:
-        try:
-            columns.append(_results(edge, column))
-            if len({(each[0][0].low, each[-1][0].high) for each in columns}) > 1:
-                raise TableError(f"Its rolls do not start and end as those under {others[0][0][0]!r} do.")
-        except TableError as error:
-            raise error.within(f"Under {column[0][0]!r}") from None
-    lows, highs = (sorted({run[end] for each in columns for run, _ in each}) for end in (0, 1))
-    rows = [[("Roll", edge[0][1]), *(column[0] for column in others)]]
-    for low in lows:
-        results = [next(result for run, result in each if low <= run.high) for each in columns]
-        rows.append([(_label(low, next(high for high in highs if high >= low)), results[0][1]), *results])
-    return rows
+    rolls: Band
+    cell: Cell
 
 
 def by_rolls(matrix: Matrix, warnings: list[str]) -> Matrix | None:
-    """Such a table with a row for each run of rolls. None for a table of any other kind."""
-    if DIE_WORD.search(matrix[0][0][0]) and all(is_band(row[0][0]) for row in matrix[1:]):
+    """A table with rolls in its cells, given a row for each run of rolls. None for any other kind."""
+    corner, *labels = side_labels(matrix)
+    if DIE_WORD.search(corner) and all(map(is_band, labels)):
         return None
     refusals = []
-    for each in (matrix, turned(matrix)):
-        if run := _first_run(each):
-            found = f"{run[1]} holds {run[0]!r}: this table has dice ranges inside its cells"
-            try:
-                rows = _by_rolls(each)
-            except TableError as error:
-                refusals.append(f"{found}, and they must give one result for each roll. {error}")
-            else:
-                warnings.append(f"{found}, and was rewritten with a row for each roll.")
-                return rows
+    for layout in (matrix, turned(matrix)):
+        example = _first_run(layout)
+        if not example:
+            continue
+        finding = f"{example.place} holds {example.text!r}: this table has dice ranges inside its cells"
+        try:
+            rows = _row_for_each_run(layout)
+        except TableError as error:
+            refusals.append(f"{finding}, and they must give one result for each roll. {error}")
+        else:
+            warnings.append(f"{finding}, and was rewritten with a row for each roll.")
+            return rows
     if refusals:
         raise TableError(refusals[0])
     return None
 
 
-_LONGEST_CELL = 15
-
-
-def is_single_file(lines: Sequence[TextLine]) -> bool:
-    short = sum(len(line.text) <= _LONGEST_CELL for line in lines)
-    return short > 8 and 2 * short > len(lines) and sum(len(line.filled) > 1 for line in lines) < 2
-
-
-def _layouts(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Each first roll and width of row at which the headings rise and the rolls follow one another."""
-    for first in range(2, min(len(texts), MOST_COLUMNS + 10)):
-        for width in range(2, first + 2):
-            headings = texts[first - width + 1 : first]
-            if not is_label(headings[0]):
-                break
-            if (len(texts) - first) % width or not all(map(is_band, texts[first::width])):
+def _first_run(matrix: Matrix) -> Cell | None:
+    """A run of rolls in a cell, if down the columns such runs mostly follow one another."""
+    examples = []
+    break_count = 0
+    for column in turned(matrix)[1:]:
+        for pair in pairwise(_runs_in(column[1:])):
+            lower, higher = sorted(pair)
+            # With d66, 21 follows 16.
+            if higher.rolls.low - lower.rolls.high not in (1, 5):
+                break_count += 1
                 continue
-            rolls = texts[first::width]
-            with suppress(TableError):
-                check_rolls(rolls, dice("d66" if "d66" in likely_dice(rolls) else "1d6"))
-                whole = first < width or not is_label(texts[first - width])
-                if whole and len(rolls) > 1 and are_sound(likely_kind(headings), headings):
-                    yield first, width
+            ranges = [cell for rolls, cell in pair if rolls.low < rolls.high and "/" not in cell.text]
+            examples += ranges[:1]
+    if len(examples) > max(1, break_count):
+        return examples[0]
+    return None
+
+
+def _runs_in(column: list[Cell]) -> list[_Run]:
+    """The cells that read as rolls, if any in the column has a dash."""
+    runs = []
+    if re.search("[-–]", "".join(texts(column))):
+        for cell in column:
+            if cell.text[:1].isdigit():
+                with suppress(TableError):
+                    runs.append(_Run(band(cell.text), cell))
+    return runs
+
+
+def _row_for_each_run(matrix: Matrix) -> Matrix:
+    edge, *others = turned(matrix)
+    corner, *results = edge
+    others = [column for column in others if column[0].text != corner.text]  # The edge may be printed twice.
+    names = texts(results)
+    if all(map(is_band, names)) and any(re.search(r"\d[-–]", name) for name in names):
+        raise TableError("No line names the results.")
+
+    headings = [column[0] for column in others]
+    columns: list[list[_Run]] = []
+    for heading, *cells in others:
+        try:
+            columns.append(_results_by_roll(results, cells))
+            if _ends(columns[-1]) != _ends(columns[0]):
+                raise TableError(f"Its rolls do not start and end as those under {headings[0].text!r} do.")
+        except TableError as error:
+            raise error.within(f"Under {heading.text!r}") from None
+
+    bands = [run.rolls for runs in columns for run in runs]
+    rows = [[Cell("Roll", corner.place), *headings]]
+    for low in sorted({rolls.low for rolls in bands}):
+        high = min(rolls.high for rolls in bands if rolls.high >= low)
+        row = [_result_at(runs, low) for runs in columns]
+        rows.append([Cell(_label(low, high), row[0].place), *row])
+    return rows
+
+
+def _results_by_roll(results: list[Cell], cells: list[Cell]) -> list[_Run]:
+    """One column's runs of rolls from the lowest, each with its result."""
+    runs = []
+    labels = []
+    for cell, result in zip(cells, results, strict=True):
+        if cell.text.strip("-–—•"):
+            labels.append(cell.text)
+            runs.append(_Run(band(cell.text), result))
+    if not runs:
+        raise TableError("It has no rolls.")
+    _check_sequence(sorted(labels, key=band))
+    return sorted(runs)
+
+
+def _ends(runs: list[_Run]) -> tuple[float, float]:
+    return runs[0].rolls.low, runs[-1].rolls.high
+
+
+def _result_at(runs: list[_Run], roll: float) -> Cell:
+    return next(run.cell for run in runs if roll <= run.rolls.high)
+
+
+def _label(low: float, high: float) -> str:
+    if high == inf:
+        return f"{low}+"
+    if low == -inf:
+        return f"≤{high}"
+    if low == high:
+        return str(low)
+    if low < 0:
+        return f"{low} to {high}"
+    return f"{low}-{high}"
+
+
+# One cell a line
+
+
+def has_one_cell_a_line(lines: Sequence[TextLine]) -> bool:
+    """Whether this is a table that came apart in the copying."""
+    short = sum(len(line.text) <= _LONGEST_LONE_CELL for line in lines)
+    with_several = sum(len(line.filled) > 1 for line in lines)
+    return short > 8 and 2 * short > len(lines) and with_several < 2
 
 
 def in_rows(lines: Sequence[TextLine], warnings: list[str]) -> list[TextLine]:
-    """The lines gathered into rows, if there is just one way to do so."""
-    end = max(at for at, line in enumerate(lines) if len(line.text) <= _LONGEST_CELL) + 1
-    texts = [line.text for line in lines[:end]]
-    layouts = list(_layouts(texts))
+    """Lines of one cell each gathered into rows, if there is just one way to do so."""
+    end = len(lines)
+    while len(lines[end - 1].text) > _LONGEST_LONE_CELL:
+        end -= 1
+    cells = [line.text for line in lines[:end]]
+    layouts = list(_layouts(cells))
     if len(layouts) != 1:
         raise TableError(
             f"From line {lines[0].number} on, this has one cell a line, and nothing shows where a row ends. "
             "Put each row on a line of its own, with tabs or commas between its cells."
         )
-    ((first, width),) = layouts
-    start = first - width + 1
+    first_roll, width = layouts[0]
     warnings.append(f"This has one cell a line, and was read as rows of a roll and {width - 1} results.")
-    rows = [TextLine(lines[at].number, tuple(texts[at : at + width])) for at in range(first, end, width)]
-    return [*lines[:start], TextLine(lines[start].number, ("", *texts[start:first])), *rows, *lines[end:]]
+    first_heading = first_roll - width + 1
+    rows = [TextLine(lines[first_heading].number, ("", *cells[first_heading:first_roll]))]
+    for start in range(first_roll, end, width):
+        rows.append(TextLine(lines[start].number, tuple(cells[start : start + width])))
+    return [*lines[:first_heading], *rows, *lines[end:]]
+
+
+def _layouts(cells: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Each first roll and width of row at which the headings rise and the rolls follow one another."""
+    for first_roll in range(2, min(len(cells), MOST_COLUMNS + 10)):
+        for width in range(2, first_roll + 2):
+            if not is_label(cells[first_roll - width + 1]):
+                break
+            if _is_layout(cells, first_roll, width):
+                yield first_roll, width
+
+
+def _is_layout(cells: Sequence[str], first_roll: int, width: int) -> bool:
+    rolls = cells[first_roll::width]
+    has_whole_rows = (len(cells) - first_roll) % width == 0
+    if not has_whole_rows or len(rolls) < 2 or not all(map(is_band, rolls)):
+        return False
+    corner = first_roll - width
+    if corner >= 0 and is_label(cells[corner]):
+        return False
+    headings = cells[corner + 1 : first_roll]
+    try:
+        _check_sequence(rolls)
+        return are_sound(likely_kind(headings), headings)
+    except TableError:
+        return False

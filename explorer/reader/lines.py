@@ -1,11 +1,11 @@
-"""Lines of cells, as any format gives them, and how to tell a label from other text."""
+"""Lines of cells, as any format gives them, and how to tell a label or a damaged cell from other text."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from statistics import multimode
+from typing import Literal, NamedTuple
 
 from explorer.gamefile.document import MOST_COLUMNS, MOST_ROWS
 from explorer.model.bands import BRACKETED, FOOTNOTE_MARKS, LESS, MORE, band, spans
@@ -27,13 +27,19 @@ _ODD_TIME = re.compile(r"\d{1,3}:\d\d(:\d\d([.,]\d+)?|\.\d+)( ?[AP]M)?")
 ADVICE = "Format the cells as Text, type them again and save."
 
 
-def undamaged(text: str) -> str:
-    """Odds from a time: 03:01:00 can only have been 3:1."""
+def odds_from_time(text: str) -> str:
+    """03:01:00 can only have been 3:1. Any other text is left as it is."""
     found = _TIME.fullmatch(text)
     if not found or not int(found[2]):
         return text
-    hours = int(found[1]) % 12 + 12 * (found[4].upper() == "P") if found[4] else int(found[1])
-    return f"{hours}:{int(found[2])}"
+    hours = int(found[1])
+    minutes = int(found[2])
+    half_of_day = (found[4] or "").upper()
+    if half_of_day:
+        hours %= 12
+    if half_of_day == "P":
+        hours += 12
+    return f"{hours}:{minutes}"
 
 
 def run_from_date(text: str) -> str:
@@ -42,9 +48,11 @@ def run_from_date(text: str) -> str:
     if not found:
         return text
     words = (found["iso"] or found["local"] or found["named"]).lower()
-    months = [number for number, month in enumerate(_MONTHS, 1) if month in words]
-    numbers = sorted([*months, *map(int, re.findall(r"\d+", words))])
-    return "{}-{}".format(*numbers) if len(numbers) == 2 else text
+    numbers = [int(digits) for digits in re.findall(r"\d+", words)]
+    numbers += [number for number, month in enumerate(_MONTHS, 1) if month in words]
+    if len(numbers) != 2:
+        return text
+    return f"{min(numbers)}-{max(numbers)}"
 
 
 def damage(text: str, *, label: bool) -> str:
@@ -65,9 +73,11 @@ MOST_CHARACTERS = 4_000_000  # A merged cell counts in each place that it covers
 
 FOOTNOTE = re.compile(r"\s*+(\[[^\]]{1,12}\]|\(?(\d{1,2}|[a-h])(, ?\w{1,2}){0,3}\)?)\s*+")
 FOOTNOTES_LEFT_OUT = "Raised figures and letters were taken for footnote marks, and left out."
+FRACTION_BARS = ("/", "⁄")
+_LONGEST_LABEL = 40
 
-Cells = dict[tuple[int, int], str]
-Rows = Iterable[tuple[int, Sequence[str]]]
+Cells = dict[tuple[int, int], str]  # By row and column, from 0.
+Rows = Iterable[tuple[int, Sequence[str]]]  # Each with its line number.
 
 _RULE = re.compile(r"[-=_+|:\s─-╿]*")
 _MARKS = re.compile(r"\*\*(?=[^\s*])(.{1,200}?)(?<=\S)\*\*(?!\*)|__(?=\S)(.{1,200}?)(?<=\S)__")
@@ -79,31 +89,46 @@ _LABEL_WORDS = re.compile(
 
 
 class TextLine(NamedTuple):
+    """A line with something in it. `after_gap` says that a blank line came before it."""
+
     number: int
     cells: tuple[str, ...]
     after_gap: bool = False
 
     @property
     def filled(self) -> list[int]:
-        return [at for at, cell in enumerate(self.cells) if cell]
+        """The columns that hold anything."""
+        return [column for column, cell in enumerate(self.cells) if cell]
 
     @property
     def start(self) -> int:
-        return next(at for at, cell in enumerate(self.cells) if cell)
+        """The first column that holds anything."""
+        return next(column for column, cell in enumerate(self.cells) if cell)
 
     @property
     def end(self) -> int:
+        """The column after the last that holds anything."""
         return self.filled[-1] + 1
 
     @property
     def text(self) -> str:
-        return ", ".join(dict.fromkeys(filter(None, self.cells)))
+        """The line as a note, with a merged cell said once."""
+        return ", ".join(distinct_texts(self.cells))
 
-    def cell(self, at: int) -> str:
-        return self.cells[at] if at < len(self.cells) else ""
+    def cell(self, column: int) -> str:
+        """A cell's text, which is empty past the line's end."""
+        if column < len(self.cells):
+            return self.cells[column]
+        return ""
+
+
+def distinct_texts(cells: Iterable[str]) -> list[str]:
+    """Each text once, in order, less the blanks."""
+    return list(dict.fromkeys(filter(None, cells)))
 
 
 def too_large(limit: str = f"{MOST_ROWS} rows by {MOST_COLUMNS} columns for a table") -> LimitError:
+    """The refusal of input past a limit."""
     return LimitError(f"This is past the limit of {limit}.")
 
 
@@ -111,10 +136,11 @@ def tidy(cell: str) -> str:
     """As printed, less bold marks, spare spaces and the quoting that keeps a spreadsheet's hands off."""
     if not cell or (cell.isalnum() and cell.isascii()):
         return cell
-    text = " ".join(cell.translate(_UNSEEN).split())
-    text = _MARKS.sub(lambda found: found[1] or found[2], text)
-    guarded = _GUARDED.fullmatch(text)
-    return undamaged((guarded[1] or guarded[2]) if guarded else text)
+    words = cell.translate(_UNSEEN).split()
+    text = _MARKS.sub(r"\1\2", " ".join(words))
+    if guarded := _GUARDED.fullmatch(text):
+        text = guarded[1] or guarded[2] or ""
+    return odds_from_time(text)
 
 
 def is_rule(line: str) -> bool:
@@ -123,60 +149,80 @@ def is_rule(line: str) -> bool:
 
 
 def rows_of(cells: Cells, *, padded: bool) -> Iterator[tuple[int, list[str]]]:
-    ends: dict[int, int] = {}
+    """Scattered cells as rows, with one empty row for each gap. `padded` makes all as long as the longest."""
+    lengths: dict[int, int] = {}
     for row, column in cells:
-        ends[row] = max(ends.get(row, 0), column + 1)
-    widest = max(ends.values(), default=0)
-    for row in sorted(ends):
-        if row - 1 not in ends:
+        lengths[row] = max(lengths.get(row, 0), column + 1)
+    longest = max(lengths.values(), default=0)
+    for row in sorted(lengths):
+        if row - 1 not in lengths:
             yield row, []
-        yield row + 1, [cells.get((row, at), "") for at in range(widest if padded else ends[row])]
+        length = longest if padded else lengths[row]
+        yield row + 1, [cells.get((row, column), "") for column in range(length)]
 
 
 def numbered(*grids: Rows) -> list[list[TextLine]]:
-    """The rows of each grid that hold anything, tidied. A cell merged across a whole row counts once."""
-    found: list[list[TextLine]] = []
-    lines = places = characters = 0
+    """The rows of each grid that hold anything, tidied. The limits are for all the grids together."""
+    found = []
+    line_count = 0
+    cell_count = 0
+    character_count = 0
     for rows in grids:
-        found.append([])
-        gap = False
+        lines = []
+        after_gap = False
         for number, row in rows:
-            places, characters = places + len(row), characters + sum(map(len, row))
-            if places > MOST_CELLS or lines > MOST_LINES or characters > MOST_CHARACTERS:
+            cell_count += len(row)
+            character_count += sum(map(len, row))
+            if cell_count > MOST_CELLS or line_count > MOST_LINES or character_count > MOST_CHARACTERS:
                 raise too_large()
             cells = tuple(map(tidy, row))
+            if _is_merged_across(cells):
+                cells = cells[:1]
             if any(cells):
-                texts = set(filter(None, cells))
-                spread = len(texts) == 1 and cells[0] == cells[-1] != "" and not is_label(cells[0])
-                found[-1].append(TextLine(number, cells[:1] if spread else cells, gap))
-                lines += 1
-            gap = not any(cells)
+                lines.append(TextLine(number, cells, after_gap))
+                line_count += 1
+            after_gap = not any(cells)
+        found.append(lines)
     return found
+
+
+def _is_merged_across(cells: Sequence[str]) -> bool:
+    """Whether a row is one title or note, in a cell merged from end to end."""
+    if len(distinct_texts(cells)) != 1:
+        return False
+    return bool(cells[0] and cells[-1]) and not is_label(cells[0])
 
 
 def is_band(text: str) -> bool:
     """A roll or a run of rolls, or a date that a spreadsheet may have made of one."""
-    return len(text) <= 40 and _reads_as(text) == "band"
+    return len(text) <= _LONGEST_LABEL and _label_kind(text) == "band"
 
 
 def is_label(text: str) -> bool:
     """A roll, a band, odds or a percentage."""
-    return len(text) <= 40 and bool(_reads_as(text))
+    return len(text) <= _LONGEST_LABEL and _label_kind(text) is not None
 
 
+# Every way of splitting a text asks about the same few cells.
 @lru_cache(maxsize=4096)
-def _reads_as(text: str) -> str:
-    if not any(each.isnumeric() or "⚀" <= each <= "⚅" for each in text):
-        return ""
+def _label_kind(text: str) -> Literal["band", "heading"] | None:
+    has_figure = any(character.isnumeric() or "⚀" <= character <= "⚅" for character in text)
+    if not has_figure:
+        return None
     with suppress(TableError):
-        return "band" if DATE.fullmatch(text) or band(text) else ""
-    if not any(map(str.isalpha, _LABEL_WORDS.sub("", text.lower().rstrip(FOOTNOTE_MARKS)))):
-        for read in (ratio, lambda it: spans([it])):
-            with suppress(TableError):
-                return "heading" if read(text) else ""
-    return ""
+        if DATE.fullmatch(text) or band(text):
+            return "band"
+    unexplained = _LABEL_WORDS.sub("", text.lower().rstrip(FOOTNOTE_MARKS))
+    if any(map(str.isalpha, unexplained)):
+        return None
+    with suppress(TableError):
+        return "heading" if ratio(text) else None
+    with suppress(TableError):
+        if spans([text]):
+            return "heading"
+    return None
 
 
-def commonest(numbers: Iterable[int], *, ties_go_high: bool = True) -> int:
-    counts = Counter(numbers)
-    return max(counts, key=lambda number: (counts[number], number if ties_go_high else -number))
+def commonest(numbers: Iterable[int], tie_break: Callable[[list[int]], int] = max) -> int:
+    """The number that comes most often."""
+    return tie_break(multimode(numbers))

@@ -3,10 +3,10 @@
 import csv
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache, partial
 from html import unescape
 from itertools import pairwise
+from typing import NamedTuple
 
 from explorer.gamefile.document import MOST_COLUMNS, MOST_ROWS
 from explorer.gamefile.recipe.description import suggest
@@ -25,8 +25,15 @@ from explorer.reader.lines import (
     too_large,
 )
 
-Span = tuple[int, int]  # Where a column starts and ends along a line.
-
+MOST_LINE_LENGTH = 30_000
+_BAR = re.compile(r"(?<!\\)[|│┃║]")
+_ESCAPE = re.compile(r"\\([|*_\\<>+#.-])")
+_RAISED = re.compile(r"<sup>[^<>*†]{1,12}</sup>(?![/⁄])|\[\^\w{1,20}\]|\^[\da-h]{1,2}\^")
+_MARKUP = re.compile(r"(?<!\\)</?(?:b|i|u|em|strong|su[pb]|span|small|center)\b[^<>]{0,200}>|`")
+_COMMENT = re.compile(r"^[ \t]*+(/\*+|\*/|\*|//[/!]?|#|>|--|;+|%)(?= |$)")
+_SLASH = re.compile(r"(?<!\S)/(?!\S)")
+_WORDS_ONLY = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)*")
+_SIGNS = "-–−+"
 _LONGEST_CODE = 40
 _PHRASE = re.compile(r"\S+(?: \S+)*")
 # One space is inside a cell after a comparison or a list's comma, and before `or more` or a bracket.
@@ -42,81 +49,283 @@ _HEADING_WORDS = (
 _WIDE_GAP = re.compile(r"[^\s,;|]  +[^\s,;|]")
 
 
-def is_lined_up(lines: list[str]) -> bool:
+def text_lines(text: str, warnings: list[str]) -> list[TextLine]:
+    """The lines of a text, split into cells in whichever way looks most like a table."""
+    lines = re.split(r"\r{0,2}\n|\r", text, maxsplit=MOST_CELLS)
+    if sum(map(bool, lines)) > MOST_LINES or len(lines) > MOST_CELLS:
+        raise too_large()
+    if max(map(len, lines)) > MOST_LINE_LENGTH:
+        raise too_large(f"{MOST_LINE_LENGTH:,} characters for a line")
+    lines = _uncommented(lines)
+    filled = [line for line in lines if line.strip()]
+
+    lone_cells = [line for line in filled if line.rstrip().endswith("|") and line.count("|") == 1]
+    if 2 * len(lone_cells) > len(filled):
+        # A web table copied one cell a line, which no other way should rescue.
+        return _split(lines, _barred)
+    # The first lines are enough to tell the separator by, and spare reading a large table five times.
+    sample = [line[:400] for line in filled[:300]]
+    splitter = _best_splitter(sample)
+    if splitter is _barred:
+        if spaced := _one_bar_then_spaces(lines):
+            return spaced
+        if _RAISED.search(text):
+            warnings.append(FOOTNOTES_LEFT_OUT)
+    try:
+        return _split(lines, splitter)
+    except csv.Error:
+        raise TableError("A quotation mark is opened and never closed.") from None
+
+
+def _uncommented(lines: list[str]) -> list[str]:
+    """Less the marks that start most lines, as in a program's comment or a quoted message."""
+    marked = sum(bool(_COMMENT.match(line)) for line in lines)
+    filled = sum(bool(line.strip()) for line in lines)
+    if 3 * marked <= 2 * filled:
+        return lines
+    return [_COMMENT.sub("", line) for line in lines]
+
+
+# Choosing the separator
+
+Splitter = Callable[[list[str]], Rows]
+
+
+class _Likeness(NamedTuple):
+    """How like a table some lines are. The greater is the likelier."""
+
+    table_lines: int
+    has_headings: bool
+
+
+def _split(lines: list[str], splitter: Splitter) -> list[TextLine]:
+    return numbered(splitter(lines))[0]
+
+
+def _best_splitter(sample: list[str]) -> Splitter:
+    if _is_slashed(sample):
+        return _slashed
+    splitters: list[Splitter] = [
+        partial(_delimited, separator="\t"),
+        _barred,
+        partial(_delimited, separator=";"),
+    ]
+    if not _is_lined_up(sample):  # Else its commas are inside cells, as in `-1, 0`.
+        splitters.append(partial(_delimited, separator=","))
+    splitters.append(_aligned)
+
+    scores = {splitter: _likeness(sample, splitter) for splitter in splitters}
+    best = max(scores.values())
+    for splitter, score in scores.items():
+        # Spaces part something in any text, so a real separator wins unless it does far worse.
+        if score == best or (score.has_headings and 2 * score.table_lines > best.table_lines):
+            return splitter
+    return _aligned
+
+
+def _likeness(sample: list[str], splitter: Splitter) -> _Likeness:
+    try:
+        lines = _split(sample, splitter)
+    except csv.Error:
+        return _Likeness(0, False)
+    table_lines = 0
+    has_headings = False
+    for line in lines:
+        cells = [cell for cell in line.cells if cell]
+        if len(cells) < 2:
+            continue
+        starts_with_label = is_label(cells[0])
+        labels_follow = len(cells) > 2 and all(map(is_label, cells[1:9]))
+        if starts_with_label or labels_follow:
+            table_lines += 1
+        if labels_follow or not starts_with_label:
+            has_headings = True
+    return _Likeness(table_lines, has_headings)
+
+
+def _is_lined_up(lines: list[str]) -> bool:
     """Whether most lines have wide gaps that no separator accounts for, and more of them than commas."""
     gapped = [line for line in lines if len(_WIDE_GAP.findall(line)) > line.count(",")]
     return 2 * len(gapped) > len(lines)
 
 
-def aligned(lines: list[str]) -> Rows:
+def _is_slashed(lines: list[str]) -> bool:
+    """Whether ` / ` parts the cells. It may also stand inside them, so it must part the headings too."""
+    rows = []
+    for line in lines:
+        if not is_rule(line):
+            cells = _SLASH.split(line.strip(" /"))
+            rows.append([tidy(cell) for cell in cells])
+    for above, row in pairwise(rows):
+        if len(above) > 1 and len(row) > 1 and is_label(row[0]):
+            return _are_headings_of(above, row)
+    return False
+
+
+def _are_headings_of(above: list[str], row: list[str]) -> bool:
+    if len(above) == len(row) - 1:  # There is no corner.
+        return all(map(is_label, above))
+    corner, *headings = above
+    first_word = re.split(r"[ ,;|]", corner)[0]
+    if len(above) != len(row) or is_label(first_word):
+        return False
+    plausible = [cell for cell in headings if is_label(cell) or _WORDS_ONLY.fullmatch(cell)]
+    return 2 * len(plausible) >= len(headings)
+
+
+# Cells with a separator between them
+
+
+def _delimited(lines: list[str], separator: str) -> Rows:
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    number = 1
+    for cells in reader:
+        if not is_rule("".join(cells)) and cells[0] != "sep=":
+            yield number, cells
+        else:
+            yield number, []
+        number = reader.line_num + 1
+
+
+def _slashed(lines: list[str]) -> Rows:
+    for number, line in enumerate(lines, 1):
+        yield number, [] if is_rule(line) else _SLASH.split(line)
+
+
+def _barred(lines: list[str]) -> Rows:
+    for number, line in enumerate(lines, 1):
+        if is_rule(line):
+            yield number, []
+            continue
+        cells = _BAR.split(line.strip())
+        if not cells[0]:  # The table has a frame.
+            del cells[0]
+            if cells and not cells[-1]:
+                del cells[-1]
+        yield number, [_rendered(cell) for cell in cells]
+
+
+def _rendered(cell: str) -> str:
+    """A Markdown cell as it shows."""
+    text = re.sub(r"<br ?/?>", " ", cell)
+    text = _RAISED.sub("", text)
+    text = _MARKUP.sub("", text).strip()
+    text = re.sub(r"^([*_])([^*_]+)\1$", r"\2", text)
+    text = re.sub(r"&#?\w{2,8};", lambda entity: unescape(entity[0]), text)
+    return _ESCAPE.sub(r"\1", text)
+
+
+def _one_bar_then_spaces(lines: list[str]) -> list[TextLine]:
+    """As in `4 | AR  DR  DE`, where a bar sets off only the rolls. Empty for a table of any other kind."""
+    for line in lines:
+        inner_bars = _BAR.findall(line.strip(" |"))
+        if len(inner_bars) > 1 and not is_rule(line):
+            return []
+    spaced = _split([_BAR.sub(" ", line) for line in lines], _aligned)
+    has_headings = any(sum(map(is_label, line.cells[1:])) > 1 for line in spaced)
+    if has_headings and commonest(len(line.cells) for line in spaced) > 2:
+        return spaced
+    return []
+
+
+# Cells with only spaces between them
+
+Phrases = list[re.Match[str]]  # A line's texts between wide gaps, each with its place.
+
+
+class _Span(NamedTuple):
+    """Where a column starts and ends along a line."""
+
+    start: int
+    end: int
+
+
+class _RollLines:
+    """The lines that start with a label, if single spaces part cells."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.word_counts: dict[int, int] = {}
+        for index, line in enumerate(lines):
+            words = _WORD.findall(line)
+            if len(words) > 1 and _is_label(words[0]):
+                self.word_counts[index] = len(words)
+        self.width = commonest(self.word_counts.values() or [0])
+        self.full = [index for index, count in self.word_counts.items() if count == self.width]
+        # The last line with any text before the first full row.
+        self.above: int | None = None
+        for index in range(min(self.full, default=0)):
+            if lines[index].strip():
+                self.above = index
+
+
+def _is_label(cell: str) -> bool:
+    return is_label(tidy(cell))
+
+
+def _aligned(raw_lines: list[str]) -> Rows:
     """Each line's cells, parted by two spaces or, where the gaps are narrow or uneven, by one."""
-    lines = ["" if is_rule(line) else line.expandtabs().replace("\xa0", " ") for line in lines]
+    lines = ["" if is_rule(line) else line.expandtabs().replace("\xa0", " ") for line in raw_lines]
     split = [list(_PHRASE.finditer(line)) for line in lines]
-    several = [cells for cells in split if len(cells) > 1]
-    body = [cells for cells in several if is_label(tidy(cells[0][0]))]
-    rolls = _rolls_among(lines)
-    no_wide_gaps = len(body) < 2 and len(several) < 3
-    if len(rolls) > 1 and (no_wide_gaps or _has_uneven_gaps(lines, rolls)):
+    with_several = [phrases for phrases in split if len(phrases) > 1]
+    body = [phrases for phrases in with_several if _is_label(phrases[0].group())]
+    rolls = _RollLines(lines)
+    no_wide_gaps = len(body) < 2 and len(with_several) < 3
+    if len(rolls.word_counts) > 1 and (no_wide_gaps or _has_uneven_gaps(lines, rolls)):
         return _single_spaced(lines, rolls)
-    return _in_columns(lines, split, body or several)
+    return _in_columns(lines, split, body or with_several)
 
 
-def _in_columns(lines: list[str], split: list[list[re.Match[str]]], body: list[list[re.Match[str]]]) -> Rows:
+def _in_columns(lines: list[str], split: list[Phrases], body: list[Phrases]) -> Rows:
     """Two spaces part cells, and a line short of cells is placed by where its words stand."""
     width = commonest(map(len, body or [[]]))
     if width * len(lines) > MOST_CELLS:
         raise too_large()
-    columns = zip(*(cells for cells in body if len(cells) == width), strict=True)
-    spans = [(min(cell.start() for cell in cells), max(cell.end() for cell in cells)) for cells in columns]
-    lined_up = all(left[1] <= right[0] for left, right in pairwise(spans))
-    whole_cells = {cell[0] for cells in body if len(cells) == width for cell in cells}
-    for number, (line, found) in enumerate(zip(lines, split, strict=True), 1):
-        cells = [cell[0] for cell in found]
-        if len(cells) != width and (headings := _headings(line, width)):
+    full_rows = [phrases for phrases in body if len(phrases) == width]
+    whole_cells = {phrase.group() for phrases in full_rows for phrase in phrases}
+    spans = []
+    for column in zip(*full_rows, strict=True):
+        start = min(phrase.start() for phrase in column)
+        end = max(phrase.end() for phrase in column)
+        spans.append(_Span(start, end))
+    lined_up = all(left.end <= right.start for left, right in pairwise(spans))
+
+    for index, phrases in enumerate(split):
+        cells = [phrase.group() for phrase in phrases]
+        is_sentence = len(cells) == 1 and width != 2 and len(cells[0]) >= 12
+        if len(cells) != width and (headings := _headings(lines[index], width)):
             cells = headings
-        elif lined_up and 0 < len(cells) < width and (len(cells) > 1 or width == 2 or len(cells[0]) < 12):
-            cells = _placed(found, spans, whole_cells)
-        yield number, cells
+        elif lined_up and 0 < len(cells) < width and not is_sentence:
+            cells = _placed(phrases, spans, whole_cells)
+        yield index + 1, cells
 
 
-def _placed(found: list[re.Match[str]], spans: list[Span], whole_cells: set[str]) -> list[str]:
+def _placed(phrases: Phrases, spans: list[_Span], whole_cells: set[str]) -> list[str]:
     """A short line with its blanks put in. It stays short if it does not show where they are."""
-    cells = [cell[0] for cell in found]
-    placed = {_nearest(cell, spans): cell[0] for cell in found}
-    # Beside a blank, `AR DR` may as well be two cells with too narrow a gap.
-    doubtful = [cell for cell in cells[1:] if len(_WORD.findall(cell)) > 1 and cell not in whole_cells]
-    may_be_two = any(_may_be_cells(cell.split(), whole_cells) for cell in doubtful)
-    if len(placed) < len(found) or (is_label(tidy(cells[0])) and may_be_two):
+    cells = [phrase.group() for phrase in phrases]
+    by_column = {_nearest(phrase, spans): phrase.group() for phrase in phrases}
+    if len(by_column) < len(cells):
         return cells
-    return [placed.get(at, "") for at in range(len(spans))]
+    if _is_label(cells[0]) and any(_may_be_several(cell, whole_cells) for cell in cells[1:]):
+        return cells
+    return [by_column.get(column, "") for column in range(len(spans))]
 
 
-def _nearest(cell: re.Match[str], spans: list[Span]) -> int:
-    distances = [max(cell.start(), start) - min(cell.end(), end) for start, end in spans]
+def _nearest(phrase: re.Match[str], spans: list[_Span]) -> int:
+    distances = [max(phrase.start(), span.start) - min(phrase.end(), span.end) for span in spans]
     return distances.index(min(distances))
 
 
-def _may_be_cells(words: list[str], whole_cells: set[str]) -> bool:
-    """Whether each word is a familiar result, or a cell elsewhere in the table."""
-    return len(words) <= MOST_COLUMNS and all(word in whole_cells or _is_familiar(word) for word in words)
+def _may_be_several(cell: str, whole_cells: set[str]) -> bool:
+    """Beside a blank, `AR DR` may as well be two cells with too narrow a gap."""
+    words = cell.split()
+    if cell in whole_cells or len(_WORD.findall(cell)) < 2 or len(words) > MOST_COLUMNS:
+        return False
+    return all(word in whole_cells or _is_familiar(word) for word in words)
 
 
 @lru_cache(maxsize=4096)
 def _is_familiar(text: str) -> bool:
     return len(text) <= _LONGEST_CODE and suggest(text) is not None
-
-
-def _rolls_among(lines: list[str]) -> dict[int, int]:
-    """The lines that start with a label, and how many words each has."""
-    split = enumerate(map(_WORD.findall, lines))
-    return {at: len(words) for at, words in split if len(words) > 1 and is_label(tidy(words[0]))}
-
-
-def _line_above(lines: list[str], rolls: dict[int, int]) -> int | None:
-    """The last line with any text before the first full row."""
-    width = commonest(rolls.values())
-    first = next(at for at in rolls if rolls[at] == width)
-    return max((at for at in range(first) if lines[at].strip()), default=None)
 
 
 def _is_one_result(phrase: str) -> bool:
@@ -125,175 +334,67 @@ def _is_one_result(phrase: str) -> bool:
     return len(words) > 1 and _is_familiar(phrase) and not all(map(_is_familiar, words))
 
 
-def _starts(rows: list[str], cell: re.Pattern[str]) -> int:
+def _start_count(rows: list[str], cell: re.Pattern[str]) -> int:
     """In how many places along the line the rows' results start."""
-    return len({found.start() for row in rows for found in list(cell.finditer(row))[1:]})
+    starts: set[int] = set()
+    for row in rows:
+        _, *results = cell.finditer(row)
+        starts.update(result.start() for result in results)
+    return len(starts)
 
 
-def _has_uneven_gaps(lines: list[str], rolls: dict[int, int]) -> bool:
+def _has_uneven_gaps(lines: list[str], rolls: _RollLines) -> bool:
     """Whether the rows have a word for each heading, though some words stand only one space apart."""
-    width = commonest(rolls.values())
-    above = _line_above(lines, rolls)
-    if above is None:
+    if rolls.above is None or len(rolls.full) > MOST_ROWS:
         return False
-    full = [lines[at] for at in rolls if rolls[at] == width]
-    if len(full) > MOST_ROWS:
-        return False
+    width = rolls.width
+    full = [lines[index] for index in rolls.full]
     rows = [_PHRASE.findall(line) for line in full]
     phrase_counts = {len(row) for row in rows}
     if phrase_counts == {width}:
         return False
     # Where full rows show columns, and only single spaces stray from them, the gaps are even.
-    if width in phrase_counts and _starts(full, _PHRASE) < width <= _starts(full, _WORD):
+    if width in phrase_counts and _start_count(full, _PHRASE) < width <= _start_count(full, _WORD):
         return False
     # Names may be of several words, so their count is evidence only where the wide gaps make no table.
-    named = len(_WORD.findall(lines[above])) == width and len(phrase_counts) > 1
-    if not named and not _headings(lines[above], width):
+    above = lines[rolls.above]
+    has_names = len(_WORD.findall(above)) == width and len(phrase_counts) > 1
+    if not has_names and not _headings(above, width):
         return False
-    return not any(map(_is_one_result, {phrase for row in rows for phrase in row}))
+    phrases = {phrase for row in rows for phrase in row}
+    return not any(map(_is_one_result, phrases))
 
 
-def _single_spaced(lines: list[str], rolls: dict[int, int]) -> Rows:
+def _single_spaced(lines: list[str], rolls: _RollLines) -> Rows:
     """As copied from a PDF. A line with no label is a sentence, unless it stands just above the rolls."""
-    width = commonest(rolls.values())
-    above = _line_above(lines, rolls)
-    for at, line in enumerate(lines):
+    for index, line in enumerate(lines):
         words = _WORD.findall(line)
-        signed_headings = at == above and line.lstrip()[0] in "-–−+"
-        if at in rolls and "=" not in words and not signed_headings:
-            yield at + 1, words
-        elif headings := _headings(line, width):
-            yield at + 1, headings
-        elif at == above:
-            yield at + 1, words
-        elif at + 1 in rolls:  # Perhaps the headings of another table.
-            yield at + 1, _PHRASE.findall(line)
+        is_above = index == rolls.above
+        signed_headings = is_above and line.lstrip()[0] in _SIGNS
+        if index in rolls.word_counts and "=" not in words and not signed_headings:
+            cells = words
+        elif headings := _headings(line, rolls.width):
+            cells = headings
+        elif is_above:
+            cells = words
+        elif index + 1 in rolls.word_counts:  # Perhaps the headings of another table.
+            cells = _PHRASE.findall(line)
         else:
-            yield at + 1, [line]
+            cells = [line]
+        yield index + 1, cells
 
 
 def _headings(line: str, width: int) -> list[str]:
     """Headings that stand only a space apart, after a corner of any number of words."""
-    for pattern in _HEADING_WORDS if width > 2 else ():
-        words = pattern.findall(line)
-        corner = len(words) - width + 1
-        labels = [is_label(tidy(word)) for word in words]
-        if corner >= 0 and all(labels[corner:]) and not any(labels[:corner]):
-            return [" ".join(words[:corner]), *words[corner:]]
-    return []
-
-
-MOST_LINE_LENGTH = 30_000
-_BAR = re.compile(r"(?<!\\)[|│┃║]")
-_ESCAPE = re.compile(r"\\([|*_\\<>+#.-])")
-_RAISED = re.compile(r"<sup>[^<>*†]{1,12}</sup>(?![/⁄])|\[\^\w{1,20}\]|\^[\da-h]{1,2}\^")
-_MARKUP = re.compile(r"(?<!\\)</?(?:b|i|u|em|strong|su[pb]|span|small|center)\b[^<>]{0,200}>|`")
-_COMMENT = re.compile(r"[ \t]*+(/\*+|\*/|\*|//[/!]?|#|>|--|;+|%)(?= |$)")
-_SLASH = re.compile(r"(?<!\S)/(?!\S)")
-_WORDS_ONLY = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)*")
-
-
-def _delimited(lines: list[str], separator: str) -> Rows:
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
-    number = 1
-    for cells in reader:
-        yield number, [] if is_rule("".join(cells)) or cells[:1] == ["sep="] else cells
-        number = reader.line_num + 1
-
-
-def _barred(lines: list[str]) -> Rows:
-    for number, line in enumerate(lines, 1):
-        cells = [] if is_rule(line) else _BAR.split(line.strip())
-        if cells and not cells[0]:
-            cells = cells[1:] if cells[-1] else cells[1:-1]
-        yield number, list(map(_rendered, cells))
-
-
-def _rendered(cell: str) -> str:
-    """A Markdown cell as it shows."""
-    text = _MARKUP.sub("", _RAISED.sub("", re.sub(r"<br ?/?>", " ", cell))).strip()
-    text = re.sub(r"^([*_])([^*_]+)\1$", r"\2", text)
-    return _ESCAPE.sub(r"\1", re.sub(r"&#?\w{2,8};", lambda found: unescape(found[0]), text))
-
-
-def _slashed(lines: list[str]) -> Rows:
-    for number, line in enumerate(lines, 1):
-        yield number, [] if is_rule(line) else _SLASH.split(line)
-
-
-def _is_slashed(lines: list[str]) -> bool:
-    """Whether ` / ` parts the cells. It may also stand inside them, so it must part the headings too."""
-    split = [list(map(tidy, _SLASH.split(line.strip(" /")))) for line in lines if not is_rule(line)]
-    for above, row in pairwise(split):
-        if len(above) < 2 or len(row) < 2 or not is_label(row[0]):
-            continue
-        if len(above) == len(row) - 1 and all(map(is_label, above)):  # There is no corner.
-            return True
-        corner, *headings = above
-        starts_with_roll = is_label(re.split(r"[ ,;|]", corner)[0])
-        plausible = [cell for cell in headings if is_label(cell) or _WORDS_ONLY.fullmatch(cell)]
-        return len(above) == len(row) and not starts_with_roll and 2 * len(plausible) >= len(headings)
-    return False
-
-
-def _likeness(lines: list[TextLine]) -> tuple[int, bool]:
-    """How many lines look like a table's, and whether any of them could be its headings."""
-    split = [[cell for cell in line.cells if cell] for line in lines if len(line.filled) > 1]
-    led = [is_label(cells[0]) for cells in split]
-    ranged = [len(cells) > 2 and all(map(is_label, cells[1:9])) for cells in split]
-    return sum(map(any, zip(led, ranged, strict=True))), any(ranged) or not all(led)
-
-
-def _one_bar_then_spaces(lines: list[str]) -> list[TextLine]:
-    """As in `4 | AR  DR  DE`, where a bar sets off only the rolls. Empty for a table of any other kind."""
-    if any(len(_BAR.findall(line.strip(" |"))) > 1 for line in lines if not is_rule(line)):
+    if width <= 2:
         return []
-    (spaced,) = numbered(aligned([_BAR.sub(" ", line) for line in lines]))
-    headed = any(sum(map(is_label, line.cells[1:])) > 1 for line in spaced)
-    return spaced if headed and commonest(len(line.cells) for line in spaced) > 2 else []
-
-
-def _uncommented(lines: list[str]) -> list[str]:
-    """Less the marks that start most lines, as in a program's comment or a quoted message."""
-    marks = [_COMMENT.match(line) for line in lines]
-    if 3 * sum(map(bool, marks)) <= 2 * sum(bool(line.strip()) for line in lines):
-        return lines
-    return [line[mark.end() :] if mark else line for line, mark in zip(lines, marks, strict=True)]
-
-
-def text_lines(text: str, warnings: list[str]) -> list[TextLine]:
-    lines = re.split(r"\r{0,2}\n|\r", text, maxsplit=MOST_CELLS)
-    if sum(map(bool, lines)) > MOST_LINES or len(lines) > MOST_CELLS:
-        raise too_large()
-    if max(map(len, lines)) > MOST_LINE_LENGTH:
-        raise too_large(f"{MOST_LINE_LENGTH:,} characters for a line")
-    lines = _uncommented(lines)
-    ended = [line for line in lines if line.strip()]
-    if 2 * sum(line.rstrip().endswith("|") and line.count("|") == 1 for line in ended) > len(ended):
-        # A web table copied one cell a line, which no other way should rescue.
-        return numbered(_barred(lines))[0]
-    # The first lines are enough to tell the separator by, and spare reading a large table five times.
-    sample = [line[:400] for line in ended[:300]]
-    if _is_slashed(sample):
-        return numbered(_slashed(lines))[0]
-    tabs, semicolons, commas = (partial(_delimited, separator=each) for each in "\t;,")
-    ways: list[Callable[[list[str]], Rows]] = [tabs, _barred, semicolons, commas, aligned]
-    if is_lined_up(sample):  # Its commas are inside cells, as in `-1, 0`.
-        ways.remove(commas)
-    scores = [(0, False)] * len(ways)
-    for at, way in enumerate(ways):
-        with suppress(csv.Error):
-            scores[at] = _likeness(numbered(way(sample))[0])
-    best = max(scores)
-    # Spaces part something in any text, so a real separator wins unless it does far worse.
-    chosen = next(
-        at for at, score in enumerate(scores) if score == best or (score[1] and 2 * score[0] > best[0])
-    )
-    if ways[chosen] is _barred and (spaced := _one_bar_then_spaces(lines)):
-        return spaced
-    if ways[chosen] is _barred and _RAISED.search(text):
-        warnings.append(FOOTNOTES_LEFT_OUT)
-    try:
-        return numbered(ways[chosen](lines))[0]
-    except csv.Error:
-        raise TableError("A quotation mark is opened and never closed.") from None
+    for pattern in _HEADING_WORDS:
+        words = pattern.findall(line)
+        corner_length = len(words) - width + 1
+        if corner_length < 0:
+            continue
+        corner = words[:corner_length]
+        headings = words[corner_length:]
+        if all(map(_is_label, headings)) and not any(map(_is_label, corner)):
+            return [" ".join(corner), *headings]
+    return []

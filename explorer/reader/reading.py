@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -25,27 +27,38 @@ from explorer.model.bands import without_unit
 from explorer.model.errors import InputError, TableError
 from explorer.model.game import Game
 from explorer.model.notation import plural, same_text
-from explorer.reader.blocks import DIE_WORD, Block, find_blocks, rectangle
+from explorer.reader.blocks import DIE_WORD, Block, Cell, Matrix, find_blocks, rectangle
 from explorer.reader.edges import (
-    Matrix,
     by_rolls,
+    has_one_cell_a_line,
     in_rows,
-    is_single_file,
     pivoted,
     recover_rolls,
     rolls_first,
     runs_across,
+    side_labels,
+    texts,
     turned,
 )
-from explorer.reader.lines import ADVICE, MOST_CELLS, TextLine, damage, is_band, is_label, numbered, too_large
+from explorer.reader.lines import (
+    ADVICE,
+    MOST_CELLS,
+    TextLine,
+    damage,
+    distinct_texts,
+    is_band,
+    is_label,
+    numbered,
+    too_large,
+)
 from explorer.reader.plain_text import text_lines
-from explorer.reader.web_pages import html_tables
 from explorer.reader.workbooks import shown, workbook_sheets
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+_PASTED = re.compile(r"(?i)[\n\r]|<tr|^$")
 _UNREAD_FILES = {
     rb"\xd0\xcf\x11\xe0": "An old or locked Excel or Word file",
     rb"%PDF": "A PDF",
@@ -68,42 +81,17 @@ def _unread(what: str) -> TableError:
     )
 
 
-def _frame_lines(frame: pd.DataFrame) -> list[TextLine]:
-    import pandas as pd
-
-    def text(value: object) -> str:
-        return "" if pd.isna([value]).all() or str(value).startswith("Unnamed: ") else shown(value, "General")
-
-    if frame.size > MOST_CELLS:
-        raise too_large()
-    index, columns = frame.index, frame.columns
-    headings = [
-        list(map(text, [name, *columns.get_level_values(level)])) for level, name in enumerate(columns.names)
-    ]
-    headings[-1][0] = text(index.name or headings[-1][0])
-    rows = [list(map(text, row)) for row in frame.itertuples(name=None)]
-    # pandas numbers the rows from 0 unasked. Those are the rolls only if the first column holds results.
-    if index.name is None and index.equals(pd.RangeIndex(len(frame))) and frame.size:
-        first, *others = map(is_label, headings[0][1:])
-        edge = [row[1] for row in rows]
-        if columns.equals(pd.RangeIndex(len(columns))):
-            headings, rows = [], [row[1:] for row in rows]
-        elif not first and (any(others) or (len(set(edge)) == len(edge) and any(map(is_label, edge)))):
-            headings, rows = ([row[1:] for row in part] for part in (headings, rows))
-    return numbered(enumerate([*headings, *rows], 1))[0]
-
-
 def read_grids(source: object, warnings: list[str]) -> list[list[TextLine]]:
-    """A string is a path, unless it has a line break or a web table's row in it."""
-    if isinstance(source, PathLike) or (
-        isinstance(source, str) and not re.search(r"(?i)[\n\r]|<tr|^$", source)
-    ):
+    """The lines of each sheet or web table in a source, or of its text.
+
+    A string is a path, unless it has a line break or a web table's row in it.
+    """
+    pandas = sys.modules.get("pandas")  # Whoever has a DataFrame has loaded it.
+    if pandas and isinstance(source, pandas.DataFrame):
+        return [_frame_lines(source)]
+    if isinstance(source, PathLike) or (isinstance(source, str) and not _PASTED.search(source)):
         source = file_bytes(source)
     if not isinstance(source, str | bytes):
-        import pandas as pd
-
-        if isinstance(source, pd.DataFrame):
-            return [_frame_lines(source)]
         given = "None" if source is None else f"a value of type {type(source).__name__}"
         raise InputError(f"A table is read from a path, text, bytes or a DataFrame, not from {given}.")
     within_limit(len(source))
@@ -115,6 +103,8 @@ def read_grids(source: object, warnings: list[str]) -> list[list[TextLine]]:
             return workbook_sheets(source, warnings)
     text = as_text(source).lstrip("\ufeff")
     if re.search(r"(?i)<table[\s>]", text) and "<tr" in text.lower():
+        from explorer.reader.web_pages import html_tables  # Its parser is slow to load.
+
         return html_tables(text, warnings)
     for mark, what in _UNREAD_TEXTS.items():
         if re.search(mark, text):
@@ -122,7 +112,54 @@ def read_grids(source: object, warnings: list[str]) -> list[list[TextLine]]:
     return [text_lines(text, warnings)]
 
 
+def _frame_texts(values: Iterable[object]) -> list[str]:
+    import pandas as pd
+
+    cells = []
+    for value in values:
+        if pd.isna([value]).all() or str(value).startswith("Unnamed: "):
+            cells.append("")
+        else:
+            cells.append(shown(value, "General"))
+    return cells
+
+
+def _frame_lines(frame: pd.DataFrame) -> list[TextLine]:
+    import pandas as pd
+
+    if frame.size > MOST_CELLS:
+        raise too_large()
+    index = frame.index
+    columns = frame.columns
+    headings = []
+    for level, name in enumerate(columns.names):
+        headings.append(_frame_texts([name, *columns.get_level_values(level)]))
+    if index.name:
+        headings[-1][:1] = _frame_texts([index.name])
+    rows = [_frame_texts(row) for row in frame.itertuples(name=None)]
+    lines = headings + rows
+
+    # pandas numbers the rows and columns from 0 unasked.
+    if frame.size and index.name is None and index.equals(pd.RangeIndex(len(index))):
+        if columns.equals(pd.RangeIndex(len(columns))):
+            lines = [row[1:] for row in rows]
+        elif _first_column_holds_rolls(headings[0][1:], [row[1] for row in rows]):
+            lines = [line[1:] for line in lines]
+    return numbered(enumerate(lines, 1))[0]
+
+
+def _first_column_holds_rolls(headings: list[str], first_column: list[str]) -> bool:
+    if is_label(headings[0]):
+        return False
+    if any(map(is_label, headings)):
+        return True
+    all_differ = len(set(first_column)) == len(first_column)
+    return all_differ and any(map(is_label, first_column))
+
+
 MOST_TABLES_TRIED = 20
+_MOST_NOTES = 40
+_LONGEST_NOTE = 2_000
 _REMARKS = re.compile(r"(?i)(notes?|remarks?|comments?):?")
 _SIDE = re.compile(r"(?i)(a|atk|att|attacker|d|def|defender)\.?( loss(es)?)?")
 KINDS: dict[Kind, str] = {
@@ -175,20 +212,24 @@ class Reading:
     @property
     def likely_dice(self) -> str:
         """The dice that the table names, or else that its rolls leave little doubt of. Empty if neither."""
-        return self.named_dice or evident_dice([row[0] for row in self.rows])
+        return self.named_dice or evident_dice(self._rolls)
 
     @property
     def dice(self) -> list[str]:
         """Dice that the rows could be for, the likeliest first."""
-        return list(
-            dict.fromkeys(filter(None, [self.likely_dice, *likely_dice([row[0] for row in self.rows])]))
-        )
+        return distinct_texts([self.likely_dice, *likely_dice(self._rolls)])
 
     @property
     def about_dice(self) -> str:
+        """A sentence on which dice the table is for."""
         if self.named_dice:
             return f"The table names its dice: {self.named_dice}."
-        return f"The rolls fit {' or '.join(self.dice[:3]) or 'no common dice'}."
+        fitting = " or ".join(self.dice[:3]) or "no common dice"
+        return f"The rolls fit {fitting}."
+
+    @property
+    def _rolls(self) -> list[str]:
+        return [row[0] for row in self.rows]
 
     def chart(self, dice: str) -> Chart:
         grid = {"headings": self.headings, "rows": self.rows, "notes": self.notes, "across": self.across}
@@ -257,7 +298,8 @@ def read_table(
     grids = read_grids(source, warnings)
     if not any(grids):
         raise TableError("There is nothing to read: this is empty.")
-    if is_single_file(every_line := [line for lines in grids for line in lines]):
+    every_line = [line for lines in grids for line in lines]
+    if has_one_cell_a_line(every_line):
         grids = [in_rows(every_line, warnings)]
     blocks = [block for lines in grids for block in find_blocks(lines)]
     if not blocks:
@@ -267,155 +309,223 @@ def read_table(
         )
     if table is not None and table not in range(1, len(blocks) + 1):
         raise InputError(f"There is no table {table!r}: this holds {plural(len(blocks), 'table')}.")
-    refusals: list[TableError] = []
-    for number in [int(table)] if table else range(1, min(len(blocks), MOST_TABLES_TRIED) + 1):
-        block = blocks[number - 1]
-        block.warnings += dict.fromkeys(warnings)
-        if table is None and len(blocks) > 1:
-            which = f"table {number}, the first with rolls," if refusals else "the first"
-            block.warnings.append(f"This holds {len(blocks)} tables, and {which} was read.")
+    if table is not None:
+        return _reading(blocks[int(table) - 1], warnings, len(blocks), across, dice)
+
+    refusals = []
+    for number, block in enumerate(blocks[:MOST_TABLES_TRIED], 1):
+        about_choice = []
+        if len(blocks) > 1:
+            which = "the first" if number == 1 else f"table {number}, the first with rolls,"
+            about_choice.append(f"This holds {len(blocks)} tables, and {which} was read.")
         try:
-            return _reading(block, len(blocks), across, dice)
+            return _reading(block, warnings + about_choice, len(blocks), across, dice)
         except _NoRollsError as error:
             refusals.append(TableError(str(error)))
     raise refusals[0]
 
 
+def _reading(block: Block, doubts: list[str], tables: int, across: bool | None, dice: str) -> Reading:
+    warnings = block.warnings
+    warnings += distinct_texts(doubts)
+    matrix, across = _with_rolls_down(block, across, dice)
+    matrix = _results_only(matrix, block)
+    if len(matrix) < 2 or len(matrix[0]) < 2:
+        raise TableError(f"{matrix[0][0].place}: this table has labels but no results.")
+    first_row = _first_row(matrix)
+    heading_cells, row_cells = _sides_joined(matrix[:first_row], matrix[first_row:], warnings)
+    recover_rolls(row_cells, warnings)
+    _check_cells(heading_cells, row_cells)
+    warnings += _doubts_about_results(row_cells)
+
+    rows = [texts(row) for row in row_cells]
+    headings = []
+    for corner, *labels in map(texts, heading_cells):
+        # One row of headings among several may stop short of a column.
+        headings.append([corner, *(label or "–" for label in labels)])
+    title, notes, earlier = _texts_above(block)
+    captions = [*side_labels(heading_cells), *reversed(notes[-3:]), title, *earlier[-1:]]
+
+    labels = headings[0][1:]
+    kind = likely_kind(labels, " ".join(caption[:MOST_CELL_LENGTH] for caption in captions))
+    unitless = without_unit(labels)
+    falling = not are_sound(kind, labels) and are_sound(kind, unitless[::-1])
+    if falling:
+        headings[0][1:] = unitless
+        for line in headings + rows:
+            line[1:] = reversed(line[1:])
+        warnings.append("The columns were turned round, so that they rise to the right.")
+    if apart := [label for label in named_columns(kind, labels) if label != "–"]:
+        warnings.append(f"No strength or shift leads to {' or '.join(apart)}: pick such a column outright.")
+
+    notes = [note[:_LONGEST_NOTE] for note in notes + block.below if note]
+    return Reading(
+        title=title[:MOST_CELL_LENGTH],
+        headings=tuple(map(tuple, headings)),
+        rows=tuple(map(tuple, rows)),
+        notes=tuple(notes[:_MOST_NOTES]),
+        across=across,
+        warnings=tuple(warnings),
+        tables=tables,
+        columns=kind,
+        falling=falling,
+        named_dice=named_dice(captions, side_labels(row_cells)),
+    )
+
+
+def _texts_above(block: Block) -> tuple[str, list[str], list[str]]:
+    """The title, the notes under it, and what came before it.
+
+    In a longer Markdown text, the title is the last heading.
+    """
+    start = 0
+    for index, text in enumerate(block.above):
+        if re.match("#+ ", text):
+            start = index
+    plain = [text.strip("#*_: ").replace("*", "") for text in block.above[start:]]
+    title, *notes = plain or [""]
+    return title, notes, block.above[:start]
+
+
+def _with_rolls_down(block: Block, across: bool | None, dice: str) -> tuple[Matrix, bool]:
+    """The table with its rolls down the side, and whether they were printed along the top."""
+    matrix = rolls_first(rectangle(block))
+    if rewritten := pivoted(matrix, block.warnings) or by_rolls(matrix, block.warnings):
+        return rewritten, False
+    if across is None:
+        corner, *headings = texts(matrix[0])
+        named = named_dice([corner, *reversed(block.above[-3:])], headings)
+        across = runs_across(matrix, dice or named, block.warnings)
+    if across:
+        return turned(matrix), True
+    return matrix, False
+
+
 def _results_only(matrix: Matrix, block: Block) -> Matrix:
     """Less a repeated column of rolls, and a column of remarks, which become notes."""
-    rolls, *others = turned(matrix)
-    kept = [rolls]
+    side, *others = turned(matrix)
+    corner, *rolls = texts(side)
+    kept = [side]
     for column in others:
-        heading = column[0][0]
-        pairs = [(roll, text) for (roll, _), (text, _) in zip(rolls[1:], column[1:], strict=True)]
-        named = heading in ("", rolls[0][0]) or DIE_WORD.search(heading)
+        heading, *cells = texts(column)
+        pairs = list(zip(rolls, cells, strict=True))
         if _REMARKS.fullmatch(heading) and len(others) > 1:
             block.below += [f"{roll}: {text}" for roll, text in pairs if text]
             block.warnings.append(f"The column {heading!r} was read as notes.")
-        elif not (named and all(text == roll for roll, text in pairs if is_band(roll))):
-            kept.append(column)
+            continue
+        headed_as_rolls = heading in ("", corner) or DIE_WORD.search(heading)
+        if headed_as_rolls and all(text == roll for roll, text in pairs if is_band(roll)):
+            continue
+        kept.append(column)
     return turned(kept)
 
 
-def _split(matrix: Matrix) -> tuple[Matrix, Matrix]:
-    """The headings, and the rows of results."""
-    (corner, place), *_ = matrix[0]
-    first = next((at for at, row in enumerate(matrix) if at and is_band(row[0][0])), 1)
-    if is_band(corner):
+def _first_row(matrix: Matrix) -> int:
+    """Where the headings end and the results begin."""
+    corner = matrix[0][0]
+    if is_band(corner.text):
         raise TableError(
-            f"{place} holds {corner!r} where the corner should be, so the table has no line of headings, "
-            "or no column of rolls. Add it."
+            f"{corner.place} holds {corner.text!r} where the corner should be, so the table has no line of "
+            "headings, or no column of rolls. Add it."
         )
+    with_rolls = [index for index, label in enumerate(side_labels(matrix)) if is_band(label)]
+    first = min(with_rolls, default=1)
     # A mistyped first roll must not pass for one more row of headings.
-    while first > 1 and (
-        matrix[first - 1][0][0][:1].isdigit() or not any(is_label(t) for t, _ in matrix[first - 1][1:])
-    ):
-        if DIE_WORD.search(matrix[first - 1][0][0]) or all(
-            _SIDE.fullmatch(t) for t, _ in matrix[first - 1][1:]
-        ):
-            break
+    while first > 1 and not _are_headings(matrix[first - 1]):
         first -= 1
-    return matrix[:first], matrix[first:]
+    return first
+
+
+def _are_headings(row: list[Cell]) -> bool:
+    label, *cells = texts(row)
+    if DIE_WORD.search(label) or all(map(_SIDE.fullmatch, cells)):
+        return True
+    return not label[:1].isdigit() and any(map(is_label, cells))
 
 
 def _sides_joined(headings: Matrix, rows: Matrix, warnings: list[str]) -> tuple[Matrix, Matrix]:
     """Where each column is split into the attacker's and the defender's, one cell such as `1/2` for both."""
-    sides = "".join(text[:1].lower() if _SIDE.fullmatch(text) else "?" for text, _ in headings[-1][1:])
-    if len(headings) < 2 or not re.fullmatch(r"(ad)+|(da)+", sides):
+    sides = texts(headings[-1][1:])
+    if len(headings) < 2 or not all(map(_SIDE.fullmatch, sides)):
+        return headings, rows
+    initials = "".join(side[0].lower() for side in sides)
+    if not re.fullmatch(r"(ad)+|(da)+", initials):
         return headings, rows
     warnings.append("The attacker's and the defender's columns were joined, as attacker/defender.")
-    first, second = (1, 2) if sides[0] == "a" else (2, 1)
     joined = []
-    for row in rows:
-        pairs = zip(row[first::2], row[second::2], strict=True)
-        joined.append([row[0], *((f"{one or '-'}/{two or '-'}", place) for (one, place), (two, _) in pairs)])
+    for roll, *cells in rows:
+        attackers = cells[initials.index("a") :: 2]
+        defenders = cells[initials.index("d") :: 2]
+        row = [roll]
+        for attacker, defender in zip(attackers, defenders, strict=True):
+            row.append(Cell(f"{attacker.text or '-'}/{defender.text or '-'}", attacker.place))
+        joined.append(row)
     return [[row[0], *row[1::2]] for row in headings[:-1]], joined
 
 
 def _check_cells(headings: Matrix, rows: Matrix) -> None:
     if len(rows) > MOST_ROWS or len(headings) > MOST_HEADINGS or len(rows[0]) > MOST_COLUMNS + 1:
         raise too_large()
-    if not any(is_band(row[0][0]) or damage(row[0][0], label=True) for row in rows):
-        text, place = rows[0][0]
+    rolls = side_labels(rows)
+    text, place = rows[0][0]
+    if not any(is_band(roll) or damage(roll, label=True) for roll in rolls):
         raise _NoRollsError(
             f"This table has no rolls such as 4, 2-3 or 7+ down its side. {place} holds {text[:40]!r}."
         )
-    if all(row[0][0].startswith(("- ", "– ")) for row in rows):
-        text, place = rows[0][0]
+    if all(roll.startswith(("- ", "– ")) for roll in rolls):
         raise TableError(
             f"{place} holds {text!r}, and every roll starts so. "
             "Remove these marks if they only make a list, or the space after them if they are signs."
         )
-    for down, row in enumerate([*headings, *rows]):
-        for along, (text, place) in enumerate(row):
-            heading, roll = down < len(headings) and along > 0, down >= len(headings) and not along
-            if len(text) > MOST_CELL_LENGTH:
-                raise TableError(f"{place} is past the limit of {MOST_CELL_LENGTH} characters for a cell.")
-            if cause := damage(text, label=heading or roll):
-                raise TableError(f"{place} holds {text!r}: {cause}. {ADVICE}")
-            if heading and not text and (len(headings) == 1 or not any(each[along][0] for each in headings)):
-                raise TableError(f"{place} is blank, but it should be the heading of a column.")
-            if roll and not is_band(text):
-                raise TableError(f"{place} holds {text!r}, which is not a roll such as 4, 2-3, ≤0 or 7+.")
+
+    corners, *columns = turned(headings)
+    for corner in corners:
+        _check_cell(corner, is_label=False)
+    for column in columns:
+        for heading in column:
+            _check_cell(heading, is_label=True)
+        if not any(texts(column)):
+            raise TableError(f"{column[0].place} is blank, but it should be the heading of a column.")
+    for roll, *results in rows:
+        _check_cell(roll, is_label=True)
+        if not is_band(roll.text):
+            raise TableError(
+                f"{roll.place} holds {roll.text!r}, which is not a roll such as 4, 2-3, ≤0 or 7+."
+            )
+        for result in results:
+            _check_cell(result, is_label=False)
 
 
-def _spelt_alike(rows: Matrix) -> list[str]:
-    """Results that may be one, typed in two ways. Some games do tell Dr from DR."""
-    spellings: dict[str, dict[str, None]] = {}
-    for row in rows:
-        for text, _ in row[1:]:
-            spellings.setdefault(normalize("NFKC", text).casefold().rstrip("."), {})[text] = None
-    return next((list(each) for key, each in spellings.items() if key and len(each) > 1), [])
+def _check_cell(cell: Cell, *, is_label: bool) -> None:
+    if len(cell.text) > MOST_CELL_LENGTH:
+        raise TableError(f"{cell.place} is past the limit of {MOST_CELL_LENGTH} characters for a cell.")
+    if cause := damage(cell.text, label=is_label):
+        raise TableError(f"{cell.place} holds {cell.text!r}: {cause}. {ADVICE}")
 
 
-def _reading(block: Block, tables: int, across: bool | None, dice: str) -> Reading:
-    matrix, warnings = rolls_first(rectangle(block)), block.warnings
-    if rewritten := pivoted(matrix, warnings) or by_rolls(matrix, warnings):
-        matrix, across = rewritten, False
-    if across is None:
-        named = named_dice([matrix[0][0][0], *block.above[:-4:-1]], [text for text, _ in matrix[0][1:]])
-        across = runs_across(matrix, dice or named, warnings)
-    matrix = _results_only(turned(matrix) if across else matrix, block)
-    if len(matrix) < 2 or len(matrix[0]) < 2:
-        raise TableError(f"{matrix[0][0][1]}: this table has labels but no results.")
-    heading_spots, row_spots = _sides_joined(*_split(matrix), warnings)
-    recover_rolls(row_spots, warnings)
-    _check_cells(heading_spots, row_spots)
-    if blank := [place for row in row_spots for text, place in row if not text]:
-        warnings.append(
-            f"{blank[0]} is blank ({plural(len(blank), 'cell')} in all). A blank counts as a result."
-        )
-    if alike := _spelt_alike(row_spots):
-        if same_text(alike[0], alike[1]):
+def _doubts_about_results(rows: Matrix) -> list[str]:
+    results = [cell for row in rows for cell in row[1:]]
+    doubts = []
+    if blanks := [cell.place for cell in results if not cell.text]:
+        count = plural(len(blanks), "cell")
+        doubts.append(f"{blanks[0]} is blank ({count} in all). A blank counts as a result.")
+    if alike := _spelt_alike(texts(results)):
+        one, other = alike
+        if same_text(one, other):
             advice = "are read as one result. If they are two, give each its own meaning."
         else:
             advice = "are kept apart. If they are one result, spell them alike."
-        warnings.append(f"{alike[0]!r} and {alike[1]!r} {advice}")
-    headings, rows = ([tuple(text for text, _ in row) for row in part] for part in (heading_spots, row_spots))
-    # One row of headings among several may stop short of a column.
-    headings = [(row[0], *(label or "–" for label in row[1:])) for row in headings]
-    # In a longer Markdown text, the table's title is the last heading.
-    top = max((at for at, text in enumerate(block.above) if re.match("#+ ", text)), default=0)
-    title, *notes = [text.strip("#*_: ").replace("*", "") for text in block.above[top:]] or [""]
-    captions = [*(row[0] for row in headings), *notes[:-4:-1], title, *block.above[:top][-1:]]
-    labels = headings[0][1:]
-    kind = likely_kind(labels, " ".join(caption[:MOST_CELL_LENGTH] for caption in captions))
-    unitless = without_unit(labels)
-    if falling := not are_sound(kind, labels) and are_sound(kind, unitless[::-1]):
-        headings[0] = (headings[0][0], *unitless)
-        headings, rows = ([(row[0], *row[:0:-1]) for row in part] for part in (headings, rows))
-        warnings.append("The columns were turned round, so that they rise to the right.")
-    if apart := [label for label in named_columns(kind, labels) if label != "–"]:
-        warnings.append(f"No strength or shift leads to {' or '.join(apart)}: pick such a column outright.")
-    return Reading(
-        title[:MOST_CELL_LENGTH],
-        tuple(headings),
-        tuple(rows),
-        tuple(note[:2000] for note in [*notes, *block.below] if note)[:40],
-        across,
-        tuple(warnings),
-        tables,
-        kind,
-        falling,
-        named_dice(captions, [row[0] for row in rows]),
-    )
+        doubts.append(f"{one!r} and {other!r} {advice}")
+    return doubts
+
+
+def _spelt_alike(results: list[str]) -> list[str]:
+    """Two results that may be one, typed in two ways. Some games do tell Dr from DR."""
+    spellings: dict[str, list[str]] = {}
+    for text in distinct_texts(results):
+        key = normalize("NFKC", text).casefold().rstrip(".")
+        spellings.setdefault(key, []).append(text)
+    for key, alike in spellings.items():
+        if key and len(alike) > 1:
+            return alike[:2]
+    return []

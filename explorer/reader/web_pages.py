@@ -2,14 +2,18 @@
 
 import re
 from itertools import chain
-from typing import Any
 
+from justhtml import Element, JustHTML, Node, Text
+
+from explorer.gamefile.document import MOST_CELL_LENGTH
 from explorer.reader.lines import (
     FOOTNOTE,
     FOOTNOTES_LEFT_OUT,
+    FRACTION_BARS,
     MOST_CELLS,
     MOST_LINES,
     Cells,
+    Rows,
     TextLine,
     numbered,
     rows_of,
@@ -17,81 +21,180 @@ from explorer.reader.lines import (
 )
 
 MOST_TAGS = 100_000
+MOST_DEPTH = 250
+
 _GONE = re.compile(r"display\s*:\s*none|mso-hide\s*:\s*all")
 _INVISIBLE = re.compile(r"visibility\s*:\s*hidden")
 _RAISED = re.compile(r"vertical-align\s*:\s*(super|sub)")
 _UNSEEN_CLASSES = {"sr-only", "visually-hidden", "sortkey", "mw-editsection"}
-
-
-def _class_styles(page: Any) -> dict[str, str]:
-    """What the page's own style sheets say of plain classes. Rules inside `@media` may not hold."""
-    styles = dict.fromkeys(_UNSEEN_CLASSES, "display:none")
-    depth, selectors = 0, ""
-    for text, brace in re.findall(r"([^{}]*)([{}]|$)", " ".join(page.xpath("//style/text()"))):
-        if brace == "}" and depth == 1 and any(each.search(text) for each in (_GONE, _INVISIBLE, _RAISED)):
-            for selector in selectors.split(","):
-                if found := re.fullmatch(r"\w*\.([\w-]+)", selector.strip()):
-                    styles[found[1]] = text[:1000]
-        depth, selectors = depth + (1 if brace == "{" else -1), text
-    return styles
-
-
-def _as_shown(page: Any, warnings: list[str]) -> None:
-    """Take out what a browser hides, and footnote marks, which would run into the figure before them."""
-    from lxml import etree
-
-    styles = _class_styles(page)
-    for element in page.xpath("//table//*"):
-        classes = set(element.get("class", "").split()[:10])
-        style = "".join([element.get("style", "").lower(), *(styles.get(name, "") for name in classes)])
-        if element.get("hidden") is not None or _GONE.search(style):
-            element.tag = "template"
-        elif _INVISIBLE.search(style):
-            element.text, element[:] = "", []
-        elif element.tag in ("sup", "sub") or (_RAISED.search(style) and element.tag not in ("td", "th")):
-            earlier = element.getprevious()
-            before = element.getparent().text if earlier is None else earlier.tail
-            in_fraction = {(before or "")[-1:], (element.tail or "")[:1]} & {"/", "⁄"}
-            if FOOTNOTE.fullmatch(element.text_content()) and not in_fraction:
-                element.tag = "template"
-                warnings.append(FOOTNOTES_LEFT_OUT)
-        elif element.tag in ("br", "p", "div", "li"):
-            element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
-    etree.strip_elements(page, "script", "style", "template", "del", "s", "strike", with_tail=False)
-
-
-def _span(text: str) -> int:
-    return max(int(text[:9]), 1) if re.fullmatch(r"[0-9]+", text) else 1
+_UNSEEN_TAGS = {"script", "style", "template", "del", "x-s", "x-strike"}
+_BREAKING_TAGS = {"br", "p", "div", "li"}
+_FORMATTING_TAG = re.compile(
+    r"(?i)(</?)(?=(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])",
+)
 
 
 def html_tables(text: str, warnings: list[str]) -> list[list[TextLine]]:
-    """A merged cell is repeated in each place that it covers."""
-    from lxml import html
+    """The lines of each table that holds no other. A merged cell is repeated in each place that it covers."""
+    page = _parsed(text)
+    _Screen(_class_styles(page), warnings).remove_unseen(page)
 
-    if text.count("<") - text.count("</") > MOST_TAGS:
-        raise too_large(f"{MOST_TAGS:,} tags for a web page")
-    page: Any = html.document_fromstring(
-        f"<html>{text}".encode(errors="replace"), html.HTMLParser(encoding="utf-8")
-    )
-    _as_shown(page, warnings)
-    grids, room, title = [], MOST_CELLS, ""
-    for element in page.iter("h1", "h2", "h3", "h4", "h5", "h6", "table"):
-        if element.tag != "table":
-            title = element.text_content()[:200]
-        elif element.find(".//table") is None:
-            cells: Cells = {}
-            for row, line in enumerate(element.iter("tr")):
-                column = 0
-                for cell in line.iter("td", "th"):
-                    while (row, column) in cells:
-                        column += 1
-                    down, across = (_span(cell.get(name, "").strip()) for name in ("rowspan", "colspan"))
-                    # A cell that reaches down also opens the empty places to its left.
-                    room -= across + (down - 1) * (column + across)
-                    if room < 0 or row + down > MOST_LINES:
-                        raise too_large()
-                    words = cell.text_content()
-                    cells |= {(row + y, column + x): words for y in range(down) for x in range(across)}
-            caption = element.xpath("string(caption)") or title
-            grids.append(chain([(0, [caption])], rows_of(cells, padded=False)))
+    grids: list[Rows] = []
+    room = MOST_CELLS
+    heading = ""
+    for element in _find(page, "h1, h2, h3, h4, h5, h6, table"):
+        if element.name != "table":
+            heading = _text(element)[:MOST_CELL_LENGTH]
+        elif not _holds_table(element):
+            cells, room = _cells(element, room)
+            caption = "".join(map(_text, _children(element, "caption")))
+            title_row = (0, [caption or heading])
+            grids.append(chain([title_row], rows_of(cells, padded=False)))
     return numbered(*grids)
+
+
+def _parsed(text: str) -> Node:
+    end_tags = text.count("</")
+    start_tags = text.count("<") - end_tags
+    if max(start_tags, end_tags) > MOST_TAGS:
+        raise too_large(f"{MOST_TAGS:,} tags for a web page")
+    # HTML reopens every unclosed <b> in each later paragraph, so that a small page can stand for millions
+    # of elements. Renamed <x-b>, they are ordinary elements.
+    text = _FORMATTING_TAG.sub(r"\1x-", text)
+    return JustHTML(text, sanitize=False, scripting_enabled=False).root
+
+
+def _find(node: Node, selector: str) -> list[Element]:
+    return [found for found in node.query(selector) if isinstance(found, Element)]
+
+
+def _children(parent: Element, *names: str) -> list[Element]:
+    return [child for child in parent.children if isinstance(child, Element) and child.name in names]
+
+
+def _holds_table(table: Element) -> bool:
+    waiting = list(table.children)
+    while waiting:
+        node = waiting.pop()
+        if node.name == "table":
+            return True
+        waiting += node.children or []
+    return False
+
+
+def _text(element: Element) -> str:
+    return element.to_text(separator="", strip=False)
+
+
+def _attribute(element: Element, name: str) -> str:
+    return element.attrs.get(name) or ""
+
+
+def _class_styles(page: Node) -> dict[str, str]:
+    """What the page's own style sheets say of plain classes. Rules inside `@media` may not hold."""
+    styles = dict.fromkeys(_UNSEEN_CLASSES, "display:none")
+    sheets = " ".join(map(_text, _find(page, "style")))
+    depth = 0
+    selectors = ""
+    for text, brace in re.findall(r"([^{}]*)([{}]|$)", sheets):
+        matters = _GONE.search(text) or _INVISIBLE.search(text) or _RAISED.search(text)
+        if brace == "}" and depth == 1 and matters:
+            for selector in selectors.split(","):
+                if plain_class := re.fullmatch(r"\w*\.([\w-]+)", selector.strip()):
+                    styles[plain_class[1]] = text[:1000]
+        depth += 1 if brace == "{" else -1
+        selectors = text
+    return styles
+
+
+class _Screen:
+    """Takes out what a browser hides, and footnote marks, which would run into the figure before them."""
+
+    def __init__(self, class_styles: dict[str, str], warnings: list[str]) -> None:
+        self._class_styles = class_styles
+        self._warnings = warnings
+
+    def remove_unseen(self, parent: Node, depth: int = 0, in_table: bool = False) -> None:
+        if depth > MOST_DEPTH:
+            raise too_large(f"{MOST_DEPTH} tags inside one another for a web page")
+        children = parent.children or []
+        kept = []
+        for index, child in enumerate(children):
+            if not isinstance(child, Element):
+                kept.append(child)
+                continue
+            if child.name in _UNSEEN_TAGS:
+                continue
+            self.remove_unseen(child, depth + 1, in_table or child.name == "table")
+            # A page may keep a whole table hidden until it is asked for, so only what is inside is judged.
+            if in_table and not self._shows(child, _is_in_fraction(parent, index)):
+                continue
+            if child.name in _BREAKING_TAGS:
+                kept += [Text(" "), child, Text(" ")]
+            else:
+                kept.append(child)
+        parent.children = kept
+
+    def _shows(self, element: Element, in_fraction: bool) -> bool:
+        """Whether the element keeps its place. An invisible one does, and is emptied."""
+        style = _attribute(element, "style").lower()
+        for name in _attribute(element, "class").split()[:10]:
+            style += self._class_styles.get(name, "")
+        if "hidden" in element.attrs or _GONE.search(style):
+            return False
+        if _INVISIBLE.search(style):
+            element.children = []
+            return True
+        styled_raised = _RAISED.search(style) and element.name not in ("td", "th")
+        raised = element.name in ("sup", "sub") or styled_raised
+        if raised and not in_fraction and FOOTNOTE.fullmatch(_text(element)):
+            self._warnings.append(FOOTNOTES_LEFT_OUT)
+            return False
+        return True
+
+
+def _is_in_fraction(parent: Node, index: int) -> bool:
+    """Whether a stroke stands just before or after a child, as in `<sup>1</sup>/<sub>2</sub>`."""
+    return _text_at(parent, index - 1).endswith(FRACTION_BARS) or (
+        _text_at(parent, index + 1).startswith(FRACTION_BARS)
+    )
+
+
+def _text_at(parent: Node, index: int) -> str:
+    children = parent.children or []
+    if not 0 <= index < len(children):
+        return ""
+    child = children[index]
+    if isinstance(child, Text):
+        return child.data or ""
+    return ""
+
+
+def _span(cell: Element, name: str) -> int:
+    digits = _attribute(cell, name).strip()
+    if not re.fullmatch(r"[0-9]+", digits):
+        return 1
+    return max(int(digits[:9]), 1)
+
+
+def _cells(table: Element, room: int) -> tuple[Cells, int]:
+    """A table's cells, and how many places there is still room for."""
+    sections = _children(table, "thead", "tbody", "tfoot")
+    lines = [line for section in sections for line in _children(section, "tr")]
+    cells: Cells = {}
+    for row, line in enumerate(lines):
+        column = 0
+        for cell in _children(line, "td", "th"):
+            while (row, column) in cells:
+                column += 1
+            height = _span(cell, "rowspan")
+            width = _span(cell, "colspan")
+            # A cell that reaches down also opens the empty places to its left.
+            room -= width + (height - 1) * (column + width)
+            if room < 0 or row + height > MOST_LINES:
+                raise too_large()
+            words = _text(cell)
+            for covered_row in range(row, row + height):
+                for covered_column in range(column, column + width):
+                    cells[covered_row, covered_column] = words
+    return cells, room

@@ -3,7 +3,7 @@
 from tests.capped import capped
 
 SETUP = r"""
-import bs4, lxml.html, openpyxl
+import bs4, justhtml, openpyxl
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 from explorer import read_table
@@ -30,6 +30,10 @@ COSTLY = {
     "'<table><tr><td colspan=99>x<td rowspan=1000>y</table>' * 5000": "200 rows",
     "'<table><tr><td colspan=99 rowspan=999>' + 'x ' * 500_000": "200 rows",
     "'<table><tr>' + '<td>' * 400_000": "tags",
+    "'<table><tr><td>' + '<b>' * 20_000": "inside one another",
+    "'<table><tr><td>' + '</b>' * 400_000": "tags",
+    "'<table><tr><td>' + ''.join(f'<p><b id={n}></p>' for n in range(3000))": "empty",
+    "'<table><tr><td>' + '<a ' * 90_000": "empty",
     "merged('A1:XFD1048576')": "merged ranges",
     "merged('A1&#58;XFD1048576')": "merged ranges",
     "merged('A1:XFD1048576', encoding='utf-16')": "merged ranges",
@@ -44,4 +48,4 @@ COSTLY = {
 
 def test_each_is_refused_within_a_second_and_200_mb():
     answers = capped(*(f"read_table({source})" for source in COSTLY), setup=SETUP)
-    assert [each for each in zip(COSTLY.values(), answers, strict=True) if each[0] not in each[1]] == []
+    assert [pair for pair in zip(COSTLY.values(), answers, strict=True) if pair[0] not in pair[1]] == []

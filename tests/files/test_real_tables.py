@@ -229,6 +229,10 @@ def test_a_code_saved_as_unknown_stays_so():
         ("<s>1</s>2<!-- was 3 -->", "2"),
         ("<i style='visibility:hidden'>1</i>2<td style='DISPLAY: none'>9", "2"),
         ("1<div>2</div>", "1 2"),
+        ("<p>1<p>2<br>3", "1 2 3"),
+        ("<b>1</i></div>2", "12"),
+        ("<![if !mso]>2<![endif]><![odd]>", "2"),
+        ("2<script>let cell = '<td>9'</script>", "2"),
     ],
 )
 def test_a_web_page_reads_as_it_shows(cell, text):
