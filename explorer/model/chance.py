@@ -88,6 +88,16 @@ class Chance(Generic[T]):
         chance.total = total
         return chance
 
+    @property
+    def rounded(self) -> bool:
+        """Whether these weights only stand for chances that were worked out in floats.
+
+        Example:
+            >>> explorer.dice("d6").roll().rounded
+            False
+        """
+        return False
+
     def then(self, follow: Callable[[T], Chance[U]]) -> Chance[U]:
         """Make the roll that each result of this one calls for.
 

@@ -17,6 +17,7 @@ from explorer.model.bands import Bands
 from explorer.model.chance import Chance
 from explorer.model.dice import Dice, Throw
 from explorer.model.errors import NoMeaningError, TableError, unknown
+from explorer.model.force import Roster
 from explorer.model.notation import Fields, mid_sentence, plain
 from explorer.model.sides import Side
 
@@ -125,6 +126,11 @@ class Table:
                     yield value.text
                 elif isinstance(value, str):
                     yield value
+
+    @cached_property
+    def roster(self) -> Roster:
+        """The table as a list of the units that a force may have."""
+        return Roster(self.title, self.rows, self.columns, self.values)
 
     def no_meaning(self, codes: Sequence[str]) -> NoMeaningError:
         named = ", ".join(f"“{code}”" for code in codes[:8]) + " and more" * (len(codes) > 8)
@@ -270,7 +276,7 @@ class Table:
         """It shares what was worked out from the labels, and nothing that was from the cells."""
         twin = copy(self)
         vars(twin).update(changes, _rolls={})
-        for name in ("lookup", "by_line", "meaningless"):
+        for name in ("lookup", "by_line", "meaningless", "roster"):
             vars(twin).pop(name, None)
         return twin
 
@@ -329,6 +335,8 @@ class Table:
     def clear_cache(self) -> None:
         self._places.clear()
         self._rolls.clear()
+        if "roster" in vars(self):
+            self.roster.clear_cache()
         for cache in (self.lookup, self.row_axis, self.column_axis):
             cache.clear()
 

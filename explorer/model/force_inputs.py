@@ -1,0 +1,89 @@
+"""The inputs that hold a force, and an order of loss."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+
+from explorer.model.errors import InputError, LimitError, unknown
+from explorer.model.force import Force, Order, Roster
+from explorer.model.inputs import Input
+from explorer.model.table import Tables
+
+
+@dataclass(frozen=True)
+class RosterInput(Input):
+    """An input whose values are made of the rows of one table."""
+
+    _: KW_ONLY
+    table: str
+    tables: Tables = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def roster(self) -> Roster:
+        return self.tables[self.table].roster
+
+    def bound(self, name: str, default: object, tables: Tables) -> Input:
+        if self.table not in tables:
+            raise unknown("table", self.table, tables)
+        return Input.bound(replace(self, tables=tables), name, default, tables)
+
+
+@dataclass(frozen=True)
+class ForceInput(RosterInput):
+    """Some units of a roster."""
+
+    _: KW_ONLY
+    named: bool = False  # Each row is one counter, and can be picked once.
+
+    def takes(self) -> str:
+        first = self.roster.names[0]
+        if self.named:
+            return f"counters of {self.roster.title} with commas between, such as {first!r}"
+        return f"units of {self.roster.title} with commas between, such as '2 {first}'"
+
+    def accept(self, value: object) -> Force:
+        if isinstance(value, Mapping):
+            value = ", ".join(f"{units} {name}" for name, units in value.items())
+        if not isinstance(value, str):
+            raise self.refusal(value)
+        return self.parse(value)
+
+    def parse(self, text: str) -> Force:
+        try:
+            force = self.roster.read(text)
+            if self.named:
+                _check_each_once(force)
+        except (InputError, LimitError) as error:
+            raise error.within(self.name or self.label) from None
+        return force
+
+
+def _check_each_once(force: Force) -> None:
+    picked: Counter[int] = Counter()
+    for stack in force.stacks:
+        picked[stack.row] += stack.units
+        if picked[stack.row] > 1:
+            raise InputError(f"{force.roster.names[stack.row]} is one counter, and can be picked only once.")
+
+
+@dataclass(frozen=True)
+class OrderInput(RosterInput):
+    """The order in which a force loses its units."""
+
+    def takes(self) -> str:
+        return f"rows of {self.roster.title} with commas between, such as {self.roster.names[-1]!r}"
+
+    def accept(self, value: object) -> Order:
+        if isinstance(value, list | tuple) and all(isinstance(name, str) for name in value):
+            value = ", ".join(value)
+        if not isinstance(value, str):
+            raise self.refusal(value)
+        return self.parse(value)
+
+    def parse(self, text: str) -> Order:
+        try:
+            return self.roster.read_order(text)
+        except InputError as error:
+            raise error.within(self.name or self.label) from None
