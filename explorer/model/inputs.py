@@ -302,7 +302,7 @@ class Form(dict[str, Input]):
     """The declared inputs of one NamedTuple, by name."""
 
     def __init__(self, record: type[Any], tables: Tables) -> None:
-        declared = annotated(record, Input)
+        declared = annotated(record, Input)  # type: ignore[type-abstract]
         super().__init__(
             {
                 name: declared[name].bound(name, record._field_defaults[name], tables)
