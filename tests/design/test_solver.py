@@ -8,4 +8,4 @@ def test_an_integer_program_has_the_same_time_on_each_reuse():
     program.require([(count, 2)], least=5)
     for _ in range(3):
         assert finish(program.minimise([(count, 1)], 7.5)).cost == 3
-        assert program._highs.getOptions().time_limit == 7.5
+        assert program._solver._highs.getOptions().time_limit == 7.5
