@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from explorer.app.widget import explore, workbench
     from explorer.design.questions import check_targets, compare_games, draft_table, tune_table
     from explorer.gamefile.files import open_game, save_game
+    from explorer.gamefile.game import Game
     from explorer.gamefile.versions import name_version, open_version
-    from explorer.model.game import Game
     from explorer.model.result import Result
     from explorer.publish.page import publish_page
     from explorer.python_rules.notebook_cells import formulas, table
@@ -58,7 +58,7 @@ __all__ = [
 # Loaded on first use, so that `import explorer` does not wait for pandas or ipywidgets.
 _SUBPACKAGES = ("analysis", "games")
 _LAZY = {
-    "Game": "explorer.model.game",
+    "Game": "explorer.gamefile.game",
     "Result": "explorer.model.result",
     "check_targets": "explorer.design.questions",
     "compare_games": "explorer.design.questions",

@@ -14,8 +14,8 @@ from explorer.design.comparison import Comparison
 from explorer.design.draft import Draft
 from explorer.design.questions import Proposal
 from explorer.design.targets import Figures
+from explorer.gamefile.game import Game
 from explorer.games import close_combat, custoza, galicia, korsun
-from explorer.model.game import Game
 from explorer.model.procedure import Procedure
 from explorer.model.result import Result
 from explorer.python_rules.handfuls import Deck, Handful

@@ -12,9 +12,9 @@ from itertools import combinations, pairwise, product
 from math import inf, nan, prod
 from typing import Any, NamedTuple, TypeVar
 
+from explorer.gamefile.game import Game
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError, Prohibited, unknown
-from explorer.model.game import Game
 from explorer.model.inputs import ColumnChoice, Flag, Form, Input, Number
 from explorer.model.measures import Measure, Outcome, chance_of, exact, means
 from explorer.model.procedure import Procedure

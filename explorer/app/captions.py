@@ -7,8 +7,8 @@ from typing import Any
 from explorer.app.controls import example_name
 from explorer.app.page import Page
 from explorer.app.session import Session
+from explorer.gamefile.game import Edits, Game
 from explorer.gamefile.versions import version_of
-from explorer.model.game import Edits, Game
 from explorer.model.inputs import AUTO, Input, Number, PathInput
 from explorer.model.notation import plural
 from explorer.model.procedure import Procedure, released

@@ -10,7 +10,6 @@ from explorer.app.controls import example_name
 from explorer.app.page import Feature, Page
 from explorer.app.session import RULES, Action, Session, UndoStep
 from explorer.gamefile.document import MOST_CELL_LENGTH
-from explorer.gamefile.recipe.description import Description
 from explorer.model.errors import TableError
 from explorer.model.inputs import AUTO
 from explorer.model.notation import plural
@@ -138,16 +137,16 @@ def history_buttons(session: Session) -> Child:
 
     past, future = session.history
     buttons = one("Undo", "Ctrl+Z", past), one("Redo", "Ctrl+Shift+Z", future)
-    wanted = past or future or session.work.definition
+    wanted = past or future or session.work.own
     return tag("div.rx-history", buttons, data_key="history") if wanted else None
 
 
 def mending_tab(session: Session) -> str:
     """Where the work can be put right, or begun."""
-    definition = session.work.definition
-    return session.own_key(
-        "describe" if isinstance(definition, Description) else RULES if definition else "paste"
-    )
+    own = session.work.own
+    if own is None:
+        return session.own_key("paste")
+    return session.own_key("describe" if own.recipe else RULES)
 
 
 def unsound_note(page: Page) -> Markup:

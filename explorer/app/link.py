@@ -13,9 +13,9 @@ from urllib.parse import parse_qsl, urlencode
 from explorer.app.session import Baseline, History, Session, UndoStep, opening, same_rules
 from explorer.app.work import Unsound, Work, no_game
 from explorer.gamefile.files import game_text, parse_file
-from explorer.gamefile.recipe.description import Description
+from explorer.gamefile.game import Edits, Game
+from explorer.gamefile.layouts import document_from
 from explorer.model.errors import ExplorerError, InputError, LimitError
-from explorer.model.game import Edits, Game
 from explorer.model.table import Cell
 
 MOST_OWN_GAME_BYTES = 8_000_000
@@ -55,7 +55,7 @@ def _reading() -> Iterator[None]:
 @lru_cache(maxsize=8)
 def _text(held: Game | Unsound) -> str:
     with suppress(ExplorerError):  # A game written in Python has no file.
-        return "" if held is no_game() else game_text(held if isinstance(held, Game) else held.definition)
+        return "" if held is no_game() else game_text(held if isinstance(held, Game) else held.document)
     return ""
 
 
@@ -75,11 +75,10 @@ def _work(kept: dict[str, Any], opened: Work) -> Work:
         edits = kept["edits"].items()
         work = work.edited({key: {(row, at): str(text) for row, at, text in cells} for key, cells in edits})
     if "draft" in kept:  # As the first release wrote it.
-        return work.revised(Description.checked(dict(json.loads(kept["draft"]))))
+        return work.revised(document_from({**json.loads(kept["draft"]), "format": 2}))
     if "unsound" not in kept:
         return work
-    held = parse_file(kept["unsound"])
-    return work if isinstance(held, Game) else work.revised(held)
+    return work.revised(parse_file(kept["unsound"]))
 
 
 def _pasted(session: Session) -> dict[str, str]:
@@ -90,7 +89,7 @@ def _pasted(session: Session) -> dict[str, str]:
 def fragment(session: Session) -> str:
     """All that a link's own parameters cannot say."""
     work, baseline = session.work, session.baseline
-    kept = _texts(work, session.opened) | ({} if work.definition else _pasted(session))
+    kept = _texts(work, session.opened) | ({} if work.own else _pasted(session))
     if baseline and (baseline.title or not same_rules(baseline.game, work.unedited)) and _text(baseline.game):
         kept |= {"pinned": _text(baseline.game), "pinned as": baseline.title}
     return _zipped(json.dumps(kept)) if kept else ""

@@ -11,8 +11,8 @@ from explorer.app.editing import picked_note, pinned_note
 from explorer.app.page import Feature, Page, guarded
 from explorer.app.procedure_tab import ResultPieces, controls_of, with_situation
 from explorer.app.session import Session
+from explorer.gamefile.game import Game
 from explorer.model.errors import InputError, unknown
-from explorer.model.game import Game
 from explorer.render.html import Child, alert, join, tag
 from explorer.render.summary import no_meaning
 

@@ -7,11 +7,11 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from explorer.app.work import Work, carried_situations, paired, situations_in
-from explorer.gamefile.document import Planned
-from explorer.gamefile.files import Definition
+from explorer.app.work import Work, carried_situations, paired
+from explorer.gamefile import edits
+from explorer.gamefile.document import Document
+from explorer.gamefile.game import Edits, Game
 from explorer.model.errors import InputError, Prohibited
-from explorer.model.game import Edits, Game
 from explorer.model.procedure import Procedure, released
 from explorer.model.result import Result
 
@@ -79,9 +79,10 @@ def opening(procedure: Procedure) -> Any:
 
 
 def same_rules(one: Game, other: Game) -> bool:
-    """Whatever their targets and versions."""
-    ours, theirs = (dict(getattr(game, "built_from", ())) | dict(Planned()) for game in (one, other))
-    return ours == theirs
+    """Whatever their situations, targets and versions."""
+    if one.document is None or other.document is None:
+        return one.document is other.document
+    return one.title == other.title and edits.same_rules(one.document, other.document)
 
 
 class Session:
@@ -198,15 +199,15 @@ class Session:
             raise InputError("Put the game right first.")
         self.apply(label, self.work.edited(edits))
 
-    def revise(self, label: str, definition: Definition, *, merging: bool = False) -> None:
+    def revise(self, label: str, document: Document, *, merging: bool = False) -> None:
         """Change what the user has written. It need not make a game yet."""
-        if definition == self.work.definition:
+        if document == self.work.own and document.original.text == self.work.own.original.text:
             return
-        work = self.work.revised(definition)
+        work = self.work.revised(document)
         self.apply(label, work, merging=merging)
-        self._name_lost_settings(definition)
+        self._name_lost_settings(document)
 
-    def start(self, label: str, held: Game | Definition) -> None:
+    def start(self, label: str, held: Game | Document) -> None:
         """Put another game in this one's place. A baseline that the user pinned stays, to compare it with."""
         work, baseline = Work.of(held), self.baseline
         self.history = self.history.after(self._step(label, afresh=True))
@@ -263,11 +264,11 @@ class Session:
         self.work, self.situations, self.written = work, situations, keys.get(self.written, self.written)
         self.tab, self.focus = keys.get(self.tab, self.tab), keys.get(self.focus, next(iter(situations)))
 
-    def _name_lost_settings(self, definition: Definition) -> None:
-        now = {} if self.work.unsound else {each.key: each.examples for each in self.game.procedures}
-        self.notices += [
-            f"The situation “{name}” used a setting that is gone, and goes on without it."
-            for key, named in situations_in(definition).items()
-            for name, values in named.items()
-            if key in now and len(now[key][name]) < len(values)
-        ]
+    def _name_lost_settings(self, given: Document) -> None:
+        kept = self.work.document or given
+        for key, procedure in given.procedures.items():
+            for name, values in procedure.situations.items():
+                if len(kept.procedures[key].situations[name]) < len(values):
+                    self.notices.append(
+                        f"The situation “{name}” used a setting that is gone, and goes on without it."
+                    )

@@ -25,9 +25,9 @@ from explorer.app.session import Action, Session
 from explorer.app.work import Work, no_game
 from explorer.gamefile.disk import file_bytes
 from explorer.gamefile.files import LiveSubject, game_of, open_game, parse_file
+from explorer.gamefile.game import Game
 from explorer.gamefile.shipped import STARTERS
 from explorer.model.errors import ExplorerError, InputError, unknown
-from explorer.model.game import Game
 from explorer.model.procedure import Procedure, released
 from explorer.model.result import Result
 from explorer.render.html import alert, tag

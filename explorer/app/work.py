@@ -2,101 +2,138 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import Any, TypeVar
+from functools import cache
+from typing import TypeVar
 
-from explorer.gamefile.document import Document, Planned
-from explorer.gamefile.files import Definition, definition_of, game_from
-from explorer.gamefile.variants import apart_from_edits, with_plans, with_situations
+from explorer.gamefile.document import Document
+from explorer.gamefile.edits import Edits, with_procedure
+from explorer.gamefile.files import document_of
+from explorer.gamefile.game import Game, build
+from explorer.gamefile.shipped import apart_from_edits
 from explorer.model.errors import ExplorerError, InputError
-from explorer.model.game import Edits, Game
 from explorer.model.inputs import Choice, Form
+from explorer.model.record import Situation
 from explorer.model.table import counterparts
 
 T = TypeVar("T")
-Named = Mapping[str, Mapping[str, Mapping[str, Any]]]  # Situations, by procedure and then by name.
 
 
 @cache
 def no_game() -> Game:
     """What an empty Workbench holds, so that there is always a game. No tab shows it."""
     nothing = {"outcomes": ["result"], "rules": "result = 0"}
-    return game_from(Document.checked({"title": "Workbench", "procedures": {"combat": nothing}}))
+    return build(Document.checked({"title": "Workbench", "procedures": {"combat": nothing}}))
 
 
 @dataclass(frozen=True, eq=False)
 class Unsound:
-    """A definition that does not yet make a game, such as one with a formula half typed."""
+    """A document that does not yet make a game, such as one with a formula half typed."""
 
-    definition: Definition
+    document: Document
     problem: ExplorerError
 
 
 @dataclass(frozen=True, eq=False)
 class Work:
+    """A game, and the cells that have been edited in it on the page, which are marked and can be reset."""
+
     game: Game  # While the work is unsound, the last game that it made.
     unedited: Game
     edits: Edits = field(default_factory=dict)  # What makes `game` of `unedited`.
     unsound: Unsound | None = None
 
     @classmethod
-    def of(cls, held: Game | Definition) -> Work:
-        if isinstance(held, Game):
-            return cls(held, *apart_from_edits(held))
-        return cls.of(no_game()).revised(held)
-
-    @cached_property
-    def definition(self) -> Definition | None:
-        """All that the user has written, if the game is their own."""
-        if self.unsound:
-            return self.unsound.definition
-        return definition_of(self.game) if self.has_game else None
+    def of(cls, held: Game | Document) -> Work:
+        """Work that starts from a game or a document. A variant's cells count as edits of the print."""
+        if isinstance(held, Document):
+            if not held.variant_of:
+                return cls.of(no_game()).revised(held)
+            unedited, edits = apart_from_edits(held)
+            return cls(unedited, unedited).edited(edits)
+        if held.document and held.document.variant_of:
+            unedited, edits = apart_from_edits(held.document)
+            if edits:
+                return cls(held, unedited, edits)
+        return cls(held, held)
 
     @property
     def has_game(self) -> bool:
+        """False in an empty Workbench, until some document has made a game."""
         return self.game is not no_game()
 
     @property
+    def document(self) -> Document | None:
+        """The document in hand, sound or not. None in an empty Workbench, and for rules in Python."""
+        if self.unsound:
+            return self.unsound.document
+        if not self.has_game:
+            return None
+        return self.game.document
+
+    @property
+    def own(self) -> Document | None:
+        """The document, if it is the user's to rewrite: a built-in game has to be copied first."""
+        document = self.document
+        if document and document.variant_of:
+            return None
+        return document
+
+    @property
     def title(self) -> str:
-        return self.unsound.definition.title if self.unsound else self.game.title
+        """The game's title, even while the work is unsound."""
+        return (self.document or self.game).title
 
     def edited(self, edits: Edits) -> Work:
-        return Work(self.unedited.edited(edits) if edits else self.unedited, self.unedited, edits)
+        """With these edited cells in place of the present ones."""
+        if not edits:
+            return Work(self.unedited, self.unedited)
+        return Work(self.unedited.edited(edits), self.unedited, edits)
 
-    def planned(self, plans: Planned) -> Work:
-        return replace(self, game=with_plans(self.game, plans), unedited=with_plans(self.unedited, plans))
-
-    def revised(self, definition: Definition) -> Work:
-        """Named situations follow a renamed input or option, and go on without one that is gone."""
+    def amended(self, change: Callable[[Document], Document]) -> Work:
+        """With a change to the targets, versions or situations. Edited cells stay marked as edited."""
+        game = self.game.revised(change(document_of(self.game)))
+        if not self.edits:
+            return Work(game, game)
         try:
-            game = game_from(_without_situations(definition))
+            unedited = self.unedited.revised(change(document_of(self.unedited)))
+        except InputError:  # A situation sets a control that only the edited cells bring.
+            return Work(game, game)
+        return Work(game, unedited, self.edits)
+
+    def revised(self, document: Document) -> Work:
+        """With another document. Its named situations go on without any setting that is gone."""
+        try:
+            game = self.game.revised(_without_situations(document))
         except ExplorerError as problem:
-            return replace(self, unsound=Unsound(definition, problem.with_traceback(None)))
-        forms = {each.key: each.inputs for each in self.game.procedures}
-        named = situations_in(definition)
+            return replace(self, unsound=Unsound(document, problem.with_traceback(None)))
+        old_forms = {procedure.key: procedure.inputs for procedure in self.game.procedures}
         for procedure in game.procedures:
-            old, new = forms.get(procedure.key, procedure.inputs), procedure.inputs
-            kept = {name: carried(values, old, new) for name, values in named.get(procedure.key, {}).items()}
-            game = with_situations(game, procedure.key, kept) if kept else game
+            entry = document.procedures[procedure.key]
+            old_form = old_forms.get(procedure.key, procedure.inputs)
+            situations = {
+                name: _fitting(values, old_form, procedure.inputs)
+                for name, values in entry.situations.items()
+            }
+            document = with_procedure(document, procedure.key, entry.but(situations=situations))
+        game = game.revised(document)
         return Work(game, game)
 
 
-def situations_in(definition: Definition) -> Named:
-    if isinstance(definition, Document):
-        return {key: each.situations for key, each in definition.procedures.items()}
-    return definition.situations
+def _fitting(values: Mapping[str, object], old: Form, new: Form) -> Mapping[str, object]:
+    """A named situation as it was written, unless some of it no longer fits."""
+    try:
+        new.read(values)
+    except InputError:
+        return new.written(carried(values, old, new))
+    return values
 
 
-def _without_situations(definition: Definition) -> Definition:
-    if isinstance(definition, Document):
-        bare = {
-            key: each.model_copy(update={"situations": {}}) for key, each in definition.procedures.items()
-        }
-        return definition.model_copy(update={"procedures": bare})
-    return definition.model_copy(update={"situations": {}})
+def _without_situations(document: Document) -> Document:
+    bare = {key: entry.model_copy(update={"situations": {}}) for key, entry in document.procedures.items()}
+    return document.model_copy(update={"procedures": bare})
 
 
 def paired(old: Iterable[T], new: Iterable[T]) -> dict[T, T]:
@@ -105,24 +142,31 @@ def paired(old: Iterable[T], new: Iterable[T]) -> dict[T, T]:
     return {before[at]: after[to] for at, to in counterparts(before, after).items()}
 
 
-def carried(values: Mapping[str, object], old: Form, new: Form) -> dict[str, Any]:
+def carried(values: Mapping[str, object], old: Form, new: Form) -> dict[str, object]:
     """Those of some values, as a game file holds them, that still fit after the inputs have changed."""
     names = paired(old, new)
-    kept: dict[str, Any] = {}
+    kept: dict[str, object] = {}
     for name, value in values.items():
-        was, now = old.get(name), new.get(names.get(name, name))
+        was = old.get(name)
+        now = new.get(names.get(name, name))
+        if now is None:
+            continue
         if isinstance(was, Choice) and isinstance(now, Choice):
-            value = paired(map(str, was.options), map(str, now.options)).get(str(value), value)
+            options = paired(map(str, was.options), map(str, now.options))
+            value = options.get(str(value), value)
         with suppress(InputError):
-            kept |= new.read({now.name: value}) if now else {}
+            kept.update(new.read({now.name: value}))
     return kept
 
 
-def carried_situations(situations: Mapping[str, Any], old: Game, new: Game) -> dict[str, dict[str, Any]]:
+def carried_situations(
+    situations: Mapping[str, Situation], old: Game, new: Game
+) -> dict[str, dict[str, object]]:
     """For each procedure that is still there, the values of its situation that still fit."""
-    keys = paired(*([each.key for each in game.procedures] for game in (old, new)))
+    old_keys = [procedure.key for procedure in old.procedures]
+    new_keys = [procedure.key for procedure in new.procedures]
     kept = {}
-    for was, now in keys.items():
+    for was, now in paired(old_keys, new_keys).items():
         form = old.procedure(was).inputs
         texts = {name: form[name].write(value) for name, value in situations[was]._asdict().items()}
         kept[now] = carried(texts, form, new.procedure(now).inputs)

@@ -9,8 +9,8 @@ import typer
 
 from explorer.cli.arguments import settings
 from explorer.gamefile.disk import full_path
+from explorer.gamefile.game import Game
 from explorer.model.errors import InputError
-from explorer.model.game import Game
 
 
 def _names_a_page(target: Path) -> bool:

@@ -42,7 +42,7 @@ def serve(
     if game:
         if game not in routes:
             from explorer.app.widget import GAME_VARIABLE, opened
-            from explorer.gamefile.files import examples
+            from explorer.gamefile.shipped import examples
 
             named = STARTERS | examples()
             if game.isidentifier() and not named.get(game, Path(game)).is_file():

@@ -21,7 +21,7 @@ from explorer.model.odds import Ladder, Rounding, covered, ratio
 from explorer.model.table import Table
 
 if TYPE_CHECKING:
-    from explorer.gamefile.recipe.description import Chart
+    from explorer.gamefile.document import Chart
 
 _ROUNDING_HELP = f"Take --column as strengths, such as 7:4, and round them: {', '.join(get_args(Rounding))}."
 
@@ -84,16 +84,15 @@ def _as_printed(chart: Chart, header_row: str, warnings: list[str], declared: It
 def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list[str]) -> Table:
     from dataclasses import replace
 
+    from explorer.gamefile.document import Chart
     from explorer.gamefile.files import open_game
-    from explorer.gamefile.recipe.description import Chart
-    from explorer.gamefile.recipe.game import CustomGame
 
     game = open_game(file)
     rolled = [each for each in game.tables.values() if each.dice]
     if number > len(rolled):
         raise InputError(f"There is no table {number}: {game.title} rolls on {len(rolled)}.")
     chosen = rolled[number - 1]
-    if isinstance(game, CustomGame) or chosen.headings:
+    if (game.document and game.document.recipe) or chosen.headings:
         headings = [(name, *labels) for name, labels in (chosen.headings or {"": chosen.columns}).items()]
         rows = [(roll, *cells) for roll, cells in zip(chosen.rows, chosen.cells, strict=True)]
         chart = {"title": chosen.title, "dice": dice or str(chosen.dice), "headings": headings, "rows": rows}

@@ -12,11 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from explorer.analysis.study import Job, Value, offered, read_measure, show
 from explorer.design.targets import main_table
 from explorer.design.trials import Trial
-from explorer.gamefile.build import FormulaGame
 from explorer.gamefile.document import Targets
-from explorer.gamefile.variants import plans_of
+from explorer.gamefile.game import Game
 from explorer.model.errors import ExplorerError, Prohibited
-from explorer.model.game import Game
 from explorer.model.measures import Measure
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
@@ -141,10 +139,10 @@ def _cells(old: Table, new: Table) -> Iterator[Changed]:
 
 
 def _formulas(game: Game) -> dict[str, list[str]]:
-    if not isinstance(game, FormulaGame):
+    if not game.document:
         return {}
-    texts = {key: each.rules for key, each in game.built_from.procedures.items()}
-    return {key: text.splitlines() for key, text in {"shared": game.built_from.shared, **texts}.items()}
+    texts = {key: each.rules for key, each in game.document.procedures.items()}
+    return {key: text.splitlines() for key, text in {"shared": game.document.shared, **texts}.items()}
 
 
 def _lines(key: str, old: list[str], new: list[str]) -> Iterator[Changed]:
@@ -173,10 +171,10 @@ def _flat(data: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]
 def _settings(game: Game) -> dict[str, str]:
     """All else that the game's file says, but for its situations, targets and versions."""
     settings = {"title": game.title}
-    if isinstance(game, FormulaGame):
+    if game.document:
         apart = {"title", "shared", "targets", "versions"}
         settings |= _flat(
-            game.built_from.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=apart)
+            game.document.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=apart)
         )
     for each in game.procedures:
         for name, value in each.inputs.written(each.inputs.rulings(each.inputs.defaults)).items():
@@ -261,9 +259,9 @@ def comparing(old: Game, new: Game) -> Job[Comparison]:
     before = {each.key: each for each in old.procedures}
     pairs = [(before[each.key], each) for each in new.procedures if each.key in before]
     pairs = pairs or [(old.procedures[0], new.procedures[0])]
-    comparison, held = differences(old, new), plans_of(new).targets
+    comparison = differences(old, new)
     for done, (was, now) in enumerate(pairs):
-        for effects in _effects(was, now, held.get(now.key, Targets())):
+        for effects in _effects(was, now, new.targets(now.key)):
             yield done / len(pairs)
             comparison.effects.extend(effects)
     return comparison

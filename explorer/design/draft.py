@@ -13,11 +13,13 @@ from explorer.design.nearest import MOST_SECONDS, Ordered, nearest, nearest_by_p
 from explorer.design.problem import FoundTable, Goal, Ideal, Problem
 from explorer.design.solver import SLACK
 from explorer.design.targets import Brief, Figures, Standing, Target
-from explorer.gamefile.document import MOST_ROWS, Targets
-from explorer.gamefile.recipe.description import Chart, Description, Meaning, Rules, suggest
-from explorer.gamefile.recipe.game import CustomGame, build
-from explorer.gamefile.recipe.tables import are_sound, likely_kind
-from explorer.gamefile.recipe.translation import PROCEDURE
+from explorer.gamefile.document import MOST_ROWS, Chart, Document, Meaning, Recipe, Rules, Targets
+from explorer.gamefile.edits import with_targets
+from explorer.gamefile.files import document_of
+from explorer.gamefile.game import Game, build
+from explorer.gamefile.recipe.codes import suggest
+from explorer.gamefile.recipe.tables import MAIN, are_sound, likely_kind
+from explorer.gamefile.recipe.translation import PROCEDURE, plain_document, recipe_of, with_recipe
 from explorer.model.bands import Bands
 from explorer.model.dice import Dice, dice
 from explorer.model.errors import ExplorerError, InputError, LimitError, unknown
@@ -166,7 +168,7 @@ MOST_CHOICES = 20_000  # Totals times columns times results, on dice whose total
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Draft(CustomGame):
+class Draft(Game):
     """An ordinary game, which also knows how near it came to its targets, and why.
 
     `figures` holds each target's figure, `distance` the miss in all, and `proved` whether no table is nearer.
@@ -190,7 +192,7 @@ class Draft(CustomGame):
         return self.answer.proved
 
     def accounting(self) -> Job[Account]:
-        thrown = dice(self.described_by.tables[0].dice)
+        thrown = dice(recipe_of(document_of(self)).tables[0].dice)
         return accounting(self.problem, thrown, self.figures, proved=self.proved)
 
     @cached_property
@@ -221,7 +223,7 @@ def _meaning(code: str, given: object) -> Meaning:
 
 def outline(
     thrown: str, columns: Sequence[str], results: Sequence[str], meanings: Mapping[str, object]
-) -> Description:
+) -> Document:
     """A plain table with every cell yet to be drafted."""
     check_dice(dice(thrown))
     if not columns or len(results) < 2:
@@ -243,7 +245,8 @@ def outline(
     }
     rules = Rules(columns=kind if kind == "odds" or are_sound(kind, columns) else "names")
     saved = Targets.checked({"results": results})
-    return Description(tables=(Chart.checked(chart),), rules=rules, targets={PROCEDURE: saved})
+    recipe = Recipe(tables=(Chart.checked(chart),), rules=rules)
+    return plain_document(recipe, targets={PROCEDURE: saved})
 
 
 def _goals(brief: Brief, targets: Sequence[Target]) -> tuple[Goal, ...]:
@@ -285,10 +288,32 @@ def _check(chart: Chart, saved: Targets, targets: Sequence[Target]) -> None:
             )
 
 
-def drafting(description: Description, given: Sequence[Target] | None = None) -> Job[Draft]:
-    """The same game with the rows of its first table drafted afresh, for the targets that it holds."""
-    saved, (chart, *others) = description.targets[PROCEDURE], description.tables
-    brief = Brief(build(description).procedure(PROCEDURE), saved)
+Kept = Mapping[tuple[int, str], str]  # Results that a draft must keep, by their roll and their column.
+
+
+def locked_rolls(game: Game) -> Kept:
+    """What a plain table's locked cells say, for each roll that reaches them."""
+    table = game.tables[MAIN]
+    totals = table.dice.totals if table.dice else ()
+    locked = set(game.targets(PROCEDURE).locked)
+    kept = {}
+    for total, row in zip(totals, table.places(0), strict=True):
+        for column, text in zip(table.columns, table.cells[row], strict=True):
+            if (table.rows[row], column) in locked:
+                kept[total, column] = text
+    return kept
+
+
+def drafting(
+    document: Document, given: Sequence[Target] | None = None, kept: Kept | None = None
+) -> Job[Draft]:
+    """The same game with the rows of its first table drafted afresh, for the targets that it holds.
+
+    The `kept` cells are laid over the draft, and locked.
+    """
+    recipe, kept = recipe_of(document), kept or {}
+    saved, (chart, *others) = document.targets[PROCEDURE], recipe.tables
+    brief = Brief(build(document).procedure(PROCEDURE), saved)
     targets = brief.targets() if given is None else given
     _check(chart, saved, targets)
     totals = list(dice(chart.dice).totals.items())[:: -1 if saved.low_rolls_good else 1]
@@ -296,8 +321,19 @@ def drafting(description: Description, given: Sequence[Target] | None = None) ->
     problem = Problem(ways, len(brief.table.lines), len(saved.results), _goals(brief, targets))
     answer = yield from nearest(problem)
     by_roll = zip(totals, zip(*map(problem.cells, answer.table), strict=True), strict=True)
-    rows = labelled({total: tuple(saved.results[at] for at in row) for (total, _), row in by_roll})
-    game = build(description.but(tables=[chart.but(rows=rows), *others]))
+    columns = brief.table.columns
+    cells = {
+        total: tuple(
+            kept.get((total, column), saved.results[at]) for column, at in zip(columns, row, strict=True)
+        )
+        for (total, _), row in by_roll
+    }
+    rows = labelled(cells)
+    rolls = Bands([row[0] for row in rows])
+    locks = [(rolls.labels[rolls.index(total)], column) for total, column in kept if column in columns]
+    saved = saved.but(locked=list(dict.fromkeys(locks)))
+    document = with_recipe(document, recipe.but(tables=[chart.but(rows=rows), *others]))
+    game = build(with_targets(document, PROCEDURE, saved))
     figures = Brief(game.procedure(PROCEDURE), saved).figures(targets)
     parts = {each.name: getattr(game, each.name) for each in fields(game)}
     return Draft(**parts, problem=problem, answer=answer, figures=figures)

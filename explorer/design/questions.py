@@ -9,13 +9,11 @@ from explorer.design.comparison import Comparison, comparing
 from explorer.design.draft import Draft, drafting, outline
 from explorer.design.targets import Brief, Figures, Target, as_text, main_table
 from explorer.design.tuning import tuning
-from explorer.gamefile.build import FormulaGame
 from explorer.gamefile.document import Targets
-from explorer.gamefile.recipe.game import build
+from explorer.gamefile.edits import with_targets
+from explorer.gamefile.game import Game, build
 from explorer.gamefile.recipe.translation import PROCEDURE
-from explorer.gamefile.variants import plans_of, with_plans
 from explorer.model.errors import InputError, unknown
-from explorer.model.game import Game
 from explorer.model.procedure import Procedure
 
 Progress = Callable[[float], object]
@@ -87,7 +85,7 @@ def _saving(brief: Brief, wanted: Wanted | None, tolerance: object) -> tuple[Tar
 
 
 def _brief(game: Game, procedure: str | None, table: str | None, situation: Situation | None) -> Brief:
-    held = plans_of(game).targets
+    held = game.document.targets if game.document else {}
     fitting = [each for each in game.procedures if each.tables and (not table or table in each.tables)]
     if table and not fitting:
         raise unknown("table", table, [key for each in game.procedures for key in each.tables])
@@ -145,12 +143,12 @@ def draft_table(
         raise InputError('Write meanings like {"Rout": "D1 DR2"}.')
     codes = _labels(results, "results")
     given = {**(results if isinstance(results, Mapping) else {}), **(meanings or {})}
-    description = outline(dice, _labels(columns, "columns"), codes, given).but(title=title)
-    combat = build(description).procedure(PROCEDURE)
-    start = description.targets[PROCEDURE].but(low_rolls_good=bool(low_rolls_good))
+    document = outline(dice, _labels(columns, "columns"), codes, given).but(title=title)
+    combat = build(document).procedure(PROCEDURE)
+    start = document.targets[PROCEDURE].but(low_rolls_good=bool(low_rolls_good))
     brief = Brief(combat, start.but(situation=written_situation(combat, situation or {})))
     saved, wanted = _saving(brief, {} if targets is None else targets, tolerance)
-    return finish(drafting(description.but(targets={PROCEDURE: saved}), wanted), progress)
+    return finish(drafting(document.but(targets={PROCEDURE: saved}), wanted), progress)
 
 
 def check_targets(
@@ -226,8 +224,8 @@ def tune_table(
     work = tuning(Brief(brief.procedure, saved), wanted, _labels(results, "results"), keep_order=keep_order)
     found = finish(work, progress)
     tuned = game.edited({crt.key: found.changes})
-    if isinstance(tuned, FormulaGame):
-        tuned = with_plans(tuned, plans_of(tuned).aiming(brief.procedure.key, saved))
+    if tuned.document:
+        tuned = tuned.revised(with_targets(tuned.document, brief.procedure.key, saved))
     changes = [
         Change(crt.rows[row], crt.columns[at], crt.cells[row][at], text)
         for (row, at), text in found.changes.items()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from explorer.gamefile import figures
 from explorer.gamefile import figures as defaults
@@ -16,7 +16,6 @@ from explorer.gamefile.components import cell_formula, components_of
 from explorer.gamefile.controls import Controls
 from explorer.gamefile.document import Document, ProcedureEntry, TableEntry
 from explorer.gamefile.fighting import Fighting
-from explorer.gamefile.tables import grid_of, laid_out
 from explorer.language import kinds
 from explorer.language.procedure import FormulaProcedure, Roller, assess
 from explorer.language.rule import Calculation, Pick, Rule
@@ -33,13 +32,13 @@ from explorer.model.errors import (
     RuleError,
     unknown,
 )
-from explorer.model.game import Game
 from explorer.model.inputs import Form, Input
 from explorer.model.measures import Outcome
 from explorer.model.notation import in_words
+from explorer.model.procedure import Procedure
 from explorer.model.record import Situation, annotated
 from explorer.model.table import Badge, Cell, Table, Tables
-from explorer.model.working import Working
+from explorer.model.working import Ruling, Working
 
 MOST_SINGLE_CHANGES = 300
 MIXED_SITUATIONS = 60
@@ -115,37 +114,6 @@ class Trials:
                 changes = fewer if getattr(self._mistake(procedure, fewer), "certain", False) else changes
         said = [f"{name} is {procedure.inputs[name].write(value)}" for name, value in changes.items()]
         return f" This happens when {' and '.join(said)}." if said else ""
-
-
-OWN = "custom"  # The key of any game that is not built in.
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class FormulaGame(Game):
-    built_from: Document = field(kw_only=True)
-
-    @property
-    def document(self) -> Document:
-        """As the game stands now: with its title, its edited cells and its named situations."""
-        document = self.built_from
-
-        def as_edited(entry: TableEntry, table: Table) -> TableEntry:
-            grid = grid_of(entry)
-            labels = [row[0] for row in grid[entry.headings :]]
-            rows = [(label, *cells) for label, cells in zip(labels, table.cells, strict=True)]
-            now = (*grid[: entry.headings], *rows)
-            return entry if now == grid else entry.but(grid=laid_out(now))
-
-        return document.but(
-            title=self.title,
-            tables={key: as_edited(entry, self.tables[key]) for key, entry in document.tables.items()},
-            procedures={
-                each.key: document.procedures[each.key].but(
-                    situations={name: each.inputs.written(values) for name, values in each.examples.items()}
-                )
-                for each in self.procedures
-            },
-        )
 
 
 class _Badges:
@@ -259,14 +227,24 @@ def _procedure(
     return replace(made, examples=examples)
 
 
-def build(document: Document, key: str = OWN, *, translated: bool = False) -> FormulaGame:
-    """Formulas that we `translated` from a plain table keep to its limits, and need no trials."""
+class Compiled(NamedTuple):
+    """What a document compiles to."""
+
+    procedures: tuple[Procedure, ...]
+    tables: Tables
+    rulings: tuple[Ruling, ...]
+
+
+def compile_document(document: Document) -> Compiled:
+    """Formulas that are written from a recipe keep to its limits, and need no trials."""
+    translated = document.recipe is not None
     components, trials, procedures = components_of(document), Trials(), {}
     for name, entry in document.procedures.items():
         with _within(name):
             source = Source(entry.rules, name, any_length=translated)
             made = procedures[name] = _procedure(source, entry, document, components)
-            if key == OWN and not translated:  # The tests try the built-in games, to spare visitors the wait.
+            # The tests try the built-in games, to spare visitors the wait.
+            if not (document.variant_of or translated):
                 trials.check(made)
         if not made.headlines:
             with suppress(ExplorerError):
@@ -291,12 +269,4 @@ def build(document: Document, key: str = OWN, *, translated: bool = False) -> Fo
             )
         wear = [made.carry_over.ruling] if made.carry_over else []
         procedures[name] = replace(made, rulings=tuple(dict.fromkeys([*made.rulings, *wear])))
-    return FormulaGame(
-        key,
-        document.title,
-        document.summary,
-        tuple(procedures.values()),
-        tables,
-        tuple(components.rulings.values()),
-        built_from=document,
-    )
+    return Compiled(tuple(procedures.values()), tables, tuple(components.rulings.values()))

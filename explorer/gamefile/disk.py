@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from shutil import copymode
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from explorer.model.errors import InputError, LimitError
 
 MOST_BYTES = 2_000_000
+BYTE_ORDER_MARK = "\ufeff"
 
 
 def within_limit(size: int, what: str = "This") -> None:
@@ -28,11 +29,26 @@ def file_bytes(path: str | PathLike[str]) -> bytes:
     return data
 
 
-def as_text(data: bytes | str) -> str:
-    from bs4.dammit import UnicodeDammit
+# Longest first, since one mark starts with another.
+_MARKED_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
 
-    within_limit(len(data))
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""  # type: ignore[arg-type]
+
+def decoded(content: bytes | str) -> tuple[str, str]:
+    """A file's text, with any byte order mark, and the encoding that gives the same bytes back."""
+    within_limit(len(content))
+    if isinstance(content, str):
+        return content, "utf-8"
+    marked = [name for name in _MARKED_ENCODINGS if content.startswith(BYTE_ORDER_MARK.encode(name))]
+    for encoding in [*marked, "utf-8", "windows-1252"]:
+        with suppress(UnicodeDecodeError):
+            return content.decode(encoding), encoding
+    return content.decode("latin-1"), "latin-1"
+
+
+def as_text(content: bytes | str) -> str:
+    """A file's text, in whichever of the usual encodings it is."""
+    text, _ = decoded(content)
+    return text.removeprefix(BYTE_ORDER_MARK)
 
 
 def full_path(path: str | os.PathLike[str]) -> Path:

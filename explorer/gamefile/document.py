@@ -1,24 +1,21 @@
-"""A game file of format 2, as data. docs/rules.md describes each setting."""
+"""A game as data: its document. This is the only form of a game, and a `Game` is one compiled.
+
+docs/rules.md describes each setting, and docs/format-1.md those of a recipe.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, TypeVar
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from fractions import Fraction
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    StrictBool,
-    StrictFloat,
-    StrictInt,
-    StringConstraints,
-    ValidationError,
-    model_validator,
-)
-from pydantic_core import PydanticCustomError
+from pydantic import BeforeValidator, Field, InstanceOf, StrictBool, StrictFloat, StrictInt, StringConstraints
 
-from explorer.model.errors import InputError, nearest
+from explorer.gamefile.schema import Record
+from explorer.model.errors import TableError
+from explorer.model.odds import Rounding
 from explorer.model.sides import ATTACKER, Side
 
 MOST_ROWS = 200
@@ -26,148 +23,11 @@ MOST_COLUMNS = 100
 MOST_HEADINGS = 20
 MOST_CELL_LENGTH = 200
 MOST_SITUATIONS = 200
-
-Text = Annotated[str, StringConstraints(max_length=MOST_CELL_LENGTH)]
-Name = Annotated[str, StringConstraints(min_length=1, max_length=MOST_CELL_LENGTH)]
-Prose = Annotated[str, StringConstraints(max_length=2000)]
-
-_CAUSES = {
-    "missing": "This setting is needed.",
-    "string_type": "Write text in quotes.",
-    "bool": "Write true or false.",
-    "int": "Write a whole number.",
-    "tuple_type": "Write a list in square brackets.",
-    "dict_type": "Write settings, like {{ name = value }}.",
-    "model_type": "Write settings, like {{ name = value }}.",
-    "string_too_short": "This cannot be empty.",
-    "string_too_long": "This is past the limit of {max_length:,} characters.",
-    "string_pattern": "A name has letters, digits and underscores, and starts with a letter.",
-    "too_short": "At least {min_length} must be given.",
-    "too_long": "This is past the limit of {max_length:,} entries.",
-    "greater_than_equal": "The least allowed is {ge:,}.",
-    "less_than_equal": "The most allowed is {le:,}.",
-    "literal_error": "Write {expected}.",
-    "value_error": "{error}",
-}
-
-
-class Record(BaseModel):
-    """An unknown key is refused, since a misspelt rule would silently not apply."""
-
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        coerce_numbers_to_str=True,
-        str_strip_whitespace=True,
-        populate_by_name=True,
-        defer_build=True,
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known(cls, data: Any) -> Any:
-        """Only here is it known which settings belong in this place."""
-        for key in data if isinstance(data, dict) else ():
-            if key not in cls.model_fields and key not in (known := _settings(cls, within=False)):
-                advice = nearest(key, known) or f" The settings here are: {', '.join(known)}."
-                raise PydanticCustomError("extra_forbidden", "", {"key": key, "advice": advice})
-        return data
-
-    @classmethod
-    def checked(cls, data: Mapping[str, Any]) -> Self:
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            # Of the forms that a setting may take, the one that got furthest is the one that was meant.
-            faults = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-            fault = faults[0] if faults[0]["type"] == "extra_forbidden" else _furthest(faults)
-            place = _place(fault["loc"], data)
-            causes = [_cause(each) for each in [fault, *faults[:50]] if _place(each["loc"], data) == place]
-            forms = dict.fromkeys(each[6:-1] for each in causes if each.startswith("Write "))
-            # A cause that does not ask for another form was met in the form that was meant.
-            cause = next(
-                (it for it in causes if not it.startswith("Write ")), f"Write {'; or '.join(forms)}."
-            )
-            if fault["type"] == "extra_forbidden":
-                place = ", ".join(filter(None, [place, str(fault["ctx"]["key"])]))
-                cause = f"There is no such setting.{fault['ctx']['advice']}"
-            raise InputError(cause).within(place[:200]) from None
-
-    def but(self, **changes: object) -> Self:
-        return self.checked({**dict(self), **changes})
-
-
-def _cause(fault: Any) -> str:
-    words = next((words for kind, words in _CAUSES.items() if fault["type"].startswith(kind)), "")
-    return words.format(**fault.get("ctx", {})) or "This cannot be read."
-
-
-def _furthest(faults: list[Any]) -> Any:
-    first = faults[0]["loc"]
-    return max(
-        (each for each in faults if each["loc"][: len(first) - 1] == first[:-1]),
-        key=lambda each: len(each["loc"]),
-    )
-
-
-def _place(steps: tuple[int | str, ...], data: Any) -> str:
-    """Where a fault is, leaving out the validator's own names for the forms that it tried."""
-    words: list[str] = []
-    for step in steps:
-        data = dict(data) if isinstance(data, BaseModel) else data
-        if isinstance(data, Mapping) and step in data:
-            data, words = data[step], [*words, str(step)]
-        elif isinstance(data, list | tuple) and isinstance(step, int):
-            data, words = data[step] if step < len(data) else None, [*words, f"no. {step + 1}"]
-        elif step is steps[-1] and step in _settings(Record):
-            words.append(str(step))
-    return ", ".join(words)
-
-
-def _settings(record: type[Record], *, within: bool = True) -> list[str]:
-    own = [each.alias or name for name, each in record.model_fields.items()]
-    return [*own, *(name for kind in record.__subclasses__() if within for name in _settings(kind))]
-
-
 MOST_MEASURES = 8
 MOST_RESULTS = 100
 MOST_VERSIONS = 30
-
-
-class Targets(Record):
-    """A procedure's targets for one table. Names are looked up on use, so no edit of the game loses any."""
-
-    table: Text = ""
-    # For each measure, the figure wanted in each column or named situation.
-    measures: dict[Name, dict[Name, Name]] = Field(default_factory=dict, max_length=MOST_MEASURES)
-    tolerance: dict[Name, Name] = Field(default_factory=dict)
-    situation: dict[str, StrictBool | StrictInt | Prose] = Field(default_factory=dict)
-    locked: Annotated[tuple[tuple[Text, Text], ...], Field(max_length=MOST_ROWS * MOST_COLUMNS)] = ()
-    results: Annotated[tuple[Text, ...], Field(max_length=MOST_RESULTS)] = ()  # From worst to best.
-    low_rolls_good: bool = False
-
-
-class Version(Record):
-    name: Name
-    note: Prose = ""
-    date: Text = ""
-    game: str  # Its own game file, so that no later edit can touch it.
-
-
-class Planned(Record):
-    targets: dict[Name, Targets] = Field(default_factory=dict)  # By procedure.
-    versions: Annotated[tuple[Version, ...], Field(max_length=MOST_VERSIONS)] = ()
-
-    @property
-    def plans(self) -> Planned:
-        """These two settings alone, of a record that has more."""
-        return Planned(targets=self.targets, versions=self.versions)
-
-    def aiming(self, procedure: str, targets: Targets) -> Self:
-        every = {**self.targets, procedure: targets}
-        return self.but(targets={key: each for key, each in every.items() if each != Targets()})
-
-
+MOST_PLAIN_TABLES = 6
+MOST_MODIFIERS = 60
 MOST_PROCEDURES = 20
 MOST_TABLES = 40
 MOST_INPUTS = 100
@@ -176,23 +36,52 @@ MOST_OUTCOMES = 30
 MOST_CODES = 500
 MOST_CARDS = 1000
 
+
+class Refers(Enum):
+    """Marks a setting whose text names another part of the game, so that a rename can follow it."""
+
+    FORMULAS = auto()
+    CELLS = auto()  # Words that quote cells in braces.
+    VARIABLE = auto()  # An input or an outcome.
+    COMPONENT = auto()  # A table, a die or a deck.
+    PROCEDURE = auto()
+    RULING = auto()
+    HEADLINE = auto()
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Marks a setting whose keys are such names."""
+
+    refer: Refers
+
+
 T = TypeVar("T")
 
+Text = Annotated[str, StringConstraints(max_length=MOST_CELL_LENGTH)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=MOST_CELL_LENGTH)]
+Prose = Annotated[str, StringConstraints(max_length=2000)]
 Key = Annotated[str, StringConstraints(pattern=r"^\p{L}[\p{L}\p{Nd}_]*$", max_length=250)]
 ProcedureKey = Annotated[str, StringConstraints(pattern=r"^\p{L}[\p{L}\p{Nd}_-]*$", max_length=250)]
-Formulas = Annotated[str, StringConstraints(strip_whitespace=False)]
+Verbatim = Annotated[str, StringConstraints(strip_whitespace=False)]
+Formulas = Annotated[Verbatim, Refers.FORMULAS]
 Whole = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]
 Setting = StrictBool | StrictInt | Annotated[str, StringConstraints(max_length=10_000)]  # A path is long.
-Meaning = StrictBool | Whole | Annotated[StrictFloat, Field(ge=-1e6, le=1e6)] | Text
+FieldValue = StrictBool | Whole | Annotated[StrictFloat, Field(ge=-1e6, le=1e6)] | Text
 Few = Annotated[tuple[T, ...], Field(max_length=40)]
 Keyed = Annotated[dict[Key, T], Field(max_length=MOST_INPUTS)]
 Named = Annotated[dict[Name, T], Field(max_length=MOST_OPTIONS)]
 Options = Annotated[tuple[Whole | Name, ...], Field(min_length=1, max_length=MOST_OPTIONS)]
+Faces = Annotated[tuple[Whole | Name, ...], Field(min_length=1, max_length=100)]
+Cards = Named[Annotated[StrictInt, Field(ge=0, le=MOST_CARDS)]]
+Variables = Annotated[Few[Key], Refers.VARIABLE]
 Accepted = Name | Few[Name]
 Situations = Annotated[dict[Name, dict[str, Setting]], Field(max_length=MOST_SITUATIONS)]
 
 
 class RulingEntry(Record):
+    """A decision on something that the chart does not say."""
+
     title: Text = ""
     says: Prose
     why: Prose = ""
@@ -200,11 +89,15 @@ class RulingEntry(Record):
 
 
 class MarkEntry(Record):
+    """A field that cells have by standing where they do."""
+
     rolls: Named[Name]  # For each column, the rows that are marked.
     until_edited: Few[Text] = ()  # What each marked cell says, if the mark holds only for that.
 
 
 class BadgeEntry(Record):
+    """A symbol on each cell of which a formula holds."""
+
     when: Formulas
     label: Name
     symbol: Name
@@ -212,21 +105,25 @@ class BadgeEntry(Record):
 
 
 class RefusalEntry(Record):
+    """Cells that a table does not accept, and why."""
+
     when: Formulas
     why: Prose
 
 
 class TableEntry(Record):
+    """A grid, and how its cells are read."""
+
     title: Text = ""
-    dice: Text = ""
+    dice: Annotated[Text, Refers.COMPONENT] = ""
     across: bool = False
     turned: bool = False
     headings: Annotated[StrictInt, Field(ge=1, le=MOST_HEADINGS)] = 1
-    grid: Formulas | tuple[tuple[Text, ...], ...]
+    grid: Verbatim | tuple[tuple[Text, ...], ...]
     cells: Accepted | Named[Accepted] | None = None
     sides: Few[Key] = ()
     codes: Keyed[Accepted] = {}
-    results: Annotated[dict[Text, Keyed[Meaning | Keyed[Meaning]]], Field(max_length=MOST_CODES)] = {}
+    results: Annotated[dict[Text, Keyed[FieldValue | Keyed[FieldValue]]], Field(max_length=MOST_CODES)] = {}
     withholds: bool = Field(default=True, exclude=True)  # Stored files may hold it. It changes nothing.
     says: Prose | Keyed[Prose] = ""
     marks: Keyed[MarkEntry] = {}
@@ -236,44 +133,52 @@ class TableEntry(Record):
 
 
 class OptionEntry(Record):
-    label: Prose
+    """An option that makes sense only in some situations."""
+
+    label: Annotated[Prose, Refers.CELLS]
     needs: Formulas
     otherwise: Text
     instead: Name
 
 
 class InputEntry(Record):
-    label: Prose = ""
+    """An input written in full."""
+
+    label: Annotated[Prose, Refers.CELLS] = ""
     low: Whole | None = Field(default=None, alias="from")
     high: Whole | None = Field(default=None, alias="to")
     capped: bool = False
-    options: Options | Named[Prose | OptionEntry] | None = None
+    options: Annotated[Options | Named[Prose | OptionEntry] | None, Refers.CELLS] = None
     slider: bool = False
-    picks: Text = ""
-    strength: Text = ""
+    picks: Annotated[Text, Refers.COMPONENT] = ""
+    strength: Annotated[Text, Refers.VARIABLE] = ""
     auto: Text = "Worked out"
     steps: Inputs = {}  # Makes it a path: a list of steps, each with these inputs.
     noun: Name = "Step"
     default: Setting | None = None
     group: Text | None = None
-    help: Prose = ""
+    help: Annotated[Prose, Refers.CELLS] = ""
     rare: bool = False
     ad_hoc: bool = False
     needs: Formulas = ""
     otherwise: Text = "it makes no difference here"
-    ruling: Text = ""
+    ruling: Annotated[Text, Refers.RULING] = ""
 
 
 Inputs = Keyed[StrictBool | Options | InputEntry]
 
 
 class OutcomeEntry(Record):
+    """An outcome written in full."""
+
     label: Text = ""
     values: Options | Named[Name] | None = None
     fractions: bool = False
 
 
 class HeadlineEntry(Record):
+    """A chance or a mean that is shown above the results."""
+
     label: Name
     chance: Formulas = ""
     mean: Formulas = ""
@@ -283,19 +188,25 @@ class HeadlineEntry(Record):
 
 
 class PlotEntry(Record):
+    """A chart. The setting that is given decides its kind."""
+
     title: Name
-    bars: Few[Key] = ()
+    bars: Variables = ()
     axis: Text = ""
-    joint: tuple[Key, Key] | None = None
-    curve: Text = ""
-    of: Few[Name] = ()
-    grid: Text = ""
-    ledger: Few[Key] = ()
-    limit: Text = ""
-    ladder: Few[Annotated[tuple[Key, ...], Field(min_length=2, max_length=3)]] = ()
+    joint: Annotated[tuple[Key, Key] | None, Refers.VARIABLE] = None
+    curve: Annotated[Text, Refers.VARIABLE] = ""
+    of: Annotated[Few[Name], Refers.HEADLINE] = ()
+    grid: Annotated[Text, Refers.VARIABLE] = ""
+    ledger: Variables = ()
+    limit: Annotated[Text, Refers.VARIABLE] = ""
+    ladder: Annotated[
+        Few[Annotated[tuple[Key, ...], Field(min_length=2, max_length=3)]], Refers.VARIABLE
+    ] = ()
 
 
 class LuckEntry(Record):
+    """How outcomes are ranked from unlucky to lucky."""
+
     who: Name = "the attacker"
     by: Name
     score: Formulas
@@ -307,47 +218,57 @@ class HarmEntry(Record):
     loss: Formulas = ""
     retreats: Formulas = ""
     routs: Formulas = ""
-    carries: Keyed[Key] = {}  # Each input of the next round, and the outcome that it is.
+    # Each input of the next round, and the outcome that it is.
+    carries: Annotated[Keyed[Key], Refers.VARIABLE, Keys(Refers.VARIABLE)] = {}
 
 
 class SideEntry(HarmEntry):
+    """One side of a fight."""
+
     size: Formulas = ""
-    wears: Few[Key] | None = None
+    wears: Annotated[Few[Key] | None, Refers.VARIABLE] = None
     next: Formulas = ""
 
 
 class FirstStrikeEntry(HarmEntry):
-    procedure: ProcedureKey
+    """A procedure that is carried out before each round."""
+
+    procedure: Annotated[ProcedureKey, Refers.PROCEDURE]
     when: Formulas = "True"
-    inputs: Keyed[Formulas] = {}
+    inputs: Annotated[Keyed[Formulas], Refers.FORMULAS, Keys(Refers.VARIABLE)] = {}
 
 
 class FightEntry(Record):
     """What is left out follows from the procedure's names, as it does with no `fight` at all."""
 
-    ruling: Text = ""
+    ruling: Annotated[Text, Refers.RULING] = ""
     unit: Text = ""
-    shared: Few[Key] = ()
-    inputs: Inputs = {}
+    shared: Variables = ()
+    inputs: Annotated[Inputs, Keys(Refers.VARIABLE)] = {}
     attacker: SideEntry = Field(default_factory=SideEntry)
     defender: SideEntry = Field(default_factory=SideEntry)
     first_strike: FirstStrikeEntry | None = None
 
     def side(self, side: Side) -> SideEntry:
-        return self.attacker if side == ATTACKER else self.defender
+        """The attacker's settings or the defender's."""
+        if side == ATTACKER:
+            return self.attacker
+        return self.defender
 
 
 class ProcedureEntry(Record):
+    """A rule, with its inputs, its outcomes and what is shown of them."""
+
     title: Text = ""
     sides: dict[Side, Name] = {}
-    tables: Few[Key] = ()
-    rulings: Few[Name] = ()
-    chief_inputs: Few[Key] = ()
+    tables: Annotated[Few[Key], Refers.COMPONENT] = ()
+    rulings: Annotated[Few[Name], Refers.RULING] = ()
+    chief_inputs: Variables = ()
     outcomes: Annotated[
         tuple[Key, ...] | dict[Key, Text | OutcomeEntry], Field(min_length=1, max_length=MOST_OUTCOMES)
     ]
     rules: Formulas
-    inputs: Inputs = {}
+    inputs: Annotated[Inputs, Keys(Refers.VARIABLE)] = {}
     headlines: Few[HeadlineEntry] = ()
     plots: Few[PlotEntry] = ()
     luck: LuckEntry | None = None
@@ -355,12 +276,199 @@ class ProcedureEntry(Record):
     situations: Situations = {}
 
 
-class Document(Planned):
+class Targets(Record):
+    """A procedure's targets for one table. Names are looked up on use, so no edit of the game loses any."""
+
+    table: Annotated[Text, Refers.COMPONENT] = ""
+    # For each measure, the figure wanted in each column or named situation.
+    measures: dict[Name, dict[Name, Name]] = Field(default_factory=dict, max_length=MOST_MEASURES)
+    tolerance: dict[Name, Name] = Field(default_factory=dict)
+    situation: dict[str, StrictBool | StrictInt | Prose] = Field(default_factory=dict)
+    locked: Annotated[tuple[tuple[Text, Text], ...], Field(max_length=MOST_ROWS * MOST_COLUMNS)] = ()
+    results: Annotated[tuple[Text, ...], Field(max_length=MOST_RESULTS)] = ()  # From worst to best.
+    low_rolls_good: bool = False
+
+
+class Version(Record):
+    """The game as it once was."""
+
+    name: Name
+    note: Prose = ""
+    date: Text = ""
+    game: Verbatim  # Its own game file, so that no later edit can touch it.
+
+
+Kind = Literal["odds", "percent", "difference", "firepower", "names"]
+Winner = Literal["attacker", "neither", "defender"]
+
+
+def multiplier(text: str) -> Fraction:
+    """A modifier's multiplier, from text such as `2`, `×1.5` or `½`."""
+    figure = text.strip().lower().lstrip("x× ").replace(",", ".")
+    figure = re.sub(r"(?<=\d) ?½", ".5", figure).replace("½", "1/2")
+    if not re.fullmatch(r"\d{1,2}(\.\d{1,3}|/[1-9]\d{0,3})?", figure):
+        raise TableError("Write a multiplier such as 2, 1.5 or 1/2.")
+    return Fraction(figure)
+
+
+def _multiplier(value: object) -> str:
+    multiplier(str(value))
+    return str(value).strip().lstrip("xX× ")
+
+
+def _loss(value: object) -> int | str:
+    text = str(value).strip().lower() or "0"
+    if re.fullmatch(r"\d{1,3}", text):
+        return int(text)
+    if not re.fullmatch(r"all|match|half match|(100|\d{1,2})%", text):
+        raise TableError("Write a number of steps, a share such as 50%, all, match or half match.")
+    return text
+
+
+Row = Annotated[tuple[Text, ...], Field(min_length=2, max_length=MOST_COLUMNS + 1)]
+Loss = Annotated[int | str, BeforeValidator(_loss)]
+Multiplier = Annotated[str, BeforeValidator(_multiplier)]
+Hexes = Annotated[int, Field(ge=0, le=99)]
+Places = Annotated[int, Field(ge=-99, le=99)]
+
+
+class Meaning(Record):
+    """What a result code does. A loss is steps, a share rounded up, `all`, `match` or `half match`."""
+
+    attacker_loss: Loss = 0
+    defender_loss: Loss = 0
+    attacker_retreat: Hexes = 0
+    defender_retreat: Hexes = 0
+    winner: Winner = "neither"
+    then: Text = ""  # The title of a later table to roll on.
+    then_column: Text = ""
+    suggested: bool = False  # Guessed from the code, and not yet confirmed.
+    unknown: bool = False  # Nobody has said, and figures that rest on it are withheld.
+
+
+class Chart(Record):
+    """A table with the rolls down its side. Each heading and each row starts with its own label."""
+
+    title: Name
+    dice: Name
+    headings: Annotated[tuple[Row, ...], Field(min_length=1, max_length=MOST_HEADINGS)]
+    rows: Annotated[tuple[Row, ...], Field(min_length=1, max_length=MOST_ROWS)]
+    notes: Annotated[tuple[Prose, ...], Field(max_length=40)] = ()
+    across: bool = False  # It is printed, and shown, with the rolls along the top.
+    results: dict[Text, Meaning] = Field(default_factory=dict)
+
+    @property
+    def codes(self) -> list[str]:
+        """The results in its cells, each once."""
+        return list(dict.fromkeys(cell for row in self.rows for cell in row[1:]))
+
+
+class Modifier(Record):
+    """A tick box; or, with a group, one choice in that group's list."""
+
+    name: Name
+    group: Text = ""
+    shift: Places = 0
+    drm: Places = 0
+    attack: Multiplier = "1"
+    defense: Multiplier = "1"
+    # On a list's first choice: whether the list starts at None. Unless said, it does if this has an effect.
+    optional: bool | None = None
+
+    @property
+    def label(self) -> str:
+        """The label of its row in the table of modifiers."""
+        if self.group:
+            return f"{self.group}: {self.name}"
+        return self.name
+
+    @property
+    def effects(self) -> list[str]:
+        """The settings that do something."""
+        times = [name for name in ("attack", "defense") if multiplier(getattr(self, name)) != 1]
+        return [*times, *(name for name in ("shift", "drm") if getattr(self, name))]
+
+    @property
+    def starts_at_none(self) -> bool:
+        """Whether a list that begins with this choice has None before it."""
+        if self.optional is None:
+            return bool(self.effects)
+        return self.optional
+
+
+class Rules(Record):
+    """How strengths reach a column of the first table."""
+
+    columns: Kind = "odds"
+    rounding: Rounding = "down"
+    fractions: Literal["keep", "up", "down"] = "keep"  # Of a multiplied strength.
+    shift_order: Literal["shift_first", "hold_first"] = "shift_first"
+    below: Literal["stop", "prohibited", "result", "modifier"] = "stop"
+    below_result: Text = ""
+    below_drm: Places = -1  # For each column past the end.
+    above: Literal["stop", "result", "modifier"] = "stop"
+    above_result: Text = ""
+    above_drm: Places = 1
+    least_drm: Places | None = None  # Of all the modifiers together.
+    most_drm: Places | None = None
+    needs_firepower: bool = False  # Firepower 0 makes no attack, unless a heading covers it.
+    defender_steps: Annotated[int, Field(ge=1, le=999)] | None = None  # Where the slider starts.
+
+    @property
+    def automatic(self) -> list[str]:
+        """The results past the table's ends, which need no roll."""
+        ends = [(self.below, self.below_result), (self.above, self.above_result)]
+        return [code for rule, code in ends if rule == "result"]
+
+
+class Recipe(Record):
+    """A plain table: its cells, what its results mean and its modifiers. Formulas are written from it."""
+
+    rules: Rules = Field(default_factory=Rules)
+    tables: Annotated[tuple[Chart, ...], Field(min_length=1, max_length=MOST_PLAIN_TABLES)]
+    modifiers: Annotated[tuple[Modifier, ...], Field(max_length=MOST_MODIFIERS)] = ()
+    # Only the inputs and outcomes in use, and an outcome for each further table; otherwise a fixed set.
+    tailored: bool = False
+
+    @property
+    def meanings(self) -> list[Meaning]:
+        """Those of every table's results."""
+        return [meaning for chart in self.tables for meaning in chart.results.values()]
+
+
+@dataclass(frozen=True)
+class Original:
+    """The text that a document was read from, which saving changes as little as it can.
+
+    All are equal, so that two documents that say the same are equal however they were typed.
+    """
+
+    text: str = field(default="", compare=False, repr=False)
+    encoding: str = field(default="utf-8", compare=False)
+
+
+class Document(Record):
+    """A whole game. It may be unfinished, and not yet compile.
+
+    With a `recipe`, its procedures, tables and rulings are written from that. With `variant_of`, it is that
+    built-in game with some cells, rulings and situations changed.
+    """
+
     title: Name = "My game"
     summary: Prose = ""
     shared: Formulas = ""
-    procedures: Annotated[dict[ProcedureKey, ProcedureEntry], Field(min_length=1, max_length=MOST_PROCEDURES)]
-    tables: Annotated[dict[Key, TableEntry], Field(max_length=MOST_TABLES)] = {}
-    dice: Keyed[Annotated[tuple[Whole | Name, ...], Field(min_length=1, max_length=100)]] = {}
-    decks: Keyed[Named[Annotated[StrictInt, Field(ge=0, le=MOST_CARDS)]]] = {}
-    rulings: Named[Prose | RulingEntry] = {}
+    procedures: Annotated[
+        dict[ProcedureKey, ProcedureEntry],
+        Field(min_length=1, max_length=MOST_PROCEDURES),
+        Keys(Refers.PROCEDURE),
+    ]
+    tables: Annotated[dict[Key, TableEntry], Field(max_length=MOST_TABLES), Keys(Refers.COMPONENT)] = {}
+    dice: Annotated[Keyed[Faces], Keys(Refers.COMPONENT)] = {}
+    decks: Annotated[Keyed[Cards], Keys(Refers.COMPONENT)] = {}
+    rulings: Annotated[Named[Prose | RulingEntry], Keys(Refers.RULING)] = {}
+    targets: Annotated[dict[Name, Targets], Keys(Refers.PROCEDURE)] = {}
+    versions: Annotated[tuple[Version, ...], Field(max_length=MOST_VERSIONS)] = ()
+
+    recipe: InstanceOf[Recipe] | None = Field(default=None, exclude=True)
+    variant_of: str = Field(default="", exclude=True)
+    original: InstanceOf[Original] = Field(default=Original(), exclude=True)

@@ -1,64 +1,18 @@
-"""Game files: TOML that holds a whole game or a variant of a built-in one. Nothing in one is ever run."""
+"""Opening and saving game files. Nothing in one is ever run."""
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from inspect import isfunction
-from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from pydantic import Field
-
-from explorer.gamefile import build as formulas
-from explorer.gamefile.disk import file_bytes, replacing, within_limit
-from explorer.gamefile.document import Document, Planned, Record, Setting, Situations, Text
-from explorer.gamefile.recipe.description import Description
-from explorer.gamefile.recipe.game import CustomGame, build
-from explorer.gamefile.recipe.tables import completed
-from explorer.gamefile.shipped import BUILT_IN, FOLDER, STARTERS, built_in
+from explorer.gamefile.disk import decoded, file_bytes, replacing, within_limit
+from explorer.gamefile.document import Document, Original
+from explorer.gamefile.game import Game, as_game
+from explorer.gamefile.layouts import data_of, document_from
+from explorer.gamefile.shipped import BUILT_IN, STARTERS, built_in, examples, game_from
 from explorer.gamefile.toml_text import toml_data
-from explorer.gamefile.variants import (
-    Values,
-    apart_from_edits,
-    plans_of,
-    printed_game,
-    with_plans,
-    with_rulings,
-    with_situations,
-)
 from explorer.model.errors import ExplorerError, InputError, RuleError, unknown
-from explorer.model.game import Game, as_game
 from explorer.model.procedure import Procedure
-from explorer.model.table import Cell
-
-FORMAT = 2
-
-# All that the file of a whole game says. It may be unfinished, and not yet make a game.
-Definition = Description | Document
-
-
-class _Edit(Record):
-    table: str
-    row: str
-    column: str
-    text: Text
-
-
-class _Variant(Planned):
-    variant_of: str
-    title: Text = ""
-    edits: tuple[_Edit, ...] = ()
-    rulings: dict[str, dict[str, Setting]] = Field(default_factory=dict)
-
-
-class _Named(Record):
-    situations: dict[str, Situations] = Field(default_factory=dict)
-
-
-def examples() -> dict[str, Path]:
-    """The game files that come with the package, by name."""
-    return {path.stem: path for path in sorted((FOLDER / "examples").glob("*.toml"))}
 
 
 def open_game(source: str | os.PathLike[str]) -> Game:
@@ -72,78 +26,43 @@ def open_game(source: str | os.PathLike[str]) -> Game:
         >>> explorer.open_game("river-crossing")
         <River Crossing: combat>
     """
-    if isinstance(source, str) and source in BUILT_IN:
-        return built_in(source)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Give a game's name or the path of its file, not {source!r:.60}.")
-    named = STARTERS | examples()
-    if isinstance(source, str) and source.isidentifier() and not named.get(source, Path(source)).is_file():
-        raise unknown("game", source, [*BUILT_IN, *named, "the path of a game file"])
-    data = file_bytes(named.get(source, source) if isinstance(source, str) else source)
+    path = source
+    if isinstance(source, str):
+        if source in BUILT_IN:
+            return built_in(source)
+        named = STARTERS | examples()
+        path = named.get(source, source)
+        if source.isidentifier() and not Path(path).is_file():
+            raise unknown("game", source, [*BUILT_IN, *named, "the path of a game file"])
+    content = file_bytes(path)
     try:
-        return parse_game(data)
+        return parse_game(content)
     except ExplorerError as error:
-        raise error.within(Path(source).name + _line_in(data, error)) from None
+        raise error.within(Path(source).name + _line_in(content, error)) from None
 
 
-def _line_in(data: bytes, error: ExplorerError) -> str:
+def _line_in(content: bytes, error: ExplorerError) -> str:
     """A mistake's line in the whole file, written as editors take it, if only one line reads so."""
-    text = error.text.strip() if isinstance(error, RuleError) else ""
-    lines = [at for at, line in enumerate(data.splitlines(), 1) if text and line.strip() == text.encode()]
-    return f":{lines[0]}" if len(lines) == 1 else ""
+    if not isinstance(error, RuleError) or not error.text.strip():
+        return ""
+    mistaken = error.text.strip().encode()
+    numbers = [number for number, line in enumerate(content.splitlines(), 1) if line.strip() == mistaken]
+    if len(numbers) != 1:
+        return ""
+    return f":{numbers[0]}"
+
+
+def parse_file(content: bytes | str) -> Document:
+    """The document in a game file. It is not compiled, and so may be unfinished."""
+    text, encoding = decoded(content)
+    return document_from(toml_data(text)).but(original=Original(text, encoding))
 
 
 def parse_game(content: bytes | str) -> Game:
-    held = parse_file(content)
-    return held if isinstance(held, Game) else game_from(held)
-
-
-def game_from(definition: Definition) -> Game:
-    return build(definition) if isinstance(definition, Description) else formulas.build(definition)
-
-
-def definition_of(game: Game) -> Definition | None:
-    """None for a built-in game, a variant of one, or a game written in Python."""
-    if isinstance(game, CustomGame):
-        return game.description
-    return game.document if isinstance(game, formulas.FormulaGame) and not printed_game(game) else None
-
-
-def parse_file(content: bytes | str) -> Definition | Game:
-    """A whole game's definition, which is not yet built; or a variant of a built-in game."""
-    data = toml_data(content)
-    version = data.pop("format", None)
-    if type(version) is int and version > FORMAT:
-        raise InputError(
-            f"This game file is in format {version}, and this version of Rule Explorer reads format "
-            f"{FORMAT}. Upgrade Rule Explorer to open it."
-        )
-    if type(version) is not int or version < 1:
-        raise InputError(f"A game file starts with the line: format = {FORMAT}")
-    if "variant_of" not in data:
-        # A plain table lists its tables, and formulas name theirs.
-        if version == FORMAT and ("procedures" in data or not isinstance(data.get("tables"), list)):
-            return Document.checked(data)
-        return completed(Description.checked(data), format_1=version == 1)
-    named = _Named.checked({"situations": data.pop("situations", {})})
-    game = _variant(_Variant.checked(data))
-    for key, situations in named.situations.items():
-        game = with_situations(game, key, situations)
-    return game
-
-
-def _variant(variant: _Variant) -> Game:
-    game = built_in(variant.variant_of)
-    edits: dict[str, dict[Cell, str]] = {}
-    for edit in variant.edits:
-        if edit.table not in game.tables:
-            raise unknown("table", edit.table, game.tables)
-        edits.setdefault(edit.table, {})[game.tables[edit.table].find(edit.row, edit.column)] = edit.text
-    game = replace(game.edited(edits), title=variant.title or game.title)
-    game = with_plans(game, variant) if variant.plans != Planned() else game
-    for key, rulings in variant.rulings.items():
-        game = with_rulings(game, key, rulings)
-    return game
+    """The game in a game file."""
+    return game_from(parse_file(content))
 
 
 def save_game(game: object, path: str | os.PathLike[str]) -> None:
@@ -161,83 +80,34 @@ def save_game(game: object, path: str | os.PathLike[str]) -> None:
         ...     explorer.open_game(path)
         <Musket Volley: combat>
     """
-    pass
-
-    text = game_text(game_of(game))
+    content = game_bytes(document_of(game_of(game)))
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content)
 
 
-def game_text(game: Game | Definition) -> str:
-    """The game file for a user's own game, finished or not, or for a built-in one with its changes."""
-    # Imported here to spare every dashboard's first paint.
-    from explorer.gamefile.toml_text import document_text, laid_out
-
-    held = (definition_of(game) or game) if isinstance(game, Game) else game
-    if isinstance(held, Document):
-        text = document_text(held, FORMAT)
-    else:
-        data = _whole(completed(held)) if isinstance(held, Description) else _differences(held)
-        text = laid_out(_filled(data))
-    within_limit(len(text.encode()), "This game")
-    return text
-
-
-def own_situations(procedure: Procedure, printed: Game | None) -> dict[str, Values]:
-    """The examples that did not come with the built-in game."""
-    given = printed.procedure(procedure.key).examples if printed else {}
-    return {name: values for name, values in procedure.examples.items() if given.get(name) != values}
-
-
-def _filled(data: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in data.items() if value}
-
-
-def _written(procedure: Procedure, values: Values) -> dict[str, object]:
-    form = procedure.inputs
-    checked = {name: form[name].accept(value) for name, value in values.items()}
-    return {name: it if isinstance(it, int) else form[name].write(it) for name, it in checked.items()}
-
-
-def _differences(game: Game) -> dict[str, Any]:
-    printed = printed_game(game)
-    if not printed:
+def document_of(game: Game) -> Document:
+    """A game's document. One whose rules are in Python has none, and is refused."""
+    if game.document is None:
         raise InputError(
             f"{game.title} cannot be kept in a game file, which holds a whole built-in game "
             "or one made from your own tables."
         )
-    edits = [
-        {"table": key, "row": table.rows[row], "column": table.columns[column], "text": text}
-        for key, cells in apart_from_edits(game)[1].items()
-        for table in [game.tables[key]]
-        for (row, column), text in cells.items()
-    ]
-    rulings = {
-        each.key: _written(each, printed.procedure(each.key).inputs.changes(each.inputs.defaults))
-        for each in game.procedures
-    }
-    situations = {
-        each.key: {name: _written(each, values) for name, values in own_situations(each, printed).items()}
-        for each in game.procedures
-    }
-    plans = plans_of(game).model_dump(mode="json", exclude_defaults=True)
-    return {
-        "format": FORMAT if plans else 1,
-        **plans,
-        "variant_of": game.key,
-        "title": "" if game.title == printed.title else game.title,
-        "edits": edits,
-        "rulings": _filled(rulings),
-        "situations": _Named.checked({"situations": _filled(situations)}).situations,
-    }
+    return game.document
 
 
-def _whole(description: Description) -> dict[str, Any]:
-    """In format 1 unless it needs more, so that an earlier release can open it."""
-    data = description.model_dump(mode="json", exclude_defaults=True)
-    rules = {"columns": description.rules.columns, **data.get("rules", {})}
-    version = FORMAT if description.needs_format_2 else 1
-    return {"format": version, "title": description.title, **data, "rules": rules}
+def game_text(game: Game | Document) -> str:
+    """The text of a game's file, finished or not."""
+    from explorer.gamefile.toml_text import fresh_text
+
+    document = document_of(game) if isinstance(game, Game) else game
+    text = fresh_text(data_of(document))
+    within_limit(len(text.encode()), "This game")
+    return text
+
+
+def game_bytes(document: Document) -> bytes:
+    """A game's file, in the encoding that it came in if that can hold it."""
+    return game_text(document).encode()
 
 
 class LiveSubject:
@@ -250,7 +120,7 @@ class LiveSubject:
 
 def game_of(subject: object) -> Game:
     """A game, given by its name, its file, its module or an explorer; or a procedure standing alone."""
-    if isinstance(subject, str | PathLike):
+    if isinstance(subject, str | os.PathLike):
         return open_game(subject)
     if isinstance(subject, LiveSubject):
         game, _, _ = subject._on_show()

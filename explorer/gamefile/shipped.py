@@ -1,13 +1,14 @@
-"""The game files that come with the library: the built-in games and the starters."""
+"""The games that come with the library, and variants of the built-in ones."""
 
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from explorer.gamefile.build import build
-from explorer.gamefile.document import Document
+from explorer.gamefile.document import Document, InputEntry, Original
+from explorer.gamefile.edits import Edits, Values, with_procedure, without
+from explorer.gamefile.game import Game, build
 from explorer.model.errors import unknown
-from explorer.model.game import Game
 
 FOLDER = Path(__file__).parents[1] / "games"
 BUILT_IN = ("galicia", "custoza", "close_combat", "korsun")
@@ -26,10 +27,91 @@ _NAMES = (
 STARTERS = {name: FOLDER / "starters" / f"{name}.toml" for name in _NAMES}
 
 
-@cache
-def built_in(key: str) -> Game:
+def examples() -> dict[str, Path]:
+    """The plain tables that come with the library, by name."""
+    return {path.stem: path for path in sorted((FOLDER / "examples").glob("*.toml"))}
+
+
+def _text(key: str) -> str:
     if key not in BUILT_IN:
         raise unknown("game", key, BUILT_IN)
-    data = tomllib.loads((FOLDER / f"{key}.toml").read_text(encoding="utf-8"))
-    del data["format"]
-    return build(Document.checked(data), key)
+    return (FOLDER / f"{key}.toml").read_text(encoding="utf-8")
+
+
+@cache
+def printed_document(key: str) -> Document:
+    """A built-in game's document: the variant of it that changes nothing."""
+    data = tomllib.loads(_text(key))
+    return Document.checked({**without(data, "format"), "variant_of": key})
+
+
+@cache
+def built_in(key: str) -> Game:
+    """A built-in game, as printed."""
+    return build(printed_document(key))
+
+
+def printed_game(game: Game) -> Game | None:
+    """The built-in game that this is, or is a variant of."""
+    if game.document and game.document.variant_of:
+        return built_in(game.document.variant_of)
+    return None
+
+
+def game_from(document: Document) -> Game:
+    """The game of any document. A variant's changed cells are read as edits of the printed tables are."""
+    if not document.variant_of:
+        return build(document)
+    unedited, edits = apart_from_edits(document)
+    if not edits:
+        return unedited
+    return unedited.edited(edits)
+
+
+def apart_from_edits(variant: Document) -> tuple[Game, Edits]:
+    """A variant with its cells as printed, and the edits that make it what it is."""
+    printed = built_in(variant.variant_of)
+    tables = printed_document(variant.variant_of).tables
+    return printed.revised(variant.but(tables=tables)), printed.edits_to(variant)
+
+
+def with_rulings(variant: Document, key: str, rulings: Mapping[str, object]) -> Document:
+    """A variant in which some rulings of a procedure start switched another way."""
+    form = built_in(variant.variant_of).procedure(key).inputs
+    switches = form.rulings(form.defaults)
+    for name in rulings:
+        if name not in switches:
+            raise unknown("ruling", name, switches)
+    printed_inputs = printed_document(variant.variant_of).procedures[key].inputs
+    inputs = dict(variant.procedures[key].inputs)
+    usual = form.written(switches)
+    for name, value in form.written(form.read(rulings)).items():
+        entry = printed_inputs[name]
+        if isinstance(entry, InputEntry) and value != usual[name]:
+            entry = entry.but(default=value)
+        inputs[name] = entry
+    return with_procedure(variant, key, variant.procedures[key].but(inputs=inputs))
+
+
+def own_situations(document: Document, key: str) -> dict[str, Values]:
+    """A procedure's named situations, less those that came with a built-in game."""
+    situations = document.procedures[key].situations
+    if not document.variant_of:
+        return dict(situations)
+    given = printed_document(document.variant_of).procedures[key].situations
+    return {name: values for name, values in situations.items() if given.get(name) != values}
+
+
+def without_situation(document: Document, key: str, name: str) -> Document:
+    """A named situation forgotten. A built-in game's own of that name comes back."""
+    situations = without(own_situations(document, key), name)
+    if document.variant_of:
+        for given, values in printed_document(document.variant_of).procedures[key].situations.items():
+            situations.setdefault(given, values)
+    return with_procedure(document, key, document.procedures[key].but(situations=situations))
+
+
+def copied(variant: Document) -> Document:
+    """A built-in game, or a variant of one, as the user's own. It has the built-in file's comments."""
+    title = f"{variant.title[:180]} (my copy)"
+    return variant.but(title=title, variant_of="", original=Original(_text(variant.variant_of)))

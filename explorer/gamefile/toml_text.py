@@ -9,7 +9,6 @@ from typing import Any
 import tomlkit
 
 from explorer.gamefile.disk import as_text
-from explorer.gamefile.document import Document
 from explorer.model.errors import InputError, LimitError
 
 MOST_DEPTH = 10
@@ -77,10 +76,11 @@ _LONGEST_LINE = 110
 _ORDERED = ("inputs", "steps", "options", "outcomes", "situations", "results", "rulings")
 
 
-def document_text(document: Document, version: int) -> str:
-    data = document.model_dump(mode="json", exclude_defaults=True, by_alias=True)
+def fresh_text(data: dict[str, Any]) -> str:
+    if "procedures" not in data:
+        return laid_out(data)
     plans = _plans(data)
-    return tomlkit.dumps(_section({"format": version, "title": document.title, **data}, 0) | plans)
+    return tomlkit.dumps(_section(data, 0) | plans)
 
 
 def _plans(data: dict[str, Any]) -> dict[str, Any]:

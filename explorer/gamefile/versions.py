@@ -1,25 +1,52 @@
 """A game's named versions, each kept inside it as a game file of its own."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 
-from explorer.design.comparison import differences
-from explorer.gamefile.document import MOST_VERSIONS, Version
-from explorer.gamefile.files import game_of, game_text, parse_game
-from explorer.gamefile.variants import plans_of, with_plans
+from explorer.gamefile.document import MOST_VERSIONS, Document, Version
+from explorer.gamefile.edits import same_rules
+from explorer.gamefile.files import document_of, game_of, game_text, parse_file
+from explorer.gamefile.game import Game
+from explorer.gamefile.shipped import game_from
 from explorer.model.errors import ExplorerError, InputError, LimitError, unknown
-from explorer.model.game import Game
 
-_opened = lru_cache(maxsize=MOST_VERSIONS)(parse_game)
+# Every repaint of the Versions tab asks which version the game is, and opens two to compare them.
+_document_in = lru_cache(maxsize=MOST_VERSIONS)(parse_file)
+
+
+@lru_cache(maxsize=4)
+def _game_in(text: str) -> Game:
+    return game_from(_document_in(text))
 
 
 def versions_of(game: Game) -> tuple[Version, ...]:
-    return plans_of(game).versions
+    """Oldest first. A game written in Python has none."""
+    if game.document is None:
+        return ()
+    return game.document.versions
 
 
 def with_versions(game: Game, versions: tuple[Version, ...]) -> Game:
-    return with_plans(game, plans_of(game).but(versions=versions))
+    """The same game with another list of versions."""
+    return game.revised(document_of(game).but(versions=versions))
+
+
+def with_version(document: Document, name: str, note: str = "") -> Document:
+    """The document with its present state kept as its latest version."""
+    name = " ".join(name.split())
+    if not name:
+        raise InputError("A version needs a name.")
+    if any(version.name == name for version in document.versions):
+        raise InputError(f"There is already a version named “{name}”. Choose another name.")
+    if len(document.versions) >= MOST_VERSIONS:
+        raise LimitError(f"A game keeps at most {MOST_VERSIONS} versions. Forget one first.")
+    text = game_text(document.but(versions=()))
+    version = Version.checked({"name": name, "note": note, "date": date.today().isoformat(), "game": text})
+    named = document.but(versions=(*document.versions, version))
+    game_text(named)  # So that a game too big to save is refused now, and not when it is saved.
+    return named
 
 
 def name_version(game: object, name: str, note: str = "") -> Game:
@@ -32,22 +59,11 @@ def name_version(game: object, name: str, note: str = "") -> Game:
 
     Example:
         >>> game = explorer.name_version(galicia, "As printed", "Before any house rule")
-        >>> [(each.name, each.note) for each in game.document.versions]
+        >>> [(version.name, version.note) for version in game.document.versions]
         [('As printed', 'Before any house rule')]
     """
-    game, name = game_of(game), " ".join(str(name).split())
-    earlier = versions_of(game)
-    if not name:
-        raise InputError("A version needs a name.")
-    if name in [each.name for each in earlier]:
-        raise InputError(f"There is already a version named “{name}”. Choose another name.")
-    if len(earlier) >= MOST_VERSIONS:
-        raise LimitError(f"A game keeps at most {MOST_VERSIONS} versions. Forget one first.")
-    text = game_text(with_versions(game, ()))
-    version = Version.checked({"name": name, "note": note, "date": date.today().isoformat(), "game": text})
-    named = with_versions(game, (*earlier, version))
-    game_text(named)  # So that a game too big to save is refused now, and not when it is saved.
-    return named
+    game = game_of(game)
+    return game.revised(with_version(document_of(game), str(name), note))
 
 
 def open_version(game: object, name: str) -> Game:
@@ -63,26 +79,42 @@ def open_version(game: object, name: str) -> Game:
         '+1 / R1'
     """
     versions = versions_of(game_of(game))
-    texts = {each.name: each.game for each in versions}
+    texts = {version.name: version.game for version in versions}
+    if not texts:
+        raise InputError("This game has no versions.")
     if name not in texts:
-        raise unknown("version", name, texts) if texts else InputError("This game has no versions.")
+        raise unknown("version", name, texts)
     try:
-        return with_versions(_opened(texts[name]), versions)
+        return with_versions(_game_in(texts[name]), versions)
     except ExplorerError as error:
         raise error.within(f"Version “{name}”") from None
 
 
-def same_version(game: Game) -> Version | None:
-    """The latest version with just these cells, rules and settings."""
+def _latest(game: Game, is_like: Callable[[Document, Document], bool]) -> Version | None:
     for version in reversed(versions_of(game)):
         with suppress(ExplorerError):
-            if not any(differences(_opened(version.game), game)):
+            if is_like(_document_in(version.game), document_of(game)):
                 return version
     return None
 
 
+def _says_the_same(version: Document, now: Document) -> bool:
+    return version == now.but(versions=()) and same_rules(version, now)
+
+
+def _plays_the_same(version: Document, now: Document) -> bool:
+    return version.title == now.title and same_rules(version, now)
+
+
+def same_version(game: Game) -> Version | None:
+    """The latest version that going back to would change nothing: not even a target, lock or situation."""
+    return _latest(game, _says_the_same)
+
+
 def version_of(game: Game) -> str:
-    """In words, for a printed sheet or an export. Empty where no version has been named."""
-    if same := same_version(game):
+    """The version with these rules and cells, in words for a sheet or an export. Empty if none is named."""
+    if same := same_version(game) or _latest(game, _plays_the_same):
         return same.name
-    return f"{versions[-1].name}, changed since" if (versions := versions_of(game)) else ""
+    if versions := versions_of(game):
+        return f"{versions[-1].name}, changed since"
+    return ""

@@ -19,8 +19,8 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 import explorer
 from explorer.gamefile.disk import full_path, replacing
 from explorer.gamefile.files import game_text
+from explorer.gamefile.game import Game
 from explorer.model.errors import InputError
-from explorer.model.game import Game
 from explorer.publish import own_code
 from explorer.publish.notebooks import (
     OWN_STYLES_ONLY,

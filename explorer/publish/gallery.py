@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from explorer.app.assets import script, stylesheet
 from explorer.gamefile.files import open_game
+from explorer.gamefile.game import Game
 from explorer.gamefile.shipped import BUILT_IN, STARTERS, built_in
-from explorer.model.game import Game
 from explorer.render.html import THEME_SWITCH, Child, alert, document, tag
 
 WORKBENCH = "workbench"

@@ -11,8 +11,8 @@ from traceback import extract_tb
 from typing import Any
 
 from explorer.gamefile.disk import full_path
+from explorer.gamefile.game import Game
 from explorer.model.errors import InputError
-from explorer.model.game import Game
 from explorer.model.notation import in_words
 from explorer.model.procedure import Procedure
 

@@ -8,8 +8,8 @@ from explorer.app.session import Session
 from explorer.app.static_page import SIGNATURE, standalone_page, usual_controls
 from explorer.gamefile.disk import full_path, replacing
 from explorer.gamefile.files import game_of, procedure_of
+from explorer.gamefile.game import Game
 from explorer.model.errors import InputError
-from explorer.model.game import Game
 
 
 def write_page(

@@ -8,12 +8,11 @@ from collections.abc import Iterable, Mapping
 from textwrap import dedent
 from typing import Any
 
-from explorer.gamefile.build import build
 from explorer.gamefile.document import Document, TableEntry
+from explorer.gamefile.game import Game, build
 from explorer.gamefile.tables import laid_out
 from explorer.gamefile.toml_text import toml_data
 from explorer.model.errors import InputError, TableError
-from explorer.model.game import Game
 from explorer.python_rules.procedure import slider_values
 from explorer.python_rules.tables import OwnTable
 from explorer.reader.reading import Reading, read_grids, read_table

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from explorer.gamefile.document import MOST_COLUMNS, MOST_ROWS
-from explorer.gamefile.recipe.description import suggest
+from explorer.gamefile.recipe.codes import suggest
 from explorer.model.errors import TableError
 from explorer.reader.lines import (
     FOOTNOTES_LEFT_OUT,

@@ -11,21 +11,27 @@ from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from explorer.gamefile.disk import as_text, file_bytes, within_limit
-from explorer.gamefile.document import MOST_CELL_LENGTH, MOST_COLUMNS, MOST_HEADINGS, MOST_ROWS
-from explorer.gamefile.recipe.description import Chart, Description, Kind
-from explorer.gamefile.recipe.game import build
+from explorer.gamefile.document import (
+    MOST_CELL_LENGTH,
+    MOST_COLUMNS,
+    MOST_HEADINGS,
+    MOST_ROWS,
+    Chart,
+    Kind,
+    Recipe,
+)
+from explorer.gamefile.game import Game, build
 from explorer.gamefile.recipe.tables import (
     are_sound,
-    completed,
     evident_dice,
     likely_dice,
     likely_kind,
     named_columns,
     named_dice,
 )
+from explorer.gamefile.recipe.translation import plain_document
 from explorer.model.bands import without_unit
 from explorer.model.errors import InputError, TableError
-from explorer.model.game import Game
 from explorer.model.notation import plural, same_text
 from explorer.reader.blocks import DIE_WORD, Block, Cell, Matrix, find_blocks, rectangle
 from explorer.reader.edges import (
@@ -249,19 +255,18 @@ class Reading:
             >>> game.procedure("combat")(attack=8, defense=4).distribution("result")
             {'AR': Fraction(1, 3), 'DR': Fraction(2, 3)}
         """
-        description = completed(self.description(dice, columns, title).but(tailored=False))
-        return build(description)
+        recipe = self.recipe(dice, columns).but(tailored=False)
+        return build(plain_document(recipe, title))
 
-    def description(self, dice: str = "", columns: Kind | None = None, title: str = "My game") -> Description:
+    def recipe(self, dice: str = "", columns: Kind | None = None) -> Recipe:
+        """The table as a plain table's recipe."""
         if not (dice := dice or self.named_dice):
             raise InputError(
                 'Say which dice are rolled, as in game(dice="2d6"): the table does not name them.'
             )
         kind = columns or self.columns
         rules = {"columns": kind, "needs_firepower": kind == "firepower"}
-        return Description.checked(
-            {"title": title, "rules": rules, "tables": [self.chart(dice)], "tailored": True}
-        )
+        return Recipe.checked({"rules": rules, "tables": [self.chart(dice)], "tailored": True})
 
     def __repr__(self) -> str:
         grid = [*self.headings, *self.rows]

@@ -11,8 +11,8 @@ from unicodedata import east_asian_width
 from markupsafe import Markup
 
 from explorer.gamefile.document import Document, TableEntry
+from explorer.gamefile.game import Game
 from explorer.gamefile.versions import version_of
-from explorer.model.game import Game
 from explorer.model.notation import Fields
 from explorer.model.procedure import Procedure
 from explorer.model.table import Cell, Table

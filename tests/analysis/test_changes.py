@@ -4,7 +4,7 @@ import pytest
 
 import explorer
 from explorer.gamefile.files import parse_game
-from explorer.gamefile.variants import with_rulings
+from explorer.gamefile.shipped import game_from, with_rulings
 from explorer.games import galicia
 from explorer.model.errors import InputError
 
@@ -58,7 +58,9 @@ def test_a_switched_ruling_is_a_change():
     form = galicia.combat.inputs
     name, value = next(iter(form.rulings(form.defaults).items()))
     other = next(each for each in form[name].values() if each != value)
-    found = explorer.compare_games(galicia, with_rulings(galicia.GAME, "combat", {name: other}))
+    found = explorer.compare_games(
+        galicia, game_from(with_rulings(galicia.GAME.document, "combat", {name: other}))
+    )
     assert [each.where for each in found.settings] == [f"procedures, combat, inputs, {name}, default"]
 
 

@@ -4,9 +4,10 @@ import pytest
 
 import explorer
 from explorer import ExplorerError, analysis
-from explorer.gamefile.files import examples
-from explorer.gamefile.recipe.description import Description
-from explorer.gamefile.recipe.game import build
+from explorer.gamefile.document import Recipe
+from explorer.gamefile.game import build
+from explorer.gamefile.recipe.translation import plain_document
+from explorer.gamefile.shipped import examples
 from explorer.games import close_combat, galicia, korsun
 from tests.benchmarks.planted import planted
 from tests.shared import SHARED, needs_shared
@@ -18,7 +19,7 @@ def found(frame, kind):
 
 def own_game(rows, headings=("1d6", "1:1", "2:1", "3:1"), modifiers=()):
     table = {"title": "Results", "dice": "1d6", "headings": [headings], "rows": [row.split() for row in rows]}
-    return build(Description.checked({"tables": [table], "modifiers": modifiers})).procedures[0]
+    return build(plain_document(Recipe.checked({"tables": [table], "modifiers": modifiers}))).procedures[0]
 
 
 SOUND = ["1-2 2/- 2/1 1/1", "3-4 1/- 1/1 -/2", "5-6 1/1 -/2 -/3"]

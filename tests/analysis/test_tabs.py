@@ -8,8 +8,8 @@ from lxml import html
 from explorer.app.page import Page
 from explorer.app.session import Action
 from explorer.app.tabs.sweep import SWEEP
+from explorer.gamefile.game import as_game
 from explorer.games import custoza, galicia
-from explorer.model.game import as_game
 from tests.analysis.test_fights import mending
 from tests.app.test_dashboard import dashboard
 

@@ -8,7 +8,7 @@ import explorer
 from explorer import Chance, ExplorerError, Prohibited, analysis, certain, dice
 from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.session import Session
-from explorer.model.game import as_game
+from explorer.gamefile.game import as_game
 from tests.analysis.rules import Losses, risk
 from tests.capped import capped
 

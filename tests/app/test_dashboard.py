@@ -13,9 +13,9 @@ import explorer
 from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.page import Feature
 from explorer.app.session import Action, Session
+from explorer.gamefile.game import Game
 from explorer.gamefile.shipped import BUILT_IN, built_in
 from explorer.games import galicia
-from explorer.model.game import Game
 from explorer.model.table import Table
 from explorer.render.aid import player_aid
 from explorer.render.sheets import as_csv, as_xlsx, table_rows

@@ -9,7 +9,6 @@ import pytest
 
 import explorer
 from explorer.gamefile.files import game_text, parse_game
-from explorer.gamefile.variants import plans_of
 from explorer.gamefile.versions import version_of
 from tests.workbench.user import User
 
@@ -49,7 +48,7 @@ def test_a_proposal_changes_nothing_until_it_is_accepted_as_one_step():
 def test_an_unreadable_target_changes_nothing_and_a_lost_column_is_named():
     user = aim(drafted(), WINS, "1:1", "<b>lots")
     assert "takes a number" in user.text and "<b>lots" not in user.html
-    assert plans_of(user.session.game).targets["combat"].measures[WINS]["1:1"] == "1/3"
+    assert user.session.game.document.targets["combat"].measures[WINS]["1:1"] == "1/3"
     user.do("tab", value="draft").do("draft", "columns", "2:1, 3:1").do("use-draft")
     assert "at 1:1 is left out" in user.text and row(user, "Gives")[1] == "83.3%"
 
@@ -71,10 +70,11 @@ def test_targets_and_versions_go_in_the_file_and_the_link(name):
     measure = re.search(f'<option value="([^"]*)">{re.escape(measure)}<', user.html)[1] if name else WINS
     aim(user, measure, table.lines[0], "1/7")
     user.do("version", "name", 'First """ <i>').do("version", "note", "Café").do("name-version")
-    plans = plans_of(user.session.game)
+    plans = user.session.game.document
     assert [each.name for each in plans.versions] == ['First """ <i>']
     for game in (parse_game(user.saved()), user.reloaded().session.game):
-        assert plans_of(game) == plans and version_of(game) == 'First """ <i>'
+        assert (game.document.targets, game.document.versions) == (plans.targets, plans.versions)
+        assert version_of(game) == 'First """ <i>'
         assert Fraction(1, 7) in [each.target.value for each in explorer.check_targets(game)]
 
 
@@ -84,7 +84,7 @@ def test_going_back_to_a_version_keeps_the_later_ones_and_can_be_undone():
     user.do("name-version").do("tab", value="versions")
     assert "Changed: 1 cell." in user.text and re.search(r"33\.3% → +50\.0%", user.text)
     user.do("restore-version", value="Version 1")
-    assert (version_of(user.session.game), len(plans_of(user.session.game).versions)) == ("Version 1", 2)
+    assert (version_of(user.session.game), len(user.session.game.document.versions)) == ("Version 1", 2)
     assert version_of(user.do("undo").session.game) == "Version 2"
 
 

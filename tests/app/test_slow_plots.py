@@ -10,10 +10,10 @@ import explorer
 from explorer.app.session import Action
 from explorer.app.static_page import usual_controls
 from explorer.gamefile.files import parse_game
+from explorer.gamefile.game import as_game
 from explorer.model import effort
 from explorer.model.effort import Allowance, spend
 from explorer.model.errors import LimitError
-from explorer.model.game import as_game
 from explorer.render import plots
 from tests.app.test_dashboard import dashboard, texts
 

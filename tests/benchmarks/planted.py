@@ -9,7 +9,8 @@ from itertools import product
 
 from explorer.analysis.checks import ordering, surveying, usual_measures
 from explorer.analysis.study import finish
-from explorer.gamefile.files import examples, open_game
+from explorer.gamefile.files import open_game
+from explorer.gamefile.shipped import examples
 from explorer.games import custoza, galicia, korsun
 
 TABLES = {

@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
-from explorer.gamefile.files import examples
+from explorer.gamefile.shipped import examples
 from tests.browser.driver import running
 from tests.peers import Icepool, battle, winner
 

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer import ExplorerError, Prohibited, open_game, read_table, save_game
-from explorer.gamefile.files import examples, game_text, parse_game
-from explorer.gamefile.recipe.game import build
-from explorer.gamefile.shipped import BUILT_IN
-from explorer.gamefile.variants import with_situations
+from explorer.gamefile.edits import with_situations
+from explorer.gamefile.files import game_text, parse_game
+from explorer.gamefile.game import build
+from explorer.gamefile.recipe.translation import plain_document
+from explorer.gamefile.shipped import BUILT_IN, examples
 from explorer.games import galicia
 
 HERE = Path(__file__).parent
@@ -53,7 +54,8 @@ def test_any_cell_and_example_of_a_built_in_game_can_be_kept(key):
             table.key
         )
     for each in game.procedures:
-        game = with_situations(game, each.key, {f"My {name}": it for name, it in each.examples.items()})
+        mine = {f"My {name}": each.inputs.written(values) for name, values in each.examples.items()}
+        game = game.revised(with_situations(game.document, each.key, mine))
     for each in saved_again(game).procedures:
         for name, values in open_game(key).procedure(each.key).examples.items():
             assert each.inputs.fill(each.examples[f"My {name}"]) == each.inputs.fill(values)
@@ -71,12 +73,12 @@ def test_an_example_saves_and_opens_with_its_edits(name, tmp_path):
 
 @given(st.text(min_size=1, max_size=30).filter(lambda text: text == text.strip()))
 def test_any_text_survives_saving(text):
-    description = read_table("Die,1:1\n1-3,a\n4-6,b\n").game("1d6").description
-    chart = description.tables[0].but(title=text, rows=[("1-6", text)])
-    game = build(description.but(title=text, tables=[chart], modifiers=[{"name": text, "drm": 1}]))
-    game = with_situations(game, "combat", {text: {}})
-    assert saved_again(game).description == game.description
-    assert list(game.description.situations["combat"]) == [text]
+    recipe = read_table("Die,1:1\n1-3,a\n4-6,b\n").recipe("1d6")
+    chart = recipe.tables[0].but(title=text, rows=[("1-6", text)])
+    document = plain_document(recipe.but(tables=[chart], modifiers=[{"name": text, "drm": 1}]), text)
+    game = build(with_situations(document, "combat", {text: {}}))
+    assert saved_again(game).document == game.document
+    assert list(game.procedure("combat").examples) == [text]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -5,8 +5,9 @@ import pytest
 import explorer
 from explorer import read_table
 from explorer.gamefile.files import parse_game
-from explorer.gamefile.recipe.description import suggest
-from explorer.gamefile.recipe.game import build
+from explorer.gamefile.game import build
+from explorer.gamefile.recipe.codes import suggest
+from explorer.gamefile.recipe.translation import plain_document
 from explorer.model.errors import TableError
 
 ROWS = (("1-2", "AE", "AR", "DR"), ("3-4", "AR", "DR", "DE"), ("5-6", "DR", "EX", "DE"))
@@ -256,7 +257,7 @@ rules = 'result = roll(crt, odds(crt, {attack}, {defense}, "{rounding}") + {shif
     column = explorer.table(OPEN_GRID).odds(attack, defense, rounding) + shift
     assert "abcd"[column.index] == cell
 
-    description = read_table(OPEN_GRID).description("1d6")
-    plain = build(description.but(rules=description.rules.but(rounding=rounding)))
+    recipe = read_table(OPEN_GRID).recipe("1d6")
+    plain = build(plain_document(recipe.but(rules=recipe.rules.but(rounding=rounding))))
     result = plain.procedure("combat")(attack=attack, defense=defense, shift=shift)
     assert result.distribution("result") == {cell: 1}

@@ -6,8 +6,10 @@ import pytest
 import explorer
 from explorer import Prohibited, read_table
 from explorer.analysis import check_tables
-from explorer.gamefile.recipe.description import Description, Meaning, suggest
-from explorer.gamefile.recipe.game import build
+from explorer.gamefile.document import Meaning, Recipe
+from explorer.gamefile.game import build
+from explorer.gamefile.recipe.codes import suggest
+from explorer.gamefile.recipe.translation import plain_document
 from explorer.model.bands import band
 from explorer.model.errors import TableError
 from explorer.render.plots import draw
@@ -19,9 +21,9 @@ def combat(headings, modifiers=(), **rules):
     """A table whose every result is its column's heading."""
     labels = headings.split()
     chart = {"title": "T", "dice": "1d6", "headings": [["", *labels]], "rows": [["1-6", *labels]]}
-    return build(Description.checked({"tables": [chart], "rules": rules, "modifiers": modifiers})).procedures[
-        0
-    ]
+    return build(
+        plain_document(Recipe.checked({"tables": [chart], "rules": rules, "modifiers": modifiers}))
+    ).procedures[0]
 
 
 def column(procedure, **inputs):

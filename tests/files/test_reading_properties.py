@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer import ExplorerError, read_table
-from explorer.gamefile.files import examples, parse_game
+from explorer.gamefile.files import parse_game
+from explorer.gamefile.shipped import examples
 from tests.files.formats import WRITERS
 
 ROLLS = [

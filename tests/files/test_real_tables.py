@@ -11,8 +11,9 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from explorer import ExplorerError, Prohibited, read_table
+from explorer.gamefile.document import Meaning
 from explorer.gamefile.files import parse_game
-from explorer.gamefile.recipe.description import Meaning, is_unknown, suggest
+from explorer.gamefile.recipe.codes import is_unknown, suggest
 from explorer.reader.workbooks import shown
 from tests.files.formats import xlsx
 from tests.files.test_table_command import chances, run

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from explorer import ExplorerError
 from explorer.cli import app
-from explorer.gamefile.files import examples
+from explorer.gamefile.shipped import examples
 from tests.shared import SHARED, needs_shared
 
 CHECKS = json.loads((SHARED / "tables/checks.json").read_text(encoding="utf-8")) if SHARED.is_dir() else {}

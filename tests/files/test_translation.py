@@ -8,9 +8,10 @@ import pytest
 
 import explorer
 from explorer import ExplorerError, Prohibited, read_table
-from explorer.gamefile.files import game_from, game_text, parse_file, parse_game
-from explorer.gamefile.recipe.description import Chart, Description, Meaning
-from explorer.gamefile.recipe.tables import completed
+from explorer.gamefile.document import Chart, Meaning, Recipe
+from explorer.gamefile.files import game_text, parse_file, parse_game
+from explorer.gamefile.recipe.translation import plain_document, taken_over
+from explorer.gamefile.shipped import game_from
 from explorer.model.errors import NoMeaningError
 from tests.language.agreement import situations
 from tests.language.meanings import with_no_effect_confirmed
@@ -22,7 +23,7 @@ ROLLS = [(str(roll), str(roll), str(roll)) for roll in range(13)]
 
 def described(rows=ROLLS, headings=(("", "1:1", "2:1"),), dice="1d6", **settings):
     chart = {"title": "T", "dice": dice, "headings": headings, "rows": rows}
-    return completed(Description.checked({"tables": [chart], **settings}))
+    return plain_document(Recipe.checked({"tables": [chart], **settings}))
 
 
 def combat(description):
@@ -59,15 +60,13 @@ def test_a_d66_modifier_moves_by_rows_or_by_throws():
     by_rows, by_throws = (described(rows, dice=dice) for dice in ("d66", "d66 by throws"))
     assert combat(by_rows)(drm=1).distribution("result") == {"DR": 1}
     assert combat(by_throws)(drm=1).distribution("result") == {"AR": F(11, 36), "DR": F(25, 36)}
-    assert [tomllib.loads(game_text(each))["format"] for each in (by_rows, by_throws)] == [1, 2]
 
 
 @pytest.mark.parametrize("path", sorted((DATA / "files").glob("[dfnop]*-0[17].toml")), ids=lambda it: it.stem)
 def test_formulas_that_are_taken_over_are_the_same_game(path):
     plain = with_no_effect_confirmed(explorer.open_game(path))
-    assert tomllib.loads(game_text(plain))["format"] == 1
-    taken = parse_game(game_text(plain.document))
-    assert taken.document == plain.document
+    taken = parse_game(game_text(taken_over(plain.document)))
+    assert taken.document == taken_over(plain.document)
     before, after = plain.procedure("combat"), taken.procedure("combat")
     for inputs in situations(before, 4):
         try:
@@ -80,7 +79,7 @@ def test_formulas_that_are_taken_over_are_the_same_game(path):
 
 
 def test_a_label_follows_its_cell_once_the_formulas_are_taken_over():
-    taken = game_from(explorer.open_game("river-crossing").document)
+    taken = game_from(taken_over(explorer.open_game("river-crossing").document))
     edited = taken.edited({"modifiers": {(1, 0): "2 right"}}).procedure("combat")
     assert edited.inputs["terrain"].options["woods"] == "Woods (2 right)"
     assert edited(terrain="woods").distribution() == edited(column="4:1").distribution()
@@ -120,7 +119,7 @@ def test_unsound_work_is_saved_and_read_back():
 
 
 def test_a_tailored_game_has_only_what_it_uses():
-    description = read_table("1d6,1-4,5+\n1-3,-,1\n4-6,1,7").description()
+    description = plain_document(read_table("1d6,1-4,5+\n1-3,-,1\n4-6,1,7").recipe())
     procedure = combat(description)
     assert list(procedure.inputs) == ["column", "attack", "defender_steps", "shift", "drm"]
     assert list(procedure.outcomes) == ["result", "defender_loss"]
@@ -131,12 +130,12 @@ def test_a_tailored_game_has_only_what_it_uses():
 
 
 def test_a_further_table_takes_the_confirmed_meanings_and_is_an_outcome():
-    first = described([("1-3", "Hurt", "Hurt"), ("4-6", "MC", "MC")]).tables[0]
+    first = described([("1-3", "Hurt", "Hurt"), ("4-6", "MC", "MC")]).recipe.tables[0]
     first = first.but(results={"Hurt": Meaning(defender_loss=1), "MC": Meaning(then="Morale check")})
     morale = Chart(
         title="Morale check", dice="1d6", headings=[("", "Any")], rows=[("1-4", "-"), ("5-6", "hurt")]
     )
-    procedure = combat(Description(tables=(first, morale), tailored=True))
+    procedure = combat(plain_document(Recipe(tables=(first, morale), tailored=True)))
     assert procedure().distribution("morale_check") == {"-": F(1, 3), "Not rolled": F(1, 2), "Hurt": F(1, 6)}
     assert procedure().mean("defender_loss") == F(2, 3)
     assert "Morale check" in [plot.title for plot in procedure.plots]
@@ -145,10 +144,12 @@ def test_a_further_table_takes_the_confirmed_meanings_and_is_an_outcome():
 UNKNOWN = "1d6,1:1,2:1\n1-3,AE,Boom\n4-6,DE,DE"
 
 
-@pytest.mark.parametrize("taken_over", [False, True])
-def test_figures_that_rest_on_a_code_with_no_meaning_are_withheld(taken_over):
+@pytest.mark.parametrize("is_taken_over", [False, True])
+def test_figures_that_rest_on_a_code_with_no_meaning_are_withheld(is_taken_over):
     game = parse_game(game_text(read_table(UNKNOWN).game()))
-    procedure = parse_game(game_text(game.document if taken_over else game)).procedure("combat")
+    procedure = parse_game(game_text(taken_over(game.document) if is_taken_over else game)).procedure(
+        "combat"
+    )
     result = procedure(column="2:1")
     assert result.distribution("result") == {"Boom": F(1, 2), "DE": F(1, 2)}
     assert "“Boom” has no meaning yet" in repr(result)

@@ -5,7 +5,7 @@ from fractions import Fraction as F
 import pytest
 
 from explorer import ExplorerError, Prohibited
-from explorer.gamefile.build import build
+from explorer.gamefile.game import build
 from explorer.games.korsun import GAME, actions, air_supply, combat, movement
 
 CRT = GAME.tables["crt"]

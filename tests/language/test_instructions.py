@@ -4,8 +4,8 @@ import re
 import pytest
 
 from explorer import Prohibited, open_game
-from explorer.gamefile.files import game_from, parse_game
-from explorer.gamefile.shipped import BUILT_IN, STARTERS
+from explorer.gamefile.files import parse_game
+from explorer.gamefile.shipped import BUILT_IN, STARTERS, game_from
 from explorer.language.compiler.calls import FUNCTIONS
 from explorer.language.source import Source
 from explorer.render import prose

@@ -5,11 +5,12 @@ from importlib import import_module
 from pathlib import Path
 
 from explorer.gamefile import document
-from explorer.gamefile.document import Record
+from explorer.gamefile.schema import Record
 from explorer.language.compiler.calls import FUNCTIONS
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = "\n".join((DOCS / name).read_text("utf-8") for name in ("fights.md", "rules.md"))
+RECIPES = (DOCS / "format-1.md").read_text("utf-8")
 # docs/design.md has targets and versions.
 FOR_DESIGN = (document.Targets, document.Version, "MOST_MEASURES", "MOST_RESULTS", "MOST_VERSIONS")
 
@@ -18,19 +19,16 @@ def test_every_function_and_setting_is_named():
     records = [
         each for each in vars(document).values() if isinstance(each, type) and issubclass(each, Record)
     ]
-    settings = {
-        field.alias or name
-        for each in records
-        if each not in FOR_DESIGN
-        for name, field in each.model_fields.items()
-    }
-    reference = re.sub(r"(?s)```.*?```", "", PAGE)
+    settings = {name for each in records if each not in FOR_DESIGN for name in each.settings()}
+    reference = re.sub(r"(?s)```.*?```", "", PAGE + RECIPES)
     named = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", reference))))
     assert {*FUNCTIONS, *settings} - named == set()
 
 
 def test_every_limit_is_stated():
-    stated = re.findall(r"\d[\d,]*\d|\d", PAGE.partition("\n## Limits")[2])
+    stated = re.findall(
+        r"\d[\d,]*\d|\d", PAGE.partition("\n## Limits")[2] + RECIPES.partition("\n## Limits")[2]
+    )
     modules = ["gamefile.document", "gamefile.components"]
     modules += [f"language.{each}" for each in ("source", "scope", "operations", "run")]
     for module in modules:

@@ -6,8 +6,8 @@ from lxml import html
 import explorer
 from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.session import Action, Session
-from explorer.gamefile.build import build
 from explorer.gamefile.files import parse_game
+from explorer.gamefile.game import build
 from explorer.gamefile.shipped import BUILT_IN, built_in
 from explorer.model.errors import RuleError
 from tests.language.sandbox import file_with, procedure_with

@@ -9,7 +9,7 @@ import pytest
 
 import explorer
 from explorer import Chance, ExplorerError, analysis, certain, combine, dice
-from explorer.model.game import as_game
+from explorer.gamefile.game import as_game
 from tests.analysis.rules import Losses
 from tests.peers import risk_by_hand
 

@@ -7,8 +7,8 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from explorer.app.work import situations_in
 from explorer.app.workbench.game_menu import LAST_SAVED
+from explorer.gamefile.layouts import data_of
 from tests.workbench.user import TABLE, User
 
 STARTS = ["table", "rules", "river-crossing", "odds_table", "fire_and_morale", "symbols_and_cards"]
@@ -40,7 +40,7 @@ class Designer(RuleBasedStateMachine):
 
     def value(self):
         work = self.user.session.work
-        return work.definition, bool(work.unsound)
+        return work.own, bool(work.unsound)
 
     def act(self, *action):
         history = self.user.session.history
@@ -99,12 +99,12 @@ class Designer(RuleBasedStateMachine):
     def reload(self):
         self.user = self.user.reloaded()
 
-    @precondition(lambda self: self.user.session.work.definition)
+    @precondition(lambda self: self.user.session.work.own)
     @rule()
     def save_and_open(self):
         work, other = self.user.session.work, User().do("open-game", data=self.user.saved()).session
         assert bool(other.work.unsound) == bool(work.unsound)
-        ours, theirs = (each.definition.model_dump() for each in (work, other.work))
+        ours, theirs = (data_of(each.own) for each in (work, other.work))
         for data in (ours, theirs):
             for holder in (data, *data.get("procedures", {}).values()):
                 holder.pop("situations", None)
@@ -123,7 +123,7 @@ def order(game):
 
 
 def named(work):
-    every = situations_in(work.definition).items()
+    every = [(key, entry.situations) for key, entry in work.own.procedures.items()]
     return {(key, name): it for key, each in every for name, it in each.items() if name != LAST_SAVED}
 
 
@@ -144,7 +144,7 @@ def test_each_change_is_one_named_step():
         user.do("edit", f"{row}:0:crt", "DE")
     assert undo_button(user.describe("tables.0.add-column.1")) == "Undo: add a column after 2:1"
     assert undo_button(user.do("undo")) == "Undo: edit Results table, row 5-6, column 1:1"
-    (chart,) = user.do("undo").session.work.definition.tables
+    (chart,) = user.do("undo").session.work.own.recipe.tables
     assert [row[1] for row in chart.rows] == ["DE", "DE", "DR"]
     assert chart.results["AR"].attacker_loss == 2
     assert user.reloaded().do("redo").do("redo").session.game.tables["crt"].columns == ("1:1", "2:1", "3:1")

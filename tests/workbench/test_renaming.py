@@ -9,8 +9,7 @@ import explorer
 from explorer.app.workbench import renaming
 from explorer.app.workbench import renaming as mentions
 from explorer.app.workbench.forms import definition_from, spelled_out
-from explorer.gamefile.files import game_from
-from explorer.gamefile.shipped import BUILT_IN, STARTERS
+from explorer.gamefile.shipped import BUILT_IN, STARTERS, game_from
 from tests.workbench.user import User
 
 
@@ -57,7 +56,7 @@ def test_every_name_in_a_game_can_change_and_no_chance_does(name):
     game = explorer.open_game(name)
     data = spelled_out(game.document)
     rename_everything(data)
-    renamed = game_from(definition_from(data))
+    renamed = game_from(definition_from(data, game.document))
     assert all(key.endswith("_v") for each in renamed.procedures for key in each.inputs)
     assert figures(renamed) == figures(game)
 

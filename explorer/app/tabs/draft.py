@@ -1,6 +1,6 @@
 """The tab that drafts a table, afresh with each change to its dice, columns, results or targets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
@@ -11,16 +11,20 @@ from explorer.analysis.study import Job, stage
 from explorer.app.page import DESIGN, Feature, Page, guarded
 from explorer.app.session import Action, Session
 from explorer.app.tabs import target_grid
-from explorer.app.workbench.forms import labelled, picked, typed
-from explorer.design.draft import Account, Draft, drafting, outline
+from explorer.app.workbench.forms import caution, labelled, picked, typed
+from explorer.design.draft import Account, Draft, Kept, drafting, locked_rolls, outline
 from explorer.design.targets import Brief
-from explorer.gamefile.document import Name, Prose, Record, Targets
-from explorer.gamefile.recipe.description import Description, suggest
-from explorer.gamefile.recipe.game import CustomGame, build
-from explorer.gamefile.recipe.translation import PROCEDURE
+from explorer.gamefile.document import Chart, Document, Name, Prose, Targets
+from explorer.gamefile.edits import with_procedure
+from explorer.gamefile.files import document_of
+from explorer.gamefile.game import Game, build
+from explorer.gamefile.recipe.codes import suggest
+from explorer.gamefile.recipe.translation import PROCEDURE, recipe_of, with_recipe
+from explorer.gamefile.schema import Record
+from explorer.model.dice import dice
 from explorer.model.errors import InputError
-from explorer.model.game import Game
 from explorer.model.inputs import Number
+from explorer.model.notation import plural
 from explorer.model.table import Badge
 from explorer.render.html import Child, button, card, tag
 from explorer.render.tables import Lighting, table_card
@@ -59,17 +63,23 @@ class _Desk:
     draft: Draft | None = None  # As it is on show.
 
 
-def drafted(session: Session) -> CustomGame | None:
+def drafted(session: Session) -> Game | None:
     """The game in hand, if its table began as a draft."""
     game = session.game
-    began = isinstance(game, CustomGame) and game.described_by.targets.get(PROCEDURE, Targets()).results
-    return game if isinstance(game, CustomGame) and began and not session.work.unsound else None
+    is_plain = game.document and game.document.recipe
+    if is_plain and game.targets(PROCEDURE).results and not session.work.unsound:
+        return game
+    return None
+
+
+def _chart(game: Game) -> Chart:
+    return recipe_of(document_of(game)).tables[0]
 
 
 def _desk(session: Session) -> _Desk:
     desk, game = session.state(_Desk), drafted(session)
     if game and desk.read_from is not game:
-        chart, saved = game.described_by.tables[0], game.described_by.targets[PROCEDURE]
+        chart, saved = _chart(game), game.targets(PROCEDURE)
         columns, results = _joined(chart.headings[0][1:]), _joined(saved.results)
         desk.form = _Form(title=game.title, dice=chart.dice, columns=columns, results=results, targets=saved)
         desk.read_from = game
@@ -87,53 +97,74 @@ def _listed(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=8)
-def _outlined(form_json: str, earlier: CustomGame | None) -> CustomGame:
+def _outlined(form_json: str, earlier: Game | None) -> Game:
     """The game to be drafted. Drafting one again keeps all of it but its first table's headings and rows."""
     form = _Form.model_validate_json(form_json)
     pairs = [[part.strip() for part in each.split("=", 1)] for each in _listed(form.results)]
-    codes, known = [pair[0] for pair in pairs], earlier.described_by.tables[0].results if earlier else {}
+    codes, known = [pair[0] for pair in pairs], _chart(earlier).results if earlier else {}
     # The key under the draft shows each usual meaning, so to use the draft is to confirm them.
     meanings: dict[str, object] = {code: code for code in codes if suggest(code)}
     meanings |= {code: known[code] for code in codes if code in known}
     meanings |= {pair[0]: pair[1] for pair in pairs if pair[1:]}
     new = outline(form.dice, _listed(form.columns), codes, meanings)
-    base: Description = earlier.description if earlier else new
-    (chart, *others), (fresh,) = base.tables, new.tables
-    return build(
-        base.but(
-            title=form.title,
-            tables=[fresh.but(title=chart.title, notes=chart.notes), *others],
-            rules=base.rules.but(columns=new.rules.columns)
-            if chart.headings != fresh.headings
-            else base.rules,
-            situations={},  # They may name a column that is gone, so they come back when the draft is used.
-            targets={PROCEDURE: form.targets.but(results=codes, locked=(), table="")},
-        )
-    )
+    document = document_of(earlier) if earlier else new
+    recipe, fresh = recipe_of(document), recipe_of(new)
+    chart, *others = recipe.tables
+    if chart.headings[0][1:] != fresh.tables[0].headings[0][1:]:
+        recipe = recipe.but(rules=recipe.rules.but(columns=fresh.rules.columns))
+    results = chart.results | fresh.tables[0].results  # A locked cell may hold one that is not listed.
+    chart = fresh.tables[0].but(title=chart.title, notes=chart.notes, across=chart.across, results=results)
+    targets = form.targets.but(results=codes, locked=(), table="")
+    document = _with_named(document.but(title=form.title, targets={PROCEDURE: targets}), {})
+    return build(with_recipe(document, recipe.but(tables=[chart, *others])))
 
 
-def _game(session: Session) -> CustomGame:
+def _with_named(document: Document, situations: Mapping[str, object]) -> Document:
+    """Situations may name a column that is gone, so a draft has none until it is used."""
+    return with_procedure(document, PROCEDURE, document.procedures[PROCEDURE].but(situations=situations))
+
+
+def _kept(earlier: Game | None, game: Game) -> Kept:
+    """The locked cells, unless the dice have changed, and their rolls with them."""
+    if earlier is None or dice(_chart(earlier).dice).totals != dice(_chart(game).dice).totals:
+        return {}
+    return locked_rolls(earlier)
+
+
+def _about_locks(earlier: Game | None, draft: Game) -> Child:
+    before = len(earlier.targets(PROCEDURE).locked) if earlier else 0
+    after = len(draft.targets(PROCEDURE).locked)
+    if after < before:
+        lost = plural(before - after, "locked cell")
+        return caution(f"This draft has no place for {lost}, since the dice or the columns have changed.")
+    if after:
+        return tag("p", f"It keeps {plural(after, 'locked cell')} in place, and the figures count them.")
+    return None
+
+
+def _game(session: Session) -> Game:
     return _outlined(_desk(session).form.model_dump_json(), drafted(session))
 
 
-def _brief(game: CustomGame) -> Brief:
-    return Brief(game.procedure(PROCEDURE), game.described_by.targets[PROCEDURE])
+def _brief(game: Game) -> Brief:
+    return Brief(game.procedure(PROCEDURE), game.targets(PROCEDURE))
 
 
-def _drafting(game: CustomGame) -> Job[tuple[Draft, Account]]:
+def _drafting(game: Game, kept: Kept) -> Job[tuple[Draft, Account]]:
     brief = _brief(game)
     wanted = [each for each in target_grid.split(brief)[0] if each.place in brief.table.lines]
-    draft = yield from stage(drafting(game.description, wanted), 0, 0.6)
+    draft = yield from stage(drafting(document_of(game), wanted, kept), 0, 0.6)
     return draft, (yield from stage(draft.accounting(), 0.6, 1))
 
 
-def _verdict(page: Page, game: CustomGame) -> Markup:
-    draft, account = page.run(("draft", game), lambda: _drafting(game))
-    _desk(page.session).draft = draft
+def _verdict(page: Page, game: Game) -> Markup:
     again = drafted(page.session)
+    draft, account = page.run(("draft", game), lambda: _drafting(game, _kept(again, game)))
+    _desk(page.session).draft = draft
     return card(
         "The draft",
         tag("p.rx-verdict", account.says[0]),
+        _about_locks(again, draft),
         tag("ul.rx-account", (tag("li", each) for each in account.says[1:])),
         tag(
             "div.rx-row",
@@ -146,11 +177,12 @@ def _verdict(page: Page, game: CustomGame) -> Markup:
 
 def _banded(draft: Draft, brief: Brief) -> Markup:
     """Each cell is tinted by who wins, which shows the bands, and the legend says what each result means."""
-    table, meanings = brief.table, draft.described_by.tables[0].results
+    table, meanings = brief.table, _chart(draft).results
     cells = {(row, at): code for row, codes in enumerate(table.cells) for at, code in enumerate(codes)}
+    order = [*brief.saved.results, *meanings]
     badges = {
         cell: Badge(f"{code}: {table.meaning(cell)}", "", _TONES[meanings[code].winner])
-        for cell, code in sorted(cells.items(), key=lambda each: brief.saved.results.index(each[1]))
+        for cell, code in sorted(cells.items(), key=lambda each: order.index(each[1]))
     }
     return table_card(table, Lighting(badges=badges))
 
@@ -212,11 +244,10 @@ def _use(session: Session, action: Action) -> None:
     if not draft:
         raise InputError("The draft is not ready yet.")
     if earlier := drafted(session):
-        session.revise(
-            "draft the table again", draft.description.but(situations=earlier.description.situations)
-        )
+        situations = document_of(earlier).procedures[PROCEDURE].situations
+        session.revise("draft the table again", _with_named(document_of(draft), situations))
     else:
-        session.start("draft a table", draft.description)
+        session.start("draft a table", document_of(draft))
     session.show(session.own_key("targets"))
 
 

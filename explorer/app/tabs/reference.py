@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from explorer.app.editing import with_edits
 from explorer.app.page import PROCEDURES, Feature, Page
-from explorer.model.game import Game
+from explorer.gamefile.game import Game
 from explorer.model.inputs import Choice
 from explorer.model.working import Ruling
 from explorer.render.html import card, tag

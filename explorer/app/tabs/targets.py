@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from markupsafe import Markup
 
@@ -16,11 +17,10 @@ from explorer.app.workbench.forms import labelled, picked
 from explorer.design.questions import written_situation
 from explorer.design.targets import Brief, Target, main_table
 from explorer.design.tuning import Tuning, tuning
-from explorer.gamefile.build import FormulaGame
 from explorer.gamefile.document import Targets
-from explorer.gamefile.variants import plans_of
+from explorer.gamefile.edits import with_targets
+from explorer.gamefile.game import Game
 from explorer.model.errors import ExplorerError, InputError
-from explorer.model.game import Game
 from explorer.model.inputs import Flag
 from explorer.model.measures import exact
 from explorer.model.notation import plural
@@ -48,7 +48,7 @@ def _has_table(procedure: Procedure) -> bool:
 
 
 def _saved(session: Session) -> Targets:
-    return plans_of(session.game).targets.get(session.procedure.key, Targets())
+    return session.game.targets(session.procedure.key)
 
 
 def _brief(session: Session) -> Brief:
@@ -56,7 +56,8 @@ def _brief(session: Session) -> Brief:
 
 
 def _save(session: Session, label: str, targets: Targets) -> None:
-    session.apply(label, session.work.planned(plans_of(session.game).aiming(session.procedure.key, targets)))
+    aiming = partial(with_targets, key=session.procedure.key, targets=targets)
+    session.apply(label, session.work.amended(aiming))
 
 
 def _measured_in(page: Page, brief: Brief) -> Child:
@@ -226,6 +227,7 @@ def _accept(session: Session, action: Action) -> None:
     printed, cells = session.unedited.tables[key].cells, {**session.edits.get(key, {}), **tuner.found.changes}
     edits = {**session.edits, key: {at: text for at, text in cells.items() if text != printed[at[0]][at[1]]}}
     session.edit({table: changed for table, changed in edits.items() if changed}, "tune the table")
+    tuner.asked_of = None  # Or Undo would bring the proposal back with the game that it was for.
 
 
 TARGETS = Feature(
@@ -233,9 +235,7 @@ TARGETS = Feature(
     title="Targets",
     group=DESIGN,
     tab=_targets_tab,
-    applies=lambda session: (
-        isinstance(session.game, FormulaGame) and any(map(_has_table, session.game.procedures))
-    ),
+    applies=lambda session: bool(session.game.document) and any(map(_has_table, session.game.procedures)),
     actions={
         **target_grid.actions(_ACT, _brief, _save),
         "aim-in": _measure_in,

@@ -16,13 +16,12 @@ from explorer.app.tabs.study import listing
 from explorer.app.work import Work
 from explorer.app.workbench.forms import labelled, typed, upload
 from explorer.design.comparison import Changed, Comparison, FigureChange, MeasuredIn, comparing
-from explorer.gamefile.build import FormulaGame
 from explorer.gamefile.document import Version
 from explorer.gamefile.files import parse_game
-from explorer.gamefile.variants import plans_of, printed_game
-from explorer.gamefile.versions import name_version, open_version, same_version, with_versions
+from explorer.gamefile.game import Game
+from explorer.gamefile.shipped import printed_game
+from explorer.gamefile.versions import name_version, open_version, same_version, versions_of, with_versions
 from explorer.model.errors import ExplorerError, InputError
-from explorer.model.game import Game
 from explorer.model.notation import plural
 from explorer.render.html import Child, button, card, join, tag
 from explorer.render.sheets import Sheet
@@ -141,7 +140,7 @@ def _titles(session: Session) -> dict[str, str]:
     shelf, pinned = session.state(_Shelf), session.baseline and session.baseline.title
     return {
         **({_PRINTED: "The game as printed"} if printed_game(session.game) else {}),
-        **{f":{each.name}": each.name for each in plans_of(session.game).versions},
+        **{f":{each.name}": each.name for each in versions_of(session.game)},
         **({_PINNED: f"Pinned: {pinned}"} if pinned else {}),
         **({_FILE: shelf.filename} if shelf.file else {}),
         _NOW: "The game now",
@@ -162,7 +161,7 @@ def _export_name(session: Session, key: str, game: Game) -> str:
 
 
 def _next_name(session: Session) -> str:
-    names = [each.name for each in plans_of(session.game).versions]
+    names = [each.name for each in versions_of(session.game)]
     return next(
         name for more in range(1, len(names) + 2) if (name := f"Version {len(names) + more}") not in names
     )
@@ -195,7 +194,7 @@ def _naming(session: Session, same: Version | None) -> Child:
         ),
         button("Keep as a version", "name-version", data_main=True),
         tag("p.rx-note", "Versions are saved in the game file, and go in its link."),
-        tag("ul.rx-versions", map(entry, reversed(plans_of(session.game).versions))),
+        tag("ul.rx-versions", map(entry, reversed(versions_of(session.game)))),
     )
 
 
@@ -245,22 +244,20 @@ def _type(session: Session, action: Action) -> None:
 
 
 def _replan(session: Session, label: str, versions: tuple[Version, ...]) -> None:
-    session.apply(label, session.work.planned(plans_of(session.game).but(versions=versions)))
+    session.apply(label, session.work.amended(lambda document: document.but(versions=versions)))
     for name in (_FROM, _TO):
         session.options.pop(name, None)
 
 
 def _name(session: Session, action: Action) -> None:
     shelf = session.state(_Shelf)
-    versions = plans_of(
-        name_version(session.game, shelf.name.strip() or _next_name(session), shelf.note)
-    ).versions
+    versions = versions_of(name_version(session.game, shelf.name.strip() or _next_name(session), shelf.note))
     _replan(session, f"keep “{versions[-1].name}”", versions)
     shelf.name = shelf.note = ""
 
 
 def _forget(session: Session, action: Action) -> None:
-    kept = tuple(each for each in plans_of(session.game).versions if each.name != action.value)
+    kept = tuple(each for each in versions_of(session.game) if each.name != action.value)
     _replan(session, f"forget “{action.value}”", kept)
 
 
@@ -290,7 +287,7 @@ VERSIONS = Feature(
     title="Versions",
     group=DESIGN,
     tab=_versions_tab,
-    applies=lambda session: isinstance(session.game, FormulaGame),
+    applies=lambda session: bool(session.game.document),
     actions={
         "version": _type,
         "name-version": _name,

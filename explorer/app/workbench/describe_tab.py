@@ -21,7 +21,8 @@ from explorer.app.workbench.forms import (
     words,
 )
 from explorer.app.workbench.grid_form import GridEditor
-from explorer.gamefile.recipe.description import Description, Meaning, is_unknown
+from explorer.gamefile.document import Meaning, Recipe
+from explorer.gamefile.recipe.codes import is_unknown
 from explorer.gamefile.recipe.tables import columns_of
 from explorer.gamefile.recipe.translation import WINNERS
 from explorer.model.dice import dice
@@ -135,7 +136,7 @@ def _table_card(form: FormPart, index: int) -> Markup:
     )
 
 
-def _results_card(form: FormPart, description: Description, index: int) -> Markup:
+def _results_card(form: FormPart, description: Recipe, index: int) -> Markup:
     chart, results = description.tables[index], form.data["tables"][index]["results"]
     later = {each.title: each for each in description.tables[index + 1 :]}
     guessed = [code for code, it in chart.results.items() if it.suggested and not is_unknown(code, it)]
@@ -229,9 +230,9 @@ def _modifiers_card(form: FormPart) -> Markup:
 
 
 def _tab(page: Page) -> Markup:
-    session, description = page.session, page.session.work.definition
-    assert isinstance(description, Description)
-    form = FormPart.over(session, description)
+    session, document = page.session, page.session.work.own
+    assert document and document.recipe
+    form, description = FormPart.over(session, document, True), document.recipe
     pairs = [
         (_table_card(own, index), _results_card(own, description, index))
         for index, chart in enumerate(description.tables)
@@ -250,7 +251,7 @@ DESCRIBING = Feature(
     key="describe",
     title="Describe",
     tab=_tab,
-    applies=lambda session: isinstance(session.work.definition, Description),
+    applies=lambda session: bool(session.work.own and session.work.own.recipe),
     group=DESIGN,
     needs_game=False,
 )

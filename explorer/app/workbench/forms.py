@@ -16,10 +16,8 @@ from markupsafe import Markup
 
 from explorer.app.session import Action, Session
 from explorer.gamefile.disk import MOST_BYTES
-from explorer.gamefile.document import Document
-from explorer.gamefile.files import Definition
-from explorer.gamefile.recipe.description import Description
-from explorer.gamefile.recipe.tables import completed
+from explorer.gamefile.document import Document, Recipe
+from explorer.gamefile.recipe.translation import with_recipe
 from explorer.gamefile.tables import grid_of, laid_out
 from explorer.language.operations import as_number
 from explorer.model.errors import ExplorerError, InputError
@@ -69,10 +67,8 @@ def state_line(session: Session, advice: Child = None) -> Markup:
 Data = dict[str, Any]
 
 
-def spelled_out(definition: Definition) -> Data:
+def spelled_out(definition: Document) -> Data:
     """Every input, outcome and ruling is a dictionary, and every table has `headings` and `rows`."""
-    if isinstance(definition, Description):
-        return definition.model_dump(mode="json")
     data = definition.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     data = {"title": definition.title, "tables": {}, "dice": {}, "decks": {}, "rulings": {}, **data}
     for procedure in data["procedures"].values():
@@ -128,15 +124,16 @@ def _shortened_table(table: Data) -> Data:
     return rest | {"headings": len(table["headings"]), "grid": laid_out(grid) if even else grid}
 
 
-def definition_from(data: Data) -> Definition:
+def definition_from(data: Data, base: Document) -> Document:
     if "procedures" not in data:
-        return completed(Description.checked(data))
+        recipe = Recipe.checked({key: data[key] for key in Recipe.model_fields})
+        return with_recipe(base.but(title=data.get("title", "")), recipe)
     short = {
         "procedures": {key: _shortened_procedure(each) for key, each in data["procedures"].items()},
         "tables": {key: _shortened_table(each) for key, each in data["tables"].items()},
         "rulings": {key: _short(each, "says", str) for key, each in data["rulings"].items()},
     }
-    return Document.checked(data | short)
+    return Document.checked(data | short | {"original": base.original})
 
 
 _WHOLE = "Write a whole number such as 2 or -1, or a shift such as 1 left."
@@ -198,7 +195,7 @@ class _Change(NamedTuple):
 
 @dataclass
 class _Drawn:
-    definition: Definition | None = None
+    definition: Document | None = None
     data: Data = field(default_factory=dict)  # A copy of it, which the changes work on.
     changes: dict[str, _Change] = field(default_factory=dict)
 
@@ -213,9 +210,11 @@ class FormPart:
     about: str = ""
 
     @classmethod
-    def over(cls, session: Session, definition: Definition) -> FormPart:
+    def over(cls, session: Session, definition: Document, plain: bool = False) -> FormPart:
         drawn = session.state(_Drawn)
         drawn.definition, drawn.data, drawn.changes = definition, spelled_out(definition), {}
+        if definition.recipe and plain:
+            drawn.data = {"title": definition.title, **definition.recipe.model_dump(mode="json")}
         return cls(session, drawn)
 
     @property
@@ -307,7 +306,7 @@ def _fights(session: Session) -> int:
 def carry_out(session: Session, action: Action) -> None:
     drawn = session.state(_Drawn)
     change = drawn.changes.get(action.name)
-    if not change or drawn.definition is not session.work.definition:
+    if not change or not session.work.own or drawn.definition is not session.work.own:
         raise InputError("That part of the form has gone, so nothing was changed.")
     before, drawn.changes = repr(drawn.data), {}
     said = f"{change.spoken}. " if change.spoken else ""
@@ -316,7 +315,7 @@ def carry_out(session: Session, action: Action) -> None:
     except ExplorerError as error:
         raise InputError(f"{said}{error}") from None
     try:
-        definition = definition_from(drawn.data)
+        definition = definition_from(drawn.data, session.work.own)
     except InputError as error:
         # The field's own label says where, in place of a path through the file.
         raise InputError(said + error.cause) from None

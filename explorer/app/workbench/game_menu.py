@@ -1,18 +1,18 @@
 """The Game menu of every dashboard: save, open, and name a situation."""
 
 import re
-from dataclasses import replace
+from functools import partial
 
 from explorer.app.editing import mending_tab
 from explorer.app.page import Feature, Page
 from explorer.app.session import Action, Download, Session, opening
-from explorer.app.work import Work, carried_situations
+from explorer.app.work import carried_situations
 from explorer.app.workbench.forms import labelled, typed, upload
-from explorer.gamefile.document import MOST_CELL_LENGTH, MOST_SITUATIONS
-from explorer.gamefile.files import game_from, game_text, own_situations, parse_file
-from explorer.gamefile.variants import printed_game, with_procedure, with_rulings, with_situations
+from explorer.gamefile.document import MOST_CELL_LENGTH, MOST_SITUATIONS, Document
+from explorer.gamefile.edits import with_situations
+from explorer.gamefile.files import document_of, game_bytes, parse_file
+from explorer.gamefile.shipped import game_from, own_situations, with_rulings, without_situation
 from explorer.model.errors import ExplorerError, LimitError
-from explorer.model.game import Game
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
 from explorer.render.html import Child, button, tag
@@ -25,25 +25,28 @@ def _without_rulings(procedure: Procedure, situation: Situation) -> dict[str, ob
     return {name: value for name, value in changes.items() if not procedure.inputs[name].ruling}
 
 
-def as_it_stands(session: Session) -> Game:
+def as_it_stands(session: Session) -> Document:
     """The game with its edited cells and chosen rulings, made to open on the situations now on show."""
-    definition = session.work.definition
-    # Built again as its file will be, since an edited cell can move an input's default.
-    game = game_from(definition) if definition else session.game
+    document = document_of(session.game)
+    if document.variant_of:
+        for procedure in session.game.procedures:
+            rulings = procedure.inputs.rulings(session.situations[procedure.key])
+            document = with_rulings(document, procedure.key, rulings)
+    # Built as its file will be, since an edited cell or a ruling can move an input's default.
+    game = game_from(document)
     for key, values in carried_situations(session.situations, session.game, game).items():
-        if not definition:
-            game = with_rulings(game, key, game.procedure(key).inputs.rulings(session.situations[key]))
         form = game.procedure(key).inputs
-        if (situation := form.fill(values)) != opening(game.procedure(key)):
-            game = with_situations(game, key, {LAST_SAVED: form.changes(situation)})
-    return game
+        situation = form.fill(values)
+        if situation != opening(game.procedure(key)):
+            document = with_situations(document, key, {LAST_SAVED: form.written(form.changes(situation))})
+    return document
 
 
 def _save(session: Session, action: Action) -> None:
     work = session.work
     name = "-".join(re.findall(r"[^\W_]+", work.title.lower()))[:60] or "game"
-    text = game_text(work.unsound.definition if work.unsound else as_it_stands(session))
-    session.downloads.append(Download(f"{name}.toml", text.encode()))
+    document = work.unsound.document if work.unsound else as_it_stands(session)
+    session.downloads.append(Download(f"{name}.toml", game_bytes(document)))
 
 
 def _open(session: Session, action: Action) -> None:
@@ -56,25 +59,19 @@ def _open(session: Session, action: Action) -> None:
         session.show(mending_tab(session))
 
 
-def _put(session: Session, label: str, game: Game) -> None:
-    """Change the named situations and nothing else."""
-    session.apply(label, Work(game, game).edited(session.edits))
-
-
 def _name(session: Session, action: Action) -> None:
     procedure, name = session.procedure, " ".join(action.value.split())[:MOST_CELL_LENGTH]
     if len(procedure.examples) >= MOST_SITUATIONS - 1:
         raise LimitError(f"A game keeps at most {MOST_SITUATIONS} situations for each procedure.")
     if name:
-        values = _without_rulings(procedure, session.situation)
-        _put(session, f"name “{name}”", with_situations(session.unedited, procedure.key, {name: values}))
+        values = procedure.inputs.written(_without_rulings(procedure, session.situation))
+        naming = partial(with_situations, key=procedure.key, situations={name: values})
+        session.apply(f"name “{name}”", session.work.amended(naming))
 
 
 def _forget(session: Session, action: Action) -> None:
-    procedure = session.unedited.procedure(session.procedure.key)
-    examples = {name: values for name, values in procedure.examples.items() if name != action.value}
-    game = with_procedure(session.unedited, replace(procedure, examples=examples))
-    _put(session, f"forget “{action.value}”", game)
+    forgetting = partial(without_situation, key=session.procedure.key, name=action.value)
+    session.apply(f"forget “{action.value}”", session.work.amended(forgetting))
 
 
 def _menu(page: Page) -> Child:
@@ -85,7 +82,7 @@ def _menu(page: Page) -> Child:
             tag("span", name),
             button("Forget", "forget", "", name, aria_label=f"Forget {name}"),
         )
-        for name in own_situations(session.procedure, printed_game(session.game))
+        for name in own_situations(document_of(session.game), session.procedure.key)
     )
     naming = typed("name-situation", "situation", "", "Name this situation", placeholder="Then press Enter")
     items = (
@@ -106,7 +103,7 @@ GAME_MENU = Feature(
     key="game",
     toolbar=_menu,
     # A lone procedure, or a game written in Python, has no file.
-    applies=lambda session: bool(session.work.definition or printed_game(session.game)),
+    applies=lambda session: bool(session.work.document),
     needs_game=False,
     actions={
         "save-game": _save,

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from explorer.analysis.study import finish
 from explorer.app.workbench.forms import Data, FormPart, Setting, caution, form_table
-from explorer.gamefile.recipe.description import Kind
+from explorer.gamefile.document import Kind
 from explorer.gamefile.recipe.tables import check_rolls, checked_headings, covers, likely_dice, likely_kind
 from explorer.model.bands import Band, band
 from explorer.model.dice import Dice, dice

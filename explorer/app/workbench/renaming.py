@@ -11,7 +11,6 @@ from typing import Any
 from explorer.app.work import Work
 from explorer.app.workbench.forms import Data, spelled_out
 from explorer.gamefile.cells import NOTATIONS
-from explorer.gamefile.document import Document
 from explorer.gamefile.fights import FORCES, LOSSES, STEPS, STRENGTHS, size_among
 from explorer.model.errors import InputError
 from explorer.model.notation import identifier, in_words
@@ -177,9 +176,9 @@ def unused_inputs(data: Data, procedure: Data) -> set[str]:
 @lru_cache(maxsize=8)
 def hidden_inputs(work: Work, key: str) -> set[str]:
     """Those that get no control, in a game whose formulas are the user's own."""
-    if work.unsound or not isinstance(work.definition, Document):
+    if work.unsound or not work.own or work.own.recipe:
         return set()
-    data = spelled_out(work.definition)
+    data = spelled_out(work.own)
     return unused_inputs(data, data["procedures"][key])
 
 

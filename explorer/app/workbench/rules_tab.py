@@ -22,10 +22,10 @@ from explorer.app.workbench.forms import Data, FormPart, carry_out
 from explorer.app.workbench.procedure_forms import INPUT_KINDS
 from explorer.app.workbench.renaming import rename_variable, set_names
 from explorer.app.workbench.tables_tab import NEW_TABLES
-from explorer.gamefile.build import FormulaGame
 from explorer.gamefile.document import Document
 from explorer.gamefile.files import game_text, parse_file
-from explorer.gamefile.recipe.description import Description
+from explorer.gamefile.recipe.translation import taken_over
+from explorer.gamefile.shipped import copied
 from explorer.language.compiler.calls import FUNCTIONS
 from explorer.language.operations import shown
 from explorer.language.procedure import FormulaProcedure
@@ -33,7 +33,6 @@ from explorer.language.program import Wording, written
 from explorer.language.source import MOST_LETTERS
 from explorer.language.wording import Said
 from explorer.model.errors import ExplorerError, InputError, LimitError, RuleError
-from explorer.model.game import Game
 from explorer.model.inputs import Choice
 from explorer.model.measures import percent
 from explorer.model.notation import in_words, shift_words
@@ -223,10 +222,9 @@ class _Refused:
 
 def _document(session: Session) -> Document | None:
     """The formulas, whether the user wrote them, the forms did, or they came with a built-in game."""
-    definition, game = session.work.definition, session.game
-    if isinstance(definition, Document):
-        return definition
-    return game.document if isinstance(game, FormulaGame) and session.work.has_game else None
+    if session.work.unsound and session.work.unsound.document.recipe:
+        return session.game.document if session.work.has_game else None
+    return session.work.document
 
 
 def _file_box(session: Session, document: Document, *, own: bool) -> Child:
@@ -245,11 +243,11 @@ def _file_box(session: Session, document: Document, *, own: bool) -> Child:
 
 
 def _offer(session: Session) -> Markup:
-    if session.work.definition:
+    if session.work.own:
         words = "The Describe tab writes these. Once you take them over, Tables takes its place."
     else:
         words = "A built-in game's rules stay as they are. A copy is yours to change, edited cells and all."
-    face = "Take over the formulas" if session.work.definition else "Make a copy to change"
+    face = "Take over the formulas" if session.work.own else "Make a copy to change"
     take = button(face, "take-over", data_main=True, disabled=bool(session.work.unsound))
     return tag("div.rx-card.rx-line", tag("span", words), take, data_key="offer")
 
@@ -275,7 +273,7 @@ def _editor(form: FormPart, key: str, *, shared: bool, own: bool) -> Child:
 
 def _formulas_card(page: Page, form: FormPart, document: Document, key: str) -> Markup:
     work, shown, procedures = page.session.work, page.option(_SHOWN), form.data["procedures"]
-    own = document is work.definition
+    own = document is work.own and not document.recipe
     picker = [
         button(_title(each, at), "write-on", at, aria_pressed=str(at == key).lower())
         for at, each in procedures.items()
@@ -320,7 +318,7 @@ def _results(page: Page, key: str) -> Markup:
 def _tab(page: Page) -> Markup:
     session, document = page.session, _document(page.session)
     assert document
-    own, form = document is session.work.definition, FormPart.over(session, document)
+    own, form = document is session.work.own and not document.recipe, FormPart.over(session, document)
     procedures = form.data["procedures"]
     key = session.written = session.written if session.written in procedures else next(iter(procedures))
     forms = [each(form, procedures[key]) for each in _PARTS if own]
@@ -335,10 +333,10 @@ def _tab(page: Page) -> Markup:
 
 
 def _write(session: Session, action: Action) -> None:
-    document, key = session.work.definition, action.name
+    document, key = session.work.own, action.name
     if len(action.value) > 2 * MOST_LETTERS:  # Short of this the text is kept, to be cut down.
         raise LimitError(f"That is past the limit of {MOST_LETTERS:,} characters, so it was not taken.")
-    if not isinstance(document, Document) or key not in (*document.procedures, SHARED):
+    if not document or document.recipe or key not in (*document.procedures, SHARED):
         raise InputError("These formulas cannot be changed here.")
     if key in document.procedures:
         entry, procedures = document.procedures[key], document.procedures
@@ -353,7 +351,7 @@ def _write(session: Session, action: Action) -> None:
 def _write_file(session: Session, action: Action) -> None:
     try:
         held = parse_file(action.value)
-        if isinstance(held, Game):
+        if held.variant_of:
             raise InputError("This is a variant of a built-in game. Open it from the Game menu.")
         session.revise("edit the whole file", held)
         session.state(_Refused).over = None
@@ -371,24 +369,17 @@ def _write_on(session: Session, action: Action) -> None:
 def _take_over(session: Session, action: Action) -> None:
     document = _document(session)
     if document and not session.work.unsound:
-        if isinstance(session.work.definition, Description):
-            session.revise("take over the formulas", document)
-        elif not session.work.definition:
+        if document.recipe:
+            session.revise("take over the formulas", taken_over(document))
+        elif document.variant_of:
             session.revise(f"copy {document.title}", copied(document))
-
-
-def copied(document: Document) -> Document:
-    return document.but(title=f"{document.title[:180]} (my copy)")
 
 
 WRITING = Feature(
     key=RULES,
     title="Rules",
     tab=_tab,
-    applies=lambda session: (
-        isinstance(session.work.definition, Document)
-        or (isinstance(session.game, FormulaGame) and session.work.has_game)
-    ),
+    applies=lambda session: bool(_document(session)),
     group=DESIGN,
     needs_game=False,
     actions={

@@ -12,14 +12,14 @@ from explorer.app.page import DESIGN, Feature, Page, guarded
 from explorer.app.session import RULES, Action, Session
 from explorer.app.workbench.forms import KINDS, caution, labelled, picked, typed, upload
 from explorer.app.workbench.procedure_forms import NEW_PROCEDURE
-from explorer.app.workbench.rules_tab import copied
 from explorer.app.workbench.tables_tab import add_chart
 from explorer.gamefile.disk import MOST_BYTES, as_text, within_limit
-from explorer.gamefile.document import MOST_COLUMNS, MOST_ROWS, Document
-from explorer.gamefile.files import Definition, examples, parse_file
-from explorer.gamefile.recipe.description import Description, is_unknown
+from explorer.gamefile.document import MOST_COLUMNS, MOST_ROWS, Document, Recipe
+from explorer.gamefile.files import parse_file
+from explorer.gamefile.recipe.codes import is_unknown
 from explorer.gamefile.recipe.tables import check_rolls, completed, table_entries
-from explorer.gamefile.shipped import BUILT_IN, FOLDER, STARTERS
+from explorer.gamefile.recipe.translation import plain_document, with_recipe
+from explorer.gamefile.shipped import BUILT_IN, FOLDER, STARTERS, copied, examples, printed_document
 from explorer.model.dice import dice
 from explorer.model.errors import ExplorerError, InputError, unknown
 from explorer.model.notation import plural
@@ -45,14 +45,14 @@ def _dice(session: Session, reading: Reading) -> str:
     return session.state(_Answers).get("dice") or reading.likely_dice
 
 
-def _description(session: Session, reading: Reading) -> Description:
+def _description(session: Session, reading: Reading) -> Recipe:
     if not _dice(session, reading):
         rolls = [row[0] for row in reading.rows]
         if not reading.dice:  # Then the fault is more likely in the rows, so name that first.
             check_rolls(rolls, dice("d66" if rolls[0].startswith("11") else "1d6"))
         raise InputError("Say which dice are rolled: the rows do not show it.")
     kind: Any = session.state(_Answers).get("columns")
-    return reading.description(str(dice(_dice(session, reading))), kind)
+    return reading.recipe(str(dice(_dice(session, reading))), kind)
 
 
 def _grid(reading: Reading) -> Markup:
@@ -78,11 +78,11 @@ def _verdict(session: Session, reading: Reading) -> Child:
     warnings = list(reading.warnings)
     with suppress(ExplorerError):
         warnings += check_rolls([row[0] for row in reading.rows], dice(description.tables[0].dice))
-    own = session.work.definition
+    own = session.work.own
     go = "Mend it in the editor" if problem else "Start a new game with it" if own else "Show the chances"
     first = button("Replace the first table", "use-table", "first", data_says="Keeps meanings and modifiers.")
     further = button("Add as a further table", "use-table", "further", data_says="Takes the meanings so far.")
-    more = first if isinstance(own, Description) else None, further if own else None
+    more = first if own and own.recipe else None, further if own else None
     return (
         [caution(warning) for warning in warnings],
         alert(problem) if problem else None,
@@ -182,7 +182,7 @@ def _reread(session: Session, action: Action) -> None:
         answers[action.name] = action.value
 
 
-def _joined(own: Description, pasted: Description, *, first: bool) -> Description:
+def _joined(own: Recipe, pasted: Recipe, *, first: bool) -> Recipe:
     (chart,), (main, *others) = pasted.tables, own.tables
     if first:
         charts = [chart.but(title=main.title, results=main.results), *others]
@@ -193,20 +193,19 @@ def _joined(own: Description, pasted: Description, *, first: bool) -> Descriptio
 
 
 def _use(session: Session, action: Action) -> None:
-    own, pasted, further = (
-        session.work.definition,
-        _description(session, _reading(session)),
-        action.name == "further",
-    )
-    if isinstance(own, Document) and further:
+    own, further = session.work.own, action.name == "further"
+    pasted = _description(session, _reading(session))
+    if own and not own.recipe and further:
         add_chart(session, own, pasted.tables[0])
         session.show(session.own_key("tables"))
         return
-    if isinstance(own, Description) and action.name != "new":
-        pasted = completed(_joined(own, pasted, first=not further))
-        session.revise("add a further table" if further else "replace the first table", pasted)
+    if own and own.recipe and action.name != "new":
+        pasted = completed(_joined(own.recipe, pasted, first=not further))
+        session.revise(
+            "add a further table" if further else "replace the first table", with_recipe(own, pasted)
+        )
     else:
-        session.start("start from the pasted table", pasted := completed(pasted))
+        session.start("start from the pasted table", plain_document(pasted := completed(pasted)))
     results = pasted.tables[-1 if further else 0].results
     if unknown := [code for code, meaning in results.items() if is_unknown(code, meaning)]:
         session.notices.append(
@@ -236,13 +235,13 @@ def _about(key: str) -> tuple[str, str]:
     return data["title"], data.get("summary", "")
 
 
-def _blank(kind: str) -> Definition:
+def _blank(kind: str) -> Document:
     if kind == "rules":
         return Document.checked({"procedures": {"combat": NEW_PROCEDURE | {"outcomes": ["result"]}}})
     odds = ["1:2", "1:1", "2:1", "3:1", "4:1"]
     rows = [[str(roll), *"-" * len(odds)] for roll in range(1, 7)]
     table = {"title": "Results table", "dice": "1d6", "headings": [["Die", *odds]], "rows": rows}
-    return completed(Description.checked({"tables": [table], "tailored": True}))
+    return plain_document(Recipe.checked({"tables": [table], "tailored": True}))
 
 
 def _start(session: Session, action: Action) -> None:
@@ -250,9 +249,9 @@ def _start(session: Session, action: Action) -> None:
     if key not in (*_BLANKS, *_files()):
         raise unknown("starting point", key, [*_BLANKS, *_files()])
     held = _blank(key) if key in _BLANKS else parse_file(_files()[key].read_bytes())
-    held = copied(held) if key in _BUILT_IN and isinstance(held, Document) else held
+    held = copied(printed_document(key)) if key in _BUILT_IN else held
     session.start(f"start from {_BLANKS[key][0].lower() if key in _BLANKS else _about(key)[0]}", held)
-    session.show(session.own_key(RULES if isinstance(held, Document) else "describe"))
+    session.show(session.own_key("describe" if held.recipe else RULES))
 
 
 def _choice(title: str, summary: str, act: str, value: str) -> Markup:
@@ -291,7 +290,7 @@ def _tab(page: Page) -> Markup:
     return tag(
         "div.rx-stack",
         cards(session),
-        kept if session.work.definition else None,
+        kept if session.work.own else None,
         tag(
             "div.rx-bench",
             tag(
@@ -312,7 +311,7 @@ STARTING = Feature(
     key="paste",
     title="Start",
     tab=_tab,
-    applies=lambda session: session.is_workbench or bool(session.work.definition),
+    applies=lambda session: session.is_workbench or bool(session.work.own),
     group=DESIGN,
     needs_game=False,
     actions={**ACTIONS, "start": _start},

@@ -32,8 +32,7 @@ from explorer.app.workbench.forms import (
 )
 from explorer.app.workbench.grid_form import GridEditor
 from explorer.gamefile.cells import as_number
-from explorer.gamefile.document import MOST_CARDS, Document
-from explorer.gamefile.recipe.description import Chart
+from explorer.gamefile.document import MOST_CARDS, Chart, Document
 from explorer.model.dice import dice
 from explorer.model.errors import InputError, LimitError
 from explorer.model.notation import folded, identifier, in_words, plain
@@ -231,7 +230,7 @@ def add_chart(session: Session, document: Document, chart: Chart) -> None:
     data["tables"][_free_key(data, stem if stem[:1].isalpha() else "table")] = table | {
         "turned": chart.across
     }
-    session.revise(f"add {chart.title}", definition_from(data))
+    session.revise(f"add {chart.title}", definition_from(data, document))
     session.state(_Open).at = len(data["tables"]) - 1
 
 
@@ -336,7 +335,7 @@ def _pieces_card(
 
 
 def _tab(page: Page) -> Markup:
-    session, document = page.session, page.session.work.definition
+    session, document = page.session, page.session.work.own
     assert isinstance(document, Document)
     form, shown = FormPart.over(session, document), session.state(_Open)
     tables = form.data["tables"]
@@ -384,8 +383,8 @@ def _tab(page: Page) -> Markup:
 
 def _to_meanings(session: Session, action: Action) -> None:
     """Opens the form of the first table that has a result with no meaning."""
-    document = session.work.definition
-    session.show(session.own_key("tables" if isinstance(document, Document) else "describe"))
+    document = session.work.own
+    session.show(session.own_key("tables" if document and not document.recipe else "describe"))
     for at, table in enumerate(document.tables.values() if isinstance(document, Document) else ()):
         if any(fields.get(UNKNOWN) for fields in table.results.values()):
             session.state(_Open).at = at
@@ -393,7 +392,7 @@ def _to_meanings(session: Session, action: Action) -> None:
 
 
 def _open_table(session: Session, action: Action) -> None:
-    document = session.work.definition
+    document = session.work.own
     if isinstance(document, Document) and action.name in document.tables:
         session.state(_Open).at = list(document.tables).index(action.name)
         session.show(session.own_key("tables"))
@@ -403,7 +402,7 @@ TABLES = Feature(
     key="tables",
     title="Tables",
     tab=_tab,
-    applies=lambda session: isinstance(session.work.definition, Document),
+    applies=lambda session: bool(session.work.own and not session.work.own.recipe),
     group=DESIGN,
     needs_game=False,
     actions={"open-table": _open_table, "meanings": _to_meanings},

@@ -1,4 +1,4 @@
-"""A description's tables: a meaning for every code, whether they are sound, and as a game file's tables."""
+"""A recipe's tables: a meaning for every code, whether they are sound, and as a game file's tables."""
 
 import re
 from collections import Counter
@@ -8,17 +8,17 @@ from itertools import pairwise
 from math import inf
 from typing import Any
 
-from explorer.gamefile.document import MOST_CODES, TableEntry
-from explorer.gamefile.recipe.description import (
+from explorer.gamefile.document import (
+    MOST_CODES,
     Chart,
-    Description,
     Kind,
     Meaning,
     Modifier,
-    is_unknown,
+    Recipe,
+    TableEntry,
     multiplier,
-    suggest,
 )
+from explorer.gamefile.recipe.codes import is_unknown, suggest
 from explorer.gamefile.tables import as_rolled, laid_out
 from explorer.language.operations import as_number
 from explorer.model.bands import BRACKETED, Band, Bands, band, is_name, spans, without_unit
@@ -236,17 +236,16 @@ def table_key(index: int) -> str:
     return f"table{index + 1}" if index else MAIN
 
 
-def completed(description: Description, *, format_1: bool = False) -> Description:
-    """With an entry for every code in use. An unfamiliar one has no meaning.
+def completed(recipe: Recipe, spare: Sequence[str] = (), unfamiliar: Meaning | None = None) -> Recipe:
+    """With an entry for every code in use, and in the first table for the `spare` ones.
 
-    `format_1` cannot say so, and keeps such a code as a suggestion of no effect.
+    A code with no usual meaning has none, unless `unfamiliar` is given.
     """
-    unfamiliar = Meaning(suggested=True) if format_1 else Meaning(unknown=True)
-    drafted_with = [code for each in description.targets.values() for code in each.results]
+    unfamiliar = unfamiliar or Meaning(unknown=True)
     charts: list[Chart] = []
     earlier: dict[str, Meaning] = {}
-    for chart in description.tables:
-        codes = chart.codes + ([] if charts else [*description.rules.automatic, *drafted_with])
+    for chart in recipe.tables:
+        codes = chart.codes + ([] if charts else [*recipe.rules.automatic, *spare])
         confirmed = {code: it for code, it in chart.results.items() if not (it.suggested or it.unknown)}
         if len({*codes, *confirmed}) > MOST_CODES:
             raise TableError(f"{chart.title} is past the limit of {MOST_CODES} different results.")
@@ -263,9 +262,9 @@ def completed(description: Description, *, format_1: bool = False) -> Descriptio
                 own = known[key]
             used[code] = earlier.get(key) or own
         charts.append(chart.model_copy(update={"results": used | confirmed}))
-        if description.tailored:
+        if recipe.tailored:
             earlier |= {result_key(code): it.but(then="", then_column="") for code, it in confirmed.items()}
-    return description.model_copy(update={"tables": tuple(charts)})
+    return recipe.model_copy(update={"tables": tuple(charts)})
 
 
 def columns_of(chart: Chart) -> tuple[str, ...]:
@@ -294,9 +293,9 @@ def _check_calls(chart: Chart, later: Sequence[Chart]) -> None:
             raise TableError(f"{code!r} calls {called.title}: say which of its columns to roll on.")
 
 
-def _check(description: Description, index: int) -> list[str]:
+def _check(recipe: Recipe, index: int) -> list[str]:
     """Refuse a table that is unsound. Returns any warning."""
-    chart = description.tables[index]
+    chart = recipe.tables[index]
     if index and len(chart.headings) > 1:
         raise TableError("Only the first table can have several rows of headings.")
     refuse_repeats(heading_names(chart), "rows of headings")
@@ -304,14 +303,14 @@ def _check(description: Description, index: int) -> list[str]:
     for name, *labels in chart.headings:
         if len(labels) != width or not all(labels):
             raise TableError(f"The headings {name!r} need a label for each column.")
-        checked_headings("names" if index else description.rules.columns, labels)
+        checked_headings("names" if index else recipe.rules.columns, labels)
     for roll, *cells in chart.rows:
         if len(cells) != width:
             raise TableError(f"row {roll!r} has {len(cells)} cells for {width} columns.")
-    for code in () if index else description.rules.automatic:
+    for code in () if index else recipe.rules.automatic:
         if chart.results[code].unknown:
             raise TableError(f"Say what {code!r} means, since it is the result past the end of the table.")
-    _check_calls(chart, description.tables[index + 1 :])
+    _check_calls(chart, recipe.tables[index + 1 :])
     thrown, rolls = as_rolled(dice(chart.dice), [row[0] for row in chart.rows])
     return check_rolls(rolls, thrown)
 
@@ -353,10 +352,10 @@ def fields_in(entry: TableEntry) -> set[str]:
     return {name for fields in entry.results.values() for name in fields}
 
 
-def _entry(description: Description, index: int) -> TableEntry:
-    chart = description.tables[index]
+def _entry(recipe: Recipe, index: int) -> TableEntry:
+    chart = recipe.tables[index]
     try:
-        warnings = _check(description, index)
+        warnings = _check(recipe, index)
     except ExplorerError as error:
         raise error.within(chart.title) from None
     thrown = str(dice(chart.dice))
@@ -383,13 +382,13 @@ def _modifier_row(each: Modifier) -> tuple[str, ...]:
     return each.label, columns, f"{each.drm:+}" if each.drm else "-", *times
 
 
-def table_entries(description: Description) -> dict[str, TableEntry]:
-    refuse_repeats([chart.title for chart in description.tables], "tables")
-    refuse_repeats([each.label for each in description.modifiers], "modifiers")
-    entries = {table_key(at): _entry(description, at) for at in range(len(description.tables))}
-    if description.modifiers:
+def table_entries(recipe: Recipe) -> dict[str, TableEntry]:
+    refuse_repeats([chart.title for chart in recipe.tables], "tables")
+    refuse_repeats([each.label for each in recipe.modifiers], "modifiers")
+    entries = {table_key(at): _entry(recipe, at) for at in range(len(recipe.tables))}
+    if recipe.modifiers:
         entries[MODIFIERS] = TableEntry(
-            grid=laid_out([("Modifier", *EFFECTS.values()), *map(_modifier_row, description.modifiers)]),
+            grid=laid_out([("Modifier", *EFFECTS.values()), *map(_modifier_row, recipe.modifiers)]),
             cells=dict(zip(EFFECTS.values(), ("shift", "modifier", "number", "number"), strict=True)),
         )
     return entries

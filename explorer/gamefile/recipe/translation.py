@@ -1,4 +1,4 @@
-"""A description as a game file of formulas, which is the only way that it is ever worked out."""
+"""A recipe as a game file of formulas, which is the only way that it is ever worked out."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -6,8 +6,14 @@ from keyword import iskeyword
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from explorer.gamefile.document import Document, InputEntry, TableEntry
-from explorer.gamefile.recipe.description import Description, Modifier, multiplier
+from explorer.gamefile.document import (
+    Document,
+    InputEntry,
+    Modifier,
+    Recipe,
+    TableEntry,
+    multiplier,
+)
 from explorer.gamefile.recipe.tables import (
     EFFECTS,
     MAIN,
@@ -22,7 +28,7 @@ from explorer.gamefile.recipe.tables import (
 )
 from explorer.model.bands import Bands
 from explorer.model.dice import dice
-from explorer.model.errors import unknown
+from explorer.model.errors import ExplorerError, InputError
 from explorer.model.notation import shift_words
 from explorer.model.odds import Rounding
 from explorer.model.sides import ATTACKER, DEFENDER, Side
@@ -86,28 +92,28 @@ def _choice(label: str, options: dict[str, str], group: str | None = None) -> In
     return InputEntry(label=label, options={**options}, group=group)
 
 
-def starting_steps(description: Description, side: Side) -> int:
+def starting_steps(recipe: Recipe, side: Side) -> int:
     """Enough for the first table's worst loss. Format 1 sees to that only for the defender."""
-    if side == DEFENDER and description.rules.defender_steps:
-        return description.rules.defender_steps
-    losses = [getattr(each, f"{side}_loss") for each in description.tables[0].results.values()]
-    grows = description.tailored or side == DEFENDER
+    if side == DEFENDER and recipe.rules.defender_steps:
+        return recipe.rules.defender_steps
+    losses = [getattr(each, f"{side}_loss") for each in recipe.tables[0].results.values()]
+    grows = recipe.tailored or side == DEFENDER
     return max([4, *(loss for loss in losses if grows and isinstance(loss, int))])
 
 
-def _steps(description: Description, side: Side) -> dict[str, InputEntry]:
-    used = any(getattr(meaning, f"{side}_loss") for meaning in description.meanings)
-    if description.tailored and not used:
+def _steps(recipe: Recipe, side: Side) -> dict[str, InputEntry]:
+    used = any(getattr(meaning, f"{side}_loss") for meaning in recipe.meanings)
+    if recipe.tailored and not used:
         return {}
-    steps, advice = starting_steps(description, side), "Losses never exceed these."
+    steps, advice = starting_steps(recipe, side), "Losses never exceed these."
     return {
         f"{side}_steps": _slider("Steps", side.title(), 1, max(20, steps), steps, help=advice, rare=not used)
     }
 
 
-def _strengths(description: Description) -> tuple[dict[str, InputEntry], dict[str, InputEntry]]:
+def _strengths(recipe: Recipe) -> tuple[dict[str, InputEntry], dict[str, InputEntry]]:
     """What sets the column, for each side."""
-    kind, chart = description.rules.columns, description.tables[0]
+    kind, chart = recipe.rules.columns, recipe.tables[0]
     if kind == "names":
         options = dict(zip(columns_of(chart), map(_literal, chart.headings[0][1:]), strict=True))
         return {"start": _choice("Column before shifts", options)}, {}
@@ -119,12 +125,12 @@ def _strengths(description: Description) -> tuple[dict[str, InputEntry], dict[st
     return {"attack": attack}, {"defense": defense}
 
 
-def controls(description: Description) -> DescribedInputs:
-    chart, rules = description.tables[0], description.rules
+def controls(recipe: Recipe) -> DescribedInputs:
+    chart, rules = recipe.tables[0], recipe.rules
     one_way = len(columns_of(chart)) == 1 and rules.below == rules.above == "stop"
-    has_columns = not (description.tailored and one_way)
-    ours, theirs = _strengths(description) if has_columns else ({}, {})
-    inputs = {**ours, **_steps(description, ATTACKER), **theirs, **_steps(description, DEFENDER)}
+    has_columns = not (recipe.tailored and one_way)
+    ours, theirs = _strengths(recipe) if has_columns else ({}, {})
+    inputs = {**ours, **_steps(recipe, ATTACKER), **theirs, **_steps(recipe, DEFENDER)}
     if has_columns:
         advice = "Pick the final column yourself, here or by clicking its heading."
         strength = "attack" if "attack" in inputs else ""
@@ -132,13 +138,13 @@ def controls(description: Description) -> DescribedInputs:
             "column": InputEntry(label="Final column", picks=MAIN, strength=strength, help=advice),
             **inputs,
         }
-    if has_columns and len(chart.headings) > 1 and not (description.tailored and "start" in inputs):
+    if has_columns and len(chart.headings) > 1 and not (recipe.tailored and "start" in inputs):
         names = {name: _literal(name) for name in heading_names(chart)}
         inputs["heading"] = _choice("Row of headings", names, "Modifiers")
 
     taken = {*_RESERVED, *OUTCOMES}
     conditions: dict[Modifier, str] = {}
-    for each in description.modifiers:
+    for each in recipe.modifiers:
         if each in conditions:
             continue
         name = free_name(each.group or each.name, taken)
@@ -147,7 +153,7 @@ def controls(description: Description) -> DescribedInputs:
             conditions[each] = name
             continue
         values: set[str] = set()
-        members = {free_name(it.name, values): it for it in description.modifiers if it.group == each.group}
+        members = {free_name(it.name, values): it for it in recipe.modifiers if it.group == each.group}
         conditions |= {member: f'{name} == "{value}"' for value, member in members.items()}
         options = {free_name("none", values): "None"} if each.starts_at_none else {}
         options |= {value: _option(member) for value, member in members.items()}
@@ -156,9 +162,9 @@ def controls(description: Description) -> DescribedInputs:
     if has_columns:
         inputs["shift"] = _slider("Other column shifts", "Modifiers", -6, 6, 0, ad_hoc=True)
     thrown = dice(chart.dice)
-    reach = max(10, len(thrown.totals) // 2) if description.tailored and not thrown.by_rows else 10
+    reach = max(10, len(thrown.totals) // 2) if recipe.tailored and not thrown.by_rows else 10
     inputs["drm"] = _slider("Other die modifiers", "Modifiers", -reach, reach, 0, ad_hoc=True)
-    return DescribedInputs(inputs, {each: conditions[each] for each in description.modifiers}, taken)
+    return DescribedInputs(inputs, {each: conditions[each] for each in recipe.modifiers}, taken)
 
 
 Lines = Iterator[str]
@@ -197,23 +203,21 @@ def _cell(each: Modifier, effect: str) -> str:
 
 
 class Formulas:
-    def __init__(
-        self, description: Description, tables: Mapping[str, TableEntry], controls: DescribedInputs
-    ) -> None:
-        self.description, self.rules, self.controls = description, description.rules, controls
-        self.fields = [fields_in(tables[table_key(at)]) for at in range(len(description.tables))]
+    def __init__(self, recipe: Recipe, tables: Mapping[str, TableEntry], controls: DescribedInputs) -> None:
+        self.recipe, self.rules, self.controls = recipe, recipe.rules, controls
+        self.fields = [fields_in(tables[table_key(at)]) for at in range(len(recipe.tables))]
         taken = {*controls.taken, *tables, "true", "false"}
         self.drm, self.then, self.then_column = (
             free_name(name, taken) for name in ("modifier", "next_table", "next_column")
         )
-        self.results = ["result", *(free_name(it.title, taken, "further") for it in description.tables[1:])]
-        self.outcomes = [name for name in OUTCOMES if not description.tailored or self._sets(name)]
-        titles = {meaning.then for meaning in description.meanings}
-        self.called = [at for at, chart in enumerate(description.tables) if chart.title in titles]
+        self.results = ["result", *(free_name(it.title, taken, "further") for it in recipe.tables[1:])]
+        self.outcomes = [name for name in OUTCOMES if not recipe.tailored or self._sets(name)]
+        titles = {meaning.then for meaning in recipe.meanings}
+        self.called = [at for at, chart in enumerate(recipe.tables) if chart.title in titles]
 
     def _sets(self, outcome: str) -> bool:
         return outcome == "result" or any(
-            getattr(meaning, outcome) not in (0, "neither") for meaning in self.description.meanings
+            getattr(meaning, outcome) not in (0, "neither") for meaning in self.recipe.meanings
         )
 
     def _with(self, effect: str) -> list[tuple[Modifier, str]]:
@@ -260,7 +264,7 @@ class Formulas:
             yield f"column = band({MAIN}, {figure}{heading}{', stops=False' * (not stops)})  # {row}{words}"
 
     def _column(self) -> Lines:
-        rules, chart = self.rules, self.description.tables[0]
+        rules, chart = self.rules, self.recipe.tables[0]
         stopping = [test for end, test in _PAST.items() if getattr(rules, end) == "stop"]
         rungs = checked_headings(rules.columns, chart.headings[0][1:])
         yield from self._strength("attack")
@@ -282,7 +286,7 @@ class Formulas:
             )
 
     def _modifier(self) -> Lines:
-        rules, drm, thrown = self.rules, self.drm, dice(self.description.tables[0].dice)
+        rules, drm, thrown = self.rules, self.drm, dice(self.recipe.tables[0].dice)
         yield "## Die roll" + (
             ", moved by rows" if thrown.by_rows else ", moved by throws" * thrown.by_throws
         )
@@ -370,7 +374,7 @@ class Formulas:
         return "column" if "column" in self.controls.inputs else "0"
 
     def _further(self, at: int) -> Lines:
-        chart, result = self.description.tables[at], self.results[at]
+        chart, result = self.recipe.tables[at], self.results[at]
         column = self._column_called()
         if len(self.called) > 1:
             then = self.then
@@ -379,14 +383,14 @@ class Formulas:
             then = "result.then" if "then" in self.fields[0] else "0"
             column = f"result.then_column or {column}" if "then_column" in self.fields[0] else column
         yield f"## {_words(chart.title)}"
-        if self.description.tailored:
+        if self.recipe.tailored:
             yield f'{result} = "Not rolled"'
         roll = f"{result} = roll({table_key(at)}{f', {column}' * (len(columns_of(chart)) > 1)})"
-        blank = self._blank(at) if self.description.tailored else ()
+        blank = self._blank(at) if self.recipe.tailored else ()
         yield from _under(f"if {then} == {_quoted(chart.title)}:", roll, self._effects(at), blank)
 
     def _blank(self, at: int) -> Lines:
-        if "" in self.description.tables[at].results:
+        if "" in self.recipe.tables[at].results:
             yield from _under(f'if {self.results[at]} == "":', f'{self.results[at]} = "(blank)"')
 
     def text(self) -> str:
@@ -423,10 +427,10 @@ _RULINGS = {
 Entry = dict[str, Any]
 
 
-def _wins(description: Description) -> list[Entry]:
+def _wins(recipe: Recipe) -> list[Entry]:
     """A fire table names no winner, and two headlines stuck at 0% would say nothing."""
-    winners = {meaning.winner for meaning in description.meanings} - {"neither"}
-    sides = [side for side in _SIDES if side in winners or (winners and not description.tailored)]
+    winners = {meaning.winner for meaning in recipe.meanings} - {"neither"}
+    sides = [side for side in _SIDES if side in winners or (winners and not recipe.tailored)]
     return [{"label": f"{side.title()} wins", "chance": f'winner == "{side}"'} for side in sides]
 
 
@@ -435,8 +439,8 @@ def _means(kind: str, outcomes: Collection[str]) -> list[Entry]:
     return [{"label": f"{OUTCOMES[name]}, mean", "mean": name} for name in names]
 
 
-def _plots(description: Description, formulas: Formulas) -> Iterator[Entry]:
-    inputs, wins = formulas.controls.inputs, _wins(description)
+def _plots(recipe: Recipe, formulas: Formulas) -> Iterator[Entry]:
+    inputs, wins = formulas.controls.inputs, _wins(recipe)
     losses, retreats = _means("loss", formulas.outcomes), _means("retreat", formulas.outcomes)
 
     def curve(title: str, along: str, figures: list[Entry]) -> list[Entry]:
@@ -447,12 +451,12 @@ def _plots(description: Description, formulas: Formulas) -> Iterator[Entry]:
         return [{"title": title, "axis": axis, "bars": [each["mean"] for each in figures]}] if figures else []
 
     yield {"title": "Results", "axis": "Result", "bars": ["result"]}
-    for at in formulas.called if description.tailored else ():
-        yield {"title": description.tables[at].title, "axis": "Result", "bars": [formulas.results[at]]}
+    for at in formulas.called if recipe.tailored else ():
+        yield {"title": recipe.tables[at].title, "axis": "Result", "bars": [formulas.results[at]]}
     yield from curve("Mean steps lost in each column", "column", losses)
     yield from bars("Losses", "Steps lost", losses)
     yield from curve("Chance of winning in each column", "column", wins)
-    if any(meaning.attacker_retreat or meaning.defender_retreat for meaning in description.meanings):
+    if any(meaning.attacker_retreat or meaning.defender_retreat for meaning in recipe.meanings):
         yield from bars("Retreats", "Hexes", retreats)
     yield from curve("Mean steps lost as attack strength grows", "attack", losses)
     if len(losses) == 2:
@@ -482,18 +486,15 @@ def _fight(inputs: Collection[str]) -> Entry | None:
     return {"ruling": "wear", **sides} if {"attacker_steps", "defender_steps"} & {*inputs} else None
 
 
-def translate(description: Description) -> Document:
-    description = completed(description)
-    for key in description.situations.keys() - {PROCEDURE}:
-        raise unknown(f"{description.title} procedure", key, [PROCEDURE])
-    tables = table_entries(description)
-    formulas = Formulas(description, tables, controls(description))
+def _written(recipe: Recipe) -> Document:
+    tables = table_entries(recipe)
+    formulas = Formulas(recipe, tables, controls(recipe))
     inputs = formulas.controls.inputs
     outcomes: Entry = {name: OUTCOMES[name] for name in formulas.outcomes}
     if "winner" in outcomes:
         outcomes["winner"] = {"label": OUTCOMES["winner"], "values": WINNERS}
-    if description.tailored:
-        outcomes |= {formulas.results[at]: description.tables[at].title for at in formulas.called}
+    if recipe.tailored:
+        outcomes |= {formulas.results[at]: recipe.tables[at].title for at in formulas.called}
     hit = [{"label": "Defender loses a step or more", "chance": "defender_loss > 0"}]
     losses = _means("loss", outcomes)
     fight = _fight(inputs)
@@ -503,22 +504,61 @@ def translate(description: Description) -> Document:
         "rules": formulas.text(),
         "inputs": inputs,
         "headlines": [
-            *(_wins(description) or hit * ("defender_loss" in outcomes)),
+            *(_wins(recipe) or hit * ("defender_loss" in outcomes)),
             *(losses or _means("retreat", outcomes)),
         ],
-        "plots": list(_plots(description, formulas)),
+        "plots": list(_plots(recipe, formulas)),
         "luck": _luck(outcomes),
         "fight": fight,
-        "situations": description.situations.get(PROCEDURE, {}),
     }
     cited = {"suggested": any("suggested" in fields for fields in formulas.fields), "wear": fight}
     return Document.checked(
         {
-            **dict(description.plans),
-            "title": description.title,
-            "summary": description.summary,
             "procedures": {PROCEDURE: procedure},
             "tables": tables,
             "rulings": {key: ruling for key, ruling in _RULINGS.items() if cited[key]},
         }
     )
+
+
+def _unwritten() -> Document:
+    """What stands in for the formulas of a recipe that is unsound."""
+    return Document.checked({"procedures": {PROCEDURE: {"outcomes": ["result"], "rules": ""}}})
+
+
+def with_recipe(document: Document, recipe: Recipe) -> Document:
+    """The document with this recipe, and with the procedure, tables and rulings written afresh from it."""
+    spare = [code for targets in document.targets.values() for code in targets.results]
+    recipe = completed(recipe, spare)
+    try:
+        written = _written(recipe)
+    except ExplorerError:
+        written = _unwritten()
+    situations = document.procedures[PROCEDURE].situations
+    procedure = written.procedures[PROCEDURE].but(situations=situations)
+    return document.but(
+        recipe=recipe, procedures={PROCEDURE: procedure}, tables=written.tables, rulings=written.rulings
+    )
+
+
+def plain_document(recipe: Recipe, title: str = "My game", **settings: object) -> Document:
+    """A new game of a plain table. `settings` are the document's other ones, such as `targets`."""
+    return with_recipe(_unwritten().but(title=title, **settings), recipe)
+
+
+def recipe_of(document: Document) -> Recipe:
+    """The recipe of a document that must be a plain table."""
+    if document.recipe is None:
+        raise InputError(f"{document.title} is not a plain table.")
+    return document.recipe
+
+
+def check_written(document: Document) -> None:
+    """Raise whatever kept a recipe's formulas from being written."""
+    if document.recipe and not document.tables:
+        _written(document.recipe)
+
+
+def taken_over(document: Document) -> Document:
+    """The same game with no recipe, so that its formulas are the user's to change."""
+    return document.but(recipe=None)
