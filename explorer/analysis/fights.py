@@ -527,7 +527,7 @@ def _setup(procedure: Procedure, inputs: Inputs, until: Until | None, rounds: in
         else:
             raise unknown("input", name, [each for form in forms for each in form])
     situation, terms, stops = (form.fill(values) for form, values in zip(forms, given, strict=True))
-    return Setup(procedure, situation, terms, stops, until)
+    return Setup(procedure, situation, terms, stops, until)  # type: ignore[arg-type]
 
 
 @study

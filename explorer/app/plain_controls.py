@@ -9,7 +9,8 @@ import ipywidgets
 from explorer.app.widget import Explorer, trait_name
 from explorer.gamefile.files import procedure_of
 from explorer.model.inputs import Flag, Input, Number
-from explorer.model.procedure import Procedure, options_of
+from explorer.model.procedure import Procedure
+from explorer.model.signature import options_of
 from explorer.python_rules.procedure import slider_values
 
 
@@ -79,7 +80,7 @@ def controls(subject: object, /, **inputs: object) -> dict[str, Any]:
     values = {name: value for name, value in inputs.items() if name not in sliders}
     situation = procedure.inputs.fill({**on_show, **values})._asdict()
     for name, slider in sliders.items():
-        situation[name] = _nearest(slider, situation[name])
+        situation[name] = _nearest(slider, int(str(situation[name])))
 
     widgets = {name: _control(procedure, procedure.inputs[name], value) for name, value in situation.items()}
     for name, slider in sliders.items():

@@ -310,7 +310,7 @@ class Results:
         fields = reading.fields
         for name, value in self._entry.results[code].items():
             if isinstance(value, dict):
-                value = Fields(
+                value = Fields(  # type: ignore
                     code, fields[name] | {part: _meaning(amount) for part, amount in value.items()}
                 )
             fields[name] = _meaning(value)
@@ -344,7 +344,7 @@ def _widened(samples: Sequence[Fields]) -> dict[str, Kind]:
         values = [each[name] for each in samples]
         # Where every result gives a field, the 0 that stands for one left out still comes with `-`.
         kind = (
-            kinds.with_fields(_widened(values))
+            kinds.with_fields(_widened(values))  # type: ignore
             if isinstance(first, Fields)
             else kinds.either(map(kinds.kind_of, values))
         )
@@ -368,7 +368,7 @@ def explained(says: str | Mapping[str, str], sides: Sequence[str], value: object
         return "This has no meaning yet."
     if not isinstance(value, Fields):
         return worded(says, value) if says and isinstance(says, str) else shown(value)
-    sentences = [f"{in_words(side)}: {', '.join(parts(value[side])) or 'no effect'}" for side in sides]
+    sentences = [f"{in_words(side)}: {', '.join(parts(value[side])) or 'no effect'}" for side in sides]  # type: ignore
     own = ", ".join(parts(value))
     return " ".join(f"{each[0].upper()}{each[1:]}." for each in [*sentences, own] if each) or "No effect."
 

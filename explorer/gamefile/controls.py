@@ -148,7 +148,7 @@ class Controls:
             steps = Controls(entry.steps, f"{self.where}, {name}", self.components, {})
             if any(each.steps or each.picks for each in steps.entries.values()):
                 raise InputError("A step holds only tick boxes, lists and sliders.")
-            made = PathInput(label, steps.declared()[0], noun=entry.noun, default=[{}])
+            made = PathInput(label, steps.declared()[0], noun=entry.noun, default=[{}])  # type: ignore
         elif entry.options:
             given = _options(entry)
             options: dict[Any, Any] = {
@@ -179,5 +179,5 @@ class Controls:
             ad_hoc=entry.ad_hoc,
             needs=self._needs(name, entry.needs, entry.otherwise) if entry.needs else None,
             ruling=self.components.rulings.get(entry.ruling),
-            default=made.default if default is None else default,
+            default=made.default if default is None else default,  # type: ignore
         )

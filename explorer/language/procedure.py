@@ -272,7 +272,7 @@ class FormulaProcedure(Procedure):
         if not self.rule.reads_late:
             return []
         titled, used = any(each.titled for each in self.rule.wordings), result.working.used
-        givens = result.working.early.givens if titled else result.assessment
+        givens: Any = result.working.early.givens if titled else result.assessment
         return [
             each
             for each in lit_cells(self.rule, givens, self.tables, telling=titled)

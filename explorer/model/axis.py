@@ -7,16 +7,19 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Generic, TypeVar
 
 from explorer.model.bands import Bands
 from explorer.model.errors import InputError, MissingValueError, TableError, nearest
 from explorer.model.notation import DASH, folded, identifier, is_dash, letters, squeezed
-from explorer.model.odds import Ladder, Rounding, Strength, read_odds
+from explorer.model.odds import Ladder, Rounding, Strength, read_odds, written_odds
 
 MOST_CACHED_KEYS = 4096
 _WHOLE = r"[+-]?\d{1,9}"
 _NO_ATTACK = -1000  # The rung of an attack with no strength: further left than any shift undoes.
+
+
+Scale = TypeVar("Scale", bound="Ladder | Bands | _Printed", covariant=True)
 
 
 def _text(key: object) -> str:
@@ -26,19 +29,28 @@ def _text(key: object) -> str:
     return text if isinstance(text, str) else str(text)
 
 
-class Axis(dict[Any, int]):
-    """The index for a key: a label, a number in a band, or a column."""
+class Axis(dict[object, int]):
+    """A table's rows or its columns. `axis[key]` is the index for a label, a number or a `Column`."""
 
     def __init__(
         self, labels: Sequence[str], table: str, title: str, noun: str, headings: Mapping[str, Sequence[str]]
     ) -> None:
-        self.labels, self.table, self.title, self.noun, self.headings = labels, table, title, noun, headings
+        self.labels = labels
+        self.table = table  # Its key.
+        self.title = title
+        self.noun = noun  # "row" or "column"
+        self.headings = headings  # Where there are several rows of them, by name.
         self.printed = _Columns(self, _Printed(labels))
-        self._scales: dict[tuple[type, object], _Columns] = {}
+        # The columns as each row of headings is read, made when first wanted.
+        self._by_odds: dict[object, _Columns[Ladder]] = {}
+        self._by_bands: dict[object, _Columns[Bands]] = {}
+        self._by_printed_bands: dict[object, _Columns[_Printed]] = {}
 
     def lacks(self, key: object) -> MissingValueError:
-        advice = nearest(_text(key), self.labels) or f" It has: {', '.join(self.labels)[:300]}."
-        return MissingValueError(f"{self.title} has no {self.noun} {_text(key)[:60]!r}.{advice}")
+        """The error for a key that finds nothing."""
+        text = _text(key)
+        advice = nearest(text, self.labels) or f" It has: {', '.join(self.labels)[:300]}."
+        return MissingValueError(f"{self.title} has no {self.noun} {text[:60]!r}.{advice}")
 
     def __missing__(self, key: object) -> int:
         index = self.find(key)
@@ -50,10 +62,11 @@ class Axis(dict[Any, int]):
         return index
 
     def find(self, key: object) -> int | None:
-        if isinstance(key, Column) and (key.axis.table, key.axis.noun) == (self.table, self.noun):
-            return key.index
-        if isinstance(key, Column) and list(key.axis.lettered) == list(self.labels):
-            return key.index
+        """The index for a key; None if it has none."""
+        if isinstance(key, Column):
+            is_ours = key.axis.table == self.table and key.axis.noun == self.noun
+            if is_ours or list(key.axis.lettered) == list(self.labels):
+                return key.index
         if isinstance(key, int | Fraction):
             if key == 0 and self.dash is not None and self.zero is None:
                 return self.dash  # A cell that is a dash reads as 0.
@@ -72,10 +85,11 @@ class Axis(dict[Any, int]):
         return None
 
     def labelled(self, text: str) -> int | None:
-        """A label spelt just so comes before one that is only the same."""
-        for spelling in (str, squeezed, folded, identifier):
-            if spelling(text) in self._spellings:
-                return self._spellings[spelling(text)]
+        """The index of a label. One spelt just so comes before one that is only the same."""
+        for normalised in (str, squeezed, folded, identifier):
+            index = self._indices.get(normalised(text))
+            if index is not None:
+                return index
         return None
 
     def has_heading(self, text: str) -> bool:
@@ -86,67 +100,83 @@ class Axis(dict[Any, int]):
     @cached_property
     def dash(self) -> int | None:
         """The place of the label that is a dash."""
-        return self._spellings.get(DASH)
+        return self._indices.get(DASH)
 
     @cached_property
     def zero(self) -> int | None:
         """The place of the band that holds 0."""
-        for index, span in enumerate(self.bands.spans if self.bands else ()):
+        if not self.bands:
+            return None
+        for index, span in enumerate(self.bands.spans):
             if span.low <= 0 <= span.high:
                 return index
         return None
 
     @cached_property
-    def _spellings(self) -> dict[str, int]:
-        """Earlier labels, and stricter spellings, come last and so win."""
-        labels = list(enumerate(self.labels))[::-1]
-        worded = {identifier(label): at for at, label in labels if any(map(str.isalpha, label))}
-        exact = {spelling(label): at for spelling in (folded, squeezed, str) for at, label in labels}
-        return self.lettered | worded | exact
+    def _indices(self) -> dict[str, int]:
+        """The index for every spelling. Earlier labels and stricter spellings come last, and so win."""
+        last_first = list(enumerate(self.labels))[::-1]
+        indices = dict(self.lettered)
+        for index, label in last_first:
+            if any(map(str.isalpha, label)):
+                indices[identifier(label)] = index
+        for normalised in (folded, squeezed, str):
+            for index, label in last_first:
+                indices[normalised(label)] = index
+        return indices
 
     @cached_property
     def lettered(self) -> dict[str, int]:
-        """Under several rows of headings, format 1 knows the columns as A, B and so on."""
-        return {letters(at): at for at in range(len(self.labels))} if self.headings else {}
+        """Under several rows of headings, the columns are also known as A, B and so on."""
+        if not self.headings:
+            return {}
+        return {letters(index): index for index in range(len(self.labels))}
 
     @cached_property
     def bands(self) -> Bands | None:
+        """The labels as runs of numbers, if they can be read so."""
         with suppress(TableError):
             return Bands(self.labels)
         return None
 
-    def _scale(self, kind: type[Ladder | Bands], heading: object) -> _Columns:
-        """The columns as odds or as bands; where there are several rows of headings, in the one named."""
-        columns = self._scales.get((kind, heading))
-        if columns is None:
-            rows = Axis(list(self.headings), "", self.title, "row of headings", {})
-            name = rows.labels[0 if heading is None else rows[heading]] if rows.labels else None
-            labels = self.labels if name is None else self.headings[name]
-            columns = self._scales[kind, heading] = _Columns(self, kind(labels), name)
-        return columns
+    def _heading_row(self, key: object) -> tuple[str | None, Sequence[str]]:
+        """The name and labels of the row of headings that a key finds. With no key it is the first."""
+        if not self.headings:
+            return None, self.labels
+        rows = Axis(list(self.headings), "", self.title, "row of headings", {})
+        name = rows.labels[0 if key is None else rows[key]]
+        return name, self.headings[name]
 
     def column(self, key: object, heading: object = None, stops: object = True) -> Column:
-        """Unless it `stops`, a number outside every band stands one column past that end."""
-        if isinstance(key, int | Fraction):
-            columns = self._scale(Bands, heading)
-            bands = columns.scale
-            rung = bands.rank(key) if stops else bands.rung(key)
-            if bands.rising == sorted(bands.rising):
-                return columns[rung]
-            return self._unsorted(columns, rung)
-        return self.printed[self[key]]
+        """The column for a number or a label.
 
-    def _unsorted(self, columns: _Columns, rung: int) -> Column:
-        """The column on a rung of bands that do not rise. It shifts in the order that they are printed."""
+        Unless it `stops`, a number outside every band stands one column past that end.
+        """
+        if not isinstance(key, int | Fraction):
+            return self.printed[self[key]]
+        columns = self._by_bands.get(heading)
+        if columns is None:
+            name, labels = self._heading_row(heading)
+            columns = self._by_bands[heading] = _Columns(self, Bands(labels), name)
         bands = columns.scale
-        key = _Printed, columns.heading
-        if key not in self._scales:
-            self._scales[key] = _Columns(self, _Printed(bands.labels, sorted(bands.rising)), columns.heading)
-        printed = self._scales[key]
-        held = printed.scale.places.index(bands.column(rung))
-        if rung != bands.hold(rung) and held in (0, bands.top):
-            return printed[held + 1 if held else -1]
-        return printed[held]
+        rung = bands.rank(key) if stops else bands.rung(key)
+        if bands.rising == sorted(bands.rising):
+            return columns[rung]
+        return self._unsorted(bands, columns.heading, rung)
+
+    def _unsorted(self, bands: Bands, heading: str | None, rung: int) -> Column:
+        """The column on a rung of bands that do not rise. It shifts in the order that they are printed."""
+        if heading not in self._by_printed_bands:
+            scale = _Printed(bands.labels, sorted(bands.rising))
+            self._by_printed_bands[heading] = _Columns(self, scale, heading)
+        columns = self._by_printed_bands[heading]
+        place = columns.scale.places.index(bands.column(rung))
+        is_past_an_end = rung != bands.hold(rung)
+        if is_past_an_end and place == 0:
+            return columns[-1]
+        if is_past_an_end and place == bands.top:
+            return columns[place + 1]
+        return columns[place]
 
     def reached(self, key: object, index: int) -> Column:
         """The column that a key found at an index, under the row of headings that the key has."""
@@ -161,10 +191,16 @@ class Axis(dict[Any, int]):
     def odds(
         self, attack: Strength, defense: Strength, rounding: Rounding = "down", heading: object = None
     ) -> Column:
+        """The column for two strengths."""
         if defense <= 0:
             raise InputError(f"Odds against {defense} divide by zero. Write max(defense, 1), or forbid it.")
-        columns = self._scale(Ladder, heading)
-        return columns[columns.scale.rung(attack, defense, rounding) if attack > 0 else _NO_ATTACK]
+        columns = self._by_odds.get(heading)
+        if columns is None:
+            name, labels = self._heading_row(heading)
+            columns = self._by_odds[heading] = _Columns(self, Ladder(labels), name)
+        if attack <= 0:
+            return columns[_NO_ATTACK]
+        return columns[columns.scale.rung(attack, defense, rounding)]
 
 
 class _Printed:
@@ -182,15 +218,21 @@ class _Printed:
 
     def label(self, rung: int) -> str:
         held = self.hold(rung)
-        return ("" if rung == held else "above " if rung > held else "below ") + self.labels[
-            self.places[held]
-        ]
+        heading = self.labels[self.places[held]]
+        if rung < held:
+            return f"below {heading}"
+        if rung > held:
+            return f"above {heading}"
+        return heading
 
 
-class _Columns(dict[int, "Column"]):
-    def __init__(self, axis: Axis, scale: Any, heading: str | None = None) -> None:
+class _Columns(dict[int, "Column"], Generic[Scale]):
+    """The column on each rung of one scale, each made when it is first asked for."""
+
+    def __init__(self, axis: Axis, scale: Scale, heading: str | None = None) -> None:
+        self.axis = axis
+        self.scale = scale
         self.heading = heading  # The row of headings, where there are several.
-        self.axis, self.scale = axis, scale  # A `Ladder`, `Bands` or `_Printed`.
         self._headed: dict[str, Column | None] = {}
 
     def __missing__(self, rung: int) -> Column:
@@ -247,16 +289,19 @@ class Column:
 
     __slots__ = ("axis", "beyond", "index", "others", "place", "rung", "short", "text")
 
-    def __init__(self, others: _Columns, rung: int) -> None:
-        self.axis, self.others, self.rung = others.axis, others, rung
+    def __init__(self, others: _Columns[Ladder | Bands | _Printed], rung: int) -> None:
         held = others.scale.hold(rung)
-        self.index: int = others.scale.column(rung)
-        self.place: int = self.index + rung - held
-        self.beyond: int = max(rung - held, 0)
-        self.short: int = max(held - rung, 0)
+        self.axis: Axis = others.axis
+        self.others = others  # All the columns of its scale.
+        self.rung = rung
+        self.index: int = others.scale.column(rung)  # Where it is printed.
+        self.place: int = self.index + rung - held  # As `index`, but it goes on past the ends.
+        self.beyond = max(rung - held, 0)  # How far it stands past the last column.
+        self.short = max(held - rung, 0)  # How far it stands before the first.
         self.text: str = others.scale.label(held)
 
     def shifted(self, columns: int) -> Column:
+        """The column so many to the right."""
         return self.others[self.rung + columns]
 
     __add__ = __radd__ = shifted
@@ -265,6 +310,7 @@ class Column:
         return self.shifted(-columns)
 
     def stopped(self) -> Column:
+        """The nearest column that is on the table."""
         return self.shifted(self.short - self.beyond)
 
     # Each column is made once, so identity is enough for a key, and far quicker.
@@ -285,13 +331,14 @@ class Column:
         if other.axis.is_like(self.axis):
             return other
         if other.odds:
-            return self.others.headed("{}:{}".format(*other.odds.as_integer_ratio()))
+            return self.others.headed(written_odds(other.odds))
         column = self.others.headed(other.text)
         if column is None:
             return None
         return column.shifted(other.beyond - other.short)
 
     def counterpart(self, other: object) -> Column:
+        """A heading or another table's column, as a column of this table; or an error."""
         column = self._counterpart(other)
         if column is None:
             raise self.axis.lacks(other)
@@ -330,6 +377,6 @@ class Column:
         return self._compared(other) >= 0
 
     def __repr__(self) -> str:
-        return (
-            f"below {self.text}" if self.rung < _NO_ATTACK // 2 else str(self.others.scale.label(self.rung))
-        )
+        if self.rung < _NO_ATTACK // 2:
+            return f"below {self.text}"
+        return self.others.scale.label(self.rung)

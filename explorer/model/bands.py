@@ -38,10 +38,13 @@ _SLASHED = re.compile(r"(\d{1,6}\+?) ?/ ?([1-9]\d{0,3})\+?(?: ?mm)?")
 _LOOSE_SIGN = re.compile(r"(?:^|(?<=[^\d\s])|(?<=[^\d\s] ))([+-]) (?=\d)")
 _UNIT_BEFORE = re.compile(r"\(?[^\W\d]{2,20}\.?\)?[:=]? ?")
 _UNIT_AFTER = re.compile(r" ?\(?[^\W\d]{2,20}\.?\)?$")
+_TRAILING_SIGN = re.compile(r"\d ?([-<>≤≥]+|et seq\.?)$")
 _SIGNED_PAIR = re.compile(r"([+-])(\d{1,3}) ?[,/] ?(\d{1,3})")
 
 
 class Band(NamedTuple):
+    """A run of numbers, with both its ends."""
+
     low: float  # Infinite at an open end.
     high: float
 
@@ -63,34 +66,53 @@ def decimals(label: str) -> str:
 
 
 def _number(text: str) -> float:
-    return 100 if text == "00" else float(text) if "." in text and float(text) % 1 else int(float(text))
+    if text == "00":
+        return 100
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+def _unless_remark(bracketed: re.Match[str]) -> str:
+    is_remark = re.search(r"\d|^.\w.$", bracketed[0])
+    return "" if is_remark else bracketed[0]
 
 
 def _tidy(label: str) -> str:
+    """A label in plain signs and single spaces, without remarks or footnote marks."""
     text = label.translate(_SIGNS).lower()
     # Brackets that hold a figure add a remark to the label. Others are part of it: `7 (or more)`, `(0)`.
-    rest = BRACKETED.sub(lambda found: "" if re.search(r"\d|^.\w.$", found[0]) else found[0], text)
-    text = re.sub(r"[()\[\]]", " ", rest if re.search(r"\d", rest) else text)
+    without_remarks = BRACKETED.sub(_unless_remark, text)
+    if re.search(r"\d", without_remarks):
+        text = without_remarks
+    text = re.sub(r"[()\[\]]", " ", text)
     text = " ".join(text.split()).rstrip(f"{FOOTNOTE_MARKS} ")
     text = _LOOSE_SIGN.sub(r"\1", text)
     return re.sub(r"^(\d+)[.:]$", r"\1", text)
 
 
 def _read(text: str, label: str) -> Band:
+    """The band of a tidied text. An error quotes `label`, as it was printed."""
     if found := _UP_TO.fullmatch(text):
         return Band(-inf, _number(found[1] or found[2]))
     if found := _FROM.fullmatch(text):
         return Band(_number(found[1] or found[2]), inf)
     if found := _BEYOND.fullmatch(text):
         edge = _number(found[2])
-        return Band(-inf, ceil(edge) - 1) if found[1] else Band(floor(edge) + 1, inf)
-    listed = sorted(map(_number, re.findall(_N, text))) if _LIST.fullmatch(text) else []
-    if listed and all(two == one + 1 for one, two in pairwise(listed)):
+        if found[1]:
+            return Band(-inf, ceil(edge) - 1)
+        return Band(floor(edge) + 1, inf)
+    listed = []
+    if _LIST.fullmatch(text):
+        listed = sorted(map(_number, re.findall(_N, text)))
+    if listed and all(later == earlier + 1 for earlier, later in pairwise(listed)):
         return Band(listed[0], listed[-1])
     if found := _RUN.fullmatch(text):
-        start = found[1] or found[2]
-        low, high = sorted((0 if start == "00" else _number(start), _number(found[3])))
-        return Band(low, inf if found[4] else high)
+        negative_start, other_start, end, open_ended = found.groups()
+        start = negative_start or other_start
+        if start == "00":  # It is 100 only at the end of a run.
+            start = "0"
+        low, high = sorted((_number(start), _number(end)))
+        return Band(low, inf if open_ended else high)
     if listed:
         raise TableError(f"The numbers in {label!r} do not follow one another.")
     raise TableError(f"Cannot read {label!r} as a number or a run of numbers such as 2-3, ≤0 or 7+.")
@@ -105,22 +127,32 @@ def band(label: str) -> Band:
 
 
 def _heading(text: str, label: str, fractions: bool) -> Band:
+    """The band of a column's heading, which may be a fraction, a decimal or a name."""
     if found := _SLASHED.fullmatch(text):
         if fractions:
-            return Band(*[int(found[1].rstrip("+")) / int(found[2])] * 2)
+            over, under = _slashed_figures(found)
+            return Band(over / under, over / under)
         with suppress(TableError):
             return _read(text, label)
         return _read(found[1], label)  # A firepower and its calibre.
     if found := _SIGNED_PAIR.fullmatch(text):  # One sign serves both ends of `-6,5`.
-        return Band(*sorted((int(found[1] + found[2]), int(found[1] + found[3]))))
+        sign, first, second = found.groups()
+        low, high = sorted((int(sign + first), int(sign + second)))
+        return Band(low, high)
     if re.fullmatch(r"[0-2],5", text):  # No list, but a decimal comma.
         text = text.replace(",", ".")
-    return _NO_NUMBERS if is_name(label) else _read(text, label)
+    if is_name(label):
+        return _NO_NUMBERS
+    return _read(text, label)
+
+
+def _slashed_figures(slashed: re.Match[str]) -> tuple[int, int]:
+    return int(slashed[1].rstrip("+")), int(slashed[2])
 
 
 def _are_fractions(texts: Sequence[str]) -> bool:
     """`1/2` is a half before `1`, but a pair before `3/4`, `5/6`. `3/45` is a firepower and a calibre."""
-    slashed = [(int(it[1].rstrip("+")), int(it[2])) for it in map(_SLASHED.fullmatch, texts) if it]
+    slashed = [_slashed_figures(found) for found in map(_SLASHED.fullmatch, texts) if found]
     figures = [figure for pair in slashed for figure in pair]
     pairs = figures == sorted(set(figures)) and all(under == over + 1 for over, under in slashed)
     if pairs and figures != [1, 2] and "1" not in texts[1:]:
@@ -133,15 +165,15 @@ def _spans(labels: Sequence[str]) -> list[Band]:
         labels = ["0" if label.lower() in ("even", "equal") else label for label in labels]
     texts = [_tidy(_UNITS.sub("", decimals(label))) for label in labels]
     fractions = _are_fractions(texts)
-    each = [_heading(text, label, fractions) for text, label in zip(texts, labels, strict=True)]
-    highest = max((span.high for span in each), default=0)
+    bands = [_heading(text, label, fractions) for text, label in zip(texts, labels, strict=True)]
+    if len(bands) < 2:
+        return bands
     # A trailing dash or sign opens a label toward the end of the table that it stands at.
-    return [
-        Band(highest, inf)
-        if re.search(r"\d ?([-<>≤≥]+|et seq\.?)$", text) and span.high == highest and each[1:]
-        else span
-        for text, span in zip(texts, each, strict=True)
-    ]
+    highest = max(span.high for span in bands)
+    for index, text in enumerate(texts):
+        if bands[index].high == highest and _TRAILING_SIGN.search(text):
+            bands[index] = Band(highest, inf)
+    return bands
 
 
 def _readings_without_unit(labels: Sequence[str]) -> Iterator[list[str]]:
@@ -190,11 +222,13 @@ class Bands:
     """
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self.labels, self.spans = tuple(labels), tuple(spans(labels))
-        numbered = [at for at, span in enumerate(self.spans) if span != _NO_NUMBERS]
+        self.labels = tuple(labels)
+        self.spans = tuple(spans(labels))
+        numbered = [index for index, span in enumerate(self.spans) if span != _NO_NUMBERS]
         if labels and not numbered:
             band(labels[0])  # For its error.
-        self.rising, self.top = sorted(numbered, key=self.spans.__getitem__), len(numbered) - 1
+        self.rising = sorted(numbered, key=self.spans.__getitem__)  # Where each rung is printed.
+        self.top = len(numbered) - 1
         self._edges = [self.spans[index].low for index in self.rising[1:]]
         for lower, upper in pairwise(self.rising):
             if self.spans[lower].high >= self.spans[upper].low:
@@ -208,7 +242,9 @@ class Bands:
         """As `rank`, but -1 below the lowest band and `top + 1` above the highest."""
         if number < self.spans[self.rising[0]].low:
             return -1
-        return bisect_right(self._edges, number) + (number >= self.spans[self.rising[-1]].high + 1)
+        if number >= self.spans[self.rising[-1]].high + 1:
+            return self.top + 1
+        return bisect_right(self._edges, number)
 
     def hold(self, rung: int) -> int:
         """The nearest rung that is on the table."""
@@ -219,11 +255,16 @@ class Bands:
         return self.rising[self.hold(rung)]
 
     def label(self, rung: int) -> str:
-        return ("below " if rung < 0 else "above " if rung > self.top else "") + self.labels[
-            self.column(rung)
-        ]
+        """The heading of a rung, and whether the rung lies past it."""
+        heading = self.labels[self.column(rung)]
+        if rung < 0:
+            return f"below {heading}"
+        if rung > self.top:
+            return f"above {heading}"
+        return heading
 
     def indices(self, numbers: Iterable[int], modifier: int) -> list[int]:
+        """Where each of some numbers is printed, once a modifier is added."""
         rising, edges = self.rising, self._edges
         return [rising[bisect_right(edges, number + modifier)] for number in numbers]
 

@@ -13,13 +13,11 @@ from itertools import product
 from math import lcm, prod
 from numbers import Integral
 from operator import attrgetter, mul
-from traceback import walk_tb
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar, cast
 
 from explorer.model.errors import InputError, LimitError
 
 MOST_WAYS = 2_000_000
-_UNHASHABLE = "A result cannot be a list, a set or a dict. Use a tuple or a NamedTuple."
 
 T = TypeVar("T", covariant=True)
 U = TypeVar("U")
@@ -31,18 +29,32 @@ class RollDecider(Protocol):
     def __call__(self, roll: Chance[U], /) -> U: ...
 
 
-Build = Callable[[Callable[..., Any], tuple["Chance[Any]", ...]], "Chance[Any]"]
+Rolls = tuple["Chance[object]", ...]
+Build = Callable[[Callable[..., object], Rolls], "Chance[object]"]  # `combined` or `followed`.
 
 
 class BuildHook(Protocol):
     """Stands in for `build(rule, rolls)` while a rule written in Python runs, to cache or to watch it."""
 
-    def __call__(self, build: Build, rule: Callable[..., Any], rolls: tuple[Chance[Any], ...], /) -> Any: ...
+    def __call__(self, build: Build, rule: Callable[..., object], rolls: Rolls, /) -> Chance[object]: ...
 
 
-BUILD_HOOK: ContextVar[BuildHook] = ContextVar(
-    "builder", default=lambda build, rule, rolls: build(rule, rolls)
-)
+# A user's function calls `then` and `map` itself, so whoever runs it has no other way to be told of them.
+BUILD_HOOK: ContextVar[BuildHook | None] = ContextVar("build_hook", default=None)
+
+
+def _build(build: Build, rule: Callable[..., object], rolls: Rolls) -> Chance[object]:
+    hook = BUILD_HOOK.get()
+    if hook is None:
+        return build(rule, rolls)
+    return hook(build, rule, rolls)
+
+
+def _check_hashable(outcome: object) -> None:
+    try:
+        hash(outcome)
+    except TypeError:
+        raise InputError("A result cannot be a list, a set or a dict. Use a tuple or a NamedTuple.") from None
 
 
 def _check_weights(weights: object, total: object) -> None:
@@ -109,8 +121,7 @@ class Chance(Generic[T]):
             >>> d6.then(lambda first: d6 if first == 1 else explorer.certain(first)).fractions()[1]
             Fraction(1, 36)
         """
-        chance: Chance[U] = BUILD_HOOK.get()(followed, follow, (self,))
-        return chance
+        return cast("Chance[U]", _build(followed, follow, (self,)))
 
     def map(self, rule: Callable[[T], U]) -> Chance[U]:
         """Turn each result into another, with no further roll.
@@ -122,8 +133,7 @@ class Chance(Generic[T]):
             >>> explorer.dice("d6").roll().map(lambda roll: "hit" if roll >= 5 else "miss")
             Chance('miss': 2/3, 'hit': 1/3)
         """
-        chance: Chance[U] = BUILD_HOOK.get()(combined, rule, (self,))
-        return chance
+        return cast("Chance[U]", _build(combined, rule, (self,)))
 
     def fractions(self) -> dict[T, Fraction]:
         """The chance of each outcome.
@@ -132,14 +142,19 @@ class Chance(Generic[T]):
             >>> explorer.dice("d2").roll().fractions()
             {1: Fraction(1, 2), 2: Fraction(1, 2)}
         """
+        # Reducing a fraction is slow, and many outcomes have the same weight.
         shares = {weight: Fraction(weight, self.total) for weight in set(self.weights.values())}
-        return dict(zip(self.weights, map(shares.__getitem__, self.weights.values()), strict=True))
+        return {outcome: shares[weight] for outcome, weight in self.weights.items()}
 
     def only(self, fields: tuple[str, ...]) -> Chance[T]:
         """The same chances for some fields of a NamedTuple. The others may be left as None, for speed."""
         return self
 
-    def mean(self, score: Callable[[T], Any] = Fraction, fields: tuple[str, ...] = ()) -> Fraction:  # type: ignore[assignment]
+    def mean(
+        self,
+        score: Callable[[T], int | Fraction] = Fraction,  # type: ignore[assignment]
+        fields: tuple[str, ...] = (),
+    ) -> Fraction:
         """The mean of the outcomes, or of a score; of a yes-or-no score, its chance.
 
         Args:
@@ -150,17 +165,19 @@ class Chance(Generic[T]):
             >>> explorer.dice("2d6").roll().mean(lambda total: total >= 10)
             Fraction(1, 6)
         """
-        return Fraction(sum(map(mul, map(score, self.weights), self.weights.values())), self.total)
+        scores = map(score, self.weights)
+        weighted = sum(map(mul, scores, self.weights.values()))
+        return Fraction(weighted, self.total)
 
     def field_mean(self, name: str) -> Fraction:
         """The mean of one field of a NamedTuple."""
         return self.mean(attrgetter(name))
 
-    def parts(self) -> Iterable[tuple[Chance[Any], int]]:
+    def parts(self) -> Iterable[tuple[Chance[object], int]]:
         """What this is built from, each with its weight out of `self.total` of being rolled."""
         return ()
 
-    def rolls(self) -> Iterable[Chance[Any]]:
+    def rolls(self) -> Iterable[Chance[object]]:
         """Each single roll or reading of a cell that may be made."""
         return reach(self)
 
@@ -169,15 +186,18 @@ class Chance(Generic[T]):
         return player(self)
 
     def __repr__(self) -> str:
-        return f"Chance({', '.join(f'{value!r}: {share}' for value, share in self.fractions().items())})"
+        shares = [f"{outcome!r}: {share}" for outcome, share in self.fractions().items()]
+        return f"Chance({', '.join(shares)})"
 
 
 class _Then(Chance[U]):
+    """A roll, and then the branch that its result calls for."""
+
     __slots__ = ("branches", "first")
 
-    def __init__(self, first: Chance[T], branches: dict[T, Chance[U]]) -> None:
-        self.first: Chance[Any] = first
-        self.branches: dict[Any, Chance[U]] = branches
+    def __init__(self, first: Chance[object], branches: dict[object, Chance[U]]) -> None:
+        self.first = first
+        self.branches = branches
         common = lcm(*[branch.total for branch in branches.values()])
         weights: dict[U, int] = {}
         so_far = weights.get
@@ -185,50 +205,65 @@ class _Then(Chance[U]):
             scale = ways * (common // branch.total)
             for outcome, weight in branch.weights.items():
                 weights[outcome] = so_far(outcome, 0) + weight * scale
-        self.weights, self.total = weights, first.total * common
+        self.weights = weights
+        self.total = first.total * common
 
-    def parts(self) -> Iterable[tuple[Chance[Any], int]]:
+    def parts(self) -> Iterable[tuple[Chance[object], int]]:
         yield self.first, self.total
         common = self.total // self.first.total
         for value, branch in self.branches.items():
             yield branch, self.first.weights[value] * common
 
     def play(self, player: RollDecider) -> U:
-        return self.branches[self.first.play(player)].play(player)
+        branch = self.branches[self.first.play(player)]
+        return branch.play(player)
 
 
 class _Combined(Chance[U]):
-    __slots__ = ("each", "rule")
+    """Independent rolls, and a rule that makes one result of them."""
 
-    def __init__(self, rule: Callable[..., U], rolls: tuple[Chance[Any], ...]) -> None:
-        self.rule, self.each = rule, rolls
-        weights: dict[U, int] = {}
-        so_far = weights.get
-        if len(rolls) == 2:
-            ours, theirs = rolls
-            self.total, seconds = ours.total * theirs.total, theirs.weights.items()
-            for first, weight in ours.weights.items():
-                for second, other in seconds:
-                    outcome = rule(first, second)
-                    weights[outcome] = so_far(outcome, 0) + weight * other
-        elif len(rolls) == 1:
-            self.total = rolls[0].total
-            for first, weight in rolls[0].weights.items():
-                outcome = rule(first)
-                weights[outcome] = so_far(outcome, 0) + weight
-        else:
-            self.total = prod([roll.total for roll in rolls])
-            shares = map(prod, product(*[roll.weights.values() for roll in rolls]))
-            for values, weight in zip(product(*[roll.weights for roll in rolls]), shares, strict=True):
-                outcome = rule(*values)
-                weights[outcome] = so_far(outcome, 0) + weight
-        self.weights = weights
+    __slots__ = ("rule", "sources")
 
-    def parts(self) -> Iterable[tuple[Chance[Any], int]]:
-        return [(roll, self.total) for roll in self.each]
+    def __init__(self, rule: Callable[..., U], rolls: Rolls) -> None:
+        self.rule = rule
+        self.sources = rolls
+        self.weights = _combined_weights(rule, rolls)
+        self.total = prod([roll.total for roll in rolls])
+
+    def parts(self) -> Iterable[tuple[Chance[object], int]]:
+        return [(roll, self.total) for roll in self.sources]
 
     def play(self, player: RollDecider) -> U:
-        return self.rule(*[roll.play(player) for roll in self.each])
+        values = [roll.play(player) for roll in self.sources]
+        return self.rule(*values)
+
+
+def _combined_weights(rule: Callable[..., U], rolls: Rolls) -> dict[U, int]:
+    """The weight of each result of a rule. One roll and two have loops of their own, for speed."""
+    weights: dict[U, int] = {}
+    so_far = weights.get
+    outcome = None
+    try:
+        if len(rolls) == 1:
+            for value, weight in rolls[0].weights.items():
+                outcome = rule(value)
+                weights[outcome] = so_far(outcome, 0) + weight
+        elif len(rolls) == 2:
+            seconds = rolls[1].weights.items()
+            for first, first_weight in rolls[0].weights.items():
+                for second, second_weight in seconds:
+                    outcome = rule(first, second)
+                    weights[outcome] = so_far(outcome, 0) + first_weight * second_weight
+        else:
+            all_values = product(*[roll.weights for roll in rolls])
+            all_weights = product(*[roll.weights.values() for roll in rolls])
+            for values, weight in zip(all_values, map(prod, all_weights), strict=True):
+                outcome = rule(*values)
+                weights[outcome] = so_far(outcome, 0) + weight
+    except TypeError:
+        _check_hashable(outcome)
+        raise
+    return weights
 
 
 def certain(value: U) -> Chance[U]:
@@ -244,10 +279,11 @@ def certain(value: U) -> Chance[U]:
     try:
         return Chance.unchecked({value: 1}, 1)
     except TypeError:
-        raise InputError(_UNHASHABLE) from None
+        _check_hashable(value)
+        raise
 
 
-def combine(rule: Callable[..., U], *rolls: Chance[Any]) -> Chance[U]:
+def combine(rule: Callable[..., U], *rolls: Chance[object]) -> Chance[U]:
     """Make independent rolls, and work out one result from them all.
 
     Args:
@@ -265,8 +301,7 @@ def combine(rule: Callable[..., U], *rolls: Chance[Any]) -> Chance[U]:
                 f'combine takes a rule and then rolls, such as dice("d6").roll(), not {roll!r:.60}.'
             )
     _check_ways(prod(len(roll.weights) for roll in rolls))
-    chance: Chance[U] = BUILD_HOOK.get()(combined, rule, rolls)
-    return chance
+    return cast("Chance[U]", _build(combined, rule, rolls))
 
 
 def _check_rule(rule: object) -> None:
@@ -274,27 +309,26 @@ def _check_rule(rule: object) -> None:
         raise InputError(f"A rule is a function, such as max or a lambda, not {rule!r:.60}.")
 
 
-def combined(rule: Callable[..., U], rolls: tuple[Chance[Any], ...]) -> Chance[U]:
+def combined(rule: Callable[..., U], rolls: Rolls) -> Chance[U]:
+    """What `map` and `combine` build."""
     _check_rule(rule)
-    try:
-        return _Combined(rule, rolls)
-    except TypeError as error:
-        *_, (frame, _) = walk_tb(error.__traceback__)
-        if frame.f_globals is globals() and "unhashable" in str(error):
-            raise InputError(_UNHASHABLE) from None
-        raise
+    return _Combined(rule, rolls)
 
 
-def followed(follow: Callable[..., Any], rolls: tuple[Chance[Any], ...]) -> Chance[Any]:
+def followed(follow: Callable[..., object], rolls: Rolls) -> Chance[object]:
+    """What `then` builds, from a single roll."""
     _check_rule(follow)
-    (first,), branches, ways = rolls, {}, 0
+    (first,) = rolls
+    branches: dict[object, Chance[object]] = {}
+    ways = 0
     for value in first.weights:
-        branch = branches[value] = follow(value)
+        branch = follow(value)
         if not isinstance(branch, Chance):
             raise InputError(
                 f"A rule given to .then must roll, but this one returned {branch!r:.60}. "
                 "Add .roll() to dice. For a plain value, use .map or wrap it in certain(...)."
             )
+        branches[value] = branch
         ways += len(branch.weights)
         _check_ways(ways)
     return _Then(first, branches)
@@ -308,18 +342,24 @@ def _check_ways(ways: int) -> None:
         )
 
 
-def reach(chance: Chance[Any]) -> dict[Chance[Any], int]:
-    """How often each single roll inside `chance` is made, out of `chance.total`: a multiple of its own."""
-    # A rule may share one part between branches, so each part waits for all that lead to it.
-    waiting: dict[Chance[Any], int] = {}
+def _uses_of_parts(chance: Chance[object]) -> dict[Chance[object], int]:
+    """How many other parts of `chance` lead straight to each part."""
+    uses: dict[Chance[object], int] = {}
     stack = [chance]
     while stack:
         for part, _ in stack.pop().parts():
-            if part not in waiting:
+            if part not in uses:
                 stack.append(part)
-            waiting[part] = waiting.get(part, 0) + 1
+            uses[part] = uses.get(part, 0) + 1
+    return uses
+
+
+def reach(chance: Chance[object]) -> dict[Chance[object], int]:
+    """How often each single roll inside `chance` is made, out of `chance.total`: a multiple of its own."""
+    # A rule may share one part between branches, so each part waits for all that lead to it.
+    waiting = _uses_of_parts(chance)
     reached = {chance: chance.total}
-    rolls: dict[Chance[Any], int] = {}
+    rolls = {}
     stack = [chance]
     while stack:
         whole = stack.pop()

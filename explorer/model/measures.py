@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 
 from explorer.model.chance import Chance
 from explorer.model.notation import amount
-from explorer.model.record import annotated
+from explorer.model.record import Record, Situation, annotated
 from explorer.model.sides import Side
 
 
@@ -16,28 +16,36 @@ class Outcome(NamedTuple):
 
     label: str
     side: Side | None = None
-    names: Mapping[Any, str] | None = None
+    names: Mapping[object, str] | None = None
     fractions: bool = False  # JSON gives even its whole values as text, so that they are all of one type.
 
     def show(self, value: object) -> str:
+        """A value in the user's words."""
         if self.names:
             return self.names[value]
         if isinstance(value, bool):
             return "Yes" if value else "No"
-        return amount(value) if isinstance(value, Fraction) else str(value)
+        if isinstance(value, Fraction):
+            return amount(value)
+        return str(value)
 
 
 class Measure(NamedTuple):
+    """One figure drawn from a procedure's outcomes, such as a chance of winning or a mean loss."""
+
     label: str
-    of: Callable[[Chance[Any]], Fraction]
+    of: Callable[[Chance[Any]], Fraction]  # From outcomes of the one kind that it was made for.
     style: Literal["chance", "mean", "amount"]
     side: Side | None = None
-    note: Callable[[Any, Chance[Any]], str] | None = None  # Said beside it, from the situation and chances.
+    note: Callable[[Situation, Chance[Record]], str] | None = None  # Words to go beside it.
 
     def show(self, value: Fraction) -> str:
+        """The figure as it is printed."""
         if self.style == "amount":
             return amount(value)
-        return percent(value) if self.style == "chance" else f"{float(value):.2f}"
+        if self.style == "chance":
+            return percent(value)
+        return f"{float(value):.2f}"
 
 
 class Ranking(NamedTuple):
@@ -45,32 +53,34 @@ class Ranking(NamedTuple):
 
     who: str
     by: str  # The score in words. Empty where the score is not enough to judge a roll by.
-    score: Callable[[Any], int | Fraction]
+    score: Callable[[Record], int | Fraction]
 
 
 def mean_of(outcome: str, label: str, side: Side | None = None) -> Measure:
+    """The mean of one outcome."""
     return Measure(label, methodcaller("field_mean", outcome), "mean", side)
 
 
 def chance_of(
-    event: Callable[[Any], object], label: str, side: Side | None = None, fields: tuple[str, ...] = ()
+    event: Callable[..., object], label: str, side: Side | None = None, fields: tuple[str, ...] = ()
 ) -> Measure:
-    """`fields` are the outcomes that the event reads, if they are known."""
+    """The chance of an event. `fields` are the outcomes that the event reads, if they are known."""
 
-    def holds(outcome: Any) -> bool:
+    def holds(outcome: object) -> bool:
         return bool(event(outcome))
 
-    return Measure(label, lambda chance: chance.mean(holds, fields), "chance", side)
+    return Measure(label, methodcaller("mean", holds, fields), "chance", side)
 
 
-def means(record: type[Any]) -> dict[str, Measure]:
+def means(record: type) -> dict[str, Measure]:
     """The mean of each numeric field of an outcome; of a yes-or-no field, its chance."""
     hints = get_type_hints(record)
     found = {}
     for name, outcome in annotated(record, Outcome).items():
+        kinds = set(get_args(hints[name]) or [hints[name]])
         if hints[name] is bool:
             found[name] = mean_of(name, outcome.label, outcome.side)._replace(style="chance")
-        elif set(get_args(hints[name]) or [hints[name]]) <= {int, Fraction}:
+        elif kinds <= {int, Fraction}:
             found[name] = mean_of(name, f"{outcome.label}, mean", outcome.side)
     return found
 

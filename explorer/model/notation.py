@@ -1,11 +1,11 @@
-"""Cells that many charts write alike: modifiers, counts, column shifts and movement costs."""
+"""How charts write things: when two texts are the same, the usual kinds of cell, and values in words."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from explorer.model.errors import InputError, TableError, nearest
 
@@ -47,10 +47,13 @@ def folded(text: str) -> str:
 
 def result_key(text: str) -> str:
     """What the spellings of one result share. A blank equals a dash, but is listed as a result of its own."""
-    return folded(text) if text.strip() else ""
+    if not text.strip():
+        return ""
+    return folded(text)
 
 
 def same_text(one: str, other: str) -> bool:
+    """Whether two texts are spellings of one thing."""
     if isinstance(one, Cased) or isinstance(other, Cased):
         return squeezed(one) == squeezed(other)
     return folded(one) == folded(other)
@@ -62,6 +65,7 @@ def is_dash(text: str) -> bool:
 
 
 def is_no_effect(text: str) -> bool:
+    """Whether a text is one of the usual ways to print that nothing happens."""
     return folded(text) in _NO_EFFECT
 
 
@@ -75,6 +79,7 @@ def yes_or_no(text: str) -> bool | None:
 
 
 def not_a_condition(text: str) -> str:
+    """The message for a text that says neither yes nor no."""
     return f'“{text}” says neither yes nor no, so it cannot be a condition. Compare it, as in == "{text}".'
 
 
@@ -113,6 +118,7 @@ class Spellings:
         return result_key(text)
 
     def name(self, text: str) -> str:
+        """The one name that all spellings of this text go by."""
         name = self._names.get(self._key(text), text)
         if self._is_cased(text):
             return Cased(name)
@@ -146,7 +152,7 @@ TIMES_ONE = DashMultiplier(1)
 
 
 _MINUS = str.maketrans("–—−", "---")
-_COUNTED = re.compile(r"(([\d/]{1,40}) )((?:[^\W\d]{1,40} ){0,2}[^\W\d]{1,40})\((e?s)\)")
+_COUNTED = re.compile(r"([\d/]{1,40}) ((?:[^\W\d]{1,40} ){0,2}[^\W\d]{1,40})\((e?s)\)")
 
 
 def plain(text: str) -> str:
@@ -155,6 +161,7 @@ def plain(text: str) -> str:
 
 
 def modifier(text: str) -> int:
+    """A signed whole number, such as `+1`. No effect is 0."""
     if is_no_effect(text):
         return 0
     if not re.fullmatch(r"[+-]?\d{1,3}", plain(text)):
@@ -163,6 +170,7 @@ def modifier(text: str) -> int:
 
 
 def count(text: str) -> int:
+    """A whole number, 0 or more."""
     if not re.fullmatch(r"\d{1,3}", plain(text)):
         raise TableError("Write a whole number, 0 or more.")
     return int(text)
@@ -175,11 +183,17 @@ def shift(text: str) -> int:
     found = re.fullmatch(r"(\d{1,2}) ?(left|right)", plain(text))
     if not found:
         raise TableError("Write a shift such as 2 right, 1 left or None.")
-    return int(found[1]) * (1 if found[2] == "right" else -1)
+    columns = int(found[1])
+    return columns if found[2] == "right" else -columns
 
 
 def shift_words(columns: int) -> str:
-    return f"{abs(columns)} {'right' if columns > 0 else 'left'}" if columns else "no shift"
+    """A number of columns to the right, as `2 right` or `1 left`."""
+    if columns > 0:
+        return f"{columns} right"
+    if columns < 0:
+        return f"{-columns} left"
+    return "no shift"
 
 
 def cost(text: str) -> Fraction | None:
@@ -192,10 +206,13 @@ def cost(text: str) -> Fraction | None:
 
 
 def multiplier(text: str) -> Fraction:
+    """A factor, such as `×2` or `x1/2`. No effect is 1."""
     found = re.fullmatch(r"[x×] ?(\d{1,2}(\.\d{1,2}|/[1-9]\d?)?)", plain(text))
-    if not found and not is_no_effect(text):
-        raise TableError("Write a multiplier such as ×2, x1/2 or None.")
-    return Fraction(found[1] if found else 1)
+    if found:
+        return Fraction(found[1])
+    if is_no_effect(text):
+        return Fraction(1)
+    raise TableError("Write a multiplier such as ×2, x1/2 or None.")
 
 
 def amount(value: int | Fraction) -> str:
@@ -211,7 +228,10 @@ def bare(words: str) -> str:
 
 
 def plural(number: int, one: str, many: str = "") -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"
+    """A number with its noun: `1 hex`, `2 hexes`."""
+    if number == 1:
+        return f"{number} {one}"
+    return f"{number} {many or one + 's'}"
 
 
 def identifier(label: str) -> str:
@@ -221,7 +241,11 @@ def identifier(label: str) -> str:
 
 def letters(index: int) -> str:
     """A column's name as a spreadsheet gives it: A, B ... Z, AA."""
-    return (letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+    rounds, place = divmod(index, 26)
+    last = chr(ord("A") + place)
+    if not rounds:
+        return last
+    return letters(rounds - 1) + last
 
 
 def in_words(name: str) -> str:
@@ -231,22 +255,35 @@ def in_words(name: str) -> str:
 
 
 def mid_sentence(label: str) -> str:
-    return label[0].lower() + label[1:] if label[1:2].islower() else label
+    """A label without its opening capital, unless it starts with an abbreviation."""
+    if label[1:2].islower():
+        return label[0].lower() + label[1:]
+    return label
 
 
 def agreed(text: str) -> str:
     """`1 hex(es)` as `1 hex`, and `2 hex(es)` as `2 hexes`."""
     if "s)" not in text:
         return text
-    return _COUNTED.sub(lambda found: found[1] + found[3] + ("" if found[2] == "1" else found[4]), text)
+    return _COUNTED.sub(_with_ending, text)
 
 
-class Fields(dict[str, Any]):
-    """It equals its own text, so that a rule may write `result == "DE"` as well as `result.retreat`."""
+def _with_ending(counted: re.Match[str]) -> str:
+    number, noun, ending = counted.groups()
+    if number == "1":
+        return f"{number} {noun}"
+    return f"{number} {noun}{ending}"
+
+
+class Fields(dict[str, object]):
+    """A result with named parts, such as a cell that gives a loss and a retreat.
+
+    It equals its own text, so that a rule may write `result == "DE"` as well as `result.retreat`.
+    """
 
     __slots__ = ("text",)
 
-    def __init__(self, text: str, fields: dict[str, Any]) -> None:
+    def __init__(self, text: str, fields: Mapping[str, object]) -> None:
         super().__init__(fields)
         self.text = text
 
@@ -267,7 +304,7 @@ class Fields(dict[str, Any]):
     def __missing__(self, name: str) -> NoReturn:
         raise InputError(f"“{self.text}” has no field {name!r}.{nearest(name, self)}")
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         """So that a rule in Python reads a field as a formula does."""
         if name not in self:
             raise AttributeError(f"This result has no field {name!r}.{nearest(name, self)}")

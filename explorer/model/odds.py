@@ -43,21 +43,33 @@ _OUTWARD = re.compile(
 )
 
 
+def _unless_figures(bracketed: re.Match[str]) -> str:
+    return " " if re.search(r"\d", bracketed[0]) else bracketed[0]
+
+
 def _without_remarks(label: str) -> str:
     """A heading less any figures in brackets, as in `3:1 (300%)`, unless the odds themselves are there."""
     text = decimals(label)
-    outside = BRACKETED.sub(lambda found: " " if re.search(r"\d", found[0]) else found[0], text)
-    return outside.strip() if _RATIO.search(outside) else text
+    outside = BRACKETED.sub(_unless_figures, text)
+    if _RATIO.search(outside):
+        return outside.strip()
+    return text
+
+
+def _not_odds(label: str) -> TableError:
+    return TableError(f"Cannot read {label!r} as odds such as 3:1, 3-1 or 1.5 to 1.")
 
 
 def covered(label: str) -> tuple[Fraction, Fraction]:
     """The lowest and highest odds in a label such as `3:1`, `1.5 to 1`, `1-4 or less` or `1-2, 1-3`."""
     text = _without_remarks(label)
     found = _SEVERAL.search(text) or _RATIO.search(text)
-    parts = [part for part in found.groups() if part != found[2]] if found else ["0"]
-    figures = [Fraction(part.replace(",", ".")) for part in parts]
+    if not found:
+        raise _not_odds(label)
+    sign = found[2]
+    figures = [Fraction(part.replace(",", ".")) for part in found.groups() if part != sign]
     if not all(figures):
-        raise TableError(f"Cannot read {label!r} as odds such as 3:1, 3-1 or 1.5 to 1.")
+        raise _not_odds(label)
     odds = [attack / defense for attack, defense in zip(figures[::2], figures[1::2], strict=True)]
     return min(odds), max(odds)
 
@@ -67,33 +79,54 @@ def ratio(label: str) -> Fraction:
     return covered(label)[0]
 
 
+def written_odds(odds: Fraction) -> str:
+    """Odds as a heading: `3:2`."""
+    return f"{odds.numerator}:{odds.denominator}"
+
+
 def _columns(labels: Sequence[str]) -> dict[int, tuple[Fraction, Fraction]]:
-    """The odds under each heading that has any, by its place."""
-    if all(_BARE.fullmatch(decimals(label)) for label in without_unit(labels)):
-        labels = without_unit(labels)
-    bare = [_BARE.fullmatch(decimals(label)) for label in labels]
+    """The lowest and highest odds under each heading that has any, by its place."""
+    unitless = without_unit(labels)
+    if all(_BARE.fullmatch(decimals(label)) for label in unitless):
+        labels = unitless
+    numbers = [_BARE.fullmatch(decimals(label)) for label in labels]
     # Plain numbers are odds to 1, unless they stand among ratios, where they are likelier to be slips.
-    plain = all(figure or is_name(label) or "/" in label for figure, label in zip(bare, labels, strict=True))
-    texts, odds = [label.lower() for label in labels], {}
-    for at, (figure, text) in enumerate(zip(bare, texts, strict=True)):
-        if figure and (plain or "+" in text):
-            odds[at] = covered(f"{figure[1]}:1")
+    no_ratios = all(
+        number or is_name(label) or "/" in label for number, label in zip(numbers, labels, strict=True)
+    )
+    texts = [label.lower() for label in labels]
+    odds = {}
+    for index, (number, text) in enumerate(zip(numbers, texts, strict=True)):
+        if number and (no_ratios or "+" in text):
+            odds[index] = covered(f"{number[1]}:1")
         elif text in ("even", "evens"):
-            odds[at] = covered("1:1")
+            odds[index] = covered("1:1")
         elif not (is_name(text) or _NUMBERED_NAME.fullmatch(text)):
-            odds[at] = covered(labels[at])
+            odds[index] = covered(labels[index])
     if not odds:
-        raise TableError(f"Cannot read {labels[0]!r} as odds such as 3:1, 3-1 or 1.5 to 1.")
-    # `<1:2` or `Less` beside `1:2` stands for the next odds down, and `>6:1` beside `6:1` for the next up.
-    for at, inner, words, end in ((min(odds), 1, _UNDER, 0), (max(odds), -1, _OVER, 1)):
-        edge = odds[at][end]
-        if 0 <= at - inner < len(texts) and words.fullmatch(texts[at - inner]):
-            at -= inner
-        elif not (at + inner in odds and odds[at + inner][end] == edge and words.search(texts[at])):
-            continue
-        beyond = _from_whole(_whole(edge, 1) + 1 if end else -_whole(1, edge) - 1)
-        odds[at] = beyond, beyond
+        raise _not_odds(labels[0])
+    _read_open_ends(odds, texts)
     return dict(sorted(odds.items()))
+
+
+def _read_open_ends(odds: dict[int, tuple[Fraction, Fraction]], texts: Sequence[str]) -> None:
+    """`<1:2` or `Less` beside `1:2` is the next odds down, and `>6:1` beside `6:1` the next up."""
+    first = min(odds)
+    last = max(odds)
+
+    lowest = odds[first][0]
+    below = _from_whole(-_whole(1, lowest) - 1)
+    if first > 0 and _UNDER.fullmatch(texts[first - 1]):
+        odds[first - 1] = below, below
+    elif first + 1 in odds and odds[first + 1][0] == lowest and _UNDER.search(texts[first]):
+        odds[first] = below, below
+
+    highest = odds[last][1]
+    above = _from_whole(_whole(highest, 1) + 1)
+    if last + 1 < len(texts) and _OVER.fullmatch(texts[last + 1]):
+        odds[last + 1] = above, above
+    elif last - 1 in odds and odds[last - 1][1] == highest and _OVER.search(texts[last]):
+        odds[last] = above, above
 
 
 def _is_open_below(labels: Sequence[str], lowest: Fraction) -> bool:
@@ -132,37 +165,52 @@ def _nearest_whole(odds: Fraction) -> Fraction:
 
 
 def _from_whole(whole: int) -> Fraction:
-    return Fraction(whole + 1) if whole >= 0 else Fraction(1, 1 - whole)
+    """The odds that `_whole` counts as this."""
+    if whole >= 0:
+        return Fraction(whole + 1)
+    return Fraction(1, 1 - whole)
 
 
 def _whole(attack: Strength, defense: Strength) -> int:
     """Whole odds, rounded down and counted from 1:1, so that 2:1 is 1 and 1:2 is -1."""
-    return attack // defense - 1 if attack >= defense else 1 + -defense // attack
+    if attack >= defense:
+        return attack // defense - 1
+    return 1 + -defense // attack
 
 
 class Ladder:
-    """Rung 0 is the first column of odds. Rungs below 0 or above `top` are off the table.
+    """A row of odds headings, which finds the column for two strengths.
 
+    Rung 0 is the first column of odds. Rungs below 0 or above `top` are off the table.
     An open-ended heading, such as `3:1 or better`, is one rung: only a shift leads past it.
     A named column among the odds, such as `Ambush`, is on no rung: `column` says where a rung is printed.
     """
 
     def __init__(self, labels: Sequence[str]) -> None:
         columns = _columns(labels)
-        self.rising, self.top = list(columns), len(columns) - 1
-        self.labels = tuple(labels[at] for at in columns)
+        self.rising = list(columns)  # Where each rung is printed.
+        self.top = len(columns) - 1
+        self.labels = tuple(labels[index] for index in columns)
         self.ratios = tuple(lowest for lowest, _ in columns.values())
         self._highest = [highest for _, highest in columns.values()]
-        for (lower, upper), (one, two) in zip(pairwise(self.ratios), pairwise(self.labels), strict=True):
-            if lower >= upper:
-                advice = " For all odds past a column, write as in <1:2 or >6:1." * (lower == upper)
-                raise TableError(f"Odds must rise, but {two!r} follows {one!r}.{advice}")
+        self._check_rising()
         self._open_below = _is_open_below(self.labels, self.ratios[0])
         self._open_above = _is_open_above(self.labels)
+        # Odds times the scale are whole numbers, which compare far quicker than fractions.
         self._scale = lcm(*(odds.denominator for odds in self.ratios))
         self._edges = [int(odds * self._scale) for odds in self.ratios]
         self._whole_top = _whole(self._highest[-1], 1)
         self._whole_bottom = -_whole(1, self.ratios[0])
+
+    def _check_rising(self) -> None:
+        for (lower, upper), (earlier, later) in zip(
+            pairwise(self.ratios), pairwise(self.labels), strict=True
+        ):
+            if lower >= upper:
+                message = f"Odds must rise, but {later!r} follows {earlier!r}."
+                if lower == upper:
+                    message += " For all odds past a column, write as in <1:2 or >6:1."
+                raise TableError(message)
 
     def rung(self, attack: Strength, defense: Strength, rounding: Rounding = "down") -> int:
         """Where two strengths above zero stand."""
@@ -183,25 +231,38 @@ class Ladder:
             lower = _whole(attack, defense) - self._whole_bottom
         if rounding in ("down", "nearest_whole"):
             return lower
-        odds, below, above = Fraction(attack) / defense, self.odds(lower), self.odds(lower + 1)
-        if 0 <= lower <= self.top and odds <= (below := self._highest[lower]):
-            return lower
+        if self._rounds_up(Fraction(attack) / defense, lower, rounding):
+            return lower + 1
+        return lower
+
+    def _rounds_up(self, odds: Fraction, lower: int, rounding: Rounding) -> bool:
+        """Whether odds that have reached the rung `lower` go on to the next."""
+        below = self.odds(lower)
+        if 0 <= lower <= self.top:
+            below = self._highest[lower]
+            if odds <= below:
+                return False
         if rounding == "toward_even":
-            return lower + (below < odds < 1)
+            return below < odds < 1
         # Nearness is judged on the larger side's figure, and a half goes away from 1:1.
+        above = self.odds(lower + 1)
         if odds >= 1:
-            return lower + (2 * odds >= below + above)
-        return lower + (2 / odds < 1 / below + 1 / above)
+            return 2 * odds >= below + above
+        return 2 / odds < 1 / below + 1 / above
 
     def odds(self, rung: int) -> Fraction:
-        if 0 <= rung <= self.top:
-            return self.ratios[rung]
-        return _from_whole(rung + self._whole_bottom if rung < 0 else rung - self.top + self._whole_top)
+        """The odds of a rung. Past the table's ends they go on in whole steps."""
+        if rung < 0:
+            return _from_whole(rung + self._whole_bottom)
+        if rung > self.top:
+            return _from_whole(rung - self.top + self._whole_top)
+        return self.ratios[rung]
 
     def label(self, rung: int) -> str:
+        """The heading of a rung, printed or not."""
         if 0 <= rung <= self.top:
             return self.labels[rung]
-        return "{}:{}".format(*self.odds(rung).as_integer_ratio())
+        return written_odds(self.odds(rung))
 
     def hold(self, rung: int) -> int:
         """The nearest rung that is on the table."""

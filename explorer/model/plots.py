@@ -6,25 +6,30 @@ from fractions import Fraction
 from functools import lru_cache
 from math import gcd
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from explorer.model.chance import Chance
 from explorer.model.measures import Measure
+from explorer.model.record import Record
 from explorer.model.result import Result
 from explorer.model.sides import Side
 
 
 @lru_cache(maxsize=8192)
-def _shares(chance: Chance[Any], *outcomes: str) -> Hashable:
+def _shares(chance: Chance[Record], *outcomes: str) -> Hashable:
+    """The distribution of some outcomes, as a key that is equal for equal distributions."""
     weights = chance.map(attrgetter(*outcomes)).weights
     common = gcd(*weights.values())
     shares = ((value, weight // common) for value, weight in weights.items())
-    # Words are drawn in the order that they come up.
-    return tuple(shares) if isinstance(next(iter(weights)), str) else frozenset(shares)
+    if isinstance(next(iter(weights)), str):
+        return tuple(shares)  # Words are drawn in the order that they come up.
+    return frozenset(shares)
 
 
 @dataclass(frozen=True, eq=False)
 class Plot:
+    """A chart on a procedure's page."""
+
     title: str
 
     def rests_on(self, result: Result) -> Hashable | None:
@@ -71,6 +76,8 @@ class Ledger(Plot):
 
 
 class Track(NamedTuple):
+    """One side's way along a ladder of states."""
+
     start: str  # An input.
     end: str  # An outcome whose named values are the rungs, best first.
     gone: str = ""  # A yes-or-no outcome that takes the side off the ladder.
@@ -83,13 +90,17 @@ class StatusLadder(Plot):
     tracks: tuple[Track, ...]
 
     def rests_on(self, result: Result) -> Hashable:
-        return tuple(
-            (getattr(result.situation, start), _shares(result.chance, *filter(None, ends)))
-            for start, *ends in self.tracks
-        )
+        keys = []
+        for track in self.tracks:
+            start = getattr(result.situation, track.start)
+            outcomes = filter(None, (track.end, track.gone))
+            keys.append((start, _shares(result.chance, *outcomes)))
+        return tuple(keys)
 
 
 class Square(NamedTuple):
+    """One pair of rolls, and what comes of it."""
+
     across: object
     up: object
     chance: Fraction
@@ -99,6 +110,8 @@ class Square(NamedTuple):
 
 
 class Squares(NamedTuple):
+    """Every pair of two rolls."""
+
     across: str  # The name of each roll.
     up: str
     squares: tuple[Square, ...]

@@ -17,6 +17,7 @@ class Record(tuple[Value, ...]):
 
     if TYPE_CHECKING:
         _fields: ClassVar[tuple[str, ...]]
+        _field_defaults: ClassVar[dict[str, object]]
 
         @classmethod
         def _make(cls, values: Iterable[object], /) -> Self: ...

@@ -5,19 +5,19 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from operator import attrgetter
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from explorer.model.chance import Chance, reach
 from explorer.model.errors import InputError, NoMeaningError, Prohibited, unknown
 from explorer.model.inputs import AUTO, Number
-from explorer.model.record import Situation
+from explorer.model.record import Record, Situation
 from explorer.model.sides import Side
 from explorer.model.table import Cell, Lookup, Tables, TableThrow
 from explorer.model.trace import Trace, trace
@@ -51,11 +51,11 @@ class Result:
 
     procedure: Procedure
     situation: Situation
-    assessment: Any
-    chance: Chance[Any]
+    assessment: Hashable
+    chance: Chance[Record]
     working: Working
 
-    def distribution(self, *outcomes: str) -> dict[Any, Fraction]:
+    def distribution(self, *outcomes: str) -> dict[object, Fraction]:
         """The exact chance of each value of an outcome. Values that cannot happen are left out.
 
         Args:
@@ -65,14 +65,18 @@ class Result:
             >>> galicia.combat(attack=12, defense=6).distribution("defender_retreat")[0]
             Fraction(5, 12)
         """
-        names = self._known(outcomes or tuple(self.procedure.outcomes))
+        declared = self.procedure.outcomes
+        names = outcomes or tuple(declared)
+        for name in names:
+            if name not in declared:
+                raise unknown("outcome", name, declared)
         shares = self.chance.only(names).map(attrgetter(*names)).fractions()
-        orders = [list(self.procedure.outcomes[name].names or ()) for name in names]
-
-        def ranks(key: Any) -> list[tuple[int, Any]]:
-            return [rank(*pair) for pair in zip(key if len(names) > 1 else [key], orders, strict=True)]
-
-        return {key: shares[key] for key in sorted(shares, key=ranks)}
+        orders = [list(declared[name].names or ()) for name in names]
+        if len(names) == 1:
+            in_order = sorted(shares, key=lambda value: rank(value, orders[0]))
+        else:
+            in_order = sorted(shares, key=lambda values: list(map(rank, values, orders)))
+        return {key: shares[key] for key in in_order}
 
     def mean(self, outcome: str) -> Fraction:
         """The exact mean of an outcome; of a yes-or-no outcome, its chance.
@@ -99,10 +103,10 @@ class Result:
         import pandas as pd
 
         names = list(self.procedure.outcomes)
-        rows = [
-            (*(key if len(names) > 1 else [key]), float(share), share)
-            for key, share in self.distribution().items()
-        ]
+        rows = []
+        for key, share in self.distribution().items():
+            values = key if len(names) > 1 and isinstance(key, tuple) else (key,)
+            rows.append((*values, float(share), share))
         return pd.DataFrame(rows, columns=[*names, "probability", "exact"])
 
     def figures(self) -> dict[str, go.Figure]:
@@ -133,6 +137,7 @@ class Result:
 
     @cached_property
     def lights(self) -> list[Light]:
+        """Where each roll lands on its table."""
         return self.procedure.lights(self)
 
     @cached_property
@@ -142,6 +147,7 @@ class Result:
 
     @property
     def withheld(self) -> bool:
+        """Whether a result with no meaning can be reached, so that figures are held back."""
         return bool(self.meaningless)
 
     @cached_property
@@ -167,34 +173,26 @@ class Result:
         column = self.procedure.column
         if not column or not column.strength or getattr(self.situation, column.name) != AUTO:
             return None
-        strength, now = self.procedure.inputs[column.strength], getattr(self.situation, column.strength)
-        here = self.working.selected.get(column.table)
-        last = len(self.procedure.tables[column.table].lines) - 1
-        if here is None or here.line == last or not isinstance(strength, Number):
+        strength = self.procedure.inputs[column.strength]
+        selected = self.working.selected.get(column.table)
+        last_line = len(self.procedure.tables[column.table].lines) - 1
+        if selected is None or selected.line == last_line or not isinstance(strength, Number):
             return None
+        now = getattr(self.situation, column.strength)
 
         def moves_up(more: int) -> bool:
             stronger = self.situation._replace(**{column.strength: now + more})
-            return _selected(self.procedure, stronger, column.table) > here.line
+            return _selected_line(self.procedure, stronger, column.table) > selected.line
 
-        most, too_little, enough = strength.most - now, 0, 1
-        while not moves_up(min(enough, most)):
-            if enough >= most:
-                return None
-            too_little, enough = enough, enough * 2 if enough < 16 else most
-        return bisect_left(range(min(enough, most)), True, lo=too_little + 1, key=moves_up)
-
-    def _known(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        for name in names:
-            if name not in self.procedure.outcomes:
-                raise unknown("outcome", name, self.procedure.outcomes)
-        return names
+        return _least_that(moves_up, strength.most - now)
 
     def __repr__(self) -> str:
-        lines = [self.procedure.title, *map(str, [*self.lines, *self.meaningless])]
-        for each in self.procedure.headlines:
+        lines = [self.procedure.title]
+        lines += map(str, self.lines)
+        lines += map(str, self.meaningless)
+        for headline in self.procedure.headlines:
             with suppress(NoMeaningError):
-                lines.append(f"{each.label}: {each.show(each.of(self.chance))}")
+                lines.append(f"{headline.label}: {headline.show(headline.of(self.chance))}")
         return "\n".join(filter(None, lines))
 
     def _repr_html_(self) -> str:
@@ -204,41 +202,61 @@ class Result:
 
 
 def meaningless_in(tables: Tables, lights: Callable[[], Iterable[Light]]) -> list[NoMeaningError]:
-    found = []
+    """An error for each table with a lit cell that has no meaning. `lights` is called only if one may be."""
+    errors = []
     for key, table in tables.items():
-        if table.meaningless:
-            lit = {cell for light in lights() if light.table == key for cell in light.cells}
-            codes = list(dict.fromkeys(code for cell, code in table.meaningless.items() if cell in lit))
-            found += [table.no_meaning(codes)] if codes else []
-    return found
+        if not table.meaningless:
+            continue
+        lit = {cell for light in lights() if light.table == key for cell in light.cells}
+        codes = [code for cell, code in table.meaningless.items() if cell in lit]
+        if codes:
+            errors.append(table.no_meaning(list(dict.fromkeys(codes))))
+    return errors
 
 
-@lru_cache(maxsize=2048)
-def lights_of(chance: Chance[Any]) -> list[Light]:
+def lights_of(chance: Chance[object]) -> list[Light]:
+    """Where the rolls and lookups inside `chance` land. Those of one table, name and side are one light."""
     landed: dict[tuple[str, str, Side | None], Counter[Cell]] = defaultdict(Counter)
     for roll, weight in reach(chance).items():
         if isinstance(roll, TableThrow | Lookup):
-            cells = landed[roll.table.key, roll.name, roll.side]
+            weights = landed[roll.table.key, roll.name, roll.side]
             for cell, ways in roll.landings.items():
-                cells[cell] += weight // roll.total * ways
-    return [
-        Light(*key, {cell: Fraction(weight, chance.total) for cell, weight in cells.items()})
-        for key, cells in landed.items()
-    ]
+                weights[cell] += weight // roll.total * ways
+    lights = []
+    for (table, name, side), weights in landed.items():
+        shares = {cell: Fraction(weight, chance.total) for cell, weight in weights.items()}
+        lights.append(Light(table, name, side, shares))
+    return lights
 
 
-@lru_cache(maxsize=256)
-def _selected(procedure: Procedure, situation: Situation, table: str) -> int:
+def _least_that(holds: Callable[[int], bool], most: int) -> int | None:
+    """The least amount up to `most` for which something holds. Small amounts, the usual ones, come first."""
+    too_little = 0
+    for amount in (1, 2, 4, 8, 16, most):
+        enough = min(amount, most)
+        if holds(enough):
+            return bisect_left(range(enough), True, lo=too_little + 1, key=holds)
+        if enough == most:
+            break
+        too_little = enough
+    return None
+
+
+@lru_cache(maxsize=256)  # Neighbouring situations ask about the same stronger ones.
+def _selected_line(procedure: Procedure, situation: Situation, table: str) -> int:
     """The column that a situation reaches; -1 if it is prohibited."""
     working = Working()
+    settled, _ = procedure.inputs.settle(situation)
     try:
-        procedure.assess(procedure.inputs.settle(situation)[0], procedure.tables, working)
+        procedure.assess(settled, procedure.tables, working)
     except Prohibited:
         return -1
-    return working.selected[table].line if table in working.selected else -1
+    if table not in working.selected:
+        return -1
+    return working.selected[table].line
 
 
-def rank(value: object, order: list[Any]) -> tuple[int, Any]:
+def rank(value: object, order: Sequence[object]) -> tuple[int, int | Fraction | str]:
     """Declared order, else numbers by size and then anything else: outcomes need not be sortable."""
     if order:
         return 0, order.index(value)

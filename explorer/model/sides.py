@@ -19,4 +19,7 @@ _USUAL: Final[dict[str, Side]] = {
 def side_of(name: str, called: Mapping[Side, str] | None = None) -> Side | None:
     """The side that a name or a title starts with. A game may have its own word for each, such as Firer."""
     first = re.split(r"[\W_]", name.lower(), maxsplit=1)[0]
-    return next((side for side, word in (called or {}).items() if word.lower() == first), _USUAL.get(first))
+    for side, word in (called or {}).items():
+        if word.lower() == first:
+            return side
+    return _USUAL.get(first)

@@ -199,17 +199,17 @@ def _named(name: str, side: Side | None, pool: Callable[..., Throw[Any]], *given
 @_cached
 def _counts(count: int, one: Dice, asked: tuple[str, ...], name: str, side: Side | None) -> Throw[Any]:
     known = list(dict.fromkeys(one.members[0].faces))
-    wanted = tuple(dict.fromkeys(identifier(str(face)) for face in asked)) or tuple(known)
+    wanted = tuple(dict.fromkeys(identifier(str(face)) for face in asked)) or tuple(known)  # type: ignore
     for face in wanted:
         if face not in known:
-            raise unknown("card" if one.drawn else "face", face, known)
+            raise unknown("card" if one.drawn else "face", face, known)  # type: ignore
     throw, record = pools.counted(count, one, wanted), _record(wanted)
 
     def counts(fields: Mapping[str, int]) -> Any:
         return record(*(fields[face] for face in wanted))
 
-    weights = {counts(fields): ways for fields, ways in throw.weights.items()}
-    return Throw(weights, throw.dice, lambda shown: counts(throw.read(shown)), None, name, side)
+    weights = {counts(fields): ways for fields, ways in throw.weights.items()}  # type: ignore
+    return Throw(weights, throw.dice, lambda shown: counts(throw.read(shown)), None, name, side)  # type: ignore
 
 
 @lru_cache(maxsize=128)

@@ -197,7 +197,8 @@ def _with_skipped_named(layout: dict[str, Any], x: tuple[Any, ...], skipped: int
 def curve(plot: Curve, result: Result, pinned: Result | None, work: int) -> Figure:
     """Drawn at as many values as `work` allows. A baseline's curve may take as much again."""
     varied = result.procedure.inputs[plot.input]
-    here, offered = getattr(result.situation, plot.input), varied.values()
+    here = getattr(result.situation, plot.input)
+    offered: Sequence[Any] = varied.values()
     values = tuple(offered[:: len(offered) // MOST_POINTS + 1] if isinstance(varied, Number) else offered)
     if isinstance(varied, ColumnChoice):
         values, selected = values[1:], result.working.selected.get(varied.table)

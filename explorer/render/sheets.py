@@ -88,7 +88,7 @@ def result_sheet(result: Result, baseline: Result | None) -> Sheet:
         theirs = baseline.distribution()
     rows = []
     for outcome in {**ours, **theirs}:
-        values = outcome if len(names) > 1 else [outcome]
+        values = outcome if len(names) > 1 and isinstance(outcome, tuple) else [outcome]
         chance = ours.get(outcome, Fraction(0))
         row = [*values, float(chance), chance]
         if baseline:
