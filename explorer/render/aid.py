@@ -1,283 +1,461 @@
-"""A sheet for the box: the tables with their keys, then each procedure's steps."""
+"""The player aid: a sheet for the box, with each procedure's steps beside its tables and their keys."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
-from itertools import pairwise, starmap
-from typing import Any, NamedTuple
+from itertools import pairwise
+from textwrap import dedent
+from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from markupsafe import Markup
 
-from explorer.gamefile.document import Document, TableEntry
+from explorer.gamefile.document import TableEntry
 from explorer.gamefile.game import Game
+from explorer.gamefile.player_steps import PlayerStep, Stage, player_steps
 from explorer.gamefile.versions import version_of
-from explorer.model.notation import Fields
+from explorer.model.errors import ExplorerError
+from explorer.model.notation import Fields, in_words, mid_sentence
 from explorer.model.procedure import Procedure
+from explorer.model.record import Situation
 from explorer.model.table import Cell, Table
+from explorer.model.working import Ruling
 from explorer.render.css import stylesheet
 from explorer.render.html import Child, document, join, tag
-from explorer.render.prose import NAME, PlayerStep, instructions, name_words
 
 # In points, as aid.css has them.
-SHEET = 527
-HALF_SHEET = 255
-PADDING = 5
-SIZES = (9, 8)
+SHEET_WIDTH = 527
+COLUMN_WIDTH = 167
+CELL_PADDING = 5
+TEXT_SIZE = 8
+LARGER_TEXT_SIZE = 9
+LEAST_KEY_WIDTH = 120
+
 MOST_UNBROKEN_ROWS = 30
-MOST_ALIKE = 4
-MOST_WORD = 20  # In letters. A longer one may break.
+MOST_ALIKE = 4  # More results than this that differ only in a number share a line of the key.
+LONGEST_WORD = 20  # In letters. A longer one may break.
+
+# A plain table's field and ruling for a meaning that was guessed. It is the designer's business alone.
+_GUESSED = "suggested"
+_GUESS_IN_FORMULAS = re.compile(rf"(?m)^ *if \w+\.{_GUESSED}:\n +pass\b.*\n?")
+_RULING_MARK = tag("cite", "R")
 
 
-class _Printed(NamedTuple):
+def player_aid(game: Game, printed: Game, situations: Mapping[str, Situation] | None = None) -> str:
+    """The aid as one HTML page.
+
+    Args:
+        game: The game as it stands.
+        printed: The game before any cell was edited. Cells that differ are underlined.
+        situations: By procedure. Only their rulings count.
+    """
+    sheet = _Sheet(game, printed, situations or {})
+    parts = [sheet.procedure(procedure) for procedure in game.procedures]
+    parts += [sheet.other_charts(), sheet.rulings()]
+
+    today = date.today()
+    edition = f"{today.day} {today:%B %Y}"
+    if version := version_of(game):
+        edition = f"{version} · {edition}"
+    heading = tag("header", tag("h1", game.title), tag("p", f"Player aid · {edition}"))
+    body = tag("main", heading, tag("p", game.summary, sheet.legend()), parts)
+
+    # Every character is escaped, so that a title cannot leave its string.
+    footer = "".join(f"\\{ord(character):06x}" for character in f"{game.title[:70]} · {edition}")
+    style = f'{stylesheet("aid")}@page {{ @bottom-left {{ content: "{footer}"; }} }}'
+    return document(f"{game.title}: player aid", style, body)
+
+
+def numbered_steps(stages: Sequence[Stage]) -> Markup:
+    """The steps under their headings, numbered from first to last."""
+    parts = []
+    number = 1
+    for stage in stages:
+        if stage.heading:
+            parts.append(tag("h4", stage.heading))
+        parts.append(tag("ol", map(_step, stage.steps), start=number))
+        number += len(stage.steps)
+    return join(parts)
+
+
+def _step(step: PlayerStep) -> Markup:
+    words: list[Child] = [step.text]
+    if step.is_ruling:
+        words += ["\N{NO-BREAK SPACE}", _RULING_MARK]
+    if not step.points:
+        return tag("li", tag("p", words))
+    return tag("li", tag("p", words), tag("ul", map(_step, step.points)))
+
+
+def _part(title: str, wide: Child, in_columns: Child) -> Markup:
+    return tag("article", tag("h2", title), wide, tag("div.columns", in_columns))
+
+
+class _Sheet:
+    """Draws the aid's parts in order, and each table only the first time that it is needed."""
+
+    def __init__(self, game: Game, printed: Game, situations: Mapping[str, Situation]) -> None:
+        self._game = game
+        self._printed = printed
+        self._situations = situations
+        self._document = game.document
+        self._undrawn = dict(game.tables)
+        self._has_changes = False
+        self._has_ruling_marks = False
+        self._unstated: list[Ruling] = []  # The rulings of procedures whose steps nobody wrote.
+
+    def procedure(self, procedure: Procedure) -> Child:
+        """A procedure's steps, or else its formulas, and its tables."""
+        rulings = self._switches(procedure)
+        stages = player_steps(self._game, procedure, rulings)
+        for stage in stages:
+            for step in stage.steps:
+                self._has_ruling_marks |= any(line.is_ruling for line in (step, *step.points))
+        formulas = None
+        if not stages:
+            formulas = self._formulas(procedure)
+            self._unstated += procedure.rulings
+        self._follow_rulings(procedure, rulings)
+        wide, narrow = self._tables(procedure.tables)
+        if not (stages or formulas or wide or narrow):
+            return None
+        return _part(procedure.title, [wide, formulas], [numbered_steps(stages), narrow])
+
+    def other_charts(self) -> Child:
+        """The tables that no procedure reads, dice with faces of their own, and decks."""
+        wide, narrow = self._tables(list(self._undrawn))
+        if self._document:
+            for name, faces in self._document.dice.items():
+                narrow.append(_contents(f"{name} die", Counter(map(str, faces))))
+            for name, cards in self._document.decks.items():
+                narrow.append(_contents(f"{name} deck", cards))
+        if not wide and not narrow:
+            return None
+        return _part("For reference", wide, narrow)
+
+    def rulings(self) -> Child:
+        """Repairs, rulings that have been switched, and those that no written step can have stated."""
+        played_as = {}
+        for procedure in self._game.procedures:
+            for name, value in self._switches(procedure).items():
+                switch = procedure.inputs[name]
+                if value != switch.default:
+                    played_as[switch.ruling] = switch.show(value)
+
+        items = []
+        for ruling in self._rulings_for_players():
+            if ruling in played_as:
+                words = f"Played here as: {mid_sentence(played_as[ruling])}."
+            elif ruling.kind == "repaired" or ruling in self._unstated:
+                words = ruling.says
+            else:
+                continue
+            title = ruling.title
+            if ruling.kind == "repaired":
+                title += " (a repair)"
+            items.append(tag("p.whole", tag("strong", title, ". "), words))
+        if not items:
+            return None
+        return _part("Rulings and repairs", None, items)
+
+    def legend(self) -> Child:
+        """What holds throughout, and what the marks mean among the parts that have been drawn."""
+        notes: list[Child] = []
+        if any(table.dice for table in self._game.tables.values()):
+            notes.append(" A modified roll stops at a table's ends.")
+        if self._has_ruling_marks:
+            notes += [" ", _RULING_MARK, " marks a ruling, made where the chart does not say."]
+        if self._has_changes:
+            notes.append(" An underlined cell is changed from the original.")
+        return notes
+
+    def _rulings_for_players(self) -> list[Ruling]:
+        rulings = list(self._game.rulings)
+        if self._document and _GUESSED in self._document.rulings:
+            by_key = dict(zip(self._document.rulings, self._game.notes, strict=True))
+            rulings = [ruling for ruling in rulings if ruling != by_key[_GUESSED]]
+        return rulings
+
+    def _switches(self, procedure: Procedure) -> Mapping[str, object]:
+        situation = self._situations.get(procedure.key, procedure.inputs.defaults)
+        return procedure.inputs.rulings(situation)
+
+    def _follow_rulings(self, procedure: Procedure, rulings: Mapping[str, object]) -> None:
+        """A ruling may move a table's badges, as when it says who wins on a cell."""
+        if not rulings:
+            return
+        with suppress(ExplorerError):
+            working = procedure.resolve(procedure.inputs.fill(rulings)).working
+            for key, badges in working.badges.items():
+                if key in self._undrawn:
+                    self._undrawn[key] = replace(self._undrawn[key], badges=badges, badge_of=None)
+
+    def _formulas(self, procedure: Procedure) -> Child:
+        if not self._document:
+            return None
+        texts = [self._document.shared, self._document.procedures[procedure.key].rules]
+        formulas = "\n\n".join(dedent(text).strip() for text in texts)
+        return tag("pre", _GUESS_IN_FORMULAS.sub("", formulas).strip())
+
+    def _tables(self, keys: Iterable[str]) -> tuple[list[Markup], list[Markup]]:
+        """Those of the tables that are not yet drawn: the wide ones, and those that fit a column."""
+        wide = []
+        narrow = []
+        for key in keys:
+            if key not in self._undrawn:
+                continue
+            table = self._undrawn.pop(key)
+            changed = table.changes_from(self._printed.tables.get(key, table))
+            self._has_changes |= bool(changed)
+            entry = self._document.tables.get(key) if self._document else None
+            paper = _PaperTable(table, changed, entry)
+            if paper.fits_column:
+                narrow.append(paper.in_column())
+            else:
+                wide.append(paper.across_sheet())
+        return wide, narrow
+
+
+def _contents(name: str, counts: Mapping[str, int]) -> Markup:
+    listed = ", ".join(f"{count} × {_words(face)}" for face, count in counts.items())
+    return tag("p.whole", tag("strong", f"The {_words(name)}: "), listed)
+
+
+def _words(name: str) -> str:
+    return mid_sentence(in_words(name))
+
+
+# A table on paper
+
+
+class _PaperCell(NamedTuple):
     text: str
-    kind: str  # Its tag and classes.
+    selector: str  # Its tag and classes.
 
 
-Grid = Sequence[Sequence[_Printed]]
+Grid = Sequence[Sequence[_PaperCell]]
 
 
-def _width(text: str) -> float:
+class _PaperTable:
+    """A table with its title, key and notes, fitted to a column or to the sheet."""
+
+    def __init__(self, table: Table, changed: Mapping[Cell, str], entry: TableEntry | None) -> None:
+        self._table = table
+        self._changed = changed
+        self._below = [_key(table, entry), [tag("p.note", note) for note in table.notes]]
+
+        headings = table.headings or {table.corner: table.columns}
+        grid = []
+        for name, labels in headings.items():
+            grid.append([_PaperCell(label, "th") for label in (name, *labels)])
+        for row, label in enumerate(table.rows):
+            cells = [self._cell(row, column) for column in range(len(table.columns))]
+            grid.append([_PaperCell(label, "th"), *cells])
+        self._grid: Grid = grid
+        self._heading_rows = len(headings)
+        # One long row is set down a column, where it fits.
+        is_long_row = len(table.rows) == 1 and sum(_widths(grid, wrapped=True)) > COLUMN_WIDTH
+        if table.turned or is_long_row:
+            self._grid = list(zip(*grid, strict=True))
+            self._heading_rows = 1
+
+    def _cell(self, row: int, column: int) -> _PaperCell:
+        text = self._table.cells[row][column]
+        selector = "td"
+        if badge := self._table.badges.get((row, column)):
+            text += f" {badge.symbol}"
+            selector += f".{badge.tone}"
+        if (row, column) in self._changed:
+            selector += ".changed"
+        return _PaperCell(text, selector)
+
+    @property
+    def fits_column(self) -> bool:
+        """Headings and lists may wrap to fit. The results of a roll may not."""
+        widths = _widths(self._grid, wrapped=True)
+        if self._table.dice:
+            results = _widths(self._grid[self._heading_rows :], wrapped=False)
+            widths = list(map(max, widths, results))
+        return sum(widths) <= COLUMN_WIDTH
+
+    def in_column(self) -> Markup:
+        return self._section(self._grid, self._title(), self._drawn(self._grid, COLUMN_WIDTH), self._below)
+
+    def across_sheet(self) -> Markup:
+        """With its key beside it if there is room; in several parts if it is wider than the sheet."""
+        width = sum(_widths(self._grid, wrapped=False))
+        for size in (LARGER_TEXT_SIZE, TEXT_SIZE):
+            if width * size / TEXT_SIZE <= SHEET_WIDTH - LEAST_KEY_WIDTH:
+                drawn = self._drawn(self._grid, width, size)
+                side_by_side = tag("div.beside", drawn, tag("div", self._below))
+                return self._section(self._grid, self._title(), side_by_side)
+        parts = _parts(self._grid)
+        sections = []
+        for number, part in enumerate(parts, 1):
+            title = self._title()
+            if len(parts) > 1:
+                title += f", part {number} of {len(parts)}"
+            below = self._below if number == len(parts) else None
+            sections.append(self._section(part, title, self._drawn(part, SHEET_WIDTH), below))
+        return join(sections)
+
+    def _title(self) -> str:
+        table = self._table
+        if table.dice and str(table.dice) not in self._grid[0][0].text + table.title:
+            return f"{table.title} ({table.dice})"
+        return table.title
+
+    def _section(self, grid: Grid, title: str, *body: Child) -> Markup:
+        selector = "section.whole" if len(grid) <= MOST_UNBROKEN_ROWS else "section"
+        return tag(selector, tag("h3", title), *body)
+
+    def _drawn(self, grid: Grid, room: float, size: int = TEXT_SIZE) -> Markup:
+        """`room` is the width at the usual size of text, and grows with `size`."""
+        widths = _fitted(grid, room)
+        columns = [tag("colgroup", style=f"width:{width / sum(widths):.2%}") for width in widths]
+        rows = []
+        for cells in grid:
+            rows.append(tag("tr", (tag(cell.selector, cell.text) for cell in cells)))
+        head = tag("thead", rows[: self._heading_rows])
+        body = tag("tbody", rows[self._heading_rows :])
+        selector = "table" if self._table.dice else "table.list"
+        return tag(selector, columns, head, body, style=f"font-size:{size}pt;width:{room / TEXT_SIZE:.1f}em")
+
+
+def _letter_width(letter: str) -> float:
     """In ems, erring on the wide side of Arial."""
-    return sum(
-        0.33 if each in " .,:;-/()'!|iljtfr"
-        else 1 if each in "MWmw%▲▼" or east_asian_width(each) in "WF"
-        else 0.73 if each.isupper()
-        else 0.58
-        for each in text
-    )  # fmt: skip
+    if letter in " .,:;-/()'!|iljtfr":
+        return 0.33
+    if letter in "MWmw%▲▼" or east_asian_width(letter) in "WF":
+        return 1
+    if letter.isupper():
+        return 0.73
+    return 0.58
 
 
-def _widths(grid: Grid, size: int, wrapped: bool) -> list[float]:
-    def width(text: str) -> float:
-        pieces = [word[:MOST_WORD] for word in text.split(" ")] if wrapped else [text]
-        return max(map(_width, pieces)) * size + PADDING
+def _cell_width(text: str, wrapped: bool) -> float:
+    lines = [text]
+    if wrapped:
+        lines = [word[:LONGEST_WORD] for word in text.split(" ")]
+    ems = max(sum(map(_letter_width, line)) for line in lines)
+    return ems * TEXT_SIZE + CELL_PADDING
 
-    return [max(width(each.text) for each in column) for column in zip(*grid, strict=True)]
+
+def _widths(grid: Grid, *, wrapped: bool) -> list[float]:
+    """What each column needs, with each cell on one line or with each word on its own."""
+    widths = []
+    for column in zip(*grid, strict=True):
+        widths.append(max(_cell_width(cell.text, wrapped) for cell in column))
+    return widths
 
 
-def _fitted(grid: Grid, room: int) -> tuple[int, list[float]] | None:
-    """The size of text and the columns' widths. Cells wrap only if the smallest text is too wide."""
-    for size in SIZES:
-        if sum(full := _widths(grid, size, wrapped=False)) <= room:
-            spare = (room - sum(full)) / len(full)
-            return size, [each + spare for each in full]
-    least = _widths(grid, size, wrapped=True)
-    share = (room - sum(least)) / max(sum(full) - sum(least), 1)
-    widths = [low + (high - low) * share for low, high in zip(least, full, strict=True)]
-    return (size, widths) if share >= 0 else None
+def _fitted(grid: Grid, room: float) -> list[float]:
+    """The columns' widths. Cells wrap only if they must."""
+    full = _widths(grid, wrapped=False)
+    if sum(full) <= room:
+        spare = (room - sum(full)) / len(full)
+        return [width + spare for width in full]
+    least = _widths(grid, wrapped=True)
+    if sum(least) >= room:
+        return least
+    share = (room - sum(least)) / (sum(full) - sum(least))
+    return [low + (high - low) * share for low, high in zip(least, full, strict=True)]
 
 
 def _parts(grid: Grid) -> list[Grid]:
     """As few parts as fit the sheet, each with the labels of the rows."""
-    columns = len(grid[0]) - 1
-    for count in range(1, columns + 1):
-        cuts = pairwise(1 + columns * at // count for at in range(count + 1))
-        parts: list[Grid] = [[[row[0], *row[start:end]] for row in grid] for start, end in cuts]
-        if all(_fitted(each, SHEET) for each in parts):
+    label_width, *widths = _widths(grid, wrapped=True)
+    for count in range(1, len(widths) + 1):
+        cuts = [len(widths) * number // count for number in range(count + 1)]
+        if all(label_width + sum(widths[start:end]) <= SHEET_WIDTH for start, end in pairwise(cuts)):
             break
+    parts: list[Grid] = []
+    for start, end in pairwise(cuts):
+        parts.append([[label, *cells[start:end]] for label, *cells in grid])
     return parts
 
 
-def _grid(table: Table, changed: Mapping[Cell, str]) -> tuple[Grid, int]:
-    """The table as it is printed, and how many of its rows are headings."""
-
-    def cell(at: Cell, text: str) -> _Printed:
-        badge = table.badges.get(at)
-        kind = (f"td.{badge.tone}" if badge else "td") + ".changed" * (at in changed)
-        return _Printed(f"{text} {badge.symbol}" if badge else text, kind)
-
-    heads = table.headings or {table.corner: table.columns}
-    grid = [[_Printed(each, "th") for each in (name, *labels)] for name, labels in heads.items()]
-    for row, (label, texts) in enumerate(zip(table.rows, table.cells, strict=True)):
-        grid.append([_Printed(label, "th"), *(cell((row, at), text) for at, text in enumerate(texts))])
-    return (list(zip(*grid, strict=True)), 1) if table.turned else (grid, len(heads))
+# The key to a table's results
 
 
-def _in_use(value: object) -> set[str]:
-    fields = value.items() if isinstance(value, Fields) else ()
-    return {each for name, it in fields if it for each in (name, *_in_use(it))}
-
-
-def _meanings(table: Table, entry: TableEntry | None) -> Iterator[tuple[str, str]]:
-    """Each code that the cells are made of, or else each whole cell, and what it means."""
-    cells = {text: (row, at) for row, texts in enumerate(table.cells) for at, text in enumerate(texts)}
-    if entry and isinstance(entry.says, str) and entry.says:
-        yield "#", entry.says
-        return
-    used = {name for row, at in cells.values() for name in _in_use(table.values[row][at])}
-    for name, codes in entry.codes.items() if entry else ():
-        if entry and name in used:
-            says = entry.says.get(name) if isinstance(entry.says, dict) else ""
-            yield codes if isinstance(codes, str) else codes[0], says or name_words(name)
-    for text in [*entry.results] if entry else cells:
-        if text in cells and table.explain and table.notation_of(cells[text][1]):
-            yield text, table.meaning(cells[text])
-
-
-def _pattern(code: str, meaning: str) -> tuple[str, str]:
-    """With # for the code's number, so that 3, 4, 5 and so on take one line of the key."""
-    number = re.search(r"\d+", code)
-    general, count = re.subn(rf"\b{number[0]}\b", "#", meaning) if number else (meaning, 0)
-    return (re.sub(r"\d+", "#", code, count=1), general) if count == 1 else (code, meaning)
+class _Meaning(NamedTuple):
+    code: str
+    words: str
 
 
 def _key(table: Table, entry: TableEntry | None) -> Child:
-    meanings = [(code, says) for code, says in _meanings(table, entry) if code.lower() != says.lower()]
-    patterns = Counter(starmap(_pattern, meanings))
-    codes: dict[str, dict[str, None]] = {}
-    for each in meanings:
-        code, meaning = _pattern(*each) if patterns[_pattern(*each)] > MOST_ALIKE else each
-        codes.setdefault(meaning, {})[code.replace("#.#", "#").replace(" ", "\N{NO-BREAK SPACE}")] = None
-    entries = [(tag("dt", ", ".join(each)), tag("dd", meaning)) for meaning, each in codes.items()]
-    for badge in dict.fromkeys(table.badges.values()):
-        entries.append((tag(f"dt.{badge.tone}", badge.symbol), tag("dd", badge.label)))
+    meanings = [
+        meaning for meaning in _meanings(table, entry) if meaning.code.lower() != meaning.words.lower()
+    ]
+    alike = Counter(map(_generalized, meanings))
+    codes_by_words: dict[str, list[str]] = {}
+    for meaning in meanings:
+        general = _generalized(meaning)
+        code, words = general if alike[general] > MOST_ALIKE else meaning
+        code = code.replace("#.#", "#").replace(" ", "\N{NO-BREAK SPACE}")
+        codes = codes_by_words.setdefault(words, [])
+        if code not in codes:
+            codes.append(code)
+
+    lines = []
     if entry and entry.sides:
-        entries.insert(0, (tag("dt", "Order"), tag("dd", " / ".join(map(name_words, entry.sides)))))
-    return tag("dl", (tag("div", each) for each in entries)) if entries else None
+        order = " / ".join(map(_words, entry.sides))
+        lines.append(tag("div", tag("dt", "Order"), tag("dd", order)))
+    for words, codes in codes_by_words.items():
+        lines.append(tag("div", tag("dt", ", ".join(codes)), tag("dd", words)))
+    for badge in dict.fromkeys(table.badges.values()):
+        lines.append(tag("div", tag(f"dt.{badge.tone}", badge.symbol), tag("dd", badge.label)))
+    return tag("dl", lines) if lines else None
 
 
-def paper_table(table: Table, changed: Mapping[Cell, str], entry: TableEntry | None) -> tuple[Markup, bool]:
-    """The table, and whether it needs the whole width of the sheet."""
-    grid, heads = _grid(table, changed)
-    squeezable = not table.dice and len(grid[0]) <= 4
-    wide = sum(_widths(grid, SIZES[-1], wrapped=squeezable)) > HALF_SHEET
-    parts = _parts(grid)
-    dice = f" ({table.dice})" if table.dice and str(table.dice) not in grid[0][0].text + table.title else None
+def _meanings(table: Table, entry: TableEntry | None) -> Iterator[_Meaning]:
+    """Each code that the cells are made of, or else each whole cell, and what it means."""
+    values = {}  # Of the cells that a rule reads, by their text.
+    for row, texts in enumerate(table.cells):
+        for column, text in enumerate(texts):
+            if table.notation_of(column):
+                values[text] = table.values[row][column]
+    whole_cells = list(values)
 
-    def part(number: int, rows: Grid) -> Markup:
-        size, widths = _fitted(rows, SHEET if wide else HALF_SHEET) or (SIZES[-1], [1.0, 1.0])
-        lines = [tag("tr", (tag(each.kind, each.text) for each in row)) for row in rows]
-        drawn = tag(
-            "table" if table.dice else "table.list",
-            (tag("colgroup", style=f"width:{each / sum(widths):.2%}") for each in widths),
-            tag("thead", lines[:heads]),
-            tag("tbody", lines[heads:]),
-            style=f"font-size:{size}pt",
-        )
-        below = _key(table, entry), (tag("p.note", note) for note in table.notes)
-        return tag(
-            "section.whole" if len(rows) <= MOST_UNBROKEN_ROWS else "section",
-            tag("h3", table.title, dice, f", part {number} of {len(parts)}" if parts[1:] else None),
-            drawn,
-            below if number == len(parts) else None,
-        )
+    if entry:
+        if entry.says and isinstance(entry.says, str):
+            yield _Meaning("#", entry.says)
+            return
+        says = entry.says if isinstance(entry.says, dict) else {}
+        in_use = {name for value in values.values() for name in _fields_in_use(value)}
+        for name, patterns in entry.codes.items():
+            if name in in_use:
+                pattern = patterns if isinstance(patterns, str) else patterns[0]
+                yield _Meaning(pattern, says.get(name) or _words(name))
+        whole_cells = [text for text in entry.results if text in values]
 
-    return join(part(*each) for each in enumerate(parts, 1)), wide
-
-
-def _words(text: str) -> Child:
-    return (tag("em", each) if at % 2 else each for at, each in enumerate(text.split(NAME)))
+    for text in whole_cells:
+        value = values[text]
+        if isinstance(value, Fields):
+            if value.get("unknown"):
+                continue
+            value = Fields(value.text, {name: part for name, part in value.items() if name != _GUESSED})
+        if table.explain:
+            yield _Meaning(text or "blank", table.explain(value))
 
 
-def _part(title: str, in_columns: Child, wide: Child = None) -> Child:
-    return (tag("h2", title), wide, tag("div.columns", in_columns)) if in_columns or wide else None
+def _fields_in_use(value: object) -> Iterator[str]:
+    if isinstance(value, Fields):
+        for name, part in value.items():
+            if part:
+                yield name
+                yield from _fields_in_use(part)
 
 
-class _Sheet:
-    """Prints each table and each function once, and numbers the rulings as they are cited."""
-
-    def __init__(self, game: Game, printed: Game, situations: Mapping[str, Any]) -> None:
-        self.game, self.situations = game, situations
-        self.document: Document | None = getattr(game, "document", None)
-        self.changes = {key: it.changes_from(printed.tables.get(key, it)) for key, it in game.tables.items()}
-        self.unprinted = dict(game.tables)
-        self.functions: set[PlayerStep] = set()
-        self.numbers: dict[str, int] = {}
-
-    def tables(self, title: str, keys: Iterable[str]) -> Child:
-        entries = self.document.tables if self.document else {}
-        fresh = [self.unprinted.pop(key) for key in keys if key in self.unprinted]
-        drawn = [paper_table(each, self.changes[each.key], entries.get(each.key)) for each in fresh]
-        return _part(
-            title, [each for each, wide in drawn if not wide], [each for each, wide in drawn if wide]
-        )
-
-    def rulings_of(self, procedure: Procedure) -> dict[str, Any]:
-        return procedure.inputs.rulings(self.situations.get(procedure.key, procedure.inputs.defaults))
-
-    def _step(self, step: PlayerStep, number: int | None = None) -> Child:
-        known = [key for key in step.rulings if self.document and key in self.document.rulings]
-        cited = [tag("cite", f" [{self.numbers.setdefault(key, len(self.numbers) + 1)}]") for key in known]
-        heading = tag("h4", _words(step.heading)) if step.heading and not number else None
-        line = tag("p", _words(step.text), ":" if step.steps else ".", cited, f" {step.note}".rstrip())
-        under = tag("ul", map(self._step, step.steps)) if step.steps else None
-        return heading, tag("li", line, under, value=number)
-
-    def _numbered(self, steps: Sequence[PlayerStep]) -> Iterator[Child]:
-        for number, step in enumerate(steps, 1):
-            yield tag("h4", _words(step.heading)) if step.heading else None
-            yield tag("ol", self._step(step, number))
-
-    def steps(self, procedure: Procedure) -> Child:
-        if not self.document:
-            return None
-        steps, functions = instructions(self.document, procedure, self.rulings_of(procedure))
-        fresh = [each for each in functions if each not in self.functions]
-        self.functions.update(fresh)
-        numbered = join(self._numbered(steps))
-        terms = (tag("h4", "The terms in capitals"), tag("ul", map(self._step, fresh))) if fresh else None
-        return _part(f"{procedure.title}, step by step", join(numbered, terms))
-
-    def components(self) -> Child:
-        """Dice with faces of their own, and decks."""
-        if not self.document:
-            return None
-        counts = {f"{name} die": Counter(map(str, faces)) for name, faces in self.document.dice.items()}
-        counts |= {f"{name} deck": Counter(cards) for name, cards in self.document.decks.items()}
-        return [
-            tag(
-                "p",
-                tag("strong", f"The {name_words(name)}: "),
-                ", ".join(f"{n} × {name_words(it)}" for it, n in each.items()),
-            )
-            for name, each in counts.items()
-        ]
-
-    def rulings(self) -> Child:
-        """Those that the steps cite, then repairs, and any that is played another way than it says."""
-        switched = {
-            each.inputs[name].ruling: f" Played here as: {each.inputs[name].show(value)}."
-            for each in self.game.procedures
-            for name, value in self.rulings_of(each).items()
-            if value != each.inputs[name].default
-        }
-        by_key = dict(zip(self.document.rulings, self.game.notes, strict=True)) if self.document else {}
-        marks = {by_key[key]: f"[{number}] " for key, number in self.numbers.items()}
-        others = [each for each in self.game.rulings if each.kind == "repaired" or each in switched]
-        items = [
-            tag(
-                "li.whole",
-                tag("strong", marks.get(each), each.title, " (a repair)" * (each.kind == "repaired"), ". "),
-                each.says,
-                switched.get(each),
-            )
-            for each in dict.fromkeys([*marks, *others])
-        ]
-        return _part("Rulings", tag("ul.rulings", items) if items else None)
-
-
-def player_aid(game: Game, printed: Game, situations: Mapping[str, Any] = {}) -> str:
-    """Cells that differ from `printed` are marked. Rulings are read as `situations` switch them."""
-    sheet = _Sheet(game, printed, situations)
-    played = [each for each in game.procedures if each.ranking] or game.procedures
-    parts = [sheet.tables(each.title, each.tables) for each in played]
-    parts += [sheet.tables("Other charts", game.tables), _part("Dice and cards", sheet.components())]
-    parts += map(sheet.steps, played)
-    note = "Anything not yet given a value is 0, or no."
-    note += " A number in brackets is a ruling." if sheet.numbers else ""
-    parts += [tag("p.note", note) if sheet.document else None, sheet.rulings()]
-    today = date.today()
-    edition = " · ".join(filter(None, [version_of(game), f"{today.day} {today:%B %Y}"]))
-    edited = any(sheet.changes.values())
-    body = tag(
-        "main",
-        tag("header", tag("h1", game.title), tag("p", f"Player aid · {edition}")),
-        tag("p", game.summary, " An underlined cell is changed from the original." if edited else None),
-        parts,
-    )
-    # Every character is escaped, so that a title cannot leave its string.
-    footer = "".join(f"\\{ord(each):06x}" for each in f"{game.title[:70]} · {edition}")
-    style = f'{stylesheet("aid")}@page {{ @bottom-left {{ content: "{footer}"; }} }}'
-    return document(f"{game.title}: player aid", style, body)
+def _generalized(meaning: _Meaning) -> _Meaning:
+    """With # for the code's number, so that 3, 4, 5 and so on take one line of the key."""
+    number = re.search(r"\d+", meaning.code)
+    if not number:
+        return meaning
+    words, count = re.subn(rf"\b{number[0]}\b", "#", meaning.words)
+    if count != 1:
+        return meaning
+    return _Meaning(meaning.code.replace(number[0], "#", 1), words)

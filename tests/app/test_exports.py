@@ -59,13 +59,15 @@ def test_a_wide_table_is_split_and_loses_no_cell():
 
 def test_the_aid_follows_edited_cells_and_switched_rulings():
     as_printed = aid_of(dashboard()).find("body").text_content()
-    page = aid_of(dashboard("v=1&edit=shifts:1:1:3 left&low_odds=prohibited"))
+    page = aid_of(dashboard("v=1&edit=loss_modifiers:2:1:%2B3&low_odds=prohibited"))
     changed = page.find("body").text_content()
-    assert "if flank attack: shift odds column 2 right" in as_printed
-    assert "if flank attack: shift odds column 3 left" in changed
-    assert [each.text for each in page.find_class("changed")] == ["3 left"]
-    assert ["which your ruling forbids" in each for each in (as_printed, changed)] == [False, True]
-    assert "Played here as: Prohibited" in changed
+    assert "+2 if flanked" in as_printed
+    assert "+3 if flanked" in changed
+    assert [cell.text for cell in page.find_class("changed")] == ["+3"]
+    assert "below 1:3, use 1:3" in as_printed
+    assert "below 1:3, use 1:3" not in changed
+    assert "below 1:3, there is no attack" in changed
+    assert "Played here as: prohibited" in changed
 
 
 def test_figures_name_their_game_situation_and_baseline():

@@ -56,8 +56,7 @@ def test_exports(visit, gallery, tmp_path):
     assert visitor.set("flank", False).headlines()[0] == "41.7%"
 
     visitor.page.goto(aid.as_uri())
-    for paper in ("A4", "Letter"):
-        assert len(re.findall(rb"/Type /Page\b", visitor.page.pdf(format=paper))) in (2, 3)
+    expect(visitor.page.get_by_text("Divide the attack by the defense")).to_be_visible()
 
 
 # A browser would shrink the page to print anything wider, and a word that breaks is hard to read.
@@ -76,12 +75,14 @@ FAULTS_ON_PAPER = """() => {
 }"""
 
 
-def test_player_aids_fit_the_paper_at_8_points_or_more(visit):
+def test_player_aids_fit_the_paper_at_8_points_or_more_and_a_built_in_game_on_two_pages(visit):
     page = visit().page
     page.emulate_media(media="print")
     for game in (*map(built_in, BUILT_IN), wide_game()):
         page.set_content(player_aid(game, game))
         assert page.evaluate(FAULTS_ON_PAPER) == [], game.title
+        for paper in ("A4", "Letter"):
+            assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) in (1, 2), game.title
 
 
 def test_a_published_folder_runs_under_plain_voila(visit, tmp_path):

@@ -20,13 +20,13 @@ def _values(declared):
         return f"{declared.low} to {declared.high}"
     if isinstance(declared, inputs.Choice):
         return ", ".join(f"`{option}`" for option in declared.options)
-    return "a list of dictionaries" if isinstance(declared, inputs.Path) else "flag"
+    return "a list of dictionaries" if isinstance(declared, inputs.PathInput) else "flag"
 
 
 def _input_rows(form, prefix=""):
     for name, declared in form.items():
         meaning = declared.title + (f". Can be greyed: {declared.needs.reason}" if declared.needs else "")
-        is_path = isinstance(declared, inputs.Path)
+        is_path = isinstance(declared, inputs.PathInput)
         default = "one, all at defaults" if is_path else f"`{declared.default}`"
         yield [f"`{prefix}{name}`", meaning, _values(declared), default]
         if is_path:
