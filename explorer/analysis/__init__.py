@@ -1,19 +1,14 @@
-"""The designer's questions: sweeps, what matters, what it takes, fights to the finish and the table check."""
+"""The designer's questions. Each study is a module with its documented functions and its answer.
 
+Inputs are keywords, as when calling the procedure. A measure is an outcome's name for its mean, an event such
+as `"defender_loss >= 2"`, `"loss_ratio"`, a headline's label, or a function that says if an outcome counts.
+"""
+
+from explorer.analysis.checks import check_tables, check_tables_figure
 from explorer.analysis.fights import fight, split_attack
-from explorer.analysis.questions import (
-    check_tables,
-    check_tables_figure,
-    least,
-    shift_worth,
-    shift_worth_figure,
-    sweep,
-    sweep_figure,
-    what_it_takes,
-    what_it_takes_figure,
-    what_matters,
-    what_matters_figure,
-)
+from explorer.analysis.matters import shift_worth, shift_worth_figure, what_matters, what_matters_figure
+from explorer.analysis.sweeps import sweep, sweep_figure
+from explorer.analysis.takes import least, what_it_takes, what_it_takes_figure
 
 __all__ = [
     "check_tables",

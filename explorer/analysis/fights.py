@@ -25,20 +25,8 @@ from explorer.analysis.fight_chain import (
     check_precision,
     next_states,
 )
-from explorer.analysis.study import (
-    Asked,
-    Exact,
-    Inputs,
-    Job,
-    Value,
-    cell_of,
-    exactly,
-    finish,
-    read_measure,
-    read_number,
-    stage,
-    study,
-)
+from explorer.analysis.measuring import Amount, Asked, Exact, cell_of, exactly, read_measure, read_number
+from explorer.analysis.study import Inputs, Job, finish, stage, study
 from explorer.model.chance import Chance, certain
 from explorer.model.errors import InputError, LimitError, Prohibited, unknown
 from explorer.model.inputs import AUTO
@@ -69,12 +57,12 @@ class Round(NamedTuple):
 class Finish(NamedTuple):
     states: Chance[int]
     endings: Chance[Ending]
-    mean_rounds: Value  # Infinite where a fight may never end.
+    mean_rounds: Amount  # Infinite where a fight may never end.
     # A stalemate may pass through several states for ever. `endings` holds one to stand for them all.
     cycles: Mapping[Ending, set[Ending]]
     why_no_round: str
 
-    def measure(self, measure: Measure) -> Value | None:
+    def measure(self, measure: Measure) -> Amount | None:
         """None where it rests on a figure that never settles."""
         if any(len({measure.of(certain(each)) for each in cycle}) > 1 for cycle in self.cycles.values()):
             return None
@@ -198,7 +186,7 @@ class Split(NamedTuple):
     in_turn: Plan
     waves: tuple[dict[str, int], dict[str, int]]  # What each of the two attacks has of the shared inputs.
 
-    def figures(self, measures: Mapping[str, Measure]) -> dict[str, tuple[Value, ...]]:
+    def figures(self, measures: Mapping[str, Measure]) -> dict[str, tuple[Amount, ...]]:
         """Each figure for one attack, and for two."""
         plans = self.together, self.in_turn
         return {"defender_beaten": tuple(plan.defender_beaten for plan in plans)} | {
@@ -390,7 +378,7 @@ def rounds_sheet(rounds: Sequence[Round], exact: bool = False) -> Sheet:
     return Sheet(["round", *RESULTS, "attacker_left", "defender_left"], rows, {"Figures": figures})
 
 
-def split_sheet(figures: Mapping[str, Sequence[Value]], exact: bool = False) -> Sheet:
+def split_sheet(figures: Mapping[str, Sequence[Amount]], exact: bool = False) -> Sheet:
     plans = zip(("one attack", "two in turn"), *figures.values(), strict=True)
     rows = [[cell_of(part, exact) for part in plan] for plan in plans]
     words = "The chance that the defender is beaten, and the mean losses, over the whole plan"
@@ -411,7 +399,7 @@ class Fight:
     def __init__(self, setup: Setup) -> None:
         self._chain = Chain(setup)
         self._finish = finish(finishing(self._chain))
-        self.mean_rounds: Value = exactly(self._finish.mean_rounds)
+        self.mean_rounds: Amount = exactly(self._finish.mean_rounds)
         self.why_no_round = self._finish.why_no_round
 
     def chance(self, result: str) -> Fraction:
@@ -430,7 +418,7 @@ class Fight:
             raise unknown("result", result, RESULTS)
         return Exact(self._finish.endings.mean(lambda ending: ending.result == result))
 
-    def measure(self, measure: Asked) -> Value:
+    def measure(self, measure: Asked) -> Amount:
         """One figure about the ending. It is NaN where it rests on what a stalemate never settles.
 
         Args:

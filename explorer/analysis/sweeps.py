@@ -1,110 +1,364 @@
-"""Sweeps: every combination of some inputs, with the rest held."""
+"""A sweep: every combination of some inputs, with the rest held."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice, product
-from math import prod
-from operator import itemgetter
-from typing import Any, Literal, NamedTuple
+from math import nan, prod
+from operator import itemgetter, sub
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from explorer.analysis.study import Axes, Job, Row, Sweep, Value, show, show_change, stage
-from explorer.model.errors import ExplorerError, InputError, LimitError, Prohibited
-from explorer.model.inputs import ColumnChoice, Input, Number, PathInput
-from explorer.model.measures import Measure
+from explorer.analysis.measuring import (
+    Amount,
+    Asked,
+    Meter,
+    cell_of,
+    measure_of,
+    measure_words,
+    meter,
+    show,
+    show_change,
+)
+from explorer.analysis.study import (
+    MOST_SITUATIONS,
+    Answer,
+    Axes,
+    Inputs,
+    Job,
+    check_size,
+    checked_axes,
+    finish,
+    held_and_varied,
+    stage,
+    study,
+    written,
+)
+from explorer.model.errors import ExplorerError, InputError, LimitError, Prohibited, unknown
+from explorer.model.inputs import ColumnChoice, Input, Number
+from explorer.model.measures import Measure, means
 from explorer.model.procedure import Procedure
-from explorer.model.record import Situation
-from explorer.render.style import GREY, Figure, axis, colour, figure, measure_axis, text
+from explorer.model.record import Situation, Value
+from explorer.model.result import Result
+from explorer.render.sheets import Sheet
+from explorer.render.style import GREY, Figure, as_plotly, axis, colour, figure, measure_axis, text
 
-MOST_SITUATIONS = 1_000_000
-MOST_CACHED_ROWS = 16_384
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+Row = tuple[Amount, ...] | str  # Each measure's figure, or why the situation is prohibited.
+View = Literal["measure", "difference", "wasted"]
+Trace = dict[str, object]
+
 MOST_REPORTS = 20_000
+MOST_POINTS = 40_000
 
 
-def check_size(situations: int, advice: str) -> None:
-    if situations > MOST_SITUATIONS:
-        raise LimitError(f"That is more than the limit of {MOST_SITUATIONS:,} situations. {advice}")
+@study
+def sweep(
+    procedure: Procedure,
+    /,
+    *measures: Asked,
+    exact: bool = False,
+    baseline: Result | None = None,
+    wasted: str = "",
+    inputs: Inputs,
+) -> pd.DataFrame:
+    """A row for each combination of the inputs given as lists or ranges, with each outcome's mean.
+
+    A prohibited situation has no figures, and its reason under `prohibited`.
+
+    Args:
+        procedure: A procedure, such as `galicia.combat`.
+        measures: Further columns. Each is an outcome's name for its mean, an event such as `"defender_loss >=
+            2"`, a headline's label, or a function that says whether an outcome counts.
+        exact: Give fractions, not floats.
+        baseline: A result of the same procedure. Figures are then differences from it.
+        wasted: An input. Adds how far it could fall in each row with no change in any figure.
+        inputs: Values to hold, and lists or ranges to run through.
+
+    Example:
+        >>> frame = explorer.sweep(galicia.combat, "Defender retreats", attack=[6, 12, 18], defense=6)
+        >>> frame["Defender retreats"].round(3).tolist()
+        [0.278, 0.583, 0.833]
+    """
+    named = _named_measures(procedure, measures)
+    situation, axes = held_and_varied(procedure, inputs)
+    swept = finish(run_sweep(procedure, situation, axes, list(named.values())))
+    if wasted:
+        numbers = [name for name in axes if isinstance(procedure.inputs[name], Number)]
+        if wasted not in numbers:
+            raise unknown("varied number", wasted, numbers)
+        swept = finish(with_wasted(swept, wasted))
+
+    figures = "; ".join(f"{name} is {measure_words(measure)}" for name, measure in named.items())
+    if baseline is not None:
+        swept = swept.less(_sweep_of_baseline(swept, baseline))
+        figures = f"Differences from the baseline. {figures}"
+    frame = replace(swept, names=list(named)).frame(exact)
+    frame.attrs["Figures"] = figures
+    return frame
 
 
-def offered_values(each: Input) -> Sequence[Any]:
-    """Every value on an input's control. Working the column out is not one of the columns."""
-    return each.values()[1:] if isinstance(each, ColumnChoice) else each.values()
+@study
+def sweep_figure(
+    procedure: Procedure,
+    measure: Asked,
+    /,
+    *,
+    lines: bool = False,
+    baseline: Result | None = None,
+    inputs: Inputs,
+) -> go.Figure:
+    """One varied input as a line, or two as a heatmap.
+
+    Args:
+        procedure: A procedure, such as `galicia.combat`.
+        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
+            or a function that says whether an outcome counts.
+        lines: Draw two varied inputs as lines.
+        baseline: A result of the same procedure. The difference from it is drawn.
+        inputs: Values to hold, and one or two lists or ranges.
+
+    Example:
+        >>> figure = analysis.sweep_figure(galicia.combat, "defender_loss", attack=range(1, 25))
+        >>> figure.layout.xaxis.title.text
+        'Attacker: strength'
+    """
+    chosen = measure_of(procedure, measure)
+    situation, given = held_and_varied(procedure, inputs)
+    axes = {name: _rising(procedure.inputs[name], values) for name, values in given.items()}
+    swept = finish(run_chart_sweep(procedure, situation, axes, chosen))
+    if baseline is None:
+        return as_plotly(swept.plot(lines=lines), swept.title)
+    compared = replace(swept, baseline=_sweep_of_baseline(swept, baseline))
+    plot = compared.plot(view="difference", lines=lines)
+    return as_plotly(plot, f"Difference from baseline: {chosen.label}")
 
 
-def checked_axes(procedure: Procedure, axes: Mapping[str, Iterable[Any]]) -> Axes:
-    """Each input's values as the rule will see them."""
-    for name, values in axes.items():
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            raise InputError(f"Give a list or a range of values for {name}, not {values!r:.60}.")
-    listed = {name: list(islice(values, MOST_SITUATIONS + 1)) for name, values in axes.items()}
-    for name, values in listed.items():
-        check_size(len(values), f"Give {name} fewer values.")
-        if not values:
-            raise InputError(f"{name} has no values to try.")
-    return {name: list(map(procedure.inputs[name].accept, values)) for name, values in listed.items()}
+def _named_measures(procedure: Procedure, asked: Iterable[Asked]) -> dict[str, Measure]:
+    """Each outcome's mean, and then the measures asked for, by the headings of their columns."""
+    named = means(procedure.outcome)
+    for wanted in asked:
+        measure = measure_of(procedure, wanted)
+        if isinstance(wanted, str):
+            heading = wanted
+        elif measure.label in named:
+            heading = f"{measure.label} {len(named)}"
+        else:
+            heading = measure.label
+        named[heading] = measure
+    return named
 
 
-def part(procedure: Procedure, inputs: Mapping[str, object]) -> tuple[Any, Axes]:
-    """Part keyword inputs into the situation that is held and the axes that vary."""
-
-    def varies(each: Input, value: object) -> bool:
-        single = isinstance(value, str) or isinstance(each, PathInput) or getattr(value, "ndim", 1) == 0
-        return isinstance(value, Iterable) and not single
-
-    axes: dict[str, Any] = {name: v for name, v in inputs.items() if varies(procedure.inputs[name], v)}
-    held = {name: value for name, value in inputs.items() if name not in axes}
-    return procedure.inputs.fill(held), checked_axes(procedure, axes)
+def _rising(declared: Input, values: Sequence[Value]) -> Sequence[Value]:
+    if isinstance(declared, Number):
+        return sorted(set(map(declared.accept, values)))
+    return values
 
 
-def measuring(procedure: Procedure, measures: Sequence[Measure]) -> Callable[[Any], tuple[Value, ...]]:
-    """The measures for an assessment. Only figures are cached: a study's rolls could fill the memory."""
-    roll = procedure.rolling()
-
-    @lru_cache(MOST_CACHED_ROWS)
-    def measured(assessment: Any) -> tuple[Value, ...]:
-        chance = roll(assessment)
-        return tuple([each.of(chance) for each in measures])
-
-    return measured
+def _sweep_of_baseline(swept: Sweep, baseline: object) -> Sweep:
+    if not isinstance(baseline, Result) or baseline.procedure.outcomes != swept.procedure.outcomes:
+        raise InputError("A baseline is a result of the same procedure, such as galicia.combat(flank=True).")
+    axes = checked_axes(baseline.procedure, swept.axes)
+    return finish(run_sweep(baseline.procedure, baseline.situation, axes, swept.measures))
 
 
-def gauge(procedure: Procedure, measure: Measure) -> Callable[[Any], Value | Prohibited]:
-    """One measure in any checked situation, or why that situation is prohibited."""
-    measured = measuring(procedure, [measure])
+@dataclass(frozen=True, eq=False)
+class Sweep(Answer):
+    """Some measures in every combination of the axes' values."""
 
-    def read(situation: Situation) -> Value | Prohibited:
+    procedure: Procedure
+    situation: Situation
+    axes: Axes
+    measures: Sequence[Measure]
+    rows: Sequence[Row]  # The last axis runs fastest.
+    wasted: Sequence[int | None] = ()  # For each row, how far one input could fall with no change.
+    names: Sequence[str] = ()  # The measures' headings, where those are not their labels.
+    baseline: Sweep | None = None  # Another situation or game, over the same axes.
+
+    @property
+    def title(self) -> str:
+        return self.measures[0].label
+
+    @property
+    def inputs(self) -> list[Input]:
+        """The inputs that vary."""
+        return [self.procedure.inputs[name] for name in self.axes]
+
+    def points(self) -> Iterator[tuple[Value, ...]]:
+        """The varied inputs' values in each row."""
+        return product(*self.axes.values())
+
+    def stride(self, name: str) -> int:
+        """How many rows lie between one value of an axis and the next."""
+        names = list(self.axes)
+        later = names[names.index(name) + 1 :]
+        return prod(len(self.axes[other]) for other in later)
+
+    def place(self, name: str, row: int) -> int:
+        """How far along one axis a row lies."""
+        return row // self.stride(name) % len(self.axes[name])
+
+    def current_row(self) -> int | None:
+        """The row of the current situation, if the sweep passes through it."""
         try:
-            return measured(procedure.assessment(situation))[0]
-        except Prohibited as reason:
-            return reason.with_traceback(None)
+            here = tuple(map(self._current_value, self.inputs))
+        except Prohibited:
+            return None
+        for row, point in enumerate(self.points()):
+            if point == here:
+                return row
+        return None
 
-    return read
+    def _current_value(self, declared: Input) -> Value:
+        """Of a column, the one that the situation reaches."""
+        if isinstance(declared, ColumnChoice):
+            working = self.procedure.resolve(self.situation).working
+            if selected := working.selected.get(declared.table):
+                return self.procedure.tables[declared.table].lines[selected.line]
+        return declared.value_in(self.situation)
+
+    def less(self, baseline: Sweep) -> Sweep:
+        """The difference from another sweep over the same axes. A gap in either is a gap."""
+        return replace(self, rows=list(map(_row_less, self.rows, baseline.rows)))
+
+    def _headings(self) -> list[str]:
+        """Of the measures, and of the reason for having none. An input keeps its own name."""
+        names = self.names or [measure.label for measure in self.measures]
+        return [f"{name}_after" if name in self.axes else name for name in (*names, "prohibited")]
+
+    def _cells(self, row: Row, exact: bool) -> list[object]:
+        if isinstance(row, str):
+            return [*[nan] * len(self.measures), row]
+        return [*(cell_of(amount, exact) for amount in row), None]
+
+    def sheet(self, exact: bool = False) -> Sheet:
+        """With a baseline, its figures and the differences have headings of their own."""
+        *headings, reason = self._headings()
+        compared = [self]
+        if self.baseline:
+            compared += [self.baseline, self.less(self.baseline)]
+            for kind in ("Baseline", "Difference from baseline"):
+                headings += [f"{kind}: {measure.label}" for measure in self.measures]
+
+        rows = []
+        for number, point in enumerate(self.points()):
+            row: list[object] = list(point)
+            for swept in compared:
+                *figures, why_prohibited = self._cells(swept.rows[number], exact)
+                row += figures
+            rows.append([*row, why_prohibited])  # That of a difference says which of the two is.
+        sheet = Sheet([*self.axes, *headings, reason], rows)
+
+        words = "The measure at each value of the varied inputs"
+        if self.wasted:
+            sheet = sheet.with_column("wasted", self.wasted)
+            words += f"; wasted is how far {self.inputs[0].name} could fall with no change in it"
+        return sheet.with_captions({"Figures": words})
+
+    def frame(self, exact: bool = False) -> pd.DataFrame:
+        """Built from the distinct rows, since a million may share a few hundred assessments."""
+        import numpy as np
+        import pandas as pd
+
+        keys = list(map(id, self.rows))
+        distinct = dict(zip(keys, self.rows, strict=True))
+        numbers = {key: number for number, key in enumerate(distinct)}
+        cells = _distinct_cells(distinct.values(), len(self.measures), exact)
+        order = np.fromiter(map(numbers.__getitem__, keys), int)
+        frame = pd.DataFrame(cells, columns=self._headings()).take(order)
+        if self.wasted:
+            frame["wasted"] = pd.array(self.wasted, dtype="Int64")
+        if not self.axes:
+            return frame.reset_index(drop=True)
+        grid = pd.MultiIndex.from_product(list(self.axes.values()), names=list(self.axes))
+        return frame.set_axis(grid).reset_index()
+
+    def plot(self, *, view: View = "measure", lines: bool = False, ring: bool = False) -> Figure:
+        """One varied input as a line; two as a heatmap, or as `lines`. A `ring` marks the situation."""
+        chart = _Heatmap(self, view) if len(self.axes) == 2 and not lines else _Lines(self, view)
+        traces = chart.traces() + chart.gaps()
+        if ring:
+            traces += chart.ring()
+        return figure(traces, chart.x_axis(), chart.y_axis(), hovermode="closest")
 
 
-def sweeping(
+def _row_less(ours: Row, theirs: Row) -> Row:
+    if isinstance(ours, str):
+        return ours
+    if isinstance(theirs, str):
+        return f"In the baseline: {theirs}"
+    return tuple(map(sub, ours, theirs))
+
+
+def _distinct_cells(rows: Iterable[Row], width: int, exact: bool) -> list[list[object]]:
+    """Many rows hold the very same figures, each of which is converted once."""
+    converted: dict[int, object] = {}
+    cells: list[list[object]] = []
+    for row in rows:
+        if isinstance(row, str):
+            cells.append([*[nan] * width, row])
+            continue
+        for amount in row:
+            if id(amount) not in converted:
+                converted[id(amount)] = cell_of(amount, exact)
+        cells.append([*map(converted.__getitem__, map(id, row)), None])
+    return cells
+
+
+def _situations(situation: Situation, axes: Axes) -> Iterator[Situation]:
+    """Every combination. Each field is an axis, a held one of one value, so that no Python runs for each."""
+    held = {name: [value] for name, value in situation._asdict().items() if name not in axes}
+    names = [*axes, *held]
+    fields: Iterator[tuple[Value, ...]] = product(*axes.values(), *held.values())
+    if len(names) > 1:
+        in_order = itemgetter(*map(names.index, situation._fields))
+        fields = map(in_order, fields)
+    return map(partial(tuple.__new__, type(situation)), fields)
+
+
+def run_sweep(
     procedure: Procedure, situation: Situation, axes: Axes, measures: Sequence[Measure]
 ) -> Job[Sweep]:
-    size, measured = prod(map(len, axes.values())), measuring(procedure, measures)
+    """Measure every combination of the axes' values, which must be checked already."""
+    size = prod(map(len, axes.values()))
     check_size(size, "Vary fewer inputs, or fewer values.")
-    # Every field is an axis, a held one of a single value, so that no Python runs to build a situation.
-    held = {name: [value] for name, value in situation._asdict().items() if name not in axes}
-    order = [*axes, *held]
-    fields = product(*axes.values(), *held.values())
-    in_place = map(itemgetter(*map(order.index, situation._fields)), fields) if len(order) > 1 else fields
-    situations, assess = map(partial(tuple.__new__, type(situation)), in_place), procedure.assessment
-    reasons: dict[str, str] = {}
+    measured = meter(procedure, measures)
+    assess = procedure.assessment
+    situations = _situations(situation, axes)
+    reasons: dict[str, str] = {}  # So that equal reasons are one object.
     rows: list[Row] = []
     # A page can be interrupted only between reports, and one situation of a heavy rule may take a second.
     between_reports = size // MOST_REPORTS + 1
     while len(rows) < size:
         yield len(rows) / size
-        for each in islice(situations, between_reports):
+        for varied in islice(situations, between_reports):
             try:
-                rows.append(measured(assess(each)))
+                rows.append(measured(assess(varied)))
             except Prohibited as reason:
                 rows.append(reasons.setdefault(str(reason), str(reason)))
     return Sweep(procedure, situation, axes, measures, rows)
 
+
+def run_chart_sweep(procedure: Procedure, situation: Situation, axes: Axes, measure: Measure) -> Job[Sweep]:
+    """A sweep that a chart can show, with the breakpoints of a number that runs across it."""
+    if len(axes) not in (1, 2):
+        raise InputError(f"A chart varies one or two inputs, not {len(axes)}. Give each a list or range.")
+    if prod(map(len, axes.values())) > MOST_POINTS:
+        raise LimitError(f"A chart shows at most {MOST_POINTS:,} situations. Vary fewer values.")
+    work = run_sweep(procedure, situation, checked_axes(procedure, axes), [measure])
+    swept = yield from stage(work, 0, 0.6)
+    across = swept.inputs[0]
+    if isinstance(across, Number):
+        swept = yield from stage(with_wasted(swept, across.name), 0.6, 1)
+    return swept
+
+
+# Breakpoints: how far a number can move with no change in the figures.
 
 MOST_ROLLS_BELOW = 5000
 MOST_ROLLS_ABOVE = 200
@@ -123,34 +377,26 @@ class Limit(NamedTuple):
 class _Line:
     """A sweep's rows along one number, through one of its rows."""
 
-    def __init__(
-        self, sweep: Sweep, name: str, row: int, measured: Callable[[Hashable], Row], tries: int
-    ) -> None:
+    def __init__(self, swept: Sweep, name: str, row: int, measured: Meter, tries: int) -> None:
         """`tries` is how many values between the sweep's own may be tried in all."""
-        declared = sweep.procedure.inputs[name]
+        declared = swept.procedure.inputs[name]
         assert isinstance(declared, Number)
-        values = sweep.axes[name]
-        stride = sweep.stride(name)
-        first = row - row // stride % len(values) * stride
-        self.places = range(first, first + stride * len(values), stride)
-        self.known = {value: sweep.rows[at] for value, at in zip(values, self.places, strict=True)}
+        self.values = list(map(declared.accept, swept.axes[name]))
+        stride = swept.stride(name)
+        first = row - swept.place(name, row) * stride
+        self.rows = range(first, first + stride * len(self.values), stride)
+        self.known = {value: swept.rows[at] for value, at in zip(self.values, self.rows, strict=True)}
         self.highest = declared.most
-        # An ad hoc modifier may be typed below the end of its slider.
-        self.lowest = declared.low if min(values) >= declared.low else declared.least
+        self.lowest = declared.low
+        if min(self.values) < declared.low:  # An ad hoc modifier may be typed below the end of its slider.
+            self.lowest = declared.least
 
-        point = {other: axis[row // sweep.stride(other) % len(axis)] for other, axis in sweep.axes.items()}
-        situation = sweep.situation._replace(**point)
-        self._situation_type = type(situation)
-        self._fields = list(situation)
-        self._varied = situation._fields.index(name)
-        self._assess = sweep.procedure.assessment
+        point = {other: values[swept.place(other, row)] for other, values in swept.axes.items()}
+        self._situation = swept.procedure.inputs.changed(swept.situation, point)
+        self._declared = declared
+        self._assess = swept.procedure.assessment
         self._measured = measured
         self._tries_left = tries
-
-    def _assessment(self, value: int) -> Hashable:
-        self._fields[self._varied] = value
-        assessment: Hashable = self._assess(tuple.__new__(self._situation_type, self._fields))
-        return assessment
 
     def limit(self, start: int, bound: int, most_rolls: int) -> Job[Limit]:
         """Goes from one of the sweep's values towards `bound`, until the figures change."""
@@ -158,27 +404,29 @@ class _Line:
         step = 1 if bound > start else -1
         rolled: set[Hashable] = set()  # Assessments that are known to give these figures.
         for value in range(start + step, bound + step, step):
+            previous = value - step
             if value in self.known:
                 if self.known[value] != figures:
-                    return Limit(value - step, changes=True)
+                    return Limit(previous, changes=True)
                 continue
             if not self._tries_left or len(rolled) >= most_rolls:
-                return Limit(value - step, changes=False)
+                return Limit(previous, changes=False)
             self._tries_left -= 1
+            progress = (value - start) / (bound - start)
             if not value % _TRIES_BETWEEN_REPORTS:
-                yield (value - start) / (bound - start)
+                yield progress
             try:
-                assessment = self._assessment(value)
+                assessment = self._assess(self._declared.set_in(self._situation, value))
                 if assessment in rolled:
                     continue
-                yield (value - start) / (bound - start)
+                yield progress
                 if self._measured(assessment) != figures:
-                    return Limit(value - step, changes=True)
+                    return Limit(previous, changes=True)
                 rolled.add(assessment)
             except Prohibited:
-                return Limit(value - step, changes=True)
+                return Limit(previous, changes=True)
             except ExplorerError:  # With no figure here, nothing is known of what lies beyond.
-                return Limit(value - step, changes=False)
+                return Limit(previous, changes=False)
         return Limit(bound, changes=False)
 
     def wasted(self) -> Job[dict[int, int | None]]:
@@ -199,28 +447,28 @@ class _Line:
         return wasted
 
 
-def with_wasted(sweep: Sweep, name: str) -> Job[Sweep]:
+def with_wasted(swept: Sweep, name: str) -> Job[Sweep]:
     """Adds how far a number could fall in each row with no change in the measures. 0 is a breakpoint."""
-    values = sweep.axes[name]
-    stride = sweep.stride(name)
-    measured = measuring(sweep.procedure, sweep.measures)
-    firsts = [row for row in range(len(sweep.rows)) if not row // stride % len(values)]
+    stride = swept.stride(name)
+    length = len(swept.axes[name])
+    firsts = [row for row in range(len(swept.rows)) if row // stride % length == 0]
     tries = max(MOST_SITUATIONS // len(firsts), FEWEST_TRIES_A_LINE)
-    wasted: list[int | None] = [None] * len(sweep.rows)
+    measured = meter(swept.procedure, swept.measures)
+    wasted: list[int | None] = [None] * len(swept.rows)
     for done, first in enumerate(firsts):
-        line = _Line(sweep, name, first, measured, tries)
+        line = _Line(swept, name, first, measured, tries)
         progress = done / len(firsts)
         by_value = yield from stage(line.wasted(), progress, progress)
-        for value, row in zip(values, line.places, strict=True):
+        for value, row in zip(line.values, line.rows, strict=True):
             wasted[row] = by_value[value]
-    return sweep._replace(wasted=wasted)
+    return replace(swept, wasted=wasted)
 
 
-def limits_around(sweep: Sweep, name: str, row: int) -> Job[tuple[int | None, Limit]]:
+def limits_around(swept: Sweep, name: str, row: int) -> Job[tuple[int | None, Limit]]:
     """How far a number could fall from one row with no change in the measures, and how far it could rise."""
-    measured = measuring(sweep.procedure, sweep.measures)
-    line = _Line(sweep, name, row, measured, 2 * MOST_SITUATIONS)
-    here = sweep.axes[name][line.places.index(row)]
+    measured = meter(swept.procedure, swept.measures)
+    line = _Line(swept, name, row, measured, 2 * MOST_SITUATIONS)
+    here = line.values[swept.place(name, row)]
     below = yield from stage(line.limit(here, line.lowest, MOST_ROLLS_BELOW), 0, 0.5)
     farthest = min(here + abs(here) + TRIES_PAST_DOUBLE, line.highest)
     above = yield from stage(line.limit(here, farthest, MOST_ROLLS_ABOVE), 0.5, 1)
@@ -229,209 +477,345 @@ def limits_around(sweep: Sweep, name: str, row: int) -> Job[tuple[int | None, Li
     return None, above
 
 
-View = Literal["measure", "difference", "wasted"]
-Trace = dict[str, Any]
+# The chart.
 
-MOST_POINTS = 40_000
 MOST_NAMED_LINES = 6
 MOST_LABELLED_COLUMNS = 8
-_NO_RATIO = {"symbol": "triangle-up-open", "color": GREY}
+MOST_LABELLED_ROWS = 12
 _RISING = ("#fff6d8", "#f0a94a", "#8f2d56")
-_DIVERGING = ("#7B61C4", "#f4f4f4", "#009E73")
+_DIVERGING = ("#3f2a86", "#b9b9b9", "#ffec8a")  # From dark to light, so that it can be read in grey.
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+_CROSS = {"symbol": "x-thin", "size": 7, "line": {"color": GREY, "width": 1.5}}
+_TRIANGLE = {"symbol": "triangle-up-open", "color": GREY}
+_DOT = {"size": 4, "color": "#1c2330", "line": {"color": "#fff", "width": 0.7}}
+
+
+class _Spot(NamedTuple):
+    """A point on the chart: a row of the sweep, or a breakpoint that lies `back` to the left of it."""
+
+    row: int
+    back: int = 0
+
+
+def _places(declared: Input, values: Sequence[Value]) -> list[int]:
+    """Where an input's values lie on its axis."""
+    if isinstance(declared, Number):
+        return list(map(declared.accept, values))
+    return list(range(len(values)))
+
+
+def _input_axis(declared: Input, values: Sequence[Value]) -> dict[str, object]:
+    places = _places(declared, values)
+    if isinstance(declared, Number):
+        is_short = max(places) - min(places) < 12
+        return axis(declared.title, showgrid=False, dtick=1 if is_short else None)
+    labels = [text(declared.short(value)) for value in values]
+    return axis(declared.title, showgrid=False, tickvals=places, ticktext=labels)
+
+
+def _height(row: Row) -> float | None:
+    if isinstance(row[0], Fraction):
+        return float(row[0])
+    return None
+
+
+class _Chart:
+    """A sweep laid out for plotly: for each row its place, its height, its words and its inputs."""
+
+    marks_hover = "text"
+    ring_size = 17
+
+    def __init__(self, swept: Sweep, view: View) -> None:
+        self.swept = swept
+        self.view = view
+        self.measure = swept.measures[0]
+        self.inputs = swept.inputs
+        self.across = self.inputs[0]
+        self.xs = _places(self.across, swept.axes[self.across.name])
+        self.series_count = swept.stride(self.across.name)
+        self.points = list(swept.points())
+        self.wasted = swept.wasted or [None] * len(swept.rows)
+        self.rows = swept.rows
+        if swept.baseline and view == "difference":
+            self.rows = swept.less(swept.baseline).rows
+        self.heights: Sequence[float | None] = list(map(_height, self.rows))
+        self.scale = measure_axis(self.measure)
+        if view == "wasted":
+            self.heights = self.wasted
+            self.scale = axis("Wasted")
+
+    def x_axis(self) -> dict[str, object]:
+        return _input_axis(self.across, self.swept.axes[self.across.name])
+
+    def y_axis(self) -> dict[str, object]:
+        return self.scale
+
+    def y_of(self, row: int) -> float | None:
+        return self.heights[row]
+
+    def x_of(self, spot: _Spot) -> int:
+        return self.xs[spot.row // self.series_count] - spot.back
+
+    def _point(self, spot: _Spot) -> dict[str, Value]:
+        point = dict(zip(self.swept.axes, self.points[spot.row], strict=True))
+        if spot.back:
+            point[self.across.name] = self.x_of(spot)
+        return point
+
+    def _hover(self, spot: _Spot, point: Mapping[str, Value]) -> str:
+        lines = [f"{declared.title} {declared.short(point[declared.name])}" for declared in self.inputs]
+        row = self.swept.rows[spot.row]
+        if isinstance(row, str):
+            lines.append(f"Prohibited. {row}")
+        else:
+            lines.append(f"{self.measure.label}: {show(self.measure, row[0])}")
+            if not spot.back:
+                lines += self._remarks(spot, row[0])
+        return "<br>".join(map(text, lines))
+
+    def _remarks(self, spot: _Spot, amount: Amount) -> Iterator[str]:
+        if self.swept.baseline:
+            pinned = self.swept.baseline.rows[spot.row]
+            if isinstance(pinned, str):
+                yield "Prohibited in the pinned situation"
+            else:
+                change = show_change(self.measure, amount - pinned[0])
+                yield f"pinned {show(self.measure, pinned[0])}, {change}"
+        if wasted := self.wasted[spot.row]:
+            yield f"{wasted} wasted: {self.x_of(spot) - wasted} does the same"
+
+    def data(self, spots: Sequence[_Spot]) -> Trace:
+        """Where some spots lie, what pointing at them says, and where a click on them goes."""
+        points = list(map(self._point, spots))
+        return {
+            "x": list(map(self.x_of, spots)),
+            "y": [self.y_of(spot.row) for spot in spots],
+            "hovertext": list(map(self._hover, spots, points)),
+            "customdata": [written(self.swept.procedure, point) for point in points],
+        }
+
+    def series(self, index: int) -> range:
+        """The rows across the chart at one value of the second input."""
+        return range(index, len(self.rows), self.series_count)
+
+    def breakpoints(self, rows: Iterable[int]) -> list[_Spot]:
+        """Those that lie at these rows, or between them and the rows to their left."""
+        found = []
+        for row in rows:
+            back = self.wasted[row]
+            if back is None or row < self.series_count:
+                continue
+            spot = _Spot(row, back)
+            if self.x_of(spot) > self.x_of(_Spot(row - self.series_count)):
+                found.append(spot)
+        return found
+
+    def marks(self, name: str, spots: Sequence[_Spot], marker: Mapping[str, object]) -> list[Trace]:
+        """A trace of markers, or none if there are no spots. One with no height lies on the axis."""
+        if not spots:
+            return []
+        trace = self.data(spots) | {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "y": [self.y_of(spot.row) or 0 for spot in spots],
+            "marker": marker,
+            "showlegend": True,
+            "hoverinfo": self.marks_hover,
+            "cliponaxis": False,
+        }
+        return [trace]
+
+    def gaps(self) -> list[Trace]:
+        """Marks that say why a row has no height."""
+        prohibited = []
+        missing = []
+        for number, row in enumerate(self.rows):
+            if self.heights[number] is not None:
+                continue
+            if isinstance(row, str):
+                prohibited.append(_Spot(number))
+            else:
+                missing.append(_Spot(number))
+        why_missing = "No attacker loss, so no ratio"
+        if self.view == "wasted":
+            why_missing = "No breakpoint was found below"
+        return self.marks("Prohibited", prohibited, _CROSS) + self.marks(why_missing, missing, _TRIANGLE)
+
+    def ring(self) -> list[Trace]:
+        here = self.swept.current_row()
+        if here is None:
+            return []
+        marker = {"symbol": "circle-open", "size": self.ring_size, "color": "#0a9ad6", "line": {"width": 3}}
+        (trace,) = self.marks("This situation", [_Spot(here)], marker)
+        return [trace | {"meta": "cursor"}]  # An exported picture leaves it out.
+
+
+class _Lines(_Chart):
+    """A line for each value of the second input, if there is one."""
+
+    @property
+    def _shape(self) -> str:
+        if isinstance(self.across, Number) and self.view != "wasted":
+            return "hv"
+        return "linear"
+
+    def traces(self) -> list[Trace]:
+        traces = [self._line(index) for index in range(self.series_count)]
+        baseline = self.swept.baseline
+        if baseline and len(self.inputs) == 1 and self.view == "measure":
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "lines",
+                    "name": "Pinned",
+                    "x": self.xs,
+                    "y": list(map(_height, baseline.rows)),
+                    "line": {"shape": self._shape, "color": GREY, "dash": "dot"},
+                    "hoverinfo": "skip",
+                }
+            )
+        return traces
+
+    def _line(self, index: int) -> Trace:
+        rows = self.series(index)
+        spots = {_Spot(row) for row in rows}
+        if self.view == "measure":
+            spots.update(self.breakpoints(rows))
+        in_order = sorted(spots, key=lambda spot: (spot.row, -spot.back))
+
+        name = "Now"
+        side = self.measure.side
+        in_legend = bool(self.swept.baseline)
+        if len(self.inputs) > 1:
+            second = self.inputs[1]
+            name = f"{second.short_title}: {second.short(self.swept.axes[second.name][index])}"
+            side = None
+            in_legend = True
+
+        count = self.series_count
+        if count <= MOST_NAMED_LINES:
+            line = {"color": colour(side, index), "dash": _DASHES[index]}
+            marker_size = 5
+        else:
+            hue = (45 - 145 * index // count) % 360
+            lightness = 62 - 24 * index // count  # So that the order still shows in grey.
+            line = {"color": f"hsl({hue},65%,{lightness}%)"}
+            marker_size = 2
+            in_legend = index in (0, count // 2, count - 1)
+        return self.data(in_order) | {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": text(name),
+            "line": line | {"shape": self._shape},
+            "marker": {"size": marker_size},
+            "hoverinfo": "text",
+            "showlegend": in_legend,
+        }
+
+
+def _edges(places: Sequence[int]) -> list[float]:
+    """The ends of an axis that just holds cells at these places."""
+    gaps = max(len(places) - 1, 1)
+    half = (max(places) - min(places)) / gaps / 2 or 0.5
+    return [min(places) - half, max(places) + half]
 
 
 def _ink(colours: Sequence[str], share: float) -> str:
     """Black or white, whichever stands out more at a point on a scale: always by WCAG's 4.5 or better."""
-    low = int(share >= 0.5)
-    ends = zip(*(bytes.fromhex(each[1:]) for each in colours[low : low + 2]), strict=True)
-    channels = [(one + (other - one) * (2 * share - low)) / 255 for one, other in ends]
-    red, green, blue = (((each + 0.055) / 1.055) ** 2.4 for each in channels)
-    return "#000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else "#fff"
+    half = int(share >= 0.5)
+    along = 2 * share - half
+    starts = bytes.fromhex(colours[half][1:])
+    ends = bytes.fromhex(colours[half + 1][1:])
+    luminance = 0.0
+    for weight, start, end in zip((0.2126, 0.7152, 0.0722), starts, ends, strict=True):
+        channel = (start + (end - start) * along) / 255
+        luminance += weight * ((channel + 0.055) / 1.055) ** 2.4
+    return "#000" if luminance > 0.179 else "#fff"
 
 
-def _places(each: Input, values: Sequence[Any]) -> list[Any]:
-    return list(values if isinstance(each, Number) else range(len(values)))
+class _Heatmap(_Chart):
+    """A coloured cell for each row. A small one prints its figures, and a large one dots its breakpoints."""
 
+    marks_hover = "skip"
 
-def _axis(each: Input, values: Sequence[Any]) -> dict[str, Any]:
-    if isinstance(each, Number):
-        return axis(each.title, showgrid=False, dtick=1 if max(values) - min(values) < 12 else None)
-    labels = [text(each.short(value)) for value in values]
-    return axis(each.title, showgrid=False, tickvals=_places(each, values), ticktext=labels)
+    def __init__(self, swept: Sweep, view: View) -> None:
+        super().__init__(swept, view)
+        self.up = self.inputs[1]
+        self.ys = _places(self.up, swept.axes[self.up.name])
+        self.is_labelled = len(self.xs) <= MOST_LABELLED_COLUMNS and len(self.ys) <= MOST_LABELLED_ROWS
+        if self.is_labelled:
+            self.ring_size = 44
 
+        heights = [height for height in self.heights if height is not None]
+        self.low = min(heights, default=0)
+        self.high = max(heights, default=0)
+        self.colours = _RISING
+        if view == "difference":
+            self.high = max(self.high, -self.low) or 1
+            self.low = -self.high
+            self.colours = _DIVERGING
+        if self.high == self.low:
+            self.high += 1
 
-def _float(row: Row) -> float | None:
-    return float(row[0]) if isinstance(row[0], Fraction) else None
+    def x_axis(self) -> dict[str, object]:
+        return super().x_axis() | {"range": _edges(self.xs)}
 
+    def y_axis(self) -> dict[str, object]:
+        return _input_axis(self.up, self.swept.axes[self.up.name]) | {"range": _edges(self.ys)}
 
-class _Points:
-    """A sweep laid out for plotly: for each row its place, its height, its words and its inputs."""
+    def y_of(self, row: int) -> float:
+        return self.ys[row % self.series_count]
 
-    def __init__(self, sweep: Sweep, baseline: Sweep | None, view: View) -> None:
-        self.sweep, self.baseline, self.view, self.measure = sweep, baseline, view, sweep.measures[0]
-        self.inputs = [sweep.procedure.inputs[name] for name in sweep.axes]
-        self.across, self.up = self.inputs[0], next(iter(self.inputs[1:]), None)
-        self.xs = _places(self.across, sweep.axes[self.across.name])
-        self.ys = _places(self.up, sweep.axes[self.up.name]) if self.up else [0]
-        self.points, self.wasted = list(sweep.points()), sweep.wasted or [None for _ in sweep.rows]
-        self.rows = (sweep.less(baseline) if baseline and view == "difference" else sweep).rows
-        self.heights = list(self.wasted if view == "wasted" else map(_float, self.rows))
-        self.scale = axis("Wasted") if view == "wasted" else measure_axis(self.measure)
-
-    def _hover(self, at: int, point: Sequence[Any], wasted: int | None, pinned: Row | None) -> str:
-        measure, row = self.measure, self.sweep.rows[at]
-        lines = [f"{each.title} {each.short(value)}" for each, value in zip(self.inputs, point, strict=True)]
-        if isinstance(row, str):
-            lines.append(f"Prohibited. {row}")
-        else:
-            lines.append(f"{measure.label}: {show(measure, row[0])}")
-            if isinstance(pinned, str):
-                lines.append("Prohibited in the pinned situation")
-            elif pinned:
-                lines.append(f"pinned {show(measure, pinned[0])}, {show_change(measure, row[0] - pinned[0])}")
-            if wasted:
-                lines.append(f"{wasted} wasted: {point[0] - wasted} does the same")
-        return "<br>".join(map(text, lines))
-
-    def data(self, rows: Iterable[tuple[int, int]], on_heatmap: bool = False) -> Trace:
-        """Points, each given as a row and how far to the left of it the point lies."""
-        trace: Trace = {"x": [], "y": [], "hovertext": [], "customdata": []}
-        for at, back in rows:
-            (x, y), point = divmod(at, len(self.ys)), self.points[at]
-            point = (point[0] - back, *point[1:]) if back else point
-            pinned = self.baseline.rows[at] if self.baseline and not back else None
-            trace["x"].append(self.xs[x] - back)
-            trace["y"].append(self.ys[y] if on_heatmap else self.heights[at])
-            trace["hovertext"].append(self._hover(at, point, None if back else self.wasted[at], pinned))
-            trace["customdata"].append(
-                {each.name: each.write(value) for each, value in zip(self.inputs, point, strict=True)}
-            )
-        return trace
-
-    def breakpoints(self, rows: Iterable[int]) -> list[tuple[int, int]]:
-        """Those that lie at these rows, or between them and the rows to their left."""
-        count = len(self.ys)
-        return [
-            (at, back)
-            for at in rows
-            if at >= count
-            and (back := self.wasted[at]) is not None
-            and self.xs[at // count] - back > self.xs[at // count - 1]
-        ]
-
-    def series(self, index: int) -> list[tuple[int, int]]:
-        return [(at, 0) for at in range(index, len(self.rows), len(self.ys))]
-
-    def marks(
-        self, name: str, rows: Sequence[tuple[int, int]], marker: Trace, on_heatmap: bool
-    ) -> list[Trace]:
-        trace = self.data(rows, on_heatmap)
-        trace["y"] = [each or 0 for each in trace["y"]]
-        trace |= {"type": "scatter", "mode": "markers", "name": name, "marker": marker, "showlegend": True}
-        return [trace | {"hoverinfo": "skip" if on_heatmap else "text", "cliponaxis": False}] if rows else []
-
-    def labels(self, colours: Sequence[str], low: float, high: float) -> list[Trace]:
-        """Each cell's figure, in ink that stands out from its colour."""
-        drawn = {at: height for at, height in enumerate(self.heights) if height is not None}
-        words = show_change if self.view == "difference" else show
-        rows: Any = self.rows
-        said = [
-            self.wasted[at] if self.view == "wasted" else words(self.measure, rows[at][0]) for at in drawn
-        ]
-        font = {"color": [_ink(colours, (each - low) / (high - low)) for each in drawn.values()], "size": 11}
-        look = {"mode": "text", "text": list(map(text, said)), "textfont": font, "showlegend": False}
-        return [each | look for each in self.marks("Figures", [(at, 0) for at in drawn], {}, True)]
-
-    def heatmap(self, labelled: bool) -> list[Trace]:
-        drawn = [each for each in self.heights if each is not None] or [0]
-        low, high, colours = min(drawn), max(drawn), _RISING
-        if self.view == "difference":
-            high, colours = max(high, -low) or 1, _DIVERGING
-            low = -high
-        high = high if high > low else low + 1
-        lines = [self.data(self.series(y)) for y in range(len(self.ys))]
-        trace: Trace = {key: [each[key] for each in lines] for key in ("hovertext", "customdata")}
-        trace |= {"type": "heatmap", "x": self.xs, "y": self.ys, "z": [each["y"] for each in lines]}
-        trace |= {"colorscale": list(zip((0, 0.5, 1), colours, strict=True)), "zmin": low, "zmax": high}
-        bar = {"thickness": 12, "outlinewidth": 0, "tickformat": self.scale.get("tickformat", "")}
-        trace |= {"colorbar": bar, "hoverinfo": "text"}
-        if labelled:
-            return [trace, *self.labels(colours, low, high)]
+    def traces(self) -> list[Trace]:
+        if self.is_labelled:
+            return [self._cells(), *self._labels()]
         starts = self.breakpoints(range(len(self.rows)))
         if len(starts) > 0.7 * len(self.rows):  # Where nearly every point is a breakpoint, dots say nothing.
-            return [trace]
-        dot = {"size": 4, "color": "#1c2330", "line": {"color": "#fff", "width": 0.7}}
-        return [trace, *self.marks("Breakpoint: the least that gives this figure", starts, dot, True)]
+            return [self._cells()]
+        return [self._cells(), *self.marks("Breakpoint: the least that gives this figure", starts, _DOT)]
 
-    def lines(self) -> list[Trace]:
-        up, count, baseline = self.up, len(self.ys), self.baseline
-        few = count <= MOST_NAMED_LINES
-        shape = "hv" if isinstance(self.across, Number) and self.view != "wasted" else "linear"
-        traces: list[Trace] = []
-        for index in range(count):
-            if few:
-                line = {"color": colour(None if up else self.measure.side, index), "dash": _DASHES[index]}
-            else:
-                line = {"color": f"hsl({(45 - 145 * index // count) % 360},65%,52%)"}
-            name = f"{up.short_title}: {up.short(self.sweep.axes[up.name][index])}" if up else "Now"
+    def _cells(self) -> Trace:
+        heights = []
+        lines = []
+        for index in range(self.series_count):
             rows = self.series(index)
-            steps = self.breakpoints(at for at, _ in rows) if self.view == "measure" else []
-            trace = self.data(sorted({*rows, *steps}, key=lambda each: (each[0], -each[1])))
-            trace |= {"type": "scatter", "mode": "lines+markers", "name": text(name), "hoverinfo": "text"}
-            trace |= {"line": line | {"shape": shape}, "marker": {"size": 5 if few else 2}}
-            trace["showlegend"] = bool(up or baseline) and (few or index in (0, count // 2, count - 1))
-            traces.append(trace)
-        if baseline and not up and self.view == "measure":
-            trace = {"type": "scatter", "mode": "lines", "name": "Pinned", "x": self.xs, "hoverinfo": "skip"}
-            trace |= {
-                "y": list(map(_float, baseline.rows)),
-                "line": {"shape": shape, "color": GREY, "dash": "dot"},
-            }
-            traces.append(trace)
-        return traces
+            heights.append([self.heights[row] for row in rows])
+            lines.append(self.data(list(map(_Spot, rows))))
+        return {
+            "type": "heatmap",
+            "x": self.xs,
+            "y": self.ys,
+            "z": heights,
+            "hovertext": [line["hovertext"] for line in lines],
+            "customdata": [line["customdata"] for line in lines],
+            "hoverinfo": "text",
+            "colorscale": list(zip((0, 0.5, 1), self.colours, strict=True)),
+            "zmin": self.low,
+            "zmax": self.high,
+            "colorbar": {"thickness": 12, "outlinewidth": 0, "tickformat": self.scale.get("tickformat", "")},
+        }
 
+    def _label(self, number: int) -> str:
+        row = self.rows[number]
+        if self.view == "wasted" or isinstance(row, str):
+            return str(self.wasted[number])
+        if self.view == "difference":
+            return show_change(self.measure, row[0])
+        return show(self.measure, row[0])
 
-def _edges(places: Sequence[int]) -> list[float]:
-    half = (max(places) - min(places)) / max(len(places) - 1, 1) / 2 or 0.5
-    return [min(places) - half, max(places) + half]
-
-
-def check_drawable(axes: Axes) -> None:
-    if len(axes) not in (1, 2):
-        raise InputError(f"A chart varies one or two inputs, not {len(axes)}. Give each a list or range.")
-    if prod(map(len, axes.values())) > MOST_POINTS:
-        raise LimitError(f"A chart shows at most {MOST_POINTS:,} situations. Vary fewer values.")
-
-
-def sweep_plot(
-    sweep: Sweep,
-    baseline: Sweep | None = None,
-    view: View = "measure",
-    lines: bool = False,
-    mark: bool = True,
-) -> Figure:
-    points = _Points(sweep, baseline, view)
-    x, y = _axis(points.across, sweep.axes[points.across.name]), points.scale
-    heatmap = bool(points.up) and not lines
-    labelled = heatmap and len(points.xs) <= MOST_LABELLED_COLUMNS and len(points.ys) <= 12
-    if points.up and heatmap:
-        traces = points.heatmap(labelled)
-        x["range"], y = (
-            _edges(points.xs),
-            _axis(points.up, sweep.axes[points.up.name]) | {"range": _edges(points.ys)},
-        )
-    else:
-        traces = points.lines()
-    empty = [(at, isinstance(row, str)) for at, row in enumerate(points.rows) if points.heights[at] is None]
-    unknown = "No breakpoint was found below" if view == "wasted" else "No attacker loss, so no ratio"
-    here = sweep.current_row() if mark else None
-    cross = {"symbol": "x-thin", "size": 7, "line": {"color": GREY, "width": 1.5}}
-    ring = {"symbol": "circle-open", "size": 44 if labelled else 17, "color": "#0a9ad6", "line": {"width": 3}}
-    for name, rows, marker in (
-        ("Prohibited", [at for at, barred in empty if barred], cross),
-        (unknown, [at for at, barred in empty if not barred], _NO_RATIO),
-        ("This situation", [] if here is None else [here], ring),
-    ):
-        traces += points.marks(name, [(at, 0) for at in rows], marker, heatmap)
-    return figure(traces, x, y, hovermode="closest")
+    def _labels(self) -> list[Trace]:
+        """Each cell's figure, in ink that stands out from its colour."""
+        spots = []
+        inks = []
+        for row, height in enumerate(self.heights):
+            if height is not None:
+                spots.append(_Spot(row))
+                inks.append(_ink(self.colours, (height - self.low) / (self.high - self.low)))
+        look = {
+            "mode": "text",
+            "text": [text(self._label(spot.row)) for spot in spots],
+            "textfont": {"color": inks, "size": 11},
+            "showlegend": False,
+        }
+        return [trace | look for trace in self.marks("Figures", spots, {})]

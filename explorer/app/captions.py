@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
 
 from explorer.app.controls import example_name
 from explorer.app.page import Page
@@ -12,7 +11,7 @@ from explorer.gamefile.versions import version_of
 from explorer.model.inputs import AUTO, Input, Number, PathInput
 from explorer.model.notation import plural
 from explorer.model.procedure import Procedure, released
-from explorer.model.record import Situation
+from explorer.model.record import Situation, Value
 
 PICKED_COLUMN = "Picked column"
 SET_ASIDE = "Set aside"
@@ -21,28 +20,35 @@ _version_of = lru_cache(maxsize=4)(version_of)  # Every repaint asks.
 
 
 def game_words(game: Game, edits: Edits) -> str:
-    count = sum(map(len, edits.values()))
-    edited = f"with {plural(count, 'edited cell')}" if count else ""
-    return ", ".join(filter(None, [game.title, _version_of(game), edited]))
+    """The game's title, its version, and how many of its cells are edited."""
+    said = [game.title]
+    if version := _version_of(game):
+        said.append(version)
+    if count := sum(map(len, edits.values())):
+        said.append(f"with {plural(count, 'edited cell')}")
+    return ", ".join(said)
 
 
-def _value_words(declared: Input, value: Any) -> str:
+def _value_words(declared: Input, value: Value) -> str:
     if isinstance(declared, PathInput):
-        return declared.write(value)
+        return declared.write(declared.accept(value))
     return declared.short(value)
 
 
 def situation_words(procedure: Procedure, situation: Situation, varied: Collection[str] = ()) -> str:
     """Every usual number, and whatever else is off its default. A `varied` input has no one value."""
     named = []
-    for (name, declared), value in zip(procedure.inputs.items(), situation, strict=True):
+    for declared in procedure.inputs.values():
+        value = declared.value_in(situation)
         is_usual_number = isinstance(declared, Number) and not declared.rare
-        if name in varied:
+        if declared.name in varied:
             named.append(f"{declared.short_title} varies")
         elif value != declared.default or (value and is_usual_number):
             named.append(f"{declared.short_title} = {_value_words(declared, value)}")
-    if len(named) < len(situation):
-        named.append("all else at its default" if named else "all at its default")
+    if not named and situation:
+        named.append("all at its default")
+    elif len(named) < len(situation):
+        named.append("all else at its default")
     title = procedure.title
     if not varied and (example := example_name(procedure, situation)):
         title += f", “{example}”"
@@ -51,43 +57,49 @@ def situation_words(procedure: Procedure, situation: Situation, varied: Collecti
 
 def column_words(procedure: Procedure, situation: Situation) -> str:
     """A situation that is measured in each of a table's columns in turn."""
-    return situation_words(procedure, situation, [procedure.column.name] if procedure.column else ())
+    if procedure.column:
+        return situation_words(procedure, situation, [procedure.column.name])
+    return situation_words(procedure, situation)
 
 
 def in_column_words(procedure: Procedure, situation: Situation, heading: str) -> str:
     """A situation that is measured in one column, whichever it would reach or has picked."""
     column = procedure.column
     if column and heading in column.options:
-        situation = situation._replace(**{column.name: AUTO})
+        situation = column.set_in(situation, AUTO)
     return f"Column {heading}, in {situation_words(procedure, situation)}"
 
 
 def baseline_words(session: Session, varied: Collection[str] = ()) -> str:
-    baseline, pinned = session.baseline, session.pinned()
+    """The pinned game and situation; empty if there is none."""
+    baseline = session.baseline
+    pinned = session.pinned()
     if not (baseline and pinned):
         return ""
     game = baseline.title or game_words(baseline.game, baseline.edits)
     if baseline.follows:
         return f"{game}. In the same situation"
     procedure, situation = pinned
-    return f"{game}. {situation_words(procedure, released(procedure, situation, varied), varied)}"
+    held = released(procedure, situation, varied)
+    return f"{game}. {situation_words(procedure, held, varied)}"
 
 
 def captions(page: Page) -> dict[str, str]:
-    """What holds for all of a page's figures. A frame's `attrs` and a plot's own captions go over these."""
+    """What holds for all of a page's figures. A sheet's or a plot's own captions go over these."""
     session = page.session
-    situation = page.exports.situation or session.situation
+    exports = page.exports
+    situation = exports.situation or session.situation
     said = {
         "Game": game_words(session.game, session.edits),
-        "Situation": situation_words(session.procedure, situation, page.exports.varied),
-        **page.exports.captions,
+        "Situation": situation_words(session.procedure, situation, exports.varied),
+        **exports.captions,
     }
-    if page.exports.settings:
-        said["Settings"] = "; ".join(f"{title} = {words}" for title, words in page.exports.settings.items())
-    baseline = baseline_words(session, page.exports.varied)
-    if baseline and not page.exports.uses_baseline:
+    if exports.settings:
+        said["Settings"] = "; ".join(f"{title} = {words}" for title, words in exports.settings.items())
+    baseline = baseline_words(session, exports.varied)
+    if baseline and not exports.uses_baseline:
         baseline = f"Not used in these figures. {baseline}"
     said["Baseline"] = baseline or "None"
-    if page.exports.picked:
-        said[PICKED_COLUMN] = page.exports.picked
+    if exports.picked:
+        said[PICKED_COLUMN] = exports.picked
     return said

@@ -71,7 +71,7 @@ def odds(
 
 def _values(each: Input, text: str) -> Any:
     """One value; or several, written `1..40`, `0..20..5`, `woods,clear` or `all`."""
-    from explorer.analysis.sweeps import offered_values
+    from explorer.analysis.study import offered_values
 
     if isinstance(each, PathInput) or text in each.values():
         return each.parse(text)

@@ -9,7 +9,8 @@ from fractions import Fraction
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from explorer.analysis.study import Job, Value, offered, read_measure, show
+from explorer.analysis.measuring import Amount, offered, read_measure, show
+from explorer.analysis.study import Job
 from explorer.design.targets import main_table
 from explorer.design.trials import Trial
 from explorer.gamefile.document import Targets
@@ -55,8 +56,8 @@ class FigureChange(NamedTuple):
     is_column: bool
     place: str
     measure: Measure
-    old: Value | str
-    new: Value | str
+    old: Amount | str
+    new: Amount | str
     old_in: MeasuredIn
     new_in: MeasuredIn
 
@@ -206,7 +207,7 @@ def _measured_in(procedure: Procedure, values: Mapping[str, object]) -> Measured
     return MeasuredIn(procedure, situation)
 
 
-def _figures(where: MeasuredIn, names: list[str], table: str, column: str | None) -> list[Value | str]:
+def _figures(where: MeasuredIn, names: list[str], table: str, column: str | None) -> list[Amount | str]:
     procedure, situation = where
     try:
         if column is None:

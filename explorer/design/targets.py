@@ -9,7 +9,7 @@ from fractions import Fraction
 from math import inf, isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from explorer.analysis.study import LOSS_RATIO, Aim, Asked, offered, read_measure, read_number
+from explorer.analysis.measuring import LOSS_RATIO, Asked, offered, read_measure, read_number
 from explorer.design.trials import Trial
 from explorer.gamefile.document import MOST_MEASURES, Targets
 from explorer.model.chance import Chance
@@ -280,6 +280,16 @@ class Brief:
             return Standing.of(target, target.parts(self.trial(target.place).as_it_is))
         except ExplorerError as error:
             return Standing(target, None, str(error))
+
+
+class Aim(NamedTuple):
+    """A measure's target in each column, and what one or more tables give there."""
+
+    measure: Measure
+    columns: Sequence[str]
+    targets: Sequence[Fraction | None]
+    tolerance: Fraction
+    series: Mapping[str, Sequence[Fraction | None]]
 
 
 def aim_plot(aim: Aim) -> Figure:

@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 
 from explorer.model.errors import InputError, LimitError, unknown
-from explorer.model.force import Force, Order, Roster
-from explorer.model.inputs import Input
+from explorer.model.force import MOST_UNITS, Force, Order, Roster
+from explorer.model.inputs import Input, Number
+from explorer.model.notation import identifier, mid_sentence
+from explorer.model.record import Situation, Value
 from explorer.model.table import Tables
+
+USUAL_MOST_UNITS = 12  # Of one kind, on a slider.
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,46 @@ class ForceInput(RosterInput):
         except (InputError, LimitError) as error:
             raise error.within(self.name or self.label) from None
         return force
+
+    def value_in(self, situation: Situation) -> Force:
+        """Read again if it was made of another roster, such as this one before an edit."""
+        force = getattr(situation, self.name)
+        if isinstance(force, Force) and force.roster is self.roster:
+            return force
+        return self.accept(force)
+
+    def parts(self) -> list[UnitCount]:
+        """The count of each unit. A slider runs well past the default."""
+        counts = []
+        for unit in self.roster.names:
+            usual = self.accept(self.default).number_of(unit)
+            high = 1 if self.named else min(max(USUAL_MOST_UNITS, 2 * usual), MOST_UNITS)
+            name = f"{self.name}.{identifier(unit)}"
+            counts.append(UnitCount(unit, 0, high, force=self, group=self.group, name=name, default=usual))
+        return counts
+
+
+@dataclass(frozen=True)
+class UnitCount(Number):
+    """How many units of one row a force has. It is named like `attackers.infantry`, and labelled the row."""
+
+    _: KW_ONLY
+    force: ForceInput
+
+    @property
+    def title(self) -> str:
+        return f"{self.force.title}: {mid_sentence(self.label)}"
+
+    @cached_property
+    def most(self) -> int:
+        return 1 if self.force.named else MOST_UNITS
+
+    def value_in(self, situation: Situation) -> int:
+        return self.force.value_in(situation).number_of(self.label)
+
+    def set_in(self, situation: Situation, value: Value) -> Situation:
+        changed = self.force.value_in(situation).with_number(self.label, self.accept(value))
+        return self.force.set_in(situation, changed)
 
 
 def _check_each_once(force: Force) -> None:

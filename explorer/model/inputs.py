@@ -86,6 +86,19 @@ class Input(ABC):
             return f"{bare(self.title)} (ruling)"
         return bare(self.title)
 
+    def value_in(self, situation: Situation) -> Value:
+        """Its value in a situation."""
+        value: Value = getattr(situation, self.name)
+        return value
+
+    def set_in(self, situation: Situation, value: Value) -> Situation:
+        """The situation with this input at a value that is checked already."""
+        return situation._replace(**{self.name: value})
+
+    def parts(self) -> Sequence[Input]:
+        """The pieces of its value that a study or a curve can vary alone, such as a force's counts."""
+        return ()
+
     def why_off(self, situation: Situation) -> str:
         """Why the input makes no sense in a situation; empty if it does."""
         if self.needs and not self.needs.holds(situation):
@@ -399,14 +412,29 @@ class Form(dict[str, Input]):
                     )
 
     def __missing__(self, name: str) -> Input:
-        raise unknown("input", name, self)
+        if name not in self.with_parts:
+            raise unknown("input", name, self.with_parts)
+        return self.with_parts[name]
+
+    @cached_property
+    def with_parts(self) -> dict[str, Input]:
+        """Every input, each followed by its parts."""
+        return {part.name: part for declared in self.values() for part in (declared, *declared.parts())}
+
+    def changed(self, situation: Situation, values: Mapping[str, Value]) -> Situation:
+        """The situation with some inputs, and then some parts, at values that are checked already."""
+        if values.keys() <= self.keys():
+            return situation._replace(**values)
+        for name in sorted(values, key=lambda name: name not in self):
+            situation = self[name].set_in(situation, values[name])
+        return situation
 
     def fill(self, values: Mapping[str, object], base: Situation | None = None) -> Situation:
         """A checked situation: `values` over `base`, or over the defaults."""
         if base is None:
             base = self.defaults
         checked = {name: self[name].accept(value) for name, value in values.items()}
-        return base._replace(**checked)
+        return self.changed(base, checked)
 
     def parse(self, texts: Mapping[str, str]) -> dict[str, Value]:
         """Values as they are typed on the command line or held in a link."""

@@ -5,6 +5,7 @@ import pytest
 import explorer
 from explorer import ExplorerError, analysis
 from explorer.gamefile.document import Recipe
+from explorer.gamefile.files import parse_game
 from explorer.gamefile.game import build
 from explorer.gamefile.recipe.translation import plain_document
 from explorer.gamefile.shipped import examples
@@ -146,3 +147,33 @@ def test_the_classic_avalon_hill_table():
     frame = explorer.sweep(combat, wins, exchanges, attack=[4, 8, 12], defense=4, exact=True)
     assert frame[wins][0] == Fraction(1, 3)
     assert list(frame[wins] + frame[exchanges])[1:] == [Fraction(2, 3), 1]
+
+
+@pytest.mark.parametrize(
+    ("rows", "headings"),
+    [
+        # A table that runs out in one result.
+        (["1-2 2/- -/3 -/3", "3-4 1/1 -/3 -/3", "5-6 -/2 -/3 -/3"], ("1d6", "1:1", "2:1", "3:1")),
+        # The attacker's losses stay as they are while the defender's grow.
+        (["1-2 2/- 2/1 1/1", "3-4 1/- 1/1 -/2", "5-6 -/1 -/2 -/3"], ("1d6", "1:1", "2:1", "3:1")),
+    ],
+)
+def test_ordinary_repeats_are_not_twins(rows, headings):
+    assert found(analysis.check_tables(own_game(rows, headings)), "twins").empty
+
+
+def test_kinds_of_troops_may_share_their_results():
+    game = parse_game('''format = 2
+        title = "Fire"
+        [procedures.fire]
+        outcomes = ["hits"]
+        rules = "hits = roll(fire, arm)"
+        inputs = { arm = ["Foot", "Horse"] }
+        [tables.fire]
+        dice = "1d6"
+        grid = """
+        Die | Foot | Horse
+        1-3 | 0    | 0
+        4-6 | 1    | 1
+        """''')
+    assert found(analysis.check_tables(game), "twins").empty

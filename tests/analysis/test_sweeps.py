@@ -1,9 +1,6 @@
 import csv
-import subprocess
-import sys
 from fractions import Fraction
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +8,8 @@ import pytest
 import explorer
 from explorer import ExplorerError, analysis
 from explorer.analysis.study import finish
-from explorer.analysis.sweeps import limits_around, sweeping
+from explorer.analysis.sweeps import limits_around, run_sweep
+from explorer.cli import main
 from explorer.gamefile.files import parse_game
 from explorer.games import custoza, galicia, korsun
 from tests.analysis.rules import risk
@@ -124,7 +122,7 @@ def test_wasted_is_missing_below_a_value_that_has_no_figure():
 
 def test_the_breakpoints_on_either_side_may_be_single_values():
     procedure = modified_when("a in (171, 2345)")
-    swept = finish(sweeping(procedure, procedure.inputs.defaults, {"a": [900]}, procedure.headlines))
+    swept = finish(run_sweep(procedure, procedure.inputs.defaults, {"a": [900]}, procedure.headlines))
     assert finish(limits_around(swept, "a", 0)) == (900 - 172, (2344, True))
 
 
@@ -160,21 +158,30 @@ def test_bad_sweeps(measures, inputs, message):
         explorer.sweep(galicia.combat, *measures, **inputs)
 
 
-def command(*words):
-    program = Path(sys.executable).with_name("rule-explorer")
-    return subprocess.run([program, "sweep", *words], capture_output=True, text=True, check=False)
+@pytest.fixture
+def command(monkeypatch, capfd):
+    def printed(*words):
+        monkeypatch.setattr("sys.argv", ["rule-explorer", "sweep", *words])
+        try:
+            main()
+        except SystemExit as ending:
+            if ending.code:
+                return ending.code
+        return capfd.readouterr().out
+
+    return printed
 
 
-def test_the_command_writes_csv():
+def test_the_command_writes_csv(command):
     words = ("attack=2..4", "terrain=clear,swamp", "flank=all", "--measure", "defender_retreat>0", "--csv")
-    rows = list(csv.DictReader(command("galicia.combat", *words).stdout.splitlines()))
+    rows = list(csv.DictReader(command("galicia.combat", *words).splitlines()))
     assert [row["attack"] for row in rows] == ["2"] * 4 + ["3"] * 4 + ["4"] * 4
     assert float(rows[0]["attacker_loss"]) == 89 / 54
     assert float(rows[0]["defender_retreat>0"]) == 3 / 36
     assert rows[2]["attacker_loss"] == "" and "swamp" in rows[2]["prohibited"]
 
 
-def test_the_command_prints_a_table_or_a_plain_error():
-    assert "179/108" in command("galicia", "column=all", "--exact").stdout
+def test_the_command_prints_a_table_or_a_plain_error(command):
+    assert "179/108" in command("galicia", "column=all", "--exact")
     refused = command("galicia", "attack=9..1")
-    assert (refused.returncode, refused.stderr) == (1, "Error: Write the lower end of attack first: 1..9.\n")
+    assert refused == "Error: Write the lower end of attack first: 1..9."

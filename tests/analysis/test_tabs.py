@@ -5,6 +5,7 @@ import json
 import pytest
 from lxml import html
 
+import explorer
 from explorer.app.page import Page
 from explorer.app.session import Action
 from explorer.app.tabs.sweep import SWEEP
@@ -117,3 +118,27 @@ def test_an_endless_fight_shows_no_invented_figure():
     assert tab.figures() == ["0.0%", "0.0%", "No figure", "No figure"]
     assert tab.rows("endings") == [["Stalemate", "100.0%", "1", "never settles", "3.00"]]
     assert not [each for each in tab.texts("rx-alert") if "went wrong" in each]
+
+
+@pytest.mark.parametrize("name", ["galicia", "korsun", "custoza", "close_combat"])
+def test_what_it_takes_opens_on_a_target_that_is_missed_and_can_be_reached(name):
+    tab = Tab("", explorer.open_game(name)).act("tab", "", "takes")
+    asked, verdict = tab.texts("rx-verdict")
+    assert asked.startswith("What does it take for “")
+    assert verdict.startswith("It takes 1 change")
+    assert tab.figures()[0].isdigit()
+
+
+def test_the_question_is_named_and_a_prohibited_situation_is_said_to_be_so():
+    tab = Tab("v=1&tab=takes&attack=12&takes.percent=70")
+    assert tab.texts("rx-verdict")[0] == "What does it take for “Defender retreats” to be at least 70%?"
+    assert "As things stand it is 58.3%." in tab.texts("rx-note")
+    assert tab.texts("rx-alert") == []
+    (alert,) = tab.act("set", "terrain", "swamp").texts("rx-alert")
+    assert alert.startswith("Prohibited as it stands.")
+    assert "swamp" in alert
+
+
+def test_a_measure_that_falls_with_strength_is_aimed_low():
+    tab = Tab("v=1&tab=takes&study.measure=attacker_loss")
+    assert "to be at most" in tab.texts("rx-verdict")[0]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer import ExplorerError, Prohibited, analysis
-from explorer.analysis import sweeps
+from explorer.analysis import study
 from explorer.games import close_combat, custoza, galicia, korsun
 
 ALLOWED = {
@@ -90,6 +90,6 @@ def test_bad_targets(monkeypatch):
         analysis.least(galicia.combat, "defender_loss", 2)
     with pytest.raises(ExplorerError, match="list or a range"):
         analysis.what_it_takes(galicia.combat, "defender_loss", 2, {"attack": 9})
-    monkeypatch.setattr(sweeps, "MOST_SITUATIONS", 500)
+    monkeypatch.setattr(study, "MOST_SITUATIONS", 500)
     with pytest.raises(ExplorerError, match=r"limit of 500 situations.*more than 1 change"):
         analysis.what_it_takes(galicia.combat, "defender_loss", 9, ["attack", "defense"])

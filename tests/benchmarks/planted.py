@@ -7,7 +7,7 @@ near one the cell three rolls away. A fault is found if a new warning points at 
 from collections import Counter
 from itertools import product
 
-from explorer.analysis.checks import ordering, surveying, usual_measures
+from explorer.analysis.checks import check_order, survey, usual_measures
 from explorer.analysis.study import finish
 from explorer.gamefile.files import open_game
 from explorer.gamefile.shipped import examples
@@ -24,14 +24,14 @@ PARTS = ("First roll", "Middle", "Last roll")
 
 
 def blamed(procedure, key, witness):
-    report = finish(ordering(procedure, procedure.tables[key], witness, usual_measures(procedure)))
+    report = finish(check_order(procedure, procedure.tables[key], witness, usual_measures(procedure)))
     return {each.cells[0] for each in report.findings if len(each.cells) == 1}
 
 
 def planted(procedure, key, far):
     """For each fault: its part of the table, whether it was found, and whether a sound cell was blamed."""
     table = procedure.tables[key]
-    witness = finish(surveying(procedure, procedure.inputs.defaults))[key].witness
+    witness = finish(survey(procedure, procedure.inputs.defaults))[key].witness
     before, places, last = blamed(procedure, key, witness), table.bands.rising, len(table.lines) - 1
     for line, (at, place) in product(range(last + 1), enumerate(places)):
         cell, low = table.cell(line, place), 2 * at < len(places)

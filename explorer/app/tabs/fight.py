@@ -23,7 +23,8 @@ from explorer.analysis.fights import (
     stepping,
     why_not_split,
 )
-from explorer.analysis.study import Job, Value, finish, show, show_change
+from explorer.analysis.measuring import Amount, show, show_change
+from explorer.analysis.study import Job, finish
 from explorer.app.controls import control, fold, option
 from explorer.app.jobs import Unfinished
 from explorer.app.page import Feature, Page, guarded
@@ -115,7 +116,7 @@ def _pinned(page: Page, setup: Setup) -> Finish | None:
 
 
 def _headlines(ended: Finish, pinned: Finish | None, measure: Measure) -> Markup:
-    def read(fight: Finish, each: Measure) -> Value | None:
+    def read(fight: Finish, each: Measure) -> Amount | None:
         if each is _ROUNDS:
             return None if fight.mean_rounds == inf else fight.mean_rounds
         return fight.measure(each)

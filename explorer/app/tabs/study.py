@@ -1,79 +1,99 @@
-"""What the analysis tabs share: the procedure studied, the inputs to vary, and going to a point."""
+"""What the studies' tabs share: the procedure studied, the measure, the inputs to vary, going to a point."""
 
 import json
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
 
 from markupsafe import Markup
 
-from explorer.analysis.study import Condition, event, measure_words, offered
-from explorer.analysis.sweeps import offered_values
+from explorer.analysis.measuring import Condition, Outcomes, event, measure_words, offered, read_number
+from explorer.analysis.study import offered_values
+from explorer.analysis.takes import Target
 from explorer.app.controls import control, option
 from explorer.app.page import Page
 from explorer.app.session import Action, Session
-from explorer.model.errors import Prohibited
+from explorer.model.errors import InputError, Prohibited
 from explorer.model.inputs import AUTO, Choice, Flag, Input, Number
 from explorer.model.measures import Measure, Outcome, means
 from explorer.model.procedure import Procedure
-from explorer.model.record import annotated
+from explorer.model.record import Situation, annotated
 from explorer.model.sides import DEFENDER
 from explorer.render.html import Child, tag
 
 NONE = "none"
+EVENT = "event"
+MOST_CONDITIONS = 3
+_EQUALITY_WORDS = {"=": "exactly", "!=": "not"}
+_COMPARISON_WORDS = {">=": "at least", "<=": "at most", **_EQUALITY_WORDS}
 
 
-def choice(name: str, label: str, options: Mapping[str, str], default: str = "", **more: Any) -> Choice:
+def choice(name: str, label: str, options: Mapping[str, str], default: str = "") -> Choice:
     """A tab's own setting, on its first option unless told otherwise."""
-    return Choice(label, options, name=name, default=default or next(iter(options)), **more)
+    return Choice(label, options, name=name, default=default or next(iter(options)))
 
 
 def rolls_dice(session: Session) -> bool:
-    return any(each.ranking for each in session.game.procedures)
+    """Whether the game has anything to study."""
+    return any(procedure.ranking for procedure in session.game.procedures)
 
 
-def subject(page: Page, fits: Callable[[Procedure], object] = lambda each: each.ranking) -> Child:
+def subject(page: Page, fits: Callable[[Procedure], object] = lambda procedure: procedure.ranking) -> Child:
     """Turn to a procedure that fits the tab. Where several do, gives the control that picks one."""
     session = page.session
-    titles = {each.key: each.title for each in session.game.procedures if fits(each)}
+    titles = {procedure.key: procedure.title for procedure in session.game.procedures if fits(procedure)}
     if session.focus not in titles:
         session.focus = next(iter(titles))
-    return (
-        control(Choice("Study", titles), session.focus, act="study", name="study")
-        if len(titles) > 1
-        else None
-    )
+    if len(titles) == 1:
+        return None
+    return control(Choice("Study", titles), session.focus, act="study", name="study")
 
 
 def question(*controls: Child) -> Markup:
+    """A tab's own controls, which stand above the situation's."""
     return tag("div.rx-question", controls, data_key="question")
 
 
 def variables(procedure: Procedure) -> dict[str, Input]:
-    return {name: each for name, each in procedure.inputs.items() if len(offered_values(each)) > 1}
+    """The inputs that a study can run through."""
+    return {
+        name: declared for name, declared in procedure.inputs.items() if len(offered_values(declared)) > 1
+    }
 
 
 def strengths(procedure: Procedure) -> list[str]:
     """The numeric inputs, led by those that weigh most for the attacker and for the defender."""
-    numbers = [name for name, each in variables(procedure).items() if isinstance(each, Number)]
-    ours = [procedure.column.strength] if procedure.column and procedure.column.strength else numbers[:1]
-    theirs = [name for name in numbers if procedure.inputs[name].group.side == DEFENDER][:1]
-    return list(dict.fromkeys([*ours, *theirs, *numbers]))
+    numbers = [declared for declared in variables(procedure).values() if isinstance(declared, Number)]
+    names = [declared.name for declared in numbers]
+    ours = names[:1]
+    if procedure.column and procedure.column.strength:
+        ours = [procedure.column.strength]
+    theirs = [declared.name for declared in numbers if declared.group.side == DEFENDER]
+    return list(dict.fromkeys([*ours, *theirs[:1], *names]))
 
 
-def top_value(each: Number, now: int) -> int:
+def number_in(declared: Number, situation: Situation) -> int:
+    """A numeric input's value."""
+    return declared.accept(declared.value_in(situation))
+
+
+def top_value(declared: Number, situation: Situation) -> int:
     """Where a study of a number stops: at its slider's end, or at twice a number typed past that."""
-    return each.high if now <= each.high else min(2 * now, each.most)
+    now = number_in(declared, situation)
+    if now <= declared.high:
+        return declared.high
+    return min(2 * now, declared.most)
 
 
 def listing(headings: Sequence[str], rows: Iterable[Sequence[Child]], key: str) -> Markup:
     """A small table whose first cell in each row names it."""
-    body = (
-        tag("tr", tag("th", name, scope="row"), (tag("td", cell) for cell in cells)) for name, *cells in rows
-    )
-    head = tag("thead", tag("tr", (tag("th", each, scope="col") for each in headings)))
-    return tag(
-        "div.rx-scroll", tag("table.rx-table.rx-list.rx-listing", head, tag("tbody", body), data_table=key)
-    )
+    head = tag("tr", [tag("th", heading, scope="col") for heading in headings])
+    body = []
+    for name, *cells in rows:
+        body.append(tag("tr", tag("th", name, scope="row"), [tag("td", cell) for cell in cells]))
+    table = tag("table.rx-table.rx-list.rx-listing", tag("thead", head), tag("tbody", body), data_table=key)
+    return tag("div.rx-scroll", table)
 
 
 def _study(session: Session, action: Action) -> None:
@@ -83,7 +103,8 @@ def _study(session: Session, action: Action) -> None:
 def _go(session: Session, action: Action) -> None:
     point = json.loads(action.value)
     if isinstance(point, dict):
-        session.move(session.procedure.inputs.parse({name: str(text) for name, text in point.items()}))
+        texts = {name: str(text) for name, text in point.items()}
+        session.move(session.procedure.inputs.parse(texts))
 
 
 def _go_released(session: Session, action: Action) -> None:
@@ -93,7 +114,7 @@ def _go_released(session: Session, action: Action) -> None:
     _go(session, action)
 
 
-def go_act(session: Session, studied: Any) -> str:
+def go_act(session: Session, studied: Situation) -> str:
     """The action that goes to a point of a study of this situation."""
     return "go" if studied == session.situation else "go-released"
 
@@ -101,87 +122,158 @@ def go_act(session: Session, studied: Any) -> str:
 ACTIONS = {"study": _study, "go": _go, "go-released": _go_released}
 
 
-MOST_CONDITIONS = 3
-EVENT = "event"
-_COMPARISON_WORDS = {">=": "at least", "<=": "at most", "=": "exactly", "!=": "not"}
-
-
 class Picked(NamedTuple):
+    """The measure that a tab's controls are set to."""
+
     measure: Measure
     key: Hashable  # Stands for the measure in a job's key.
     controls: Child
 
 
-def _seen(session: Session, name: str) -> list[Any]:
+def _seen(session: Session, name: str) -> list[object]:
     """The values that an outcome takes in the current situation, in any column."""
-    procedure, situation = session.procedure, session.situation
-    found: dict[Any, object] = {}
-    column = procedure.column
-    for change in [{column.name: label} for label in column.options] if column else [{}]:
+    procedure = session.procedure
+    situations = [session.situation]
+    if column := procedure.column:
+        situations = [column.set_in(session.situation, label) for label in column.options]
+    found: dict[object, Fraction] = {}
+    for situation in situations:
         try:
-            found |= procedure.resolve(situation._replace(**change)).distribution(name)
+            found |= procedure.resolve(situation).distribution(name)
         except Prohibited:
             continue
     return list(found)
 
 
-def _condition(page: Page, prefix: str, record: type[Any], name: str) -> tuple[Condition, Child]:
-    outcome, mean = annotated(record, Outcome)[name], means(record).get(name)
+def _condition(page: Page, prefix: str, record: Outcomes, name: str) -> tuple[Condition, Child]:
+    """One clause of an event, about the outcome `name`, and its controls."""
+    outcome = annotated(record, Outcome)[name]
+    mean = means(record).get(name)
+    setting = f"{prefix}.value"
     if mean and mean.style == "chance":
-        flag = Flag("Happens", name=f"{prefix}.value", default=True)
+        flag = Flag("Happens", name=setting, default=True)
         return Condition(name, "=", page.option(flag)), option(page, flag)
-    words = _COMPARISON_WORDS if mean else {key: _COMPARISON_WORDS[key] for key in ("=", "!=")}
-    comparison = choice(f"{prefix}.is", "Is", words)
-    seen = _seen(page.session, name) if record is page.session.procedure.outcome and not outcome.names else []
+
+    seen = []
+    if record is page.session.procedure.outcome and not outcome.names:
+        seen = _seen(page.session, name)
     value: Input
     if mean:
-        value = Number(
-            "Value", int(min([0, *seen])), int(max([10, *seen])), name=f"{prefix}.value", default=1
-        )
+        comparison = choice(f"{prefix}.is", "Is", _COMPARISON_WORDS)
+        numbers = [0, 10, *(int(number) for number in seen if isinstance(number, int | Fraction | float))]
+        value = Number("Value", min(numbers), max(numbers), name=setting, default=1)
         chosen = page.option(value)
     else:
-        known = {str(each): each for each in outcome.names or seen or [""]}
-        value = choice(f"{prefix}.value", "Value", {key: outcome.show(each) for key, each in known.items()})
+        comparison = choice(f"{prefix}.is", "Is", _EQUALITY_WORDS)
+        known = {str(possible): possible for possible in outcome.names or seen or [""]}
+        value = choice(setting, "Value", {key: outcome.show(known[key]) for key in known})
         chosen = known[page.option(value)]
     pair = tag("div.rx-pair", option(page, comparison), option(page, value))
     return Condition(name, page.option(comparison), chosen), pair
 
 
-def pick_measure(
-    page: Page,
-    prefix: str,
-    record: type[Any],
-    headlines: Sequence[Measure] = (),
-    first: Mapping[str, Measure] = {},
-) -> Picked:
-    named = {**first, **offered(record, headlines)}
-    labels = {key: each.label for key, each in named.items()} | {EVENT: "The chance of an event…"}
-    which = choice(f"{prefix}.measure", "Measure", labels)
-    controls: list[Child] = [option(page, which)]
-    if page.option(which) != EVENT:
-        return Picked(named[page.option(which)], page.option(which), controls)
-    outcomes = {name: each.label for name, each in annotated(record, Outcome).items()}
+def _pick_event(page: Page, prefix: str, record: Outcomes) -> Picked:
+    outcomes = {name: outcome.label for name, outcome in annotated(record, Outcome).items()}
     conditions: list[Condition] = []
-    other_settings = dict(page.exports.settings)
+    controls: list[Child] = []
     for number in range(1, MOST_CONDITIONS + 1):
-        options = {NONE: "Nothing more", **outcomes} if conditions else outcomes
-        about = choice(f"{prefix}.{number}", "And" if conditions else "When", options)
+        if conditions:
+            about = choice(f"{prefix}.{number}", "And", {NONE: "Nothing more", **outcomes})
+        else:
+            about = choice(f"{prefix}.{number}", "When", outcomes)
         controls.append(option(page, about))
         if conditions and page.option(about) == NONE:
             break
-        condition, more = _condition(page, about.name, record, page.option(about))
+        condition, its_controls = _condition(page, about.name, record, page.option(about))
         conditions.append(condition)
-        controls.append(more)
-    measure = event(record, conditions)
+        controls.append(its_controls)
+    return Picked(event(record, conditions), tuple(conditions), controls)
+
+
+def pick_measure(
+    page: Page,
+    prefix: str,
+    record: Outcomes,
+    headlines: Sequence[Measure] = (),
+    first: Mapping[str, Measure] = {},
+) -> Picked:
+    """A measure of some outcomes, as the settings named after `prefix` have it. `first` leads the list."""
+    named = {**first, **offered(record, headlines)}
+    labels = {key: measure.label for key, measure in named.items()}
+    labels[EVENT] = "The chance of an event…"
+    which = choice(f"{prefix}.measure", "Measure", labels)
+    key = page.option(which)
+    menu = option(page, which)
+    if key != EVENT:
+        return Picked(named[key], key, menu)
+
+    other_settings = dict(page.exports.settings)
+    picked = _pick_event(page, prefix, record)
     # The event's own words say more than the settings of its clauses, whose titles repeat.
-    page.exports.settings = other_settings | {which.short_title: measure_words(measure)}
-    return Picked(measure, tuple(conditions), controls)
+    page.exports.settings = other_settings | {which.short_title: measure_words(picked.measure)}
+    return picked._replace(controls=(menu, picked.controls))
 
 
-def studied_measure(page: Page) -> Picked:
-    """The measure that the sweep, what matters and what it takes share."""
+def studied_measure(page: Page, first: Mapping[str, Measure] = {}) -> Picked:
+    """The measure that the studies of a procedure share."""
     procedure = page.session.procedure
-    picked = pick_measure(page, "study", procedure.outcome, procedure.headlines)
+    picked = pick_measure(page, "study", procedure.outcome, procedure.headlines, first)
     page.exports.settings.pop("Measure", None)
     page.exports.captions["Measure"] = measure_words(picked.measure)
     return picked
+
+
+@dataclass(frozen=True)
+class _Level(Input):
+    """A target, kept exactly as it was typed."""
+
+    percent: bool
+
+    def takes(self) -> str:
+        if self.percent:
+            return "a percentage from 0 to 100, such as 66.7"
+        return "a number, such as 1.25"
+
+    def accept(self, value: object) -> Fraction:
+        return self.parse(str(value))
+
+    def parse(self, text: str) -> Fraction:
+        try:
+            number = read_number(text.strip().removesuffix("%"), self.label)
+        except InputError:
+            raise self.refusal(text) from None
+        if not self.percent:
+            return number
+        if not 0 <= number <= 100:
+            raise self.refusal(text)
+        return number / 100
+
+
+def _level_control(page: Page, level: _Level) -> Markup:
+    number = float(page.option(level))
+    if level.percent:
+        number *= 100
+        span: dict[str, float] = {"min": 0, "max": 100, "step": 1}
+    else:
+        twice_usual = round(2 * level.accept(level.default))
+        span = {"min": min(0, twice_usual), "max": max(10, twice_usual), "step": 0.1}
+    wiring = {"data_act": "option", "data_name": level.name}
+    spoken = f"{level.label}, typed"
+    typed = tag(
+        "input.rx-level", type="number", step="any", value=f"{number:.12g}", aria_label=spoken, **wiring
+    )
+    slider = tag("input", type="range", value=f"{number:.1f}", aria_label=level.label, **span, **wiring)
+    label = tag("div.rx-label", tag("span", level.label), typed)
+    return tag("div.rx-control", label, slider, data_key=level.name)
+
+
+def pick_target(page: Page, prefix: str, usual: Target) -> tuple[Target, Child]:
+    """A target for the measure of `usual`, which holds until the user sets another; and its controls."""
+    usual_aim = "at_most" if usual.at_most else "at_least"
+    aim = choice(f"{prefix}.aim", "Aim for", {"at_least": "At least", "at_most": "At most"}, usual_aim)
+    if usual.measure.style == "chance":
+        level = _Level("Target, in percent", percent=True, name=f"{prefix}.percent", default=usual.level)
+    else:
+        level = _Level("Target", percent=False, name=f"{prefix}.mean", default=usual.level)
+    target = Target(usual.measure, page.option(level), page.option(aim) == "at_most")
+    return target, (option(page, aim), _level_control(page, level))

@@ -8,13 +8,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from explorer.analysis.study import Aim, measure_words, offered
+from explorer.analysis.measuring import measure_words, offered
 from explorer.app.captions import column_words
 from explorer.app.controls import fold
 from explorer.app.page import Page
 from explorer.app.session import Action, Session
 from explorer.app.workbench.forms import labelled, picked, typed
-from explorer.design.targets import Brief, Standing, Target, aim_plot, usual_tolerance
+from explorer.design.targets import Aim, Brief, Standing, Target, aim_plot, usual_tolerance
 from explorer.gamefile.document import MOST_MEASURES, Targets
 from explorer.model.errors import ExplorerError, LimitError
 from explorer.render.html import Child, button, card, tag
