@@ -1,9 +1,9 @@
 """Controls, generated from declared inputs."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -12,13 +12,16 @@ from explorer.app.session import Action, Session
 from explorer.model.errors import InputError, unknown
 from explorer.model.inputs import Choice, Flag, Form, Group, Input, Number, PathInput
 from explorer.model.procedure import Procedure, idle_inputs
-from explorer.model.record import Situation
+from explorer.model.record import Record, Situation, Value
 from explorer.render.html import Child, button, join, tag
+
+_Draw = Callable[[Input], Markup]
+_Attributes = Mapping[str, object]
 
 
 def control(
     declared: Input,
-    value: Any,
+    value: object,
     *,
     act: str = "set",
     name: str = "",
@@ -27,39 +30,60 @@ def control(
 ) -> Markup:
     """One labelled control. `off` greys it, and says why; `barred` greys some of its options."""
     name = name or declared.name
-    wiring: dict[str, object] = {"data_act": act, "data_name": name, "disabled": bool(off)}
-    spoken = {"aria_label": declared.title}
-    label = tag("span", declared.label)
-    body: Child
+    wiring = {"data_act": act, "data_name": name, "disabled": bool(off)}
     if isinstance(declared, Flag):
-        body = tag("label.rx-flag", tag("input", type="checkbox", checked=value, **wiring, **spoken), label)
+        body = _tick_box(declared, value, wiring)
     elif isinstance(declared, Number):
-        span = {"min": declared.low, "value": value, **wiring}
-        body = (
-            tag(
-                "div.rx-label",
-                label,
-                tag("input", type="number", max=declared.most, aria_label=f"{declared.title}, typed", **span),
-            ),
-            tag("input", type="range", max=declared.high, **span, **spoken),
-        )
+        body = _number_slider(declared, value, wiring)
     elif isinstance(declared, Choice) and declared.slider:
-        rungs = list(declared.options)
-        span = {"min": 0, "max": len(rungs) - 1, "value": rungs.index(value), "data_rungs": "\n".join(rungs)}
-        body = (
-            tag("div.rx-label", label, tag("b", declared.show(value))),
-            tag("input", type="range", aria_valuetext=declared.show(value), **span, **wiring, **spoken),
-        )
+        body = _ladder_slider(declared, value, wiring)
     elif isinstance(declared, Choice):
-        options = (
-            tag("option", words, value=key, selected=key == value, disabled=key in barred)
-            for key, words in declared.options.items()
-        )
-        body = tag("label", label, tag("select", options, **wiring, **spoken))
+        body = _drop_down(declared, value, barred, wiring)
     else:
         raise NotImplementedError(f"No control for a {type(declared).__name__}.")
-    hint = f"Not used: {off}." if off else declared.help or (declared.ruling and declared.ruling.why)
-    return tag("div.rx-control.rx-off" if off else "div.rx-control", body, title=hint or None, data_key=name)
+    if off:
+        return tag("div.rx-control.rx-off", body, title=f"Not used: {off}.", data_key=name)
+    hint = declared.help or (declared.ruling and declared.ruling.why)
+    return tag("div.rx-control", body, title=hint or None, data_key=name)
+
+
+def _tick_box(declared: Flag, value: object, wiring: _Attributes) -> Markup:
+    box = tag("input", type="checkbox", checked=value, **wiring, aria_label=declared.title)
+    return tag("label.rx-flag", box, tag("span", declared.label))
+
+
+def _number_slider(declared: Number, value: object, wiring: _Attributes) -> Markup:
+    """The figure over the slider is a box, in which a number past the slider's end can be typed."""
+    shared = {"min": declared.low, "value": value, **wiring}
+    box = tag("input", type="number", max=declared.most, aria_label=f"{declared.title}, typed", **shared)
+    slider = tag("input", type="range", max=declared.high, **shared, aria_label=declared.title)
+    return join(tag("div.rx-label", tag("span", declared.label), box), slider)
+
+
+def _ladder_slider(declared: Choice, value: object, wiring: _Attributes) -> Markup:
+    rungs = list(declared.options)
+    words = declared.show(value)
+    slider = tag(
+        "input",
+        type="range",
+        aria_valuetext=words,
+        min=0,
+        max=len(rungs) - 1,
+        value=declared.values().index(value),
+        data_rungs="\n".join(map(str, rungs)),
+        **wiring,
+        aria_label=declared.title,
+    )
+    return join(tag("div.rx-label", tag("span", declared.label), tag("b", words)), slider)
+
+
+def _drop_down(declared: Choice, value: object, barred: Collection[str], wiring: _Attributes) -> Markup:
+    options = [
+        tag("option", words, value=key, selected=key == value, disabled=key in barred)
+        for key, words in declared.options.items()
+    ]
+    select = tag("select", options, **wiring, aria_label=declared.title)
+    return tag("label", tag("span", declared.label), select)
 
 
 def option(page: Page, declared: Input) -> Markup:
@@ -70,141 +94,138 @@ def option(page: Page, declared: Input) -> Markup:
 def switch(page: Page, declared: Choice) -> Markup:
     """A setting with two or three values, as buttons side by side."""
     chosen = page.option(declared)
-    buttons = (
-        button(words, "option", declared.name, key, aria_pressed=str(key == chosen).lower())
-        for key, words in declared.options.items()
-    )
+    buttons = []
+    for key, words in declared.options.items():
+        pressed = str(key == chosen).lower()
+        buttons.append(button(words, "option", declared.name, key, aria_pressed=pressed))
     return tag("div.rx-switch", buttons, role="group", aria_label=declared.label)
 
 
 def fold(title: str, *body: Child, key: str) -> Markup:
+    """A part of the page that stays closed until its title is clicked."""
     return tag("details.rx-fold", tag("summary", title), body, data_key=key)
 
 
-def _path(declared: PathInput, steps: tuple[Any, ...]) -> Markup:
-    form, noun = declared.form, declared.noun
+def situation_controls(procedure: Procedure, situation: Situation, hidden: Collection[str] = ()) -> Markup:
+    """Every input of a procedure, in its groups, with rare ones and rulings folded away."""
+    draw = partial(situation_control, procedure, situation=situation)
+    inputs = [declared for name, declared in procedure.inputs.items() if name not in hidden]
+    usual = [declared for declared in inputs if not declared.ruling]
+    rulings = [declared for declared in inputs if declared.ruling]
+    parts = [_examples(procedure, situation), grouped(usual, draw, situation)]
+    if rulings:
+        title = "Rulings (all at default)"
+        if changed := _count_set(rulings, situation):
+            title = f"Rulings ({changed} changed)"
+        parts.append(fold(title, map(draw, rulings), key="rulings"))
+    return join(parts)
 
-    def step_controls(index: int, step: Any) -> Markup:
-        def one(each: Input) -> Markup:
-            name = f"{declared.name}.{index}.{each.name}"
-            return control(each, getattr(step, each.name), act="step", name=name, off=each.why_off(step))
 
-        remove = button(
-            "Remove", "remove-step", declared.name, index, aria_label=f"Remove {noun} {index + 1}"
-        )
-        return tag(
-            "div.rx-step",
-            tag("div.rx-label", tag("h4", f"{noun} {index + 1}"), remove),
-            _with_rare_folded(form.values(), one, step),
-        )
+def grouped(inputs: Iterable[Input], draw: _Draw, situation: Situation | None = None) -> Markup:
+    """Controls under their groups' headings. Given a situation, rare ones fold away with a count."""
+    groups: dict[Group, list[Input]] = {}
+    for declared in inputs:
+        groups.setdefault(declared.group, []).append(declared)
+    drawn = []
+    for group, members in groups.items():
+        heading = group.title and tag("h4", group.title)
+        if situation is None:
+            controls = [draw(declared) for declared in members]
+        else:
+            controls = _with_rare_folded(members, draw, situation)
+        drawn.append(tag(f"div.rx-group.rx-{group.side or 'neutral'}", heading, controls))
+    return join(drawn)
 
-    add = button(
-        f"Add {'an' if noun[0] in 'AEIOU' else 'a'} {noun.lower()}",
-        "add-step",
-        declared.name,
-        data_shows=".rx-step:last-of-type",
-        data_repeats=True,
-    )
-    return tag(
-        "div.rx-path", (step_controls(*each) for each in enumerate(steps)), add, data_key=declared.name
-    )
+
+def _with_rare_folded(inputs: Collection[Input], draw: _Draw, situation: Situation) -> list[Markup]:
+    controls = [draw(declared) for declared in inputs if not declared.rare]
+    rare = [declared for declared in inputs if declared.rare]
+    if rare:
+        controls.append(fold(f"More ({_count_set(rare, situation)} set)", map(draw, rare), key="more"))
+    return controls
 
 
 def _count_set(inputs: Iterable[Input], situation: Situation) -> int:
-    return sum(getattr(situation, each.name) != each.default for each in inputs)
+    return sum(getattr(situation, declared.name) != declared.default for declared in inputs)
 
 
 def example_name(procedure: Procedure, situation: Situation) -> str:
     """The example that a situation is, under whatever rulings; empty if it is none."""
     rulings = procedure.inputs.rulings(situation)
-    matches = (
-        name
-        for name, values in procedure.examples.items()
-        if procedure.inputs.fill({**rulings, **values}) == situation
-    )
-    return next(matches, "")
+    for name, values in procedure.examples.items():
+        if procedure.inputs.fill({**rulings, **values}) == situation:
+            return name
+    return ""
 
 
 def _examples(procedure: Procedure, situation: Situation) -> Markup | None:
     if not procedure.examples:
         return None
+    names = {name: name for name in procedure.examples}
     current = example_name(procedure, situation)
-    names = ({} if current else {"": "Your own situation"}) | {name: name for name in procedure.examples}
+    if not current:
+        names = {"": "Your own situation", **names}
     return control(Choice("Example", names), current, act="example", name="example")
 
 
-def greying(procedure: Procedure, declared: Input, situation: Situation) -> tuple[str, tuple[str, ...], bool]:
-    """Why a control is off, if it is; its senseless options; and whether a picked column ignores it."""
-    fallbacks = declared.fallbacks if isinstance(declared, Choice) else {}
-    return (
-        declared.why_off(situation),
-        tuple(option for option, fallback in fallbacks.items() if not fallback.needs.holds(situation)),
-        declared.name in idle_inputs(procedure, situation),
-    )
+class Greying(NamedTuple):
+    """How a situation greys a control."""
+
+    off: str  # Why it makes no sense, if it does not.
+    barred: tuple[str, ...]  # Its options that make no sense.
+    idle: bool  # Whether a picked column leaves it with nothing to do.
+
+
+def greying(procedure: Procedure, declared: Input, situation: Situation) -> Greying:
+    """How this situation greys an input's control."""
+    barred = []
+    if isinstance(declared, Choice):
+        barred = [key for key, fallback in declared.fallbacks.items() if not fallback.needs.holds(situation)]
+    idle = declared.name in idle_inputs(procedure, situation)
+    return Greying(declared.why_off(situation), tuple(barred), idle)
 
 
 def situation_control(procedure: Procedure, declared: Input, situation: Situation) -> Markup:
+    """The control of one of a procedure's inputs."""
     value = getattr(situation, declared.name)
     if isinstance(declared, PathInput):
         return _path(declared, value)
-    return _greyed(procedure, declared.name, value, *greying(procedure, declared, situation))
+    return _greyed(procedure, declared.name, value, greying(procedure, declared, situation))
 
 
 # One control changes at a time, and drawing the others again would be a fifth of a repaint.
 @lru_cache(maxsize=256)
-def _greyed(
-    procedure: Procedure, name: str, value: Any, off: str, barred: tuple[str, ...], idle: bool
-) -> Markup:
-    declared = procedure.inputs[name]
-    # An idle control is greyed but alive, since moving it releases the column.
-    return tag("div.rx-idle" if idle else "div", control(declared, value, off=off, barred=barred))
+def _greyed(procedure: Procedure, name: str, value: Value, grey: Greying) -> Markup:
+    drawn = control(procedure.inputs[name], value, off=grey.off, barred=grey.barred)
+    if grey.idle:  # It is greyed but alive, since moving it releases the column.
+        return tag("div.rx-idle", drawn)
+    return tag("div", drawn)
 
 
-def grouped(
-    inputs: Iterable[Input], draw: Callable[[Input], Markup], situation: Situation | None = None
-) -> Markup:
-    """Controls under their groups' headings. Given a situation, rare ones fold away with a count."""
-    groups: dict[Group, list[Input]] = {}
-    for declared in inputs:
-        groups.setdefault(declared.group, []).append(declared)
-    return join(
-        tag(
-            f"div.rx-group.rx-{group.side or 'neutral'}",
-            tag("h4", group.title) if group.title else None,
-            map(draw, members) if situation is None else _with_rare_folded(members, draw, situation),
-        )
-        for group, members in groups.items()
-    )
+def _path(path: PathInput, steps: Sequence[Record]) -> Markup:
+    article = "an" if path.noun[0] in "AEIOU" else "a"
+    label = f"Add {article} {path.noun.lower()}"
+    add = button(label, "add-step", path.name, data_shows=".rx-step:last-of-type", data_repeats=True)
+    drawn = [_path_step(path, index, step) for index, step in enumerate(steps)]
+    return tag("div.rx-path", drawn, add, data_key=path.name)
 
 
-def _with_rare_folded(
-    inputs: Collection[Input], draw: Callable[[Input], Markup], situation: Situation
-) -> Child:
-    rare = [each for each in inputs if each.rare]
-    more = fold(f"More ({_count_set(rare, situation)} set)", map(draw, rare), key="more") if rare else None
-    return [draw(each) for each in inputs if not each.rare], more
+def _path_step(path: PathInput, index: int, step: Record) -> Markup:
+    def draw(declared: Input) -> Markup:
+        name = f"{path.name}.{index}.{declared.name}"
+        value = getattr(step, declared.name)
+        return control(declared, value, act="step", name=name, off=declared.why_off(step))
+
+    title = f"{path.noun} {index + 1}"
+    remove = button("Remove", "remove-step", path.name, index, aria_label=f"Remove {title}")
+    heading = tag("div.rx-label", tag("h4", title), remove)
+    return tag("div.rx-step", heading, _with_rare_folded(path.form.values(), draw, step))
 
 
-def situation_controls(procedure: Procedure, situation: Situation, hidden: Collection[str] = ()) -> Markup:
-    """Every input of a procedure, in its groups, with rare ones and rulings folded away."""
-
-    def one(declared: Input) -> Markup:
-        return situation_control(procedure, declared, situation)
-
-    inputs = [each for each in procedure.inputs.values() if each.name not in hidden]
-    rulings = [each for each in inputs if each.ruling]
-    changed = _count_set(rulings, situation)
-    title = f"Rulings ({f'{changed} changed' if changed else 'all at default'})"
-    return join(
-        _examples(procedure, situation),
-        grouped((each for each in inputs if not each.ruling), one, situation),
-        fold(title, map(one, rulings), key="rulings") if rulings else None,
-    )
-
-
-def _typed(form: Form, name: str, text: str) -> dict[str, Any]:
+def _typed(form: Form, name: str, text: str) -> dict[str, object]:
     """A refusal names the control by its label, as the page does."""
-    return {name: replace(form[name], name=f"“{form[name].title}”").parse(text)}
+    labelled = replace(form[name], name=f"“{form[name].title}”")
+    return {name: labelled.parse(text)}
 
 
 def _set(session: Session, action: Action) -> None:
@@ -222,27 +243,30 @@ def _example(session: Session, action: Action) -> None:
     session.change({**rulings, **procedure.examples[action.value]}, afresh=True)
 
 
-def _steps(session: Session, name: str) -> tuple[PathInput, list[Any]]:
+def _steps(session: Session, name: str) -> tuple[PathInput, list[Record]]:
     declared = session.procedure.inputs[name]
     if not isinstance(declared, PathInput):
         raise InputError(f"{declared.title} is not a path.")
     return declared, list(getattr(session.situation, name))
 
 
-def _step(session: Session, action: Action) -> None:
-    name, index, part = action.name.split(".")
+def _set_step(session: Session, action: Action) -> None:
+    name, number, part = action.name.split(".")
     path, steps = _steps(session, name)
-    steps[int(index)] = path.form.fill(_typed(path.form, part, action.value), steps[int(index)])
+    index = int(number)
+    steps[index] = path.form.fill(_typed(path.form, part, action.value), steps[index])
     session.change({name: steps})
 
 
 def _add_step(session: Session, action: Action) -> None:
-    session.change({action.name: [*_steps(session, action.name)[1], {}]})
+    _, steps = _steps(session, action.name)
+    session.change({action.name: [*steps, {}]})
 
 
 def _remove_step(session: Session, action: Action) -> None:
-    steps = _steps(session, action.name)[1]
-    session.change({action.name: [step for index, step in enumerate(steps) if str(index) != action.value]})
+    _, steps = _steps(session, action.name)
+    kept = [step for index, step in enumerate(steps) if str(index) != action.value]
+    session.change({action.name: kept})
 
 
 def _option(session: Session, action: Action) -> None:
@@ -254,7 +278,7 @@ SITUATION = Feature(
     actions={
         "set": _set,
         "example": _example,
-        "step": _step,
+        "step": _set_step,
         "add-step": _add_step,
         "remove-step": _remove_step,
         "option": _option,

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Sequence
 from copy import copy
-from typing import Any
+from typing import NamedTuple, NotRequired, TypedDict
 
 from markupsafe import Markup
 
@@ -40,41 +40,81 @@ from explorer.render.html import Child, alert, button, join, tag
 
 _log = logging.getLogger(__name__)
 
+MOST_NOTICES = 20
+
+
+class View(TypedDict):
+    """All that the browser needs to show one drawing."""
+
+    html: Markup
+    figures: dict[str, str]  # As JSON, by the key of each plot.
+    link: NotRequired[str]
+    history: NotRequired[str | None]  # The steps of Undo, if they differ from those that the browser keeps.
+    title: NotRequired[str]
+    wants: NotRequired[str | None]  # "continue" for more time, or "link" for the whole address.
+
+
+class _TypedOption(NamedTuple):
+    """The option that the last action set, and all the options as they were before it."""
+
+    name: str
+    before: dict[str, str]
+
 
 def fault(error: Exception) -> str:
+    """Log an error that nobody expected, and word it for the page."""
     _log.exception("Unexpected error in the explorer")
     return f"Something went wrong: {type(error).__name__}: {error}"
 
 
 def notices(session: Session) -> Markup:
-    said = (alert((notice, " ", button("Dismiss", "dismiss"))) for notice in session.notices[:20])
-    return tag("div.rx-notices", said)
+    """The session's notices, each with a button to dismiss them."""
+    dismiss = button("Dismiss", "dismiss")
+    alerts = [alert((notice, " ", dismiss)) for notice in session.notices[:MOST_NOTICES]]
+    return tag("div.rx-notices", alerts)
 
 
 class Dashboard:
+    """A session and its features. `act` changes the session, and `view` draws it.
+
+    Args:
+        session: What the user has set.
+        features: The tabs and tools on offer.
+        home: The gallery's address, if there is one to go back to.
+    """
+
     def __init__(self, session: Session, features: Sequence[Feature], *, home: str = "") -> None:
-        self.session, self.features, self.home = session, features, home
+        self.session = session
+        self.features = features
+        self.home = home
         self.awaits_link = False
         self._jobs = Jobs()
         self._page = Page(session)  # As last drawn.
         self._from_link = False
         self._asked_to_continue = False
         self._kept = session.history  # As the browser last had it.
-        self._typed: tuple[str, dict[str, str]] | None = None  # The option just set, and all as they were.
-
-    def _offered(self) -> list[Feature]:
-        has_game = self.session.work.has_game
-        return [it for it in self.features if (has_game or not it.needs_game) and it.applies(self.session)]
+        self._typed: _TypedOption | None = None
 
     def tabs(self) -> dict[str, Feature]:
         """The game's procedures, then the features that have tabs."""
-        own = {
-            each.key: Feature(key=each.key, title=each.title, tab=procedure_tab, group=PROCEDURES)
-            for each in (self.session.game.procedures if self.session.work.has_game else ())
-        }
-        return own | {self.session.own_key(each.key): each for each in self._offered() if each.tab}
+        tabs = {}
+        if self.session.work.has_game:
+            for procedure in self.session.game.procedures:
+                key = procedure.key
+                tabs[key] = Feature(key=key, title=procedure.title, tab=procedure_tab, group=PROCEDURES)
+        for feature in self._offered():
+            if feature.tab:
+                tabs[self.session.own_key(feature.key)] = feature
+        return tabs
+
+    def _offered(self) -> list[Feature]:
+        features = self.features
+        if not self.session.work.has_game:
+            features = [feature for feature in features if not feature.needs_game]
+        return [feature for feature in features if feature.applies(self.session)]
 
     def show(self, tab: str) -> None:
+        """Open the tab that has this key."""
         if tab not in self.tabs() and tab not in self.session.situations:
             raise unknown("tab", tab, self.tabs())
         self.session.show(tab)
@@ -91,28 +131,38 @@ class Dashboard:
         self._from_link = True
 
     def act(self, action: Action) -> None:
-        """Errors become notices: raised from a widget's callback, they would show nowhere."""
+        """Carry out an action. Errors become notices: raised in a widget's callback, they show nowhere."""
         self._asked_to_continue = action.act == "continue"
         if self._asked_to_continue:
             return
         self.session.notices.clear()
-        self._typed = (action.name, dict(self.session.options)) if action.act == "option" else None
+        self._typed = None
+        if action.act == "option":
+            self._typed = _TypedOption(action.name, dict(self.session.options))
         try:
-            if action.act == "tab":
-                self.show(action.value)
-            elif action.act == "open":
-                query, _, fragment = action.value.removeprefix("?").partition("#")
-                self.open(query, fragment)
-            elif action.act == "resume":
-                read_history(self.session, action.value)
-            elif action.act in ("undo", "redo"):
-                getattr(self.session, action.act)()
-            elif action.act != "dismiss":
-                self._hand_over(action)
+            self._carry_out(action)
         except ExplorerError as error:
             self.session.notices.append(error.message())
         except Exception as error:
             self.session.notices.append(fault(error))
+
+    def _carry_out(self, action: Action) -> None:
+        match action.act:
+            case "tab":
+                self.show(action.value)
+            case "open":
+                query, _, fragment = action.value.removeprefix("?").partition("#")
+                self.open(query, fragment)
+            case "resume":
+                read_history(self.session, action.value)
+            case "undo":
+                self.session.undo()
+            case "redo":
+                self.session.redo()
+            case "dismiss":
+                pass  # Every action clears the notices.
+            case _:
+                self._hand_over(action)
 
     def _hand_over(self, action: Action) -> None:
         for feature in self.features:
@@ -122,8 +172,49 @@ class Dashboard:
                 return feature.page_actions[action.act](self._page, action)
         raise KeyError(action.act)
 
+    def view(self, unseen: Collection[str] = ()) -> View:
+        """The whole page. The plots that are `unseen` are left undrawn."""
+        if self.awaits_link:
+            return {"html": tag("p.rx-body", "Opening the link…"), "figures": {}, "wants": "link"}
+        session = self.session
+        tabs = self.tabs()
+        self._leave_missing_tab(tabs)
+        page = self._new_page(unseen)
+        body = _tab_body(page, tabs[session.tab])
+        if self._refuse_typed_option(page):
+            return self.view(unseen)
+        self._drop_unread_options(page)
+        # Drawn after the body, since what can be exported depends on it.
+        top = self._header(page, tabs)
+        return {
+            "html": join(top, notices(session), tag("div.rx-body", body, role="tabpanel")),
+            "figures": page.figures,
+            "link": write_link(session, page.options),
+            "history": self._new_history(),
+            "title": session.work.title,
+            "wants": "continue" if page.busy else None,
+        }
+
+    def preview(self, name: str, value: str, unseen: Collection[str] = ()) -> View | None:
+        """The view that setting an input would give, on a procedure's own tab. Nothing is changed."""
+        if self.session.tab not in self.session.situations:
+            return None
+        trial = copy(self)
+        trial.session = self.session.fork()
+        trial.act(Action("set", name, value))
+        return trial.view(unseen)
+
+    def _leave_missing_tab(self, tabs: Collection[str]) -> None:
+        session = self.session
+        if session.tab in tabs:
+            return
+        if session.focus in tabs:
+            session.show(session.focus)
+        else:
+            session.show(mending_tab(session))
+
     def _new_page(self, unseen: Collection[str]) -> Page:
-        """Slow plots wait until the browser, which has the figures by then, asks for the rest."""
+        # Slow plots wait until the browser, which has the figures by then, asks for the rest.
         hurried = not self._asked_to_continue
         self._asked_to_continue = False
         # A rule in Python may answer differently next time, so its jobs last only until the page is whole.
@@ -132,87 +223,67 @@ class Dashboard:
         self._page = Page(self.session, unseen, hurried=hurried, jobs=self._jobs)
         return self._page
 
-    def view(self, unseen: Collection[str] = ()) -> dict[str, Any]:
-        if self.awaits_link:
-            return {"html": tag("p.rx-body", "Opening the link…"), "figures": {}, "wants": "link"}
-        session, tabs = self.session, self.tabs()
-        if session.tab not in tabs:
-            session.show(session.focus if session.focus in tabs else mending_tab(session))
-        page, draw = self._new_page(unseen), tabs[session.tab].tab or procedure_tab
-        if session.work.unsound and tabs[session.tab].needs_game:
-            draw = unsound_note
-        try:
-            body = join(guarded(lambda: draw(page)))
-        except Exception as error:
-            body = alert(fault(error))
-        for name in page.misread:
-            del session.options[name]
-        if self._refuse_typed_option(page):
-            return self.view(unseen)
-        # Drawn after the body, since what can be exported depends on it.
-        top = self._header(page, tabs)
-        self._name_unread_options(page)
-        kept, self._kept = self._kept, session.history
-        return {
-            "html": join(top, notices(session), tag("div.rx-body", body, role="tabpanel")),
-            "figures": page.figures,
-            "link": write_link(session, page.options),
-            "history": None if kept == session.history else kept_history(session),
-            "title": session.work.title,
-            "wants": "continue" if page.busy else None,
-        }
-
-    def preview(self, name: str, value: str, unseen: Collection[str] = ()) -> dict[str, Any] | None:
-        """The view that setting an input would give, on a procedure's own tab. Nothing is changed."""
-        session = self.session
-        if session.tab not in session.situations:
+    def _new_history(self) -> str | None:
+        if self._kept == self.session.history:
             return None
-        trial = copy(self)
-        trial.session = session.fork()
-        trial.act(Action("set", name, value))
-        return trial.view(unseen)
+        self._kept = self.session.history
+        return kept_history(self.session)
 
     def _refuse_typed_option(self, page: Page) -> bool:
         """Only its tab can read an option, so a bad one comes to light in the drawing, and is taken back."""
-        name, before = self._typed or ("", {})
+        typed = self._typed
         self._typed = None
-        for declared, message in page.misread.values():
-            if declared.name == name:
-                self.session.options = before
-                self.session.notices.append(message.replace(name, f"“{declared.title}”", 1))
-                return True
-        return False
+        if not typed or typed.name not in page.misread:
+            return False
+        declared, message = page.misread[typed.name]
+        self.session.options = typed.before
+        self.session.notices.append(message.replace(typed.name, f"“{declared.title}”", 1))
+        return True
 
-    def _name_unread_options(self, page: Page) -> None:
-        if self._from_link and not page.busy:
-            self._from_link = False
-            unread = [name for name in self.session.options if name not in page.options]
-            self.session.notices += [
-                f"The link's setting was left out. {message}" for _, message in page.misread.values()
-            ]
-            self.session.notices += [
-                f"The link's “{name[:60]}” means nothing on this tab." for name in unread
-            ]
+    def _drop_unread_options(self, page: Page) -> None:
+        """Forget the options that were refused. Those of a link are named, with any that nothing read."""
+        session = self.session
+        for name in page.misread:
+            del session.options[name]
+        if not self._from_link or page.busy:
+            return
+        self._from_link = False
+        for _, message in page.misread.values():
+            session.notices.append(f"The link's setting was left out. {message}")
+        for name in session.options:
+            if name not in page.options:
+                session.notices.append(f"The link's “{name[:60]}” means nothing on this tab.")
 
     def _header(self, page: Page, tabs: dict[str, Feature]) -> Markup:
         session = self.session
-        # The tools stay in place, greyed, so that the page does not jump while a formula is typed.
-        tools: list[Child] = [
-            tag(
-                "span",
-                each.toolbar(page),
-                inert=bool(session.work.unsound and each.needs_game),
-                data_key=each.key,
-            )
-            for each in self._offered()
-            if each.toolbar
-        ]
-        home = tag("a.rx-home", "‹ All games", href=self.home) if self.home else None
-        listed = [(key, each) for key, each in tabs.items() if each.listed or key == session.tab]
-        groups = {name: {key: each.title for key, each in listed if each.group == name} for name in GROUPS}
-        title = home, tag("h2", session.work.title)
+        title = [tag("h2", session.work.title)]
+        if self.home:
+            title.insert(0, tag("a.rx-home", "‹ All games", href=self.home))
+        groups: dict[str, dict[str, str]] = {name: {} for name in GROUPS}
+        for key, feature in tabs.items():
+            if feature.listed or key == session.tab:
+                groups[feature.group][key] = feature.title
         filled = {name: titles for name, titles in groups.items() if titles}
-        return header(title, tools, filled, session.tab, history_buttons(session))
+        return header(title, self._tools(page), filled, session.tab, history_buttons(session))
+
+    def _tools(self, page: Page) -> Child:
+        """Those that need a game stay in place, greyed, so that the page does not jump during typing."""
+        tools = []
+        for feature in self._offered():
+            if feature.toolbar:
+                greyed = bool(self.session.work.unsound and feature.needs_game)
+                tools.append(tag("span", feature.toolbar(page), inert=greyed, data_key=feature.key))
+        return tools
+
+
+def _tab_body(page: Page, feature: Feature) -> Markup:
+    draw = feature.tab or procedure_tab
+    if page.session.work.unsound and feature.needs_game:
+        draw = unsound_note
+    try:
+        return join(guarded(lambda: draw(page)))
+    except Exception as error:
+        return alert(fault(error))
 
 
 FEATURES: tuple[Feature, ...] = (

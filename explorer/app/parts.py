@@ -2,17 +2,16 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
-from typing import Any
 
 from markupsafe import Markup
 
-from explorer.app.dashboard import Dashboard, fault, notices
-from explorer.app.editing import picked_note, pinned_note
+from explorer.app.dashboard import Dashboard, View, fault, notices
 from explorer.app.page import Feature, Page, guarded
-from explorer.app.procedure_tab import ResultPieces, controls_of, with_situation
+from explorer.app.procedure_tab import ResultPieces, controls_of, situation_notes, with_situation
 from explorer.app.session import Session
 from explorer.gamefile.game import Game
 from explorer.model.errors import InputError, unknown
+from explorer.model.procedure import Procedure
 from explorer.render.html import Child, alert, join, tag
 from explorer.render.summary import no_meaning
 
@@ -20,78 +19,93 @@ PARTS = ("controls", "headlines", "working", "tables", "charts")
 
 
 def part_names(show: object, game: Game) -> tuple[str, ...]:
-    """Checked: each is a part, a table's key or a chart's title."""
-    names = (
-        tuple(dict.fromkeys(map(str, [show] if isinstance(show, str) else show)))
-        if isinstance(show, Iterable)
-        else ()
-    )
+    """The names in `explore`'s `show`, checked: each is a part, a table's key or a chart's title."""
+    names: list[str] = []
+    if isinstance(show, str):
+        names = [show]
+    elif isinstance(show, Iterable):
+        names = [str(name) for name in show]
     if not names:
         raise InputError(f"show takes a list of any of {', '.join(PARTS)}, not {show!r:.60}.")
-    known = [*PARTS, *(key for each in game.procedures for key in each.tables)]
-    known += [plot.title for each in game.procedures for plot in each.plots]
+    known = list(PARTS)
+    for procedure in game.procedures:
+        known += procedure.tables
+        known += [plot.title for plot in procedure.plots]
     for name in names:
         if name not in known:
             raise unknown("part", name, dict.fromkeys(known))
-    return names
+    return tuple(dict.fromkeys(names))
+
+
+def _plots_named(name: str, names: Sequence[str], procedure: Procedure) -> list[int]:
+    """The places of the plots that a name stands for. With all of them on show, none is shown twice."""
+    if name == "charts":
+        return list(range(len(procedure.plots)))
+    if "charts" in names:
+        return []
+    return [index for index, plot in enumerate(procedure.plots) if plot.title == name]
+
+
+def _other_part(name: str, names: Sequence[str], pieces: ResultPieces) -> Child:
+    tables = pieces.result.procedure.tables
+    if name == "headlines":
+        return pieces.headlines()
+    if name == "working":
+        return pieces.working()
+    if name == "tables" and not tables:
+        return tag("p.rx-note", "This rule uses no table.")
+    if name == "tables":
+        return pieces.tables()
+    if name in tables and name not in PARTS and "tables" not in names:
+        return pieces.table(tables[name])
+    return None
 
 
 def _figures(page: Page, names: Sequence[str]) -> Markup:
-    figures = ResultPieces(page)
-    procedure = figures.result.procedure
-
-    def charts(name: str) -> list[int]:
-        titles = [plot.title for plot in procedure.plots]
-        return [
-            at
-            for at, title in enumerate(titles)
-            if name == "charts" or (name == title and "charts" not in names)
-        ]
-
-    def other(name: str) -> Child:
-        if name == "tables":
-            return figures.tables() if procedure.tables else tag("p.rx-note", "This rule uses no table.")
-        if name in procedure.tables and name not in PARTS and "tables" not in names:
-            return figures.table(procedure.tables[name])
-        return (
-            figures.headlines() if name == "headlines" else figures.working() if name == "working" else None
-        )
-
+    pieces = ResultPieces(page)
+    parts: list[Child] = []
     # The headlines say why figures are withheld. Without them, something else must.
-    causes = figures.result.meaningless if "headlines" not in names else ()
-    return join(no_meaning(each, live=False) for each in causes) + join(
-        tag("div.rx-plots", [figures.plot(at) for name in group for at in charts(name)])
-        if are_charts
-        else map(other, group)
-        for are_charts, group in groupby(names, lambda name: bool(charts(name)))
-    )
+    if "headlines" not in names:
+        parts += [no_meaning(cause, live=False) for cause in pieces.result.meaningless]
+    plots = {name: _plots_named(name, names, pieces.result.procedure) for name in names}
+    for are_plots, neighbours in groupby(names, lambda name: bool(plots[name])):
+        if are_plots:
+            cards = [pieces.plot(index) for name in neighbours for index in plots[name]]
+            parts.append(tag("div.rx-plots", cards))
+        else:
+            parts += [_other_part(name, names, pieces) for name in neighbours]
+    return join(parts)
 
 
 class Parts(Dashboard):
-    """Of the parts that share a session, the `first` names a picked column and a baseline for them all."""
+    """A dashboard of only the named parts. Of those that share a session, the `first` has the notes."""
 
     def __init__(
         self, session: Session, features: Sequence[Feature], names: Sequence[str], *, first: bool
     ) -> None:
         super().__init__(session, features)
-        self._names, self._first = names, first
+        self._names = names
+        self._first = first
 
-    def _body(self, page: Page) -> Child:
-        others = [name for name in self._names if name != "controls"]
-        if others and "controls" in self._names:
-            return with_situation(page, None, lambda: _figures(page, others), key="parts")
-        notes = (picked_note(page), pinned_note(page)) if self._first else None
-        if not others:
-            return tag(
-                "div.rx-stack", notes, tag("div.rx-card.rx-controls", controls_of(page), data_key="controls")
-            )
-        return tag("div.rx-stack.rx-results", notes, guarded(lambda: _figures(page, others)))
-
-    def view(self, unseen: Collection[str] = ()) -> dict[str, Any]:
+    def view(self, unseen: Collection[str] = ()) -> View:
         page = self._new_page(unseen)
         try:
             body = join(self._body(page))
         except Exception as error:
             body = alert(fault(error))
-        said = notices(self.session) if self._first or "controls" in self._names else None
-        return {"html": join(said, tag("div.rx-parts", body)), "figures": page.figures}
+        html = tag("div.rx-parts", body)
+        if self._first or "controls" in self._names:
+            html = notices(self.session) + html
+        return {"html": html, "figures": page.figures}
+
+    def _body(self, page: Page) -> Child:
+        others = [name for name in self._names if name != "controls"]
+        if others and "controls" in self._names:
+            return with_situation(page, None, lambda: _figures(page, others), key="parts")
+        notes = None
+        if self._first:
+            notes = situation_notes(page)
+        if others:
+            return tag("div.rx-stack.rx-results", notes, guarded(lambda: _figures(page, others)))
+        controls = tag("div.rx-card.rx-controls", controls_of(page), data_key="controls")
+        return tag("div.rx-stack", notes, controls)

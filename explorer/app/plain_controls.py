@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import ipywidgets
 
@@ -14,7 +13,7 @@ from explorer.model.signature import options_of
 from explorer.python_rules.procedure import slider_values
 
 
-def _control(procedure: Procedure, declared: Input, value: Any) -> Any:
+def _control(procedure: Procedure, declared: Input, value: object) -> ipywidgets.ValueWidget:
     common = {
         "description": declared.title,
         "tooltip": declared.help or None,
@@ -25,19 +24,22 @@ def _control(procedure: Procedure, declared: Input, value: Any) -> Any:
     if isinstance(declared, Flag):
         return ipywidgets.Checkbox(value, indent=False, **common)
     if isinstance(declared, Number):
-        return ipywidgets.IntSlider(value, declared.low, max(declared.high, value), **common)
-    control = ipywidgets.Dropdown(options=options_of(declared, procedure.examples), **common)
+        control = ipywidgets.IntSlider(min=declared.low, max=declared.high, **common)
+    else:
+        control = ipywidgets.Dropdown(options=options_of(declared, procedure.examples), **common)
     control.value = _with_room(control, value)
     return control
 
 
-def _with_room(control: Any, value: Any) -> Any:
+def _with_room(control: ipywidgets.ValueWidget, value: object) -> object:
     """A force may go past its slider's end, and a path may be none of the examples."""
-    if isinstance(control, ipywidgets.IntSlider):
+    if isinstance(control, ipywidgets.IntSlider) and isinstance(value, int):
         control.min = min(control.min, value)
         control.max = max(control.max, value)
-    elif isinstance(control, ipywidgets.Dropdown) and all(value != each for _, each in control.options):
-        control.options = [*control.options, (f"Your own, no. {len(control.options)}", value)]
+    elif isinstance(control, ipywidgets.Dropdown):
+        offered = [option for _, option in control.options]
+        if value not in offered:
+            control.options = [*control.options, (f"Your own, no. {len(offered)}", value)]
     return value
 
 
@@ -58,7 +60,7 @@ def _nearest(slider: range, value: int) -> int:
     return slider[min(max(steps, 0), len(slider) - 1)]
 
 
-def controls(subject: object, /, **inputs: object) -> dict[str, Any]:
+def controls(subject: object, /, **inputs: object) -> dict[str, ipywidgets.ValueWidget]:
     """An `IntSlider`, a `Dropdown` or a `Checkbox` for each input, by name, with our labels.
 
     Args:

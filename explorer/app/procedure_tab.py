@@ -1,6 +1,8 @@
 """A procedure's tab: controls, headline figures, working, lit tables and plots."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
 
 from markupsafe import Markup
 
@@ -17,7 +19,6 @@ from explorer.model.plots import Bars, Curve, Ledger, Plot
 from explorer.model.procedure import released
 from explorer.model.result import Result
 from explorer.model.table import Table
-from explorer.model.trace import Event
 from explorer.render.diagrams import ledger_height
 from explorer.render.html import Child, alert, card, join, tag
 from explorer.render.plots import QUICK_WORK, draw
@@ -32,14 +33,179 @@ MOST_SHORT_ROWS = 8
 _COUNTING = {"exactly": "Exactly", "at_least": "At least"}
 
 
+def procedure_tab(page: Page) -> Markup:
+    """The tab of the procedure on show."""
+    return with_situation(page, None, lambda: results(page), key=page.session.tab)
+
+
+def with_situation(
+    page: Page, own_controls: Child, body: Callable[[], Child], *, key: str, varied: Collection[str] = ()
+) -> Markup:
+    """A tab about the current situation: its own controls first, then the situation's.
+
+    `varied` names the inputs that the tab's figures vary, which decides whether a picked column holds.
+    """
+    controls = own_controls, controls_of(page)
+    return side_by_side(controls, body, key=key, note=situation_notes(page, varied))
+
+
+def situation_notes(page: Page, varied: Collection[str] = ()) -> Child:
+    """What a reader must know of the figures before reading them."""
+    return picked_note(page, varied), pinned_note(page)
+
+
+def controls_of(page: Page) -> Markup:
+    """The controls of the procedure on show."""
+    session = page.session
+    procedure = session.procedure
+    hidden = hidden_inputs(session.work, procedure.key)
+    controls = situation_controls(procedure, session.situation, hidden)
+    return tag("div", controls, data_key=procedure.key)
+
+
+def results(page: Page) -> Markup:
+    """All that the situation on show comes to."""
+    pieces = ResultPieces(page)
+    page.exports.sheets["Results"] = lambda: result_sheet(pieces.result, pieces.baseline)
+    page.exports.uses_baseline = bool(pieces.baseline)
+    body = pieces.tables_and_plots()
+    return join(pieces.headlines(), pieces.working(), pieces.roll, body)
+
+
+class ResultPieces:
+    """The pieces of one situation's results."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self.result = page.session.result()
+        self._pinned = page.session.pinned_result()
+        self.roll, self._events = roll_card(page, self.result)
+        self._lit = lit_tables(self.result)
+
+    @property
+    def baseline(self) -> Result | None:
+        """The pinned result, if it has figures to compare with."""
+        if self._pinned and not self._pinned.withheld:
+            return self._pinned
+        return None
+
+    def headlines(self) -> Child:
+        """The headline figures, each against the baseline's."""
+        page = self._page
+        make = partial(headlines, self.result, self._pinned, live=not page.many)
+        tiles = page.piece(("headlines", self.result.assessment), make)
+        if page.session.pinned() and not self._pinned:
+            return tiles, alert("The pinned situation is prohibited, so there is nothing to compare with.")
+        return tiles
+
+    def working(self) -> Child:
+        """The steps from the inputs to the rolls."""
+        return working(self.result, self._page.piece)
+
+    def plot(self, index: int) -> Markup:
+        """The card of one of the procedure's plots."""
+        if self._pinned:
+            with suppress(NoMeaningError):
+                return _plot(self._page, index, self.result, self._pinned)
+        try:
+            return _plot(self._page, index, self.result, None)
+        except NoMeaningError as error:
+            if self.result.withheld:  # The notice above the headline figures says it all.
+                return Markup()
+            title = self.result.procedure.plots[index].title
+            return card(title, no_meaning(error, live=not self._page.many), key=f"withheld-{index}")
+
+    def table(self, table: Table) -> Markup:
+        """The card of a table, lit by the result and marked by the dice and by edits."""
+        page = self._page
+        rolled = {(event.name, event.cell) for event in self._events if event.table is table and event.cell}
+        column = self.result.procedure.column
+        can_pick = bool(column and page.can_set(column.name))
+        lighting = lit_by(self.result, table, rolled, picks=can_pick)
+        lighting = with_edits(page.session, table, lighting)
+        return page.piece((table, lighting), lambda: table_card(table, lighting))
+
+    def tables(self) -> tuple[list[Markup], list[Markup]]:
+        """The tables that are rolled on, and the others."""
+        rolled = []
+        idle = []
+        modifiers = []
+        for table in self.result.procedure.tables.values():
+            if table.key in self._lit:
+                rolled.append(self.table(table))
+            elif table.dice:
+                idle.append(self.table(table))
+            else:
+                modifiers.append(self.table(table))
+        others = [tag("div.rx-cards", modifiers, data_key="modifiers")]
+        if idle:
+            others.append(fold("Tables not rolled in this situation", tag("div.rx-stack", idle), key="idle"))
+        return rolled, others
+
+    def tables_and_plots(self) -> Child:
+        """The tables that are rolled on with the first plots beside them, and then the rest."""
+        procedure = self.result.procedure
+        plots = [self.plot(index) for index in range(len(procedure.plots))]
+        rolled, others = self.tables()
+        if not rolled:
+            return tag("div.rx-plots", plots, data_key="plots"), others
+        # Under a short table, the modifiers fill the space beside the plots.
+        rows = sum(len(procedure.tables[key].rows) for key in self._lit)
+        if rows <= MOST_SHORT_ROWS:
+            rolled += others
+            others = []
+        beside = tag("div.rx-stack.rx-beside", plots[:PLOTS_BESIDE_TABLES])
+        main = tag("div.rx-main", tag("div.rx-stack", rolled), beside, data_key="main")
+        more_plots = tag("div.rx-plots", plots[PLOTS_BESIDE_TABLES:], data_key="plots")
+        return main, others, more_plots
+
+
+def _plot(page: Page, index: int, result: Result, pinned: Result | None) -> Markup:
+    key = None
+    if page.many and (basis := result.procedure.plots[index].rests_on(result)):
+        key = index, basis
+    return page.piece(key, lambda: _plot_card(page, index, result, pinned))
+
+
+def _plot_card(page: Page, index: int, result: Result, pinned: Result | None) -> Markup:
+    plot = result.procedure.plots[index]
+    key = f"{result.procedure.key}-{index}"
+    aside = None
+    captions = None
+    at_least = False
+    height = 0
+    if isinstance(plot, Bars) and _counts(result, plot.outcomes[0]):
+        counting = Choice("Counting", _COUNTING, name=f"chart.{key}", default="exactly")
+        aside = switch(page, counting)
+        at_least = page.option(counting) == "at_least"
+    elif isinstance(plot, Curve):
+        captions = _curve_captions(page, plot, result)
+        if sets_aside(result.procedure, result.situation, [plot.input]):
+            aside = tag("span.rx-note", "picked column set aside")
+        if pinned and plot.input not in pinned.procedure.inputs:  # It was pinned before the input was added.
+            pinned = None
+    elif isinstance(plot, Ledger):
+        height = ledger_height(result, pinned)
+    figure = None
+    if key not in page.unseen or result.withheld:
+        figure = _figure(page, plot, result, pinned, at_least)
+        if not figure:
+            aside = tag("span.rx-note", "drawing…")
+    return page.plot(key, plot.title, figure, aside=aside, height=height, captions=captions)
+
+
 def _counts(result: Result, outcome: str) -> bool:
-    value = getattr(next(iter(result.chance.only((outcome,)).weights)), outcome)
-    return not (result.procedure.outcomes[outcome].names or isinstance(value, str))
+    """Whether an outcome is a number, so that “at least” means something."""
+    first = next(iter(result.chance.only((outcome,)).weights))
+    is_text = isinstance(getattr(first, outcome), str)
+    return not (is_text or result.procedure.outcomes[outcome].names)
 
 
 def _figure(page: Page, plot: Plot, result: Result, pinned: Result | None, at_least: bool) -> Figure | None:
     """None for a slow plot on a hurried page."""
-    curve_work = page.curve_work(plot.input) if isinstance(plot, Curve) else None
+    curve_work = None
+    if isinstance(plot, Curve):
+        curve_work = page.curve_work(plot.input)
     if not page.hurried:
         return draw(plot, result, pinned, at_least, curve_work)
     with Allowance(QUICK_WORK):
@@ -59,131 +225,3 @@ def _curve_captions(page: Page, plot: Curve, result: Result) -> dict[str, str]:
     if page.exports.picked and column and (held != result.situation or plot.input == column.name):
         captions[PICKED_COLUMN] = SET_ASIDE
     return captions
-
-
-def _plot(page: Page, index: int, plot: Plot, result: Result, pinned: Result | None) -> Markup:
-    def make() -> Markup:
-        key, aside, at_least = f"{result.procedure.key}-{index}", None, False
-        if isinstance(plot, Bars) and _counts(result, plot.outcomes[0]):
-            counting = Choice("Counting", _COUNTING, name=f"chart.{key}", default="exactly")
-            aside, at_least = switch(page, counting), page.option(counting) == "at_least"
-        elif isinstance(plot, Curve) and sets_aside(result.procedure, result.situation, [plot.input]):
-            aside = tag("span.rx-note", "picked column set aside")
-        # A baseline from before an input was added has no curve along it.
-        lacks = pinned and isinstance(plot, Curve) and plot.input not in pinned.procedure.inputs
-        figure = None
-        if key not in page.unseen or result.withheld:
-            figure = _figure(page, plot, result, None if lacks else pinned, at_least)
-            if not figure:
-                aside = tag("span.rx-note", "drawing…")
-        height = ledger_height(result, pinned) if isinstance(plot, Ledger) else 0
-        captions = _curve_captions(page, plot, result) if isinstance(plot, Curve) else None
-        return page.plot(key, plot.title, figure, aside=aside, height=height, captions=captions)
-
-    basis = page.many and plot.rests_on(result)
-    return page.piece((index, basis) if basis else None, make)
-
-
-def _table(page: Page, table: Table, result: Result, events: Sequence[Event]) -> Markup:
-    rolled = {(event.name, event.cell) for event in events if event.table is table and event.cell}
-    column = result.procedure.column
-    lighting = lit_by(result, table, rolled, picks=bool(column and page.can_set(column.name)))
-    lighting = with_edits(page.session, table, lighting)
-    return page.piece((table, lighting), lambda: table_card(table, lighting))
-
-
-class ResultPieces:
-    """The pieces of one situation's results."""
-
-    def __init__(self, page: Page) -> None:
-        self._page, self.result, self._pinned = page, page.session.result(), page.session.pinned_result()
-        self.roll, self._events = roll_card(page, self.result)
-        self._lit = lit_tables(self.result)
-
-    def headlines(self) -> Child:
-        page, result, pinned = self._page, self.result, self._pinned
-        no_baseline = "The pinned situation is prohibited, so there is nothing to compare with."
-        return (
-            page.piece(
-                ("headlines", result.assessment), lambda: headlines(result, pinned, live=not page.many)
-            ),
-            alert(no_baseline) if page.session.pinned() and not pinned else None,
-        )
-
-    @property
-    def baseline(self) -> Result | None:
-        """The pinned result, if it has figures to compare with."""
-        if self._pinned and not self._pinned.withheld:
-            return self._pinned
-        return None
-
-    def working(self) -> Child:
-        return working(self.result, self._page.piece)
-
-    def plot(self, index: int) -> Markup:
-        plot, result, pinned = self.result.procedure.plots[index], self.result, self._pinned
-        for baseline in dict.fromkeys([pinned, None]):
-            try:
-                return _plot(self._page, index, plot, result, baseline)
-            except NoMeaningError as error:
-                cause = no_meaning(error, live=not self._page.many)
-        # Where the headline figures are withheld too, the notice above them says it all.
-        return Markup() if result.withheld else card(plot.title, cause, key=f"withheld-{index}")
-
-    def table(self, table: Table) -> Markup:
-        return _table(self._page, table, self.result, self._events)
-
-    def tables(self) -> tuple[list[Markup], Child]:
-        """Those that are rolled on, and the others."""
-        rolled: list[Markup] = []
-        idle: list[Markup] = []
-        modifiers: list[Markup] = []
-        for table in self.result.procedure.tables.values():
-            shelf = rolled if table.key in self._lit else idle if table.dice else modifiers
-            shelf.append(self.table(table))
-        folded = fold("Tables not rolled in this situation", tag("div.rx-stack", idle), key="idle")
-        return rolled, (tag("div.rx-cards", modifiers, data_key="modifiers"), folded if idle else None)
-
-    def tables_and_plots(self) -> Child:
-        procedure = self.result.procedure
-        plots, (rolled, others) = list(map(self.plot, range(len(procedure.plots)))), self.tables()
-        if not rolled:
-            return tag("div.rx-plots", plots, data_key="plots"), others
-        beside = tag("div.rx-stack.rx-beside", plots[:PLOTS_BESIDE_TABLES])
-        # Under a short table, the modifiers fill the space beside the plots.
-        short = sum(len(procedure.tables[key].rows) for key in self._lit) <= MOST_SHORT_ROWS
-        main = tag(
-            "div.rx-main", tag("div.rx-stack", rolled, others if short else None), beside, data_key="main"
-        )
-        more_plots = tag("div.rx-plots", plots[PLOTS_BESIDE_TABLES:], data_key="plots")
-        return main, None if short else others, more_plots
-
-
-def results(page: Page) -> Markup:
-    figures = ResultPieces(page)
-    page.exports.sheets["Results"] = lambda: result_sheet(figures.result, figures.baseline)
-    page.exports.uses_baseline = bool(figures.baseline)
-    body = figures.tables_and_plots()
-    return join(figures.headlines(), figures.working(), figures.roll, body)
-
-
-def controls_of(page: Page) -> Markup:
-    session = page.session
-    procedure, hidden = session.procedure, hidden_inputs(session.work, session.procedure.key)
-    return tag("div", situation_controls(procedure, session.situation, hidden), data_key=procedure.key)
-
-
-def with_situation(
-    page: Page, own_controls: Child, body: Callable[[], Child], *, key: str, varied: Collection[str] = ()
-) -> Markup:
-    """A tab about the current situation: its own controls first, then the situation's.
-
-    `varied` names the inputs that the tab's figures vary, which decides whether a picked column holds.
-    """
-    return side_by_side(
-        (own_controls, controls_of(page)), body, key=key, note=(picked_note(page, varied), pinned_note(page))
-    )
-
-
-def procedure_tab(page: Page) -> Markup:
-    return with_situation(page, None, lambda: results(page), key=page.session.tab)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from pathlib import Path
 from threading import RLock
-from typing import Any
+from typing import Any, NamedTuple
 
 import anywidget
 import traitlets
@@ -17,18 +15,19 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display_javascript
 from traitlets import Bunch, HasTraits, TraitError, TraitType
 
-from explorer.app.assets import LARGE_SCRIPTS, packed_script, script, static_text, stylesheet
+from explorer.app.assets import script, static_text, stylesheet
+from explorer.app.connection import Connection, empty_session, opened, plain_reply
 from explorer.app.dashboard import FEATURES, Dashboard, fault
 from explorer.app.page import guarded
 from explorer.app.parts import Parts, part_names
-from explorer.app.session import Action, Session
-from explorer.app.work import Work, no_game
-from explorer.gamefile.disk import file_bytes
-from explorer.gamefile.files import LiveSubject, game_of, open_game, parse_file
-from explorer.gamefile.game import Game
+from explorer.app.session import Session
+from explorer.app.work import Work
+from explorer.gamefile.files import LiveSubject, game_of
 from explorer.gamefile.shipped import STARTERS
-from explorer.model.errors import ExplorerError, InputError, unknown
+from explorer.model.errors import InputError, unknown
+from explorer.gamefile.game import Game
 from explorer.model.procedure import Procedure, released
+from explorer.model.record import Situation
 from explorer.model.result import Result
 from explorer.render.html import alert, tag
 from explorer.render.printout import framed, result_parts
@@ -42,15 +41,18 @@ class Live(TraitType[Any, Any]):
     """A trait with no value of its own: it reads and writes the session, so it is never behind the page."""
 
     def __init__(
-        self, read: Callable[[Any], Any], write: Callable[[Any, Any], object] | None = None, *, help: str
+        self, read: Callable[..., object], write: Callable[..., object] | None = None, *, help: str
     ) -> None:
         super().__init__(help=help, read_only=not write)
-        self._read, self._write, self.__doc__ = read, write, help
+        self._read = read
+        self._write = write
+        self.__doc__ = help
 
-    def get(self, obj: Any, cls: object = None) -> Any:
+    def get(self, obj: HasTraits, cls: object = None) -> object:
         return self._read(obj)
 
-    def set(self, obj: Any, value: object) -> None:
+    def set(self, obj: HasTraits, value: object) -> None:
+        assert isinstance(obj, Announcer)
         with obj._shared.changing():
             try:
                 if self._write:
@@ -63,16 +65,17 @@ class Announcer(HasTraits):
     """Tells its observers of each `Live` trait that has changed since it last told them."""
 
     _shared: Shared
-    _announced: dict[str, Any]
+    _announced: dict[str, object]
 
-    def _readers(self) -> Mapping[str, Callable[[], Any]]:
+    def _readers(self) -> Mapping[str, Callable[[], object]]:
         raise NotImplementedError
 
     def _announce(self) -> None:
         # Each is read in its turn, since an observer of one may have changed the next.
         for name, read in self._readers().items():
             new = read()
-            old, self._announced[name] = self._announced.get(name, new), new
+            old = self._announced.get(name, new)
+            self._announced[name] = new
             if old != new:
                 self.notify_change(Bunch(name=name, old=old, new=new, owner=self, type="change"))
 
@@ -88,20 +91,20 @@ class Inputs(Announcer):
         super().__init__()
         self._announce()
 
-    def _readers(self) -> Mapping[str, Callable[[], Any]]:
+    def _readers(self) -> Mapping[str, Callable[[], object]]:
         session = self._shared.session
         if self._key not in session.situations:
             return {}
         form = session.game.procedure(self._key).inputs
         names = {trait_name(name): name for name in form}
-        if (
-            tuple(names) != self._names
-        ):  # The same object throughout, so that links outlast a change of rules.
+        # The traits follow a change of rules, but the object stays the same, so that links outlast it.
+        if tuple(names) != self._names:
             traits = {
                 trait: Live(partial(_value, name), partial(_move, name), help=form[name].title)
                 for trait, name in names.items()
             }
-            self.__class__, self._names = type("Inputs", (Inputs,), traits), tuple(names)
+            self.__class__ = type("Inputs", (Inputs,), traits)
+            self._names = tuple(names)
         return {trait: partial(_value, name, self) for trait, name in names.items()}
 
     def hold_trait_notifications(self) -> AbstractContextManager[None]:  # type: ignore[override]
@@ -113,21 +116,33 @@ class Inputs(Announcer):
         super().__setattr__(name, value)
 
     def __repr__(self) -> str:
-        return f"Inputs({', '.join(f'{name}={read()!r}' for name, read in self._readers().items())})"
+        values = [f"{name}={read()!r}" for name, read in self._readers().items()]
+        return f"Inputs({', '.join(values)})"
 
 
 def trait_name(name: str) -> str:
-    """An input may be called `observe`, but its trait may not."""
-    return f"{name}_" if hasattr(Inputs, name) else name
+    """The name of an input's trait. An input may be called `observe`, but its trait may not."""
+    if hasattr(Inputs, name):
+        return f"{name}_"
+    return name
 
 
-def _value(name: str, inputs: Inputs) -> Any:
+def _value(name: str, inputs: Inputs) -> object:
     session = inputs._shared.session
-    return getattr(session.situations[session.game.procedure(inputs._key).key], name)
+    procedure = session.game.procedure(inputs._key)  # Which says so, if the procedure is gone.
+    return getattr(session.situations[procedure.key], name)
 
 
 def _move(name: str, inputs: Inputs, value: object) -> None:
     inputs._shared.move(inputs._key, name, value)
+
+
+class _State(NamedTuple):
+    """All of a session that Python can change."""
+
+    work: Work
+    tab: str
+    situations: dict[str, Situation]
 
 
 class Shared:
@@ -135,15 +150,16 @@ class Shared:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.views: list[Any] = []
+        self.views: list[Explorer] = []
         # In JupyterLab, the browser's messages arrive on another thread than the notebook's cells.
         self.turn = RLock()
         self._inputs: dict[str, Inputs] = {}
         self._moved: set[str] | None = None  # The inputs set in the change under way.
-        self._resolved: tuple[object, Result | None] = None, None
+        self._last_result: Result | None = None
+        self._last_basis: object = None  # All that the last result rests on.
 
-    def _state(self) -> tuple[object, str, dict[str, Any]]:
-        return self.session.work, self.session.tab, dict(self.session.situations)
+    def _state(self) -> _State:
+        return _State(self.session.work, self.session.tab, dict(self.session.situations))
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -152,59 +168,71 @@ class Shared:
             if self._moved is not None:
                 yield
                 return
-            before, self._moved = self._state(), set()
+            before = self._state()
+            self._moved = set()
             try:
                 yield
             except Exception:
-                if before[0] is self.session.work:
-                    self.session.situations = before[2]
+                if before.work is self.session.work:
+                    self.session.situations = before.situations
                 raise
             finally:
                 self._moved = None
             if before != self._state() or self.session.procedure.volatile:
-                for view in self.views:
-                    view._redraw()
+                self.redraw()
         self.announce()
 
+    def redraw(self) -> None:
+        """Draw every view afresh."""
+        for view in self.views:
+            view._redraw()
+
     def announce(self) -> None:
-        for each in [*self._inputs.values(), *self.views]:
-            each._announce()
+        """Tell every observer of what has changed."""
+        announcers: list[Announcer] = [*self._inputs.values(), *self.views]
+        for announcer in announcers:
+            announcer._announce()
 
     def inputs(self) -> Inputs:
+        """The traits of the procedure on show."""
         key = self.session.procedure.key
         if key not in self._inputs:
             self._inputs[key] = Inputs(self, key)
         return self._inputs[key]
 
     def move(self, key: str, name: str, value: object) -> None:
-        procedure, situations = self.session.game.procedure(key), self.session.situations
-        moved = procedure.inputs.fill({name: value}, situations[key])
-        if self._moved is not None and (
-            moved != situations[key] or procedure.inputs[name] is procedure.column
-        ):
+        """Set an input of the procedure with this key, as its control would."""
+        procedure = self.session.game.procedure(key)
+        before = self.session.situations[key]
+        after = procedure.inputs.fill({name: value}, before)
+        is_column = procedure.inputs[name] is procedure.column
+        if self._moved is not None and (after != before or is_column):
             self._moved.add(name)
-            situations[key] = released(procedure, moved, self._moved)
+            self.session.situations[key] = released(procedure, after, self._moved)
 
     def last_result(self) -> Result | None:
         """The same object until something that it rests on changes. None where there are no figures."""
         with self.turn:
             session = self.session
             basis = session.procedure, session.situation, session.work.unsound
-            if basis != self._resolved[0]:
+            if basis != self._last_basis:
                 try:
-                    self._resolved = basis, session.result()
+                    self._last_result = session.result()
                 except Exception:  # The page says why, and `result` raises it again.
-                    self._resolved = basis, None
-            return self._resolved[1]
+                    self._last_result = None
+                self._last_basis = basis
+            return self._last_result
 
     def result(self) -> Result:
+        """The result on show. A rule in Python is run again, in case it now answers differently."""
         with self.turn:
             last = self.last_result()
             if last and not last.procedure.volatile:
                 return last
             now = self.session.result()
-            alike = last and (last.chance.fractions(), last.lights) == (now.chance.fractions(), now.lights)
-            return last if last and alike else now
+            if last and last.chance.fractions() == now.chance.fractions() and last.lights == now.lights:
+                return last
+            return now
 
 
 GALLERY_VARIABLE = "RULE_EXPLORER_GALLERY"
@@ -222,6 +250,14 @@ def _run_unattended() -> bool:
         return False
     request = kernel.get_parent().get("content", {})  # type: ignore[union-attr]
     return request.get("allow_stdin") is False
+
+
+def _dashboard(shared: Shared, show: Sequence[str], linked: bool) -> Dashboard:
+    if show:
+        return Parts(shared.session, FEATURES, show, first=not shared.views)
+    if linked:
+        return Dashboard(shared.session, FEATURES, home=os.environ.get(GALLERY_VARIABLE, ""))
+    return Dashboard(shared.session, FEATURES)
 
 
 class Explorer(LiveSubject, Announcer, anywidget.AnyWidget):
@@ -258,28 +294,23 @@ class Explorer(LiveSubject, Announcer, anywidget.AnyWidget):
         help="Every input of the procedure on show. Inputs left out go to their defaults.",
     )
 
-    def __init__(self, held: Session | Shared, show: Sequence[str] = (), *, linked: bool = False) -> None:
-        self._shared = held if isinstance(held, Shared) else Shared(held)
-        self._session = session = self._shared.session
-        home = os.environ.get(GALLERY_VARIABLE, "") if linked else ""
-        self._dashboard = (
-            Parts(session, FEATURES, show, first=not self._shared.views)
-            if show
-            else Dashboard(session, FEATURES, home=home)
-        )
+    def __init__(self, shared: Shared, show: Sequence[str] = (), *, linked: bool = False) -> None:
+        self._shared = shared
+        self._session = shared.session
+        self._announced = {}
+        self._dashboard = _dashboard(shared, show, linked)
         # Only a page of its own, under Voila, may take over the address bar.
-        self._linked = linked and _under_voila()
-        if self._linked and os.environ.get("VOILA_PREHEAT") == "True":
+        linked = linked and _under_voila()
+        self._connection = Connection(self._dashboard, linked=linked)
+        if linked and os.environ.get("VOILA_PREHEAT") == "True":
             # This kernel started before its visitor came, so only the browser knows the link.
             self._dashboard.awaits_link = True
-        elif self._linked:
+        elif linked:
             self._dashboard.open(os.environ.get("QUERY_STRING", ""))
         if _under_voila():
             display_javascript(static_text("late_state.js"), raw=True)  # type: ignore[no-untyped-call]
-        self._answered, self._announced = "", {}
-        self._unseen: Collection[str] = ()
-        super().__init__(_view=self._drawn())
-        self._shared.views.append(self)
+        super().__init__(_view=self._connection.drawn())
+        shared.views.append(self)
         self._announce()
         self.on_msg(self._receive)
 
@@ -333,13 +364,14 @@ class Explorer(LiveSubject, Announcer, anywidget.AnyWidget):
 
     def _set_game(self, subject: object) -> None:
         """Another value of the same game keeps the situations on show."""
-        game, now = game_of(subject), self._session.game
+        game = game_of(subject)
+        now = self._session.game
         if (game.key, game.procedures[0].key) != (now.key, now.procedures[0].key):
             self._session.start(f"open {game.title}", game)
         elif game is not now:
             self._session.apply("change the game", Work.of(game))
 
-    def _readers(self) -> Mapping[str, Callable[[], Any]]:
+    def _readers(self) -> Mapping[str, Callable[[], object]]:
         return {
             "game": lambda: self.game,
             "tab": lambda: self.tab,
@@ -347,45 +379,32 @@ class Explorer(LiveSubject, Announcer, anywidget.AnyWidget):
             "result": self._shared.last_result,
         }
 
-    def _drawn(self) -> str:
-        view = self._dashboard.view(self._unseen)
-        return json.dumps({**view, "linked": self._linked, "answers": self._answered})
-
     def _redraw(self) -> None:
-        self._view = self._drawn()
+        self._view = self._connection.drawn()
 
-    def _receive(self, _widget: object, message: Mapping[str, Any], buffers: Sequence[memoryview]) -> None:
-        act, name, value = (str(message.get(part, "")) for part in ("act", "name", "value"))
-        if act in LARGE_SCRIPTS:
-            self.send({"kind": act}, [packed_script(act)])
-        elif act == "ping":
-            self.send({"kind": "pong"})
-        elif act == "ahead":
-            with self._shared.turn:
-                view = self._dashboard.preview(name, value, message.get("unseen", ()))
-            view = view and {**view, "linked": self._linked}
-            self.send({"kind": "ahead", "answers": message.get("id"), "view": view})
-        else:
-            self._act(Action(act, name, value, b"".join(buffers)), message)
-
-    def _act(self, action: Action, message: Mapping[str, Any]) -> None:
+    def _receive(self, _widget: object, message: Mapping[str, object], buffers: Sequence[memoryview]) -> None:
+        if reply := plain_reply(message):
+            self.send(reply.message, reply.buffers)
+            return
         with self._shared.turn:
-            self._dashboard.act(action)
-            self._answered, self._unseen = str(message.get("id")), message.get("unseen", ())
-            for view in [self] if action.act == "continue" else self._shared.views:
-                view._redraw()
-            downloads = self._session.downloads
-            while downloads:
-                filename, content = downloads.pop(0)
-                self.send({"kind": "download", "filename": filename, "answers": self._answered}, [content])
+            action, replies = self._connection.receive(message, buffers)
+            if action and action.act == "continue":
+                self._redraw()
+            elif action:
+                self._shared.redraw()
+            for reply in replies:
+                self.send(reply.message, reply.buffers)
+        if action:
+            self._tell_observers()
+
+    def _tell_observers(self) -> None:
         try:
             self._shared.announce()
         except Exception as error:  # The fault of a notebook's own observer, which would show nowhere.
             self._session.notices.append(fault(error))
-            for view in self._shared.views:
-                view._redraw()
+            self._shared.redraw()
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, object], dict[str, object]]:
         """With plain HTML, for wherever widgets cannot run."""
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
         bundle = {**data, "text/html": still(self._session)}
@@ -416,15 +435,20 @@ def explore(subject: object, /, show: Iterable[str] | None = None, **inputs: obj
         >>> charts.result.mean("defender_loss")
         Fraction(131, 108)
     """
-    shared = subject._shared if isinstance(subject, Explorer) else Shared(Session(game_of(subject)))
+    if isinstance(subject, Explorer):
+        shared = subject._shared
+    else:
+        shared = Shared(Session(game_of(subject)))
     session = shared.session
     if "show" in session.procedure.inputs and isinstance(show, str | int):  # A rule's own input of that name.
-        inputs, show = {**inputs, "show": show}, None
+        inputs["show"] = show
+        show = None
     names = () if show is None else part_names(show, session.game)
     if inputs:
         with shared.changing():
             session.change(inputs, afresh=True)
-    return Explorer(shared, names, linked=not (names or isinstance(subject, Procedure | Explorer)))
+    is_whole_game = not names and not isinstance(subject, Procedure | Explorer)
+    return Explorer(shared, names, linked=is_whole_game)
 
 
 def still(session: Session) -> str:
@@ -442,22 +466,6 @@ def still(session: Session) -> str:
 GAME_VARIABLE = "RULE_EXPLORER_GAME"
 
 
-def opened(name: str | Path) -> Work:
-    """A game by its name, or the work in a game file, which may be unfinished."""
-    if not Path(name).expanduser().is_file():
-        return Work.of(open_game(name))
-    try:
-        return Work.of(parse_file(file_bytes(name)))
-    except ExplorerError as error:
-        raise error.within(Path(name).name) from None
-
-
-def empty_session(work: Work | None = None) -> Session:
-    session = Session(work or no_game())
-    session.is_workbench = True
-    return session
-
-
 def workbench() -> Explorer:
     """A live explorer for a game of your own. Under `rule-explorer serve FILE`, it opens on that file.
 
@@ -467,4 +475,5 @@ def workbench() -> Explorer:
     """
     route = os.environ.get("SCRIPT_NAME", "").rpartition("/")[2]  # Each starter has its own in the gallery.
     name = os.environ.get(GAME_VARIABLE) or STARTERS.get(route)
-    return Explorer(empty_session(opened(name) if name else None), linked=True)
+    session = empty_session(opened(name) if name else None)
+    return Explorer(Shared(session), linked=True)

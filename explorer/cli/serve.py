@@ -41,7 +41,8 @@ def serve(
     routes = {notebook.stem: notebook for notebook in sorted(shipped("dashboards").glob("*.ipynb"))}
     if game:
         if game not in routes:
-            from explorer.app.widget import GAME_VARIABLE, opened
+            from explorer.app.connection import opened
+            from explorer.app.widget import GAME_VARIABLE
             from explorer.gamefile.shipped import examples
 
             named = STARTERS | examples()

@@ -38,7 +38,7 @@ def test_a_short_link_to_such_a_file_is_refused_at_once():
     setup = """
 import base64, json, zlib, bs4
 from explorer.app.link import read_fragment
-from explorer.app.widget import empty_session
+from explorer.app.connection import empty_session
 session, game = empty_session(), 'format=1\\na' + '.a' * 20_000 + '=1'
 fragment = base64.urlsafe_b64encode(zlib.compress(json.dumps({'game': game}).encode())).decode()
 """

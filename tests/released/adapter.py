@@ -6,9 +6,9 @@ from types import SimpleNamespace
 from lxml import html
 
 import explorer
+from explorer.app.connection import empty_session
 from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.session import Action, Session
-from explorer.app.widget import empty_session
 from explorer.model.inputs import Choice, ColumnChoice, Number, PathInput
 
 

@@ -7,9 +7,9 @@ from html import unescape
 from lxml import html
 
 import explorer
+from explorer.app.connection import empty_session
 from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.session import Action, Session
-from explorer.app.widget import empty_session
 
 TABLE = "Die\t1:1\t2:1\n1-2\tAE\tAR\n3-4\tAR\tDR\n5-6\tDR\tDE"
 
