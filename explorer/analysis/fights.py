@@ -325,9 +325,7 @@ def rounds_plot(rounds: Sequence[Round]) -> Figure:
     ]
     across = axis("After this many rounds", showgrid=False, dtick=1 if len(shown) < 16 else None)
     height = axis(tickformat=".0%", range=[0, 1])
-    plot = figure(traces, across, height, barmode="stack", hovermode="x unified", showlegend=True)
-    plot["layout"]["legend"]["traceorder"] = "normal"
-    return plot
+    return figure(traces, across, height, barmode="stack", hovermode="x unified", showlegend=True)
 
 
 def left_plot(endings: Chance[Ending], unit: str) -> Figure:

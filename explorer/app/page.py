@@ -14,8 +14,8 @@ from explorer.app.session import Action, Session
 from explorer.model.errors import ExplorerError, InputError, NoMeaningError, Prohibited
 from explorer.model.inputs import Input
 from explorer.model.record import Situation
+from explorer.render.curves import share_of_work
 from explorer.render.html import THEME_SWITCH, Child, alert, button, card, tag
-from explorer.render.plots import share_of_work
 from explorer.render.sheets import Sheet
 from explorer.render.style import Figure
 from explorer.render.summary import no_meaning

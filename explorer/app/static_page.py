@@ -31,8 +31,9 @@ from explorer.model.notation import bare, plural
 from explorer.model.plots import Curve
 from explorer.model.procedure import Procedure, released
 from explorer.model.record import Situation
+from explorer.render.curves import share_of_work
 from explorer.render.html import Child, button, card, document, join, tag
-from explorer.render.plots import QUICK_WORK, share_of_work
+from explorer.render.plots import QUICK_WORK
 from explorer.render.style import Figure
 
 MOST_SITUATIONS = 40_000

@@ -23,9 +23,9 @@ from explorer.app.parts import Parts, part_names
 from explorer.app.session import Session
 from explorer.app.work import Work
 from explorer.gamefile.files import LiveSubject, game_of
+from explorer.gamefile.game import Game
 from explorer.gamefile.shipped import STARTERS
 from explorer.model.errors import InputError, unknown
-from explorer.gamefile.game import Game
 from explorer.model.procedure import Procedure, released
 from explorer.model.record import Situation
 from explorer.model.result import Result

@@ -45,7 +45,7 @@ class Measure(NamedTuple):
             return amount(value)
         if self.style == "chance":
             return percent(value)
-        return f"{float(value):.2f}"
+        return decimal(value)
 
 
 class Ranking(NamedTuple):
@@ -85,14 +85,26 @@ def means(record: type) -> dict[str, Measure]:
     return found
 
 
+def rounded(value: Fraction, places: int = 0) -> int:
+    """A figure in units of its last decimal place. Halves go away from zero, wherever one is printed."""
+    part, whole = value.as_integer_ratio()
+    scale: int = 10**places
+    units = (2 * scale * abs(part) + whole) // (2 * whole)
+    return -units if part < 0 else units
+
+
+def decimal(value: Fraction, places: int = 2) -> str:
+    """A figure to so many decimal places: 1/8 is `0.13`."""
+    return f"{rounded(value, places) / 10**places:.{places}f}"
+
+
 def percent(share: Fraction, places: int = 1) -> str:
     """A chance that is not 0 or 1 never prints as 0% or 100%."""
     scale = 10**places
-    part, whole = share.as_integer_ratio()
-    units = (200 * scale * part + whole) // (2 * whole)
-    if units == 0 and part > 0:
+    units = rounded(share, places + 2)
+    if units == 0 and share > 0:
         return f"<{1 / scale:.{places}f}%"
-    if units == 100 * scale and part < whole:
+    if units == 100 * scale and share < 1:
         return f">{100 - 1 / scale:.{places}f}%"
     return f"{units / scale:.{places}f}%"
 
@@ -101,6 +113,6 @@ def exact(value: Fraction) -> str:
     """A fraction, or a decimal where the fraction is too long to read."""
     if value.denominator < 10**7:
         return str(value)
-    decimal = f"{float(value):.9g}"
+    digits = f"{float(value):.9g}"
     # A long fight's chances can lie nearer to 0 or 1 than these digits can tell.
-    return {"0": "<1e-300", "1": ">0.999999999"}.get(decimal, decimal) if 0 < value < 1 else decimal
+    return {"0": "<1e-300", "1": ">0.999999999"}.get(digits, digits) if 0 < value < 1 else digits

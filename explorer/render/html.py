@@ -15,6 +15,7 @@ _VOID = ("input", "br", "hr")
 
 
 def join(*children: Child) -> Markup:
+    """Some children one after another, with their text escaped."""
     return Markup("".join(map(_flat, children)))
 
 
@@ -23,13 +24,21 @@ def _flat(child: Child) -> str:
         return child
     if child is None or child is False:
         return ""
-    return escape(str(child)) if isinstance(child, str | int) else "".join(map(_flat, child))
+    if isinstance(child, str | int):
+        return escape(str(child))
+    return "".join(map(_flat, child))
+
+
+# A repaint makes thousands of tags from a few selectors and attributes.
 
 
 @lru_cache(maxsize=512)
 def _opening(selector: str) -> tuple[str, str]:
+    """An element's name, and the same with its classes."""
     name, *classes = selector.split(".")
-    return name, f'{name} class="{escape(" ".join(classes))}"' if classes else name
+    if not classes:
+        return name, name
+    return name, f'{name} class="{escape(" ".join(classes))}"'
 
 
 @cache
@@ -40,10 +49,15 @@ def _attribute(keyword: str) -> str:
 def tag(selector: str, /, *children: Child, **attributes: object) -> Markup:
     """`tag("p.rx-note", "words", data_key=1)`. An attribute that is None or False is left out."""
     name, opening = _opening(selector)
-    for key, value in attributes.items():
-        if value is not None and value is not False:
-            opening += f' {_attribute(key)}="{"" if value is True else escape(str(value))}"'
-    return Markup(f"<{opening}>" if name in _VOID else f"<{opening}>{''.join(map(_flat, children))}</{name}>")
+    for keyword, value in attributes.items():
+        if value is True:
+            opening += f' {_attribute(keyword)}=""'
+        elif value is not None and value is not False:
+            opening += f' {_attribute(keyword)}="{escape(str(value))}"'
+    if name in _VOID:
+        return Markup(f"<{opening}>")
+    content = "".join(map(_flat, children))
+    return Markup(f"<{opening}>{content}</{name}>")
 
 
 def button(label: Child, act: str, name: str = "", value: object = "", **attributes: object) -> Markup:
@@ -53,7 +67,9 @@ def button(label: Child, act: str, name: str = "", value: object = "", **attribu
 
 def card(title: Child, *body: Child, key: str, kind: str = "", aside: Child = None) -> Markup:
     """`key` lets the browser keep the card, with its focus and its plot, from one view to the next."""
-    head = tag("div.rx-card-head", tag("h3", title), aside) if title else None
+    head = None
+    if title:
+        head = tag("div.rx-card-head", tag("h3", title), aside)
     return tag(f"section.rx-card.{kind}".rstrip("."), head, *body, data_key=key)
 
 
@@ -65,8 +81,10 @@ def _pointed(part: Child) -> Child:
 
 
 def alert(message: Child, heading: str = "") -> Markup:
-    parts = map(_pointed, message if isinstance(message, tuple) else [message])
-    return tag("div.rx-alert", tag("strong", heading, " ") if heading else None, parts, role="alert")
+    """A box for a refusal or an error. A message may be a tuple of parts."""
+    parts = message if isinstance(message, tuple) else [message]
+    title = heading and tag("strong", heading, " ")
+    return tag("div.rx-alert", title, map(_pointed, parts), role="alert")
 
 
 # The style sheet shows the word for the theme that is not in use.
@@ -88,4 +106,5 @@ def document(title: str, style: str, *body: Child) -> str:
         tag("title", title),
         tag("style", Markup(f"body {{ margin: 0; }}\n{style}")),
     )
-    return f"<!doctype html>\n{tag('html', tag('head', head), tag('body', *body), lang='en')}\n"
+    page = tag("html", tag("head", head), tag("body", *body), lang="en")
+    return f"<!doctype html>\n{page}\n"

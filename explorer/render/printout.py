@@ -12,7 +12,7 @@ from explorer.model.table import Table
 from explorer.render.css import stylesheet
 from explorer.render.html import Child, join, tag
 from explorer.render.plots import draw
-from explorer.render.style import as_plotly, text
+from explorer.render.style import as_plotly
 from explorer.render.summary import headlines, working
 from explorer.render.tables import lit_by, table_card
 
@@ -33,11 +33,13 @@ def chief_tables(result: Result) -> list[Table]:
 
 
 def framed(*body: Child) -> str:
+    """HTML that carries its own styles, and that a notebook does not read as mathematics."""
     style = tag("style", Markup(stylesheet("theme", "results") + ".rx-unstyled { display: none; }"))
     return str(tag("div.rx.rx-printout.tex2jax_ignore.mathjax_ignore", style, tag("div.rx-stack", body)))
 
 
 def result_parts(result: Result) -> Markup:
+    """The headline figures, the working and the chief tables."""
     cards = (table_card(table, lit_by(result, table)) for table in chief_tables(result))
     html = str(join(headlines(result), working(result), cards))
     # GitHub drops style sheets, without which steps would run together, and a cell into its chance.
@@ -46,13 +48,16 @@ def result_parts(result: Result) -> Markup:
 
 
 def printout(result: Result) -> str:
+    """What a notebook shows for a result."""
     return framed(result_parts(result))
 
 
 def figures(result: Result) -> dict[str, go.Figure]:
+    """A result's plots by title. A title that is used twice gains the plot's number."""
     made: dict[str, go.Figure] = {}
     for number, plot in enumerate(result.procedure.plots, 1):
-        figure = as_plotly(draw(plot, result))
-        figure.update_layout(title_text=text(plot.title), margin_t=80)
-        made[f"{plot.title} ({number})" if plot.title in made else plot.title] = figure
+        title = plot.title
+        if title in made:
+            title += f" ({number})"
+        made[title] = as_plotly(draw(plot, result), plot.title)
     return made

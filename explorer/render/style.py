@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict
 
-from explorer.model.measures import Measure, Outcome
+from explorer.model.measures import Measure, Outcome, decimal, percent, rounded
 from explorer.model.sides import ATTACKER, DEFENDER, Side
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-Figure = dict[str, Any]
+Settings = dict[str, object]  # Of a trace, an axis or a layout, as plotly names them.
+
+
+class Figure(TypedDict):
+    """A plotly figure as plain data, so that drawing one needs no plotly in Python."""
+
+    data: list[Settings]
+    layout: Settings
+
 
 # Okabe and Ito's palette, which stays distinct to colour-blind eyes.
 SIDE_COLOURS: dict[Side, str] = {ATTACKER: "#D55E00", DEFENDER: "#0072B2"}
@@ -24,11 +32,14 @@ HEAT = [[0, "rgba(235,150,0,0.06)"], [1, "rgba(235,150,0,0.5)"]]
 
 
 def colour(side: Side | None, index: int = 0) -> str:
-    return SIDE_COLOURS[side] if side else OTHER_COLOURS[index % len(OTHER_COLOURS)]
+    """A side's colour; for a series of neither side, the one for its place among the others."""
+    if side:
+        return SIDE_COLOURS[side]
+    return OTHER_COLOURS[index % len(OTHER_COLOURS)]
 
 
-def paint(fill: str, hatch: str = "") -> dict[str, Any]:
-    """A bar's marker. The hatch tells series apart without colour."""
+def paint(fill: str | Sequence[str], hatch: str = "") -> Settings:
+    """The marker of some bars, with one colour or one each. The hatch tells series apart without colour."""
     pattern = {"shape": hatch, "fillmode": "overlay", "fgcolor": "#fff", "solidity": 0.12}
     return {"color": fill, "pattern": pattern}
 
@@ -40,19 +51,25 @@ def text(words: object) -> str:
 
 def series_name(labelled: Sequence[Measure | Outcome], index: int) -> str:
     """A legend entry: just the side's word, where the labels differ in nothing else."""
-    sides, (word, _, rest) = [each.side for each in labelled], labelled[index].label.partition(" ")
-    by_side = all(sides) and len(set(sides)) == len(sides) > 1
-    alike = all(each.label.partition(" ")[2] == rest for each in labelled)
-    return text(word.removesuffix("'s") if by_side and alike else labelled[index].label)
+    label = labelled[index].label
+    sides = {series.side for series in labelled if series.side}
+    endings = {series.label.partition(" ")[2] for series in labelled}
+    if len(sides) == len(labelled) > 1 and len(endings) == 1:
+        first_word = label.partition(" ")[0]
+        return text(first_word.removesuffix("'s"))
+    return text(label)
 
 
-def axis(title: str = "", **settings: Any) -> dict[str, Any]:
-    plain = {"fixedrange": True, "automargin": True, "zeroline": False}
-    titled = {"title": {"text": text(title), "standoff": 6}} if title else {}  # An empty one takes room too.
-    return {**titled, **plain, **settings}
+def axis(title: str = "", **settings: object) -> Settings:
+    """An axis that cannot be zoomed."""
+    made: Settings = {"fixedrange": True, "automargin": True, "zeroline": False, **settings}
+    if title:  # An empty one takes room too.
+        made["title"] = {"text": text(title), "standoff": 6}
+    return made
 
 
-def measure_axis(measure: Measure, title: str = "") -> dict[str, Any]:
+def measure_axis(measure: Measure, title: str = "") -> Settings:
+    """An axis from zero, in per cent for a chance."""
     return axis(title, rangemode="tozero", tickformat=".0%" if measure.style == "chance" else "")
 
 
@@ -60,18 +77,37 @@ def difference(measure_style: str, change: Fraction) -> str:
     """A change in a figure, in points for a chance. A real change never prints as nothing."""
     if not change:
         return "no change"
-    size, places, unit = (change * 100, 1, " pts") if measure_style == "chance" else (change, 2, "")
-    if not round(size, places):
-        return f"{'+' if size > 0 else '-'}<{10**-places}{unit}"
-    return f"{float(size):+.{places}f}{unit}"
+    size = abs(change)
+    places = 2
+    unit = ""
+    if measure_style == "chance":
+        size *= 100
+        places = 1
+        unit = " pts"
+    sign = "+" if change > 0 else "-"
+    if not rounded(size, places):
+        return f"{sign}<{10**-places}{unit}"
+    return f"{sign}{decimal(size, places)}{unit}"
 
 
-def layout(x: dict[str, Any], y: dict[str, Any], **settings: Any) -> dict[str, Any]:
+def whole_points(change: Fraction) -> int:
+    """A change in a chance, to the nearest point."""
+    return rounded(change, 2)
+
+
+def against_pinned(share: Fraction, pinned: Fraction) -> str:
+    """What follows a chance where there is a baseline."""
+    return f" (pinned {percent(pinned)}, {difference('chance', share - pinned)})"
+
+
+def layout(x: Settings, y: Settings, **settings: object) -> Settings:
+    """The usual layout for two axes, with its legend above."""
     legend = {
         "orientation": "h",
         "x": 0,
         "y": 1,
         "yanchor": "bottom",
+        "traceorder": "normal",
         "itemclick": False,
         "itemdoubleclick": False,
     }
@@ -80,8 +116,9 @@ def layout(x: dict[str, Any], y: dict[str, Any], **settings: Any) -> dict[str, A
     return {"xaxis": x, "yaxis": y, "margin": margin, "legend": legend, "dragmode": False, **settings}
 
 
-def figure(traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **settings: Any) -> Figure:
-    return {"data": traces, "layout": layout(x, y, **settings)}
+def figure(traces: Sequence[Mapping[str, object]], x: Settings, y: Settings, **settings: object) -> Figure:
+    """Some traces on the usual layout."""
+    return {"data": [dict(trace) for trace in traces], "layout": layout(x, y, **settings)}
 
 
 def notice(words: str) -> Figure:
@@ -92,6 +129,7 @@ def notice(words: str) -> Figure:
 
 
 def as_plotly(plot: Figure, title: str = "") -> go.Figure:
+    """The figure as plotly's own object, for a notebook."""
     import plotly.graph_objects as go
 
     drawn = go.Figure(plot).update_layout(template="plotly_white")

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
-from nbconvert.filters.latex import escape_latex
 from pandas.io.formats import style
 
 from explorer.model.errors import InputError, unknown
@@ -18,7 +17,7 @@ from explorer.model.measures import percent
 from explorer.model.result import Result
 from explorer.model.table import Cell, Table
 from explorer.render.printout import chief_tables
-from explorer.render.tables import lit_by
+from explorer.render.tables import Lighting, lit_by
 
 _GLOW = (235, 150, 0)
 _BOLD = "font-weight: bold"
@@ -50,6 +49,8 @@ _WRITING: ContextVar[_Language] = ContextVar("writing", default=_HTML)
 
 
 class Styler(style.Styler):
+    """A Styler whose text and lit cells are also right in LaTeX."""
+
     def to_latex(self, buf: Any = None, *, convert_css: bool = False, **options: Any) -> Any:
         """As pandas' own. Lit cells are bold; `convert_css=True` shades them too, which needs `xcolor`."""
         copy: Any = deepcopy(self)
@@ -94,22 +95,38 @@ def _chosen_table(result: Result, key: str | None) -> Table:
     return tables[key]
 
 
+def _chances(lighting: Lighting) -> dict[Cell, list[str]]:
+    """The chance of each lit cell in words; one for each roll, named, where there are several."""
+    chances: dict[Cell, list[str]] = {}
+    for light in lighting.lights:
+        who = ""
+        if len(lighting.lights) > 1:
+            who = f"{(light.side or light.name).capitalize()} "
+        for cell, share in light.cells.items():
+            chances.setdefault(cell, []).append(who + percent(share))
+    return chances
+
+
+def _strengths(lighting: Lighting) -> dict[Cell, float]:
+    """How strongly each cell glows, from 0 to 1."""
+    strengths: dict[Cell, float] = {}
+    for light in lighting.lights:
+        for cell, share in light.cells.items():
+            strength = 0.1 + 0.4 * float(share / lighting.brightest)
+            strengths[cell] = max(strengths.get(cell, 0), strength)
+    for cell in lighting.used:
+        strengths.setdefault(cell, 0.3)
+    return strengths
+
+
 def styler(result: Result, key: str | None) -> Styler:
+    """The table with this key, lit; with no key, the first that is rolled on."""
     table = _chosen_table(result, key)
     lighting = lit_by(result, table)
     frame = pd.DataFrame(table.cells, _distinct(table.rows), _distinct(table.columns))
     frame.columns.name = html.escape(table.corner)
 
-    chances: dict[Cell, list[str]] = {}
-    strengths: dict[Cell, float] = {}
-    brightest = max((share for light in lighting.lights for share in light.cells.values()), default=1)
-    for light in lighting.lights:
-        who = f"{(light.side or light.name).capitalize()} " if len(lighting.lights) > 1 else ""
-        for cell, share in light.cells.items():
-            chances.setdefault(cell, []).append(who + percent(share))
-            strengths[cell] = max(strengths.get(cell, 0), 0.1 + 0.4 * float(share / brightest))
-    for cell in lighting.used:
-        strengths.setdefault(cell, 0.3)
+    strengths = _strengths(lighting)
 
     def looks(cells: pd.DataFrame) -> pd.DataFrame:
         styles = pd.DataFrame("", cells.index, cells.columns)
@@ -121,7 +138,7 @@ def styler(result: Result, key: str | None) -> Styler:
     styled.format(_written)
     styled.format_index(_written, axis="index")
     styled.format_index(_written, axis="columns")
-    for (row, column), said in chances.items():
+    for (row, column), said in _chances(lighting).items():
         place = [frame.index[row]], [frame.columns[column]]
         styled.format(partial(_written, after=f" ({', '.join(said)})"), place)
     styled.apply(looks, axis=None)
@@ -158,5 +175,8 @@ _SIGNS = {
 
 
 def as_latex(text: str) -> str:
+    """Text that LaTeX prints as it is."""
+    from nbconvert.filters.latex import escape_latex  # Slow to load, and seldom wanted.
+
     escaped: str = escape_latex(text)
     return escaped.translate(str.maketrans(_SIGNS))

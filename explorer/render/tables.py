@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -11,9 +12,12 @@ from explorer.model.inputs import AUTO
 from explorer.model.measures import exact, percent
 from explorer.model.result import Light, Result
 from explorer.model.table import Badge, Cell, Table
-from explorer.render.html import alert, button, card, join, tag
+from explorer.model.working import Selection
+from explorer.render.html import Child, alert, button, card, tag
 
 MOST_ROOMY_ROWS = 14  # A taller table closes up its unlit rows, so that it stays on one screen.
+MOST_NARROW_COLUMNS = 4
+MOST_NARROW_LETTERS = 48
 _NO_BADGES: Mapping[Cell, Badge] = {}
 
 
@@ -36,15 +40,28 @@ class Lighting:
     refusal: tuple[str, str] | None = None  # The text refused, and why.
 
     @cached_property
+    def brightest(self) -> Fraction:
+        """The chance of the likeliest cell."""
+        shares = [share for light in self.lights for share in light.cells.values()]
+        return max(shares, default=Fraction(1))
+
+    @cached_property
     def _marks(self) -> Hashable:
-        lights = tuple(
-            (light.name, *((cell, share.as_integer_ratio()) for cell, share in light.cells.items()))
-            for light in self.lights
+        return (
+            tuple(map(_light_key, self.lights)),
+            frozenset(self.used),
+            frozenset(self.rolled),
+            frozenset(self.changed.items()),
+            id(self.badges),  # A game hands over the same badges each time, and they may cover the table.
+            self.before,
+            self.heading,
+            self.picker,
+            self.picked,
+            self.editable,
+            self.act,
+            self.editing,
+            self.refusal,
         )
-        sets = map(frozenset, (self.used, self.rolled, self.changed.items()))
-        editing = self.editable, self.act, self.editing, self.refusal
-        # A game hands over the same badges each time, and they may cover the whole table.
-        return lights, *sets, id(self.badges), self.before, self.heading, self.picker, self.picked, editing
 
     # Results that light a table alike share one drawing of it.
     def __eq__(self, other: object) -> bool:
@@ -54,176 +71,74 @@ class Lighting:
         return hash(self._marks)
 
 
+def _light_key(light: Light) -> Hashable:
+    """A fraction's two parts are far quicker to hash than the fraction."""
+    shares = [(cell, share.as_integer_ratio()) for cell, share in light.cells.items()]
+    return light.name, *shares
+
+
 def lit_by(
     result: Result, table: Table, rolled: Collection[tuple[str, Cell]] = (), picks: bool = False
 ) -> Lighting:
-    """With `picks`, a click on a heading picks that column."""
-    column, selected = result.procedure.column, result.working.selected.get(table.key)
-    picker = column.name if picks and column and column.table == table.key else ""
+    """How a result lights a table. With `picks`, a click on a heading picks that column."""
+    working = result.working
+    selected = working.selected.get(table.key, Selection(0, None))
+    column = result.procedure.column
+    picker = ""
+    picked = AUTO
+    if picks and column and column.table == table.key:
+        picker = column.name
+        picked = getattr(result.situation, picker)
     return Lighting(
         lights=[light for light in result.lights if light.table == table.key],
-        used=result.working.used.get(table.key, ()),
-        before=selected.before if selected else None,
-        heading=selected.heading if selected else None,
-        badges=result.working.badges.get(table.key, _NO_BADGES),
+        used=working.used.get(table.key, ()),
+        before=selected.before,
+        heading=selected.heading,
+        badges=working.badges.get(table.key, _NO_BADGES),
         picker=picker,
-        picked=getattr(result.situation, picker) if picker else AUTO,
+        picked=picked,
         rolled=rolled,
     )
 
 
-class _Grid:
-    def __init__(self, table: Table, lighting: Lighting) -> None:
-        self.table, self.lighting = table, lighting
-        self.badges = {**table.badges, **lighting.badges}
-        # A table of one row gets a strip of chances for each roll, in place of figures in its cells.
-        lights = sorted(lighting.lights, key=lambda light: light.side or "")
-        self.strips = lights if len(table.rows) == 1 and (table.dice_across or not table.dice) else []
-        self.lights = [] if self.strips else lights
-        lit = {cell for light in self.lights for cell in light.cells}
-        self.live = {cell[0 if table.dice_across else 1] for cell in lit} if table.dice else set()
-        self.read = {cell[0 if table.dice_across else 1] for cell in lighting.used}
-        self.brightest = max(
-            (share for light in lighting.lights for share in light.cells.values()), default=1
-        )
-        self.tab_stop = min(lit or lighting.used or [(0, 0)])
-        self.rolled = {cell for _, cell in lighting.rolled} if not self.strips else set()
-
-    def heading(self, index: int, label: str, *, of_row: bool, idle: bool = False) -> Markup:
-        """An `idle` one is in a row of headings that is not in use."""
-        table, lighting, selector, content, says = self.table, self.lighting, "th", join(label), None
-        if of_row == table.dice_across and not idle:
-            if index in self.live:
-                selector += ".rx-live"
-            elif index == lighting.before and index not in self.read:
-                selector, says = "th.rx-before", "Where the odds stood before shifts."
-            if lighting.picker:
-                name = table.lines[index]
-                picked = name == lighting.picked
-                hint = "Go back to working the column out" if picked else f"Use the {label} column"
-                content = button(label, "set", lighting.picker, AUTO if picked else name, aria_label=hint)
-                says = f"{says or ''} {hint}: click.".strip()
-        if of_row and any(row == index for row, _ in lighting.used) and len(table.rows) > 1:
-            selector += ".rx-used-row"
-        scope = "col" if of_row == table.turned else "row"
-        return tag(selector + ".rx-other" * idle, content, scope=scope, data_says=says)
-
-    def headings(self, name: str, labels: Sequence[str]) -> list[Markup]:
-        idle = self.lighting.heading not in (None, name)
-        corner = tag("th" + ".rx-other" * idle, name, scope="col")
-        return [corner, *(self.heading(*each, of_row=False, idle=idle) for each in enumerate(labels))]
-
-    def heat(self, share: Fraction) -> str:
-        return f"--heat:{12 + 68 * float(share / self.brightest):.0f}%"
-
-    def cell(self, cell: Cell) -> Markup:
-        table, lighting = self.table, self.lighting
-        here = [light for light in self.lights if cell in light.cells]
-        marks = {
-            ".rx-lit": bool(here),
-            ".rx-live": cell[0 if table.dice_across else 1] in self.live,
-            ".rx-used": cell in lighting.used,
-            ".rx-rolled": cell in self.rolled,
-            ".rx-changed": cell in lighting.changed,
-        }
-        editable = lighting.editable and table.notation_of(cell[1])
-        if not (editable or cell == self.tab_stop or any(marks.values())):
-            return _plain_cell(table, cell, self.badges.get(cell))
-        selector, content, says = _printed(table, cell, self.badges.get(cell))
-        selector += "".join(kind for kind, marked in marks.items() if marked)
-        for light in here:
-            share = light.cells[cell]
-            who = f"{(light.side or light.name)[0].upper()} " if len(self.lights) > 1 else ""
-            content += tag("small", who, percent(share))
-            says += f" {light.name}: {percent(share)} ({exact(share)})."
-        if cell in lighting.changed:
-            says += f" Changed from {lighting.changed[cell]}."
-        name = f"{cell[0]}:{cell[1]}:{table.key}"
-        wiring = (
-            {"data_act": lighting.act, "data_name": name} if editable and cell != lighting.editing else {}
-        )
-        if editable and cell == lighting.editing:
-            typed = lighting.refusal[0] if lighting.refusal else table.cells[cell[0]][cell[1]]
-            box = {
-                "data_act": "edit",
-                "data_name": name,
-                "data_escape": "cell",
-                "data_focus": f"{bool(lighting.refusal)} {typed}",
-            }
-            content = tag("input", type="text", value=typed, aria_label=table.place(cell), **box)
-        style = self.heat(max(light.cells[cell] for light in here)) if here else None
-        stop = 0 if cell == self.tab_stop else -1
-        return tag(selector, content, style=style, data_says=says, tabindex=stop, **wiring)
-
-    def strip(self, light: Light) -> Markup:
-        def one(cell: Cell) -> Markup:
-            if cell not in light.cells:
-                return tag("td", "·")
-            share = light.cells[cell]
-            says = f"{self.table.meaning(cell)} {light.name}: {percent(share)} ({exact(share)})."
-            rolled = ".rx-rolled" if (light.name, cell) in self.lighting.rolled else ""
-            return tag(
-                f"td.rx-lit{rolled}", percent(share), style=self.heat(share), data_says=says, tabindex=-1
-            )
-
-        cells = (one((0, column)) for column in range(len(self.table.columns)))
-        name = light.side.title() if light.side else light.name if len(self.strips) > 1 else "Chance"
-        return tag(f"tr.rx-strip.rx-{light.side or 'neutral'}", tag("th", name, scope="row"), cells)
-
-    def refusal(self, row: int, width: int) -> Markup:
-        """Why an edit was refused, right under its cell."""
-        lighting = self.lighting
-        if not (lighting.refusal and lighting.editing and lighting.editing[self.table.turned] == row):
-            return Markup()
-        return tag("tr.rx-refusal", tag("td", alert(lighting.refusal[1]), colspan=width), data_key="refusal")
-
-    def html(self) -> Markup:
-        table = self.table
-        across = range(len(table.columns))
-        head = [self.headings(*each) for each in (table.headings or {table.corner: table.columns}).items()]
-        body = [
-            [self.heading(row, label, of_row=True), *(self.cell((row, column)) for column in across)]
-            for row, label in enumerate(table.rows)
-        ]
-        if table.turned:
-            top, *body = map(list, zip(*head, *body, strict=True))
-            head = [top]
-        rolls_along = table.dice and table.dice_across != table.turned
-        kind = ".rx-across" if rolls_along else ".rx-down" if table.dice else ".rx-list"
-        kind += ".rx-tall" if len(body) > MOST_ROOMY_ROWS else ""
-        rows = (tag("tr", cells) + self.refusal(row, len(cells)) for row, cells in enumerate(body))
-        return tag(
-            f"table.rx-table{kind}",
-            tag("thead", (tag("tr", cells) for cells in head)),
-            tag("tbody", rows, map(self.strip, self.strips)),
-            aria_label=table.title,
-            data_table=table.key,
-            style=f"--column:{(80 if rolls_along or table.headings else 93) / (len(head[0]) - 1):.1f}%",
-        )
-
-    def legend(self) -> Markup | None:
-        """Each badge, with the chance of landing on a cell that bears it."""
-        entries = []
-        for badge in dict.fromkeys(self.badges.values()):
-            shares = (
-                share
-                for light in self.lighting.lights
-                for cell, share in light.cells.items()
-                if self.badges.get(cell) == badge
-            )
-            chance = f": {percent(sum(shares, Fraction(0)))}" if self.lighting.lights else ""
-            entries.append(tag(f"li.rx-tone-{badge.tone}", tag("b", badge.symbol), " ", badge.label, chance))
-        return tag("ul.rx-legend", entries) if entries else None
+@lru_cache(maxsize=32)
+def table_card(table: Table, lighting: Lighting | None = None) -> Markup:
+    """A table with its title, legend and notes. Most tables stay the same from one repaint to the next."""
+    grid = _Grid(table, lighting or Lighting())
+    return card(
+        table.title,
+        tag("div.rx-scroll", grid.html(), data_key="grid"),
+        grid.legend(),
+        [tag("p.rx-note", note) for note in table.notes],
+        key=f"table-{table.key}",
+        kind="rx-wide" if _is_wide(table) else "",
+    )
 
 
-def _printed(table: Table, cell: Cell, badge: Badge | None) -> tuple[str, Markup, str]:
-    """A cell's selector, content and meaning, before any result lights it."""
-    content, says = tag("span", table.cells[cell[0]][cell[1]]), table.meaning(cell)
+def _is_wide(table: Table) -> bool:
+    across = table.rows if table.turned else table.columns
+    columns = [table.rows, *zip(*table.cells, strict=True)]
+    letters = sum(max(map(len, column)) for column in columns)
+    return len(across) > MOST_NARROW_COLUMNS or letters > MOST_NARROW_LETTERS
+
+
+class _Printed(NamedTuple):
+    """A cell before any result lights it."""
+
+    selector: str
+    content: Markup
+    says: str
+
+
+def _printed(table: Table, cell: Cell, badge: Badge | None) -> _Printed:
+    row, column = cell
+    content = tag("span", table.cells[row][column])
+    says = table.meaning(cell)
     if not badge:
-        return "td", content, says
+        return _Printed("td", content, says)
     if badge.symbol:  # Without one it is only a tint, and its label is for the legend.
-        says = f"{says} {badge.label}."
-    return f"td.rx-badged.rx-tone-{badge.tone}", content + tag("sup", badge.symbol), says
+        says += f" {badge.label}."
+    return _Printed(f"td.rx-badged.rx-tone-{badge.tone}", content + tag("sup", badge.symbol), says)
 
 
 @lru_cache(maxsize=2048)
@@ -233,21 +148,229 @@ def _plain_cell(table: Table, cell: Cell, badge: Badge | None) -> Markup:
     return tag(selector, content, data_says=says, tabindex=-1)
 
 
-def _letters_across(table: Table) -> int:
-    return sum(max(map(len, column)) for column in (table.rows, *zip(*table.cells, strict=True)))
+def _chance_words(light: Light, cell: Cell) -> str:
+    share = light.cells[cell]
+    return f" {light.name}: {percent(share)} ({exact(share)})."
 
 
-@lru_cache(maxsize=32)
-def table_card(table: Table, lighting: Lighting | None = None) -> Markup:
-    lighting = lighting or Lighting()
-    grid = _Grid(table, lighting)
-    return card(
-        table.title,
-        tag("div.rx-scroll", grid.html(), data_key="grid"),
-        grid.legend(),
-        (tag("p.rx-note", note) for note in table.notes),
-        key=f"table-{table.key}",
-        kind="rx-wide"
-        if len(table.rows if table.turned else table.columns) > 4 or _letters_across(table) > 48
-        else "",
-    )
+class _Grid:
+    """One drawing of a table. A line is a column to roll in, or a row where the dice run across."""
+
+    def __init__(self, table: Table, lighting: Lighting) -> None:
+        self.table = table
+        self.lighting = lighting
+        self.badges = {**table.badges, **lighting.badges}
+        self.lights = sorted(lighting.lights, key=lambda light: light.side or "")
+        self.rolled = {cell for _, cell in lighting.rolled}
+        # A table of one row gets a strip of chances for each roll, in place of figures in its cells.
+        self.strips: list[Light] = []
+        if self.lights and len(table.rows) == 1 and (table.dice_across or not table.dice):
+            self.strips = self.lights
+            self.lights = []
+            self.rolled = set()
+        self.lit = {cell for light in self.lights for cell in light.cells}
+        self.live_lines: set[int] = set()
+        if table.dice:
+            self.live_lines = set(map(self._line_of, self.lit))
+        self.read_lines = set(map(self._line_of, lighting.used))
+        self.tab_stop = min(self.lit or lighting.used or [(0, 0)])
+
+    def _line_of(self, cell: Cell) -> int:
+        row, column = cell
+        return row if self.table.dice_across else column
+
+    def html(self) -> Markup:
+        table = self.table
+        headings = table.headings or {table.corner: table.columns}
+        head = [self._heading_row(name, labels) for name, labels in headings.items()]
+        body = [self._row(row) for row in range(len(table.rows))]
+        if table.turned:
+            top, *body = map(list, zip(*head, *body, strict=True))
+            head = [top]
+
+        rows = []
+        for index, cells in enumerate(body):
+            rows.append(tag("tr", cells))
+            rows.append(self._refusal(index, len(cells)))
+        rows += map(self._strip, self.strips)
+
+        kind = self._kind()
+        # The share of the width that the columns take, beside the headings of the rows.
+        share = 80 if kind == "rx-across" or table.headings else 93
+        if len(body) > MOST_ROOMY_ROWS:
+            kind += ".rx-tall"
+        return tag(
+            f"table.rx-table.{kind}",
+            tag("thead", [tag("tr", cells) for cells in head]),
+            tag("tbody", rows),
+            aria_label=table.title,
+            data_table=table.key,
+            style=f"--column:{share / (len(head[0]) - 1):.1f}%",
+        )
+
+    def _kind(self) -> str:
+        """Which way the rolls run on the page, if the table has any."""
+        if not self.table.dice:
+            return "rx-list"
+        if self.table.dice_across != self.table.turned:
+            return "rx-across"
+        return "rx-down"
+
+    def _row(self, row: int) -> list[Markup]:
+        heading = self._heading(row, self.table.rows[row], of_row=True)
+        cells = [self._cell((row, column)) for column in range(len(self.table.columns))]
+        return [heading, *cells]
+
+    def _heading_row(self, name: str, labels: Sequence[str]) -> list[Markup]:
+        if self.lighting.heading in (None, name):
+            headings = [self._heading(index, label, of_row=False) for index, label in enumerate(labels)]
+            return [tag("th", name, scope="col"), *headings]
+        # Another row of headings is the one in use.
+        headings = [tag("th.rx-other", label, scope=self._scope(of_row=False)) for label in labels]
+        return [tag("th.rx-other", name, scope="col"), *headings]
+
+    def _scope(self, *, of_row: bool) -> str:
+        return "col" if of_row == self.table.turned else "row"
+
+    def _heading(self, index: int, label: str, *, of_row: bool) -> Markup:
+        lighting = self.lighting
+        selector = "th"
+        content: Child = label
+        says = []
+        if of_row == self.table.dice_across:  # It heads a line.
+            if index in self.live_lines:
+                selector += ".rx-live"
+            elif index == lighting.before and index not in self.read_lines:
+                selector += ".rx-before"
+                says.append("Where the odds stood before shifts.")
+            if lighting.picker:
+                value, hint = self._on_click(index, label)
+                content = button(label, "set", lighting.picker, value, aria_label=hint)
+                says.append(f"{hint}: click.")
+        if of_row and len(self.table.rows) > 1 and any(row == index for row, _ in lighting.used):
+            selector += ".rx-used-row"
+        return tag(selector, content, scope=self._scope(of_row=of_row), data_says=" ".join(says) or None)
+
+    def _on_click(self, line: int, label: str) -> tuple[str, str]:
+        """What a click on a line's heading sets the column to, and the same in words."""
+        name = self.table.lines[line]
+        if name == self.lighting.picked:
+            return AUTO, "Go back to working the column out"
+        return name, f"Use the {label} column"
+
+    def _heat(self, share: Fraction) -> str:
+        brightness = float(share / self.lighting.brightest)
+        return f"--heat:{12 + 68 * brightness:.0f}%"
+
+    def _marks(self, cell: Cell) -> str:
+        """The classes that the lighting gives a cell."""
+        marks = ""
+        if cell in self.lit:
+            marks += ".rx-lit"
+        if self._line_of(cell) in self.live_lines:
+            marks += ".rx-live"
+        if cell in self.lighting.used:
+            marks += ".rx-used"
+        if cell in self.rolled:
+            marks += ".rx-rolled"
+        if cell in self.lighting.changed:
+            marks += ".rx-changed"
+        return marks
+
+    def _cell(self, cell: Cell) -> Markup:
+        table = self.table
+        lighting = self.lighting
+        row, column = cell
+        marks = self._marks(cell)
+        editable = lighting.editable and table.notation_of(column)
+        if not (marks or editable or cell == self.tab_stop):
+            return _plain_cell(table, cell, self.badges.get(cell))
+
+        selector, content, says = _printed(table, cell, self.badges.get(cell))
+        style = None
+        if lights := [light for light in self.lights if cell in light.cells]:
+            style = self._heat(max(light.cells[cell] for light in lights))
+        for light in lights:
+            content += tag("small", self._initial(light), percent(light.cells[cell]))
+            says += _chance_words(light, cell)
+        if cell in lighting.changed:
+            says += f" Changed from {lighting.changed[cell]}."
+
+        name = f"{row}:{column}:{table.key}"
+        wiring = {}
+        if editable and cell == lighting.editing:
+            content = self._box(cell, name)
+        elif editable:
+            wiring = {"data_act": lighting.act, "data_name": name}
+        tabindex = 0 if cell == self.tab_stop else -1
+        return tag(selector + marks, content, style=style, data_says=says, tabindex=tabindex, **wiring)
+
+    def _initial(self, light: Light) -> str:
+        """Tells a roll's chances from those of the others on the same table."""
+        if len(self.lights) == 1:
+            return ""
+        name = light.side or light.name
+        return f"{name[0].upper()} "
+
+    def _box(self, cell: Cell, name: str) -> Markup:
+        """The box in which a cell is edited. It holds what was typed, if that was refused."""
+        row, column = cell
+        refusal = self.lighting.refusal
+        typed = self.table.cells[row][column]
+        if refusal:
+            typed, _ = refusal
+        return tag(
+            "input",
+            type="text",
+            value=typed,
+            aria_label=self.table.place(cell),
+            data_act="edit",
+            data_name=name,
+            data_escape="cell",
+            data_focus=f"{bool(refusal)} {typed}",
+        )
+
+    def _refusal(self, row: int, width: int) -> Markup:
+        """Why an edit was refused, if its cell is in this row of the page."""
+        refusal = self.lighting.refusal
+        editing = self.lighting.editing
+        if not refusal or not editing or editing[self.table.turned] != row:
+            return Markup()
+        _, why = refusal
+        return tag("tr.rx-refusal", tag("td", alert(why), colspan=width), data_key="refusal")
+
+    def _strip(self, light: Light) -> Markup:
+        name = "Chance"
+        if light.side:
+            name = light.side.title()
+        elif len(self.strips) > 1:
+            name = light.name
+        cells = [self._strip_cell(light, (0, column)) for column in range(len(self.table.columns))]
+        return tag(f"tr.rx-strip.rx-{light.side or 'neutral'}", tag("th", name, scope="row"), cells)
+
+    def _strip_cell(self, light: Light, cell: Cell) -> Markup:
+        if cell not in light.cells:
+            return tag("td", "·")
+        selector = "td.rx-lit"
+        if (light.name, cell) in self.lighting.rolled:
+            selector += ".rx-rolled"
+        share = light.cells[cell]
+        says = self.table.meaning(cell) + _chance_words(light, cell)
+        return tag(selector, percent(share), style=self._heat(share), data_says=says, tabindex=-1)
+
+    def legend(self) -> Markup | None:
+        """Each badge, with the chance of landing on a cell that bears it."""
+        if not self.badges:
+            return None
+        shares = dict.fromkeys(self.badges.values(), Fraction(0))
+        for light in self.lighting.lights:
+            for cell, share in light.cells.items():
+                if cell in self.badges:
+                    shares[self.badges[cell]] += share
+        entries = []
+        for badge, share in shares.items():
+            words = badge.label
+            if self.lighting.lights:
+                words += f": {percent(share)}"
+            entries.append(tag(f"li.rx-tone-{badge.tone}", tag("b", badge.symbol), " ", words))
+        return tag("ul.rx-legend", entries)

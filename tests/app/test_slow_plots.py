@@ -14,7 +14,7 @@ from explorer.gamefile.game import as_game
 from explorer.model import effort
 from explorer.model.effort import Allowance, spend
 from explorer.model.errors import LimitError
-from explorer.render import plots
+from explorer.render import curves
 from tests.app.test_dashboard import dashboard, texts
 
 
@@ -54,7 +54,7 @@ def test_an_inner_allowance_counts_against_the_outer():
 
 
 def test_a_slow_curve_is_drawn_at_fewer_points_and_says_so():
-    figure = curve_of(costing(plots.MOST_WORK * 2 // 17))
+    figure = curve_of(costing(curves.MOST_WORK * 2 // 17))
     (trace,) = figure.data
     drawn = {x: y for x, y in zip(trace.x, trace.y, strict=True) if y is not None}
     assert drawn == {a: a + Fraction(1, 2) for a in (1, 17, 33, 49, 65, 81, 97, 100)}
@@ -63,7 +63,7 @@ def test_a_slow_curve_is_drawn_at_fewer_points_and_says_so():
 
 
 def test_a_curve_with_no_point_in_reach_says_so_in_its_place():
-    figure = curve_of(costing(plots.MOST_WORK + 1))
+    figure = curve_of(costing(curves.MOST_WORK + 1))
     assert not figure.data and "Not drawn" in figure.layout.annotations[0].text
 
 
