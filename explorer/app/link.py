@@ -15,6 +15,7 @@ from explorer.app.work import Unsound, Work, no_game
 from explorer.gamefile.files import game_text, parse_file
 from explorer.gamefile.game import Edits, Game
 from explorer.gamefile.layouts import document_from
+from explorer.gamefile.shipped import printed_game
 from explorer.model.errors import ExplorerError, InputError, LimitError
 from explorer.model.table import Cell
 
@@ -61,7 +62,9 @@ def _text(held: Game | Unsound) -> str:
 
 def _texts(work: Work, opened: Work) -> dict[str, str]:
     """The game that the page opens with needs no keeping."""
-    texts = {} if work.unedited is opened.unedited else {"game": _text(work.unedited)}
+    # A variant's file lists its edits, which may have comments.
+    kept = work.game if printed_game(work.game) else work.unedited
+    texts = {} if work.unedited is opened.unedited else {"game": _text(kept)}
     return texts | ({"unsound": _text(work.unsound)} if work.unsound else {})
 
 

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
 from inspect import isfunction
 from pathlib import Path
 
-from explorer.gamefile.disk import decoded, file_bytes, replacing, within_limit
+from explorer.gamefile.disk import BYTE_ORDER_MARK, decoded, file_bytes, replacing, within_limit
 from explorer.gamefile.document import Document, Original
 from explorer.gamefile.game import Game, as_game
-from explorer.gamefile.layouts import data_of, document_from
+from explorer.gamefile.layouts import Data, data_of, document_from, in_order_of, layout_of
 from explorer.gamefile.shipped import BUILT_IN, STARTERS, built_in, examples, game_from
-from explorer.gamefile.toml_text import toml_data
+from explorer.gamefile.toml_text import plain_toml, toml_data
 from explorer.model.errors import ExplorerError, InputError, RuleError, unknown
 from explorer.model.procedure import Procedure
 
@@ -68,6 +70,8 @@ def parse_game(content: bytes | str) -> Game:
 def save_game(game: object, path: str | os.PathLike[str]) -> None:
     """Write a game file. It is replaced whole or not at all.
 
+    A game that was opened from a file keeps that file's comments, order and layout.
+
     Args:
         game: A game of your own, or a built-in one with its changes.
         path: Where to write it, such as "my-game.toml".
@@ -96,18 +100,48 @@ def document_of(game: Game) -> Document:
 
 
 def game_text(game: Game | Document) -> str:
-    """The text of a game's file, finished or not."""
-    from explorer.gamefile.toml_text import fresh_text
-
+    """The text of a game's file, finished or not: what the user wrote, with only the changes made in it."""
     document = document_of(game) if isinstance(game, Game) else game
-    text = fresh_text(data_of(document))
+    text = _patched_original(document)
     within_limit(len(text.encode()), "This game")
     return text
 
 
+def _patched_original(document: Document) -> str:
+    # Imported here to spare every dashboard's first paint.
+    from explorer.gamefile.toml_writing import fresh_text, patched, with_comments_of
+
+    original, wanted = document.original.text, data_of(document)
+    if not original:
+        return fresh_text(wanted)
+    written, opened = _read_original(original)
+    meant = data_of(opened)
+    if repr(meant) == repr(wanted):
+        return original
+    mark = BYTE_ORDER_MARK * original.startswith(BYTE_ORDER_MARK)
+    text = plain_toml(original)
+    if layout_of(opened) == layout_of(document):
+        changed = patched(text, written, in_order_of(meant, written), in_order_of(wanted, written))
+        with suppress(ExplorerError):
+            if repr(data_of(parse_file(changed))) == repr(wanted):
+                return mark + changed
+    # No change of single lines says it, so the file is laid out afresh below its comments.
+    return mark + with_comments_of(text, fresh_text(wanted))
+
+
+@lru_cache(maxsize=4)  # Each change on the page is written into the same text, for the page's address.
+def _read_original(text: str) -> tuple[Data, Document]:
+    data = toml_data(text)
+    return data, document_from(data)
+
+
 def game_bytes(document: Document) -> bytes:
     """A game's file, in the encoding that it came in if that can hold it."""
-    return game_text(document).encode()
+    text = game_text(document)
+    try:
+        return text.encode(document.original.encoding)
+    except UnicodeEncodeError:
+        return text.encode()
 
 
 class LiveSubject:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pydantic import Field
 
 from explorer.gamefile.document import (
+    Chart,
     Document,
     InputEntry,
     Meaning,
@@ -134,13 +135,32 @@ def _dumped(record: Record, *settings: str) -> Data:
     return record.model_dump(mode="json", exclude_defaults=True, by_alias=True, include=set(settings) or None)
 
 
+def in_order_of(data: Data, written: Data) -> Data:
+    """A variant's data, with its edits in the order that a file has them, and any others last."""
+    edits, listed = data.get("edits"), written.get("edits")
+    if not isinstance(edits, list) or not isinstance(listed, list):
+        return data
+    places = {_place(edit): at for at, edit in enumerate(listed)}
+    return {**data, "edits": sorted(edits, key=lambda edit: places.get(_place(edit), len(listed)))}
+
+
+def _place(edit: Data) -> tuple[str, ...]:
+    return tuple(str(edit[part]) for part in ("table", "row", "column"))
+
+
+def _chart(chart: Chart) -> Data:
+    """Its results are sorted, so that no edit of a cell moves their lines."""
+    return _dumped(chart.model_copy(update={"results": dict(sorted(chart.results.items()))}))
+
+
 def _plain_table(document: Document, recipe: Recipe) -> Data:
     data = {
         "title": document.title,
         **_dumped(document, "summary"),
         **_dumped(recipe, "tailored"),
         "rules": {"columns": recipe.rules.columns, **_dumped(recipe.rules)},
-        **_dumped(recipe, "tables", "modifiers"),
+        "tables": [_chart(chart) for chart in recipe.tables],
+        **_dumped(recipe, "modifiers"),
     }
     if situations := document.procedures[PROCEDURE].situations:
         data["situations"] = {PROCEDURE: situations}

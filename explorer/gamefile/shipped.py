@@ -8,6 +8,7 @@ from pathlib import Path
 from explorer.gamefile.document import Document, InputEntry, Original
 from explorer.gamefile.edits import Edits, Values, with_procedure, without
 from explorer.gamefile.game import Game, build
+from explorer.gamefile.toml_text import comments_in
 from explorer.model.errors import unknown
 
 FOLDER = Path(__file__).parents[1] / "games"
@@ -112,6 +113,8 @@ def without_situation(document: Document, key: str, name: str) -> Document:
 
 
 def copied(variant: Document) -> Document:
-    """A built-in game, or a variant of one, as the user's own. It has the built-in file's comments."""
+    """A built-in game, or a variant of one, as the user's own. It keeps the comments of both files."""
     title = f"{variant.title[:180]} (my copy)"
-    return variant.but(title=title, variant_of="", original=Original(_text(variant.variant_of)))
+    own_comments = "".join(f"{comment}\n" for comment in comments_in(variant.original.text))
+    original = Original(own_comments + _text(variant.variant_of))
+    return variant.but(title=title, variant_of="", original=original)

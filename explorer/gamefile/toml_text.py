@@ -1,12 +1,12 @@
-"""TOML text as data. A few bytes can cost `tomllib` gigabytes, so their shape is checked first."""
+"""Reading TOML: its data, and where in the text each piece of that is written."""
+
+from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
-from itertools import accumulate, dropwhile, takewhile, zip_longest
-from typing import Any
-
-import tomlkit
+from collections import Counter
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from explorer.gamefile.disk import as_text
 from explorer.model.errors import InputError, LimitError
@@ -27,6 +27,7 @@ _STRING_OR_COMMENT = re.compile(
 )
 _LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MOST_DEPTH}}}")
 _LONG_NUMBER = re.compile(rf"\b\d[\dxoa-fA-F_]{{{MOST_DIGITS}}}")
+# By how the parser's complaint starts, which is all that it tells of the kind of mistake.
 _ADVICE = {
     "Invalid value": "Text goes in straight quotes, and true and false are in small letters.",
     "Unclosed array": "A comma is missing before this, or a closing ].",
@@ -39,6 +40,7 @@ _ADVICE = {
 
 
 def _check_shape(text: str) -> None:
+    """A few bytes can cost `tomllib` gigabytes, so their shape is checked first."""
     shape = _STRING_OR_COMMENT.sub("s", text)
     if _LONG_KEY.search(shape):
         raise LimitError(f"A dotted key is past the limit of {MOST_DEPTH} parts.")
@@ -46,16 +48,23 @@ def _check_shape(text: str) -> None:
         raise LimitError(f"A number is past the limit of {MOST_DIGITS} digits.")
     if sum(map(shape.count, ".=[{")) > MOST_KEYS or shape.count(",") > MOST_VALUES:
         raise LimitError(f"This is past the limit of {MOST_KEYS:,} keys and {MOST_VALUES:,} values.")
-    steps = (len(run) if run[0] in "[{" else -len(run) for run in re.findall(r"[\[{]+|[\]}]+", shape))
-    if any(depth > MOST_DEPTH for depth in accumulate(steps)):
+    runs = re.findall(r"([\[{]+)|([\]}]+)", shape)
+    depths = accumulate(len(opening) - len(closing) for opening, closing in runs)
+    if any(depth > MOST_DEPTH for depth in depths):
         raise LimitError(f"Brackets are left open, or nested past the limit of {MOST_DEPTH} deep.")
+
+
+def plain_toml(content: bytes | str) -> str:
+    """The TOML itself: with no byte order mark, no old Mac line ends, and no fence from a chat or forum."""
+    text = re.sub(r"\r(?!\n)", "\n", as_text(content))
+    if fenced := re.fullmatch(r"(?s)```\w*+\s(.*)```", text.strip()):
+        return f"\n{fenced[1]}"
+    return text
 
 
 def toml_data(content: bytes | str) -> dict[str, Any]:
     """The data in a TOML file. Strings and comments may hold anything, up to the size of a file."""
-    text = re.sub(r"\r(?!\n)", "\n", as_text(content))
-    if fenced := re.fullmatch(r"(?s)```\w*+\s(.*)```", text.strip()):  # As copied from a chat or a forum.
-        text = f"\n{fenced[1]}"
+    text = plain_toml(content)
     _check_shape(text)
     try:
         return tomllib.loads(text)
@@ -64,95 +73,156 @@ def toml_data(content: bytes | str) -> dict[str, Any]:
         raise InputError(cause + _advice(str(error), text)) from None
 
 
-def _advice(fault: str, text: str) -> str:
+def _advice(complaint: str, text: str) -> str:
     """The usual cause of the parser's complaint, and the line that it stopped at."""
-    advice = next((f" {words}" for start, words in _ADVICE.items() if fault.startswith(start)), "")
-    at = re.search(r"at line (\d+), column", fault)
-    line = text.split("\n")[int(at[1]) - 1].strip() if at else ""
-    return f"{advice}\n    {line[:120]}" if line and line.isprintable() else advice
+    advice = "".join(f" {words}" for start, words in _ADVICE.items() if complaint.startswith(start))
+    place = re.search(r"at line (\d+), column", complaint)
+    if not place:
+        return advice
+    line = text.split("\n")[int(place[1]) - 1].strip()
+    if not line or not line.isprintable():
+        return advice
+    return f"{advice}\n    {line[:120]}"
 
 
-_LONGEST_LINE = 110
-_ORDERED = ("inputs", "steps", "options", "outcomes", "situations", "results", "rulings")
+def comments_in(text: str) -> list[str]:
+    """Every comment, in order."""
+    return [found.rstrip() for found in _STRING_OR_COMMENT.findall(text) if found.startswith("#")]
 
 
-def fresh_text(data: dict[str, Any]) -> str:
-    if "procedures" not in data:
-        return laid_out(data)
-    plans = _plans(data)
-    return tomlkit.dumps(_section(data, 0) | plans)
+Path = tuple[str | int, ...]  # The keys and indices that lead to a value.
 
 
-def _plans(data: dict[str, Any]) -> dict[str, Any]:
-    """Takes out the targets and versions, which go at the end of a file."""
-    targets, versions = data.pop("targets", {}), data.pop("versions", [])
-    plans = {"targets": _section(targets, 1), "versions": [_section(each, 1) for each in versions]}
-    return {key: each for key, each in plans.items() if each}
+class Key(NamedTuple):
+    """One part of a dotted key."""
+
+    name: str
+    start: int
+    end: int
 
 
-def _section(data: Mapping[str, Any], depth: int, ordered: bool = False) -> dict[str, Any]:
-    """Rules and grids as blocks of lines, and each short entry deep in the file on one line."""
-    items: dict[str, Any] = {}
-    long = [
-        key
-        for key, it in data.items()
-        if isinstance(it, dict) and (depth < 3 or len(str(it)) > _LONGEST_LINE)
-    ]
-    if ordered:
-        # TOML puts sections after lines, so only a last run of entries can be sections and keep its place.
-        last_run = list(takewhile(lambda key: isinstance(data[key], dict), reversed(list(data))))[::-1]
-        long = list(dropwhile(lambda key: key not in long, last_run))
-    for key, value in data.items():
-        if key in long:
-            items[key] = _section(value, depth + 1, key in _ORDERED)
-        elif isinstance(value, str) and "\n" in value and "\r" not in value:
-            items[key] = tomlkit.value(
-                '"""\n'
-                + tomlkit.string(value, multiline=True)
-                .as_string()[3:]
-                .removeprefix("\n" * (value[0] != "\n"))
-            )
+class Value(NamedTuple):
+    """Where a value is written. An array or an inline table has `items`."""
+
+    start: int
+    end: int
+    items: tuple[Item, ...] = ()
+
+
+class Item(NamedTuple):
+    """A value in brackets or braces. Only those in braces have `keys`."""
+
+    start: int
+    keys: tuple[Key, ...]
+    value: Value
+
+
+class Statement(NamedTuple):
+    """A `key = value`, or with no value a `[header]`. It runs over whole lines."""
+
+    path: Path
+    section: Path  # Of the header that it stands under, or is.
+    keys: tuple[Key, ...]
+    value: Value | None
+    start: int
+    end: int
+
+    def key_for(self, path: Path) -> Key | None:
+        """The part of its key that names the end of a path, unless its header does that."""
+        following = sum(isinstance(step, str) for step in self.path[len(path) :])
+        if following >= len(self.keys):
+            return None
+        return self.keys[-1 - following]
+
+
+_BLANK = re.compile(r"(?:[ \t\r\n,]++|#[^\n]*+)*+")
+_KEY = re.compile(r"""[ \t]*+([\w-]++|"(?:[^"\\]++|\\.)*+"|'[^']*+')[ \t]*+(\.?)""")
+_EQUALS = re.compile(r"=[ \t]*+")
+_SCALAR = re.compile(rf"{_STRING_OR_COMMENT.pattern}|[^\s,\]}}#]++", re.DOTALL)
+_REST_OF_LINE = re.compile(r"[^\n]*+\n?")
+
+
+class _Scanner:
+    """Steps through text that `tomllib` has accepted, which tells nothing of places itself."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.at = 0
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str]:
+        found = pattern.match(self.text, self.at)
+        if not found:
+            raise InputError("This TOML cannot be followed.")
+        self.at = found.end()
+        return found
+
+    def sees(self, sign: str) -> bool:
+        return self.text.startswith(sign, self.at)
+
+    def keys(self) -> tuple[Key, ...]:
+        keys = []
+        while True:
+            found = self.take(_KEY)
+            name = found[1]
+            if name[0] in "\"'":
+                name = tomllib.loads(f"key = {name}")["key"]
+            keys.append(Key(name, *found.span(1)))
+            if not found[2]:
+                return tuple(keys)
+
+    def pair(self) -> Item:
+        start = self.at
+        keys = self.keys()
+        self.take(_EQUALS)
+        return Item(start, keys, self.value())
+
+    def value(self) -> Value:
+        start = self.at
+        closing = {"[": "]", "{": "}"}.get(self.text[start])
+        if not closing:
+            return Value(*self.take(_SCALAR).span())
+        self.at += 1
+        items = []
+        self.take(_BLANK)
+        while not self.sees(closing):
+            if closing == "}":
+                items.append(self.pair())
+            else:
+                items.append(Item(self.at, (), self.value()))
+            self.take(_BLANK)
+        self.at += 1
+        return Value(start, self.at, tuple(items))
+
+
+def _header_path(keys: tuple[Key, ...], lengths: Counter[Path], *, adds: bool) -> Path:
+    """`lengths` counts the entries of each array of tables so far. A `[[header]]` adds one."""
+    path: Path = ()
+    for key in keys:
+        path = (*path, key.name)
+        if adds and key is keys[-1]:
+            lengths[path] += 1
+        if path in lengths:
+            path = (*path, lengths[path] - 1)
+    return path
+
+
+def statements_in(text: str) -> list[Statement]:
+    """The statements of some sound TOML, in order."""
+    scanner = _Scanner(text)
+    lengths: Counter[Path] = Counter()
+    section: Path = ()
+    statements = []
+    while scanner.take(_BLANK).end() < len(text):
+        start = text.rfind("\n", 0, scanner.at) + 1
+        value = None
+        if scanner.sees("["):
+            adds = scanner.sees("[[")
+            scanner.at += 1 + adds
+            keys = scanner.keys()
+            path = section = _header_path(keys, lengths, adds=adds)
         else:
-            items[key] = _inline(value)
-            if isinstance(value, list) and len(str(value)) > _LONGEST_LINE:
-                items[key].multiline(True)
-    return items
-
-
-def _inline(value: Any) -> Any:
-    if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update({key: _inline(each) for key, each in value.items()})
-        return table
-    if isinstance(value, list):
-        array = tomlkit.array()
-        array.extend(map(_inline, value))
-        return array
-    return value
-
-
-def laid_out(data: Mapping[str, Any]) -> str:
-    """TOML with each table's columns lined up, and each result's meaning on one line."""
-    data, tables = dict(data), []
-    plans = _plans(data)
-    for chart in data.get("tables", ()):
-        widths = [
-            max(map(len, column)) for column in zip_longest(*chart["headings"], *chart["rows"], fillvalue="")
-        ]
-        results = {code: tomlkit.inline_table() for code in chart["results"]}
-        for code, line in results.items():
-            line.update(chart["results"][code])
-        grids = {part: _grid(chart[part], widths) for part in ("headings", "rows")}
-        tables.append({**chart, **grids, "results": results})
-    return tomlkit.dumps(({**data, "tables": tables} if tables else data) | plans)
-
-
-def _grid(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> tomlkit.items.Array:
-    lines = [
-        "".join(
-            f"{tomlkit.string(cell).as_string()},".ljust(min(width, 20) + 4)
-            for cell, width in zip(row, widths, strict=False)
-        ).rstrip(", ")
-        for row in rows
-    ]
-    return tomlkit.array("[\n" + "".join(f"  [{line}],\n" for line in lines) + "]")
+            _, keys, value = scanner.pair()
+            path = (*section, *(key.name for key in keys))
+        end = scanner.take(_REST_OF_LINE).end()
+        statements.append(Statement(path, section, keys, value, start, end))
+    return statements

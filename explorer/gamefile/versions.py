@@ -10,6 +10,7 @@ from explorer.gamefile.edits import same_rules
 from explorer.gamefile.files import document_of, game_of, game_text, parse_file
 from explorer.gamefile.game import Game
 from explorer.gamefile.shipped import game_from
+from explorer.gamefile.toml_text import plain_toml
 from explorer.model.errors import ExplorerError, InputError, LimitError, unknown
 
 # Every repaint of the Versions tab asks which version the game is, and opens two to compare them.
@@ -42,7 +43,7 @@ def with_version(document: Document, name: str, note: str = "") -> Document:
         raise InputError(f"There is already a version named “{name}”. Choose another name.")
     if len(document.versions) >= MOST_VERSIONS:
         raise LimitError(f"A game keeps at most {MOST_VERSIONS} versions. Forget one first.")
-    text = game_text(document.but(versions=()))
+    text = plain_toml(game_text(document.but(versions=()))).replace("\r\n", "\n")
     version = Version.checked({"name": name, "note": note, "date": date.today().isoformat(), "game": text})
     named = document.but(versions=(*document.versions, version))
     game_text(named)  # So that a game too big to save is refused now, and not when it is saved.

@@ -54,3 +54,12 @@ def test_the_working_names_the_row_of_headings_that_the_rule_used():
     working = " ".join(map(str, explorer.open_game(DATA / "wrong_heading.toml").procedure("c")().lines))
     assert "Open" in working
     assert "Woods" not in working
+
+
+def test_saving_over_a_file_keeps_its_comments(tmp_path):
+    path = tmp_path / "game.toml"
+    path.write_bytes(typed := (DATA / "comments_lost.toml").read_bytes())
+    explorer.save_game(explorer.open_game(path), path)
+    assert path.read_bytes() == typed
+    explorer.save_game(explorer.name_version(path, "First"), path)
+    assert path.read_bytes().startswith(typed)

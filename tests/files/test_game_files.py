@@ -125,7 +125,7 @@ def test_a_faulty_file_is_refused_with_the_cause(text, message):
 @pytest.mark.parametrize("form", ["```toml\n{}```\n", "```\r\n{}\r\n```"])
 def test_a_file_copied_with_its_fence_or_with_old_line_ends_opens(form):
     text = (HERE / "format-1.toml").read_text(encoding="utf-8")
-    assert game_text(parse_game(form.format(text.replace("\n", "\r")))) == game_text(parse_game(text))
+    assert parse_game(form.format(text.replace("\n", "\r"))).document == parse_game(text).document
 
 
 def test_the_manuals_game_files_open():
