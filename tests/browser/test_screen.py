@@ -127,7 +127,7 @@ def test_the_address_follows_at_once_and_a_long_drag_stays_under_safari_s_limit(
             window.atOnce = location.search;
             for (let step = 4; step <= 400; step += 1) setTimeout(setAddress, step * 100, `?step=${step}`);
         }""",
-        (Path(explorer.__file__).parent / "ui/js/address.js").read_text("utf-8"),
+        (Path(explorer.__file__).parent / "app/js/address.js").read_text("utf-8"),
     )
     page.clock.run_for(41_000)
     at_once, last, times = page.evaluate("[atOnce, location.search, times]")

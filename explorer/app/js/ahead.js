@@ -8,6 +8,7 @@ import { parseHtml } from "./morph.js";
 const STEPS_AHEAD = [1, -1, 2, -2, 3, -3];
 const MOST_OPTIONS_AHEAD = 12;
 const THUMB_PX = 16;
+const FORESEEABLE = ':is([type=range], [type=checkbox], select)[data-act="set"]:enabled';
 
 /**
  * The values that a control may take next, likeliest first.
@@ -16,8 +17,8 @@ const THUMB_PX = 16;
  */
 function nextValues(field, pointer) {
   if (field instanceof HTMLSelectElement) {
-    const others = [...field.options].filter((each) => !each.disabled && !each.selected);
-    return others.slice(0, MOST_OPTIONS_AHEAD).map((each) => each.value);
+    const others = [...field.options].filter((option) => !option.disabled && !option.selected);
+    return others.slice(0, MOST_OPTIONS_AHEAD).map((option) => option.value);
   }
   if (!(field instanceof HTMLInputElement)) return [];
   if (field.type === "checkbox") return [String(!field.checked)];
@@ -47,18 +48,21 @@ export function lookAhead(root, ask) {
   /** @type {Action & { id: string } | null} */
   let asked = null;
 
-  for (const kind of /** @type {const} */ (["pointermove", "focusin"])) {
-    listen(root, kind, (target, event) => {
-      const control = target.closest("label")?.control ?? target;
-      if (!isField(control) || !control.matches(':is([type=range], [type=checkbox], select)[data-act="set"]:enabled'))
-        return;
-      if (control !== field) forget();
-      field = control;
-      const overTrack = event instanceof PointerEvent && field.type === "range";
-      pointer = overTrack ? (event.offsetX - THUMB_PX / 2) / (field.clientWidth - THUMB_PX) : null;
-      ask();
-    });
+  /** @type {(target: HTMLElement, event: Event) => void} */
+  function approach(target, event) {
+    const control = target.closest("label")?.control ?? target;
+    if (!isField(control) || !control.matches(FORESEEABLE)) return;
+    if (control !== field) forget();
+    field = control;
+    pointer = null;
+    if (event instanceof PointerEvent && field.type === "range") {
+      pointer = (event.offsetX - THUMB_PX / 2) / (field.clientWidth - THUMB_PX);
+    }
+    ask();
   }
+
+  listen(root, "pointermove", approach);
+  listen(root, "focusin", approach);
 
   function forget() {
     views = new Map();
@@ -70,8 +74,9 @@ export function lookAhead(root, ask) {
     // The next question for the kernel, if there is one.
     wanted() {
       if (asked || !field?.isConnected) return null;
-      const value = nextValues(field, pointer).find((each) => !views.has(each));
-      asked = value === undefined ? null : { act: "ahead", name: field.dataset.name, value, id: freshId() };
+      const value = nextValues(field, pointer).find((next) => !views.has(next));
+      if (value === undefined) return null;
+      asked = { act: "ahead", name: field.dataset.name, value, id: freshId() };
       return asked;
     },
     /** @param {{ answers?: string, view?: View }} reply */

@@ -14,7 +14,9 @@ export function parseHtml(html) {
  */
 function keyOf(node) {
   if (!(node instanceof Element)) return null;
-  return node.getAttribute("data-key") ?? (node.nodeName === "BUTTON" ? node.getAttribute("data-act") : null);
+  const key = node.getAttribute("data-key");
+  if (key === null && node.nodeName === "BUTTON") return node.getAttribute("data-act");
+  return key;
 }
 
 /** @type {(node: Node) => string} */
@@ -26,12 +28,14 @@ const kindOf = (node) => (node instanceof HTMLInputElement ? node.type : node.no
  */
 export function morph(old, fresh) {
   const wanted = new Set([...fresh.childNodes].map(keyOf));
-  for (const node of [...old.childNodes]) if (keyOf(node) && !wanted.has(keyOf(node))) node.remove();
+  for (const node of [...old.childNodes]) {
+    const key = keyOf(node);
+    if (key && !wanted.has(key)) node.remove();
+  }
   let next = old.firstChild;
   for (const node of [...fresh.childNodes]) {
-    let match = next;
-    if (keyOf(node)) while (match && keyOf(match) !== keyOf(node)) match = match.nextSibling;
-    if (!match || kindOf(match) !== kindOf(node) || keyOf(match) !== keyOf(node)) {
+    const match = counterpart(node, next);
+    if (!match) {
       old.insertBefore(node, next);
       // An unkeyed stranger in this place is replaced, so that its neighbours still line up.
       if (next && !keyOf(node) && !keyOf(next)) next = dropNode(next);
@@ -42,6 +46,19 @@ export function morph(old, fresh) {
     next = match.nextSibling;
   }
   while (next) next = dropNode(next);
+}
+
+/**
+ * The old node that a fresh one stands for: the next with its key, or else the very next, if it is alike.
+ * @param {Node} node
+ * @param {ChildNode | null} next
+ */
+function counterpart(node, next) {
+  const key = keyOf(node);
+  let match = next;
+  while (key && match && keyOf(match) !== key) match = match.nextSibling;
+  if (match && keyOf(match) === key && kindOf(match) === kindOf(node)) return match;
+  return null;
 }
 
 /** @param {ChildNode} node */

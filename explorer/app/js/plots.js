@@ -4,7 +4,8 @@
 import { findAll } from "./dom.js";
 import { loadScript } from "./packed.js";
 
-const [DEFENDER_BLUE, PALER_BLUE] = ["#0072B2", "#3D9BD6"]; // The first is too dim on a dark page.
+const DEFENDER_BLUE = "#0072B2"; // Too dim on a dark page.
+const PALER_BLUE = "#3D9BD6";
 const PRINTED_COLOURS = ["#1c2330", "#e3e6ea", "#ffffff"];
 const CAPTION_LINE = /.{1,130}(?= |$)|.{130}/gm;
 // From the right, since long labels may push the plot's left edge far in.
@@ -90,7 +91,8 @@ export function plotPainter(root, host) {
     }
     for (const { element, json, size, state } of stale) {
       drawn.set(element, state);
-      draw(element, themed(JSON.parse(dark ? json.replaceAll(DEFENDER_BLUE, PALER_BLUE) : json), colours), size);
+      const figure = JSON.parse(dark ? json.replaceAll(DEFENDER_BLUE, PALER_BLUE) : json);
+      draw(element, themed(figure, colours), size);
     }
     root.classList.remove("rx-drawing");
   }
@@ -104,7 +106,10 @@ export function plotPainter(root, host) {
 
   /** @param {IntersectionObserverEntry[]} entries */
   function sighted(entries) {
-    for (const { target, isIntersecting } of entries) offScreen[isIntersecting ? "delete" : "add"](keyOf(target));
+    for (const { target, isIntersecting } of entries) {
+      if (isIntersecting) offScreen.delete(keyOf(target));
+      else offScreen.add(keyOf(target));
+    }
     schedule();
   }
 
@@ -145,14 +150,18 @@ export function plotPainter(root, host) {
     show(fresh) {
       const previous = figures;
       figures = fresh;
-      for (const element of [...drawn.keys()]) if (!root.contains(element)) forget(element);
+      for (const element of [...drawn.keys()]) {
+        if (!root.contains(element)) forget(element);
+      }
       for (const element of /** @type {PlotElement[]} */ (findAll(root, "[data-figure]"))) {
         const key = keyOf(element);
         if (!drawn.has(element)) {
           drawn.set(element, null);
           offScreen.add(key);
           for (const watcher of watchers) watcher.observe(element);
-        } else if (previous[key] !== fresh[key]) drawn.set(element, drawn.get(element) ? "outdated" : null);
+        } else if (previous[key] !== fresh[key] && drawn.get(element)) {
+          drawn.set(element, "outdated");
+        }
       }
       if (saving && fresh[saving[0]]) save(...saving);
       schedule();

@@ -2,6 +2,7 @@
 
 import { closest, find, findAll, listen } from "./dom.js";
 
+const GAP_PX = 4;
 /** @type {Record<string, [number, number]>} */
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -20,10 +21,13 @@ export function explainOnPointing(root, tip) {
     tip.textContent = says;
     const box = subject.getBoundingClientRect();
     const frame = root.getBoundingClientRect();
-    const left = box.left - frame.left + (box.width - tip.offsetWidth) / 2;
-    const below = box.bottom + tip.offsetHeight + 8 < Math.min(window.innerHeight, frame.bottom);
-    tip.style.left = `${Math.max(4, Math.min(left, frame.width - tip.offsetWidth - 4))}px`;
-    tip.style.top = `${(below ? box.bottom + 4 : box.top - tip.offsetHeight - 4) - frame.top}px`;
+    const centredLeft = box.left - frame.left + (box.width - tip.offsetWidth) / 2;
+    const furthestLeft = frame.width - tip.offsetWidth - GAP_PX;
+    tip.style.left = `${Math.max(GAP_PX, Math.min(centredLeft, furthestLeft))}px`;
+    const floor = Math.min(window.innerHeight, frame.bottom);
+    const fitsBelow = box.bottom + tip.offsetHeight + 2 * GAP_PX < floor;
+    const top = fitsBelow ? box.bottom + GAP_PX : box.top - tip.offsetHeight - GAP_PX;
+    tip.style.top = `${top - frame.top}px`;
   }
 
   /** @param {HTMLElement | null} element */
@@ -38,10 +42,13 @@ export function explainOnPointing(root, tip) {
   listen(root, "focusout", () => point(null));
   listen(root, "keydown", (target, event) => {
     if (event.key === "Escape") point(null);
-    const [move, row] = [MOVES[event.key], target.closest("tr")];
+    const move = MOVES[event.key];
+    const row = target.closest("tr");
     if (!(move && row && target instanceof HTMLTableCellElement)) return;
     event.preventDefault();
-    target.closest("table")?.rows[row.rowIndex + move[0]]?.cells[target.cellIndex + move[1]]?.focus();
+    const [down, across] = move;
+    const nextRow = target.closest("table")?.rows[row.rowIndex + down];
+    nextRow?.cells[target.cellIndex + across]?.focus();
   });
   return refresh;
 }

@@ -19,14 +19,17 @@ import { mountView } from "./view.js";
  */
 
 /** @param {string} id */
-const parcel = (id) =>
-  Uint8Array.from(atob(document.getElementById(id)?.textContent ?? ""), (char) => char.charCodeAt(0));
+function parcel(id) {
+  const encoded = document.getElementById(id)?.textContent ?? "";
+  return Uint8Array.from(atob(encoded), (char) => char.charCodeAt(0));
+}
+
 /** @type {[Book, Piece[]]} */
 const [book, pieces] = await unzipped(parcel("book")).json();
 const chosen = new Map(book.inputs.map(({ name, start }) => [name, start]));
 /** @type {(piece: Piece) => piece is Variants} */
 const hasVariants = (piece) => typeof piece === "object" && "option" in piece;
-const optionValues = new Map(pieces.filter(hasVariants).map((each) => [each.option, each.variants]));
+const optionValues = new Map(pieces.filter(hasVariants).map(({ option, variants }) => [option, variants]));
 const options = new Map(Object.entries(book.options));
 let tab = book.tab;
 /** @type {string[]} */
@@ -39,10 +42,14 @@ const stored = (number) => /** @type {{ value: object }} */ (pieces[number]).val
 function assemble(piece, figures) {
   if (typeof piece === "string") return piece;
   if (Array.isArray(piece)) return piece.map((number) => assemble(pieces[number], figures)).join("");
-  if (hasVariants(piece))
-    return assemble(piece.variants[options.get(piece.option) ?? ""] ?? Object.values(piece.variants)[0], figures);
-  if ("figure" in piece)
+  if (hasVariants(piece)) {
+    const [usual] = Object.values(piece.variants);
+    const variant = piece.variants[options.get(piece.option) ?? ""] ?? usual;
+    return assemble(variant, figures);
+  }
+  if ("figure" in piece) {
     figures[piece.figure] = JSON.stringify({ data: stored(piece.data), layout: stored(piece.layout) });
+  }
   return "";
 }
 
@@ -53,16 +60,21 @@ const listed = (values) =>
     .join(", ")
     .replace(/(, ~)+,/g, " to");
 
-const place = () => book.inputs.reduce((index, { name, values }) => index * values.length + (chosen.get(name) ?? 0), 0);
+/** The place of the chosen values among all their combinations. */
+function place() {
+  let index = 0;
+  for (const { name, values } of book.inputs) index = index * values.length + (chosen.get(name) ?? 0);
+  return index;
+}
 
 function releaseColumn() {
-  const input = book.inputs.find((each) => each.name === book.column?.name);
+  const input = book.inputs.find((input) => input.name === book.column?.name);
   if (input && book.column) chosen.set(input.name, input.values.indexOf(book.column.auto));
 }
 
 /** @param {Action} action */
 function apply({ act, name = "", value = "" }) {
-  const input = book.inputs.find((each) => each.name === name);
+  const input = book.inputs.find((input) => input.name === name);
   if (act === "tab" && Object.hasOwn(book.headers, value)) tab = value;
   else if (act === "tab") notices.push(`This page has no tab “${value}”.`);
   else if (Object.hasOwn(optionValues.get(name) ?? {}, value)) options.set(name, value);
@@ -71,24 +83,35 @@ function apply({ act, name = "", value = "" }) {
   else if (act !== "dismiss") notices.push(`“${name}” is not a control on this page, so it was left out.`);
 }
 
+/**
+ * The procedure's tab. A view lists each live control's piece, and then the pieces of the results.
+ * @param {View["figures"]} figures
+ */
+function procedureTab(figures) {
+  const numbers = book.views[place()];
+  const controls = assemble(book.controls, figures).replace(/<!--slot (.*?)-->/g, (_, name) => {
+    const index = book.inputs.findIndex((input) => input.name === name);
+    return assemble(pieces[numbers[index]], figures);
+  });
+  const results = assemble(numbers.slice(book.inputs.length), figures);
+  const aside = `<aside class="rx-card rx-controls">${controls}</aside>`;
+  return `<div class="rx-sides">${aside}<div class="rx-results rx-stack">${results}</div></div>`;
+}
+
+/** @param {string} textContent */
+function alertHtml(textContent) {
+  const box = document.createElement("div");
+  return Object.assign(box, { className: "rx-alert", role: "alert", textContent }).outerHTML;
+}
+
 function draw() {
   /** @type {View["figures"]} */
   const figures = {};
-  const numbers = book.views[place()];
-  let body = book.reference;
-  if (tab === book.tab) {
-    /** @type {(match: string, name: string) => string} */
-    const slot = (_, name) => assemble(pieces[numbers[book.inputs.findIndex((each) => each.name === name)]], figures);
-    const controls = assemble(book.controls, figures).replace(/<!--slot (.*?)-->/g, slot);
-    const results = assemble(numbers.slice(book.inputs.length), figures);
-    body = `<div class="rx-sides"><aside class="rx-card rx-controls">${controls}</aside><div class="rx-results rx-stack">${results}</div></div>`;
-  }
-  /** @param {string} textContent */
-  const alert = (textContent) =>
-    Object.assign(document.createElement("div"), { className: "rx-alert", role: "alert", textContent }).outerHTML;
+  const body = tab === book.tab ? procedureTab(figures) : book.reference;
   const state = book.inputs.map(({ name, values }) => [name, values[chosen.get(name) ?? 0]]);
   const link = `?${new URLSearchParams([["v", "1"], ["tab", tab], ...state, ...options])}`;
-  const html = `${book.headers[tab]}<div class="rx-notices">${notices.map(alert).join("")}</div><div class="rx-body">${body}</div>`;
+  const alerts = notices.map(alertHtml).join("");
+  const html = `${book.headers[tab]}<div class="rx-notices">${alerts}</div><div class="rx-body">${body}</div>`;
   view.show({ html, figures, link, title: book.title, linked: true });
 }
 

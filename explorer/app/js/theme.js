@@ -38,7 +38,8 @@ export function followTheme() {
   browserIsDark.addEventListener("change", apply);
   listen(page, "click", (target) => {
     if (target.closest("[data-theme-switch]")) toggle();
-    const [link, theme] = [target.closest("a"), addressedTheme()];
+    const link = target.closest("a");
+    const theme = addressedTheme();
     if (theme && link?.matches(".rx-home, .rx-games a")) link.search = String(new URLSearchParams({ theme }));
   });
 }

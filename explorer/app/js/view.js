@@ -10,7 +10,25 @@ import { plotPainter } from "./plots.js";
 import { centreLiveColumns, explainOnPointing } from "./pointing.js";
 import { followTheme } from "./theme.js";
 
-const [MEDIUM_PX, NARROW_PX] = [1180, 700];
+const MEDIUM_PX = 1180;
+const NARROW_PX = 700;
+
+/** @param {string} className */
+function newDiv(className) {
+  return Object.assign(document.createElement("div"), { className });
+}
+
+/**
+ * The action that a key asks for, if it is one for Undo or Redo.
+ * @param {KeyboardEvent} event
+ */
+function historyAct({ key, ctrlKey, metaKey, shiftKey, altKey }) {
+  if (altKey || !(ctrlKey || metaKey)) return null;
+  const letter = key.toLowerCase();
+  if (letter === "z") return shiftKey ? "redo" : "undo";
+  if (letter === "y" && ctrlKey) return "redo";
+  return null;
+}
 
 /** @param {HTMLElement} menu */
 function closeMenu(menu) {
@@ -23,11 +41,13 @@ function closeMenu(menu) {
  * @param {Host} host
  */
 export function mountView(element, host) {
-  const [root, banner, page, tip] = ["rx", "rx-alert rx-banner", "rx-page", "rx-tip"].map((className) =>
-    Object.assign(document.createElement("div"), { className }),
-  );
+  const root = newDiv("rx");
+  const banner = newDiv("rx-alert rx-banner");
+  const page = newDiv("rx-page");
+  const tip = newDiv("rx-tip");
   banner.role = "alert";
-  banner.hidden = tip.hidden = true;
+  banner.hidden = true;
+  tip.hidden = true;
   root.append(banner, page, tip);
   element.append(root);
   element.style.overflow = "visible"; // Or the controls could not stick in view.
@@ -64,7 +84,9 @@ export function mountView(element, host) {
 
   listen(root, "click", (target, { detail }) => {
     const button = closest(target, "button, td[data-act]");
-    for (const menu of findAll(root, ".rx-menu[open]")) if (button || !menu.contains(target)) closeMenu(menu);
+    for (const menu of findAll(root, ".rx-menu[open]")) {
+      if (button || !menu.contains(target)) closeMenu(menu);
+    }
     if (detail <= 1) firstClicked = button;
     // A double click acts once: its second half may land on whatever has taken the button's place.
     else if (button !== firstClicked || !button?.matches("[data-repeats]")) return;
@@ -89,10 +111,10 @@ export function mountView(element, host) {
 
   /** @param {KeyboardEvent} event */
   function undoByKey(event) {
-    const { ctrlKey, metaKey, shiftKey, altKey, target } = event;
-    const key = (ctrlKey || metaKey) && !altKey && event.key.toLowerCase();
-    const act = key === "z" ? (shiftKey ? "redo" : "undo") : key === "y" && ctrlKey && "redo";
-    if (!act || !(target instanceof Element) || holdsTyping(target) || !find(root, ".rx-history")) return;
+    const { target } = event;
+    const act = historyAct(event);
+    if (!act || !find(root, ".rx-history")) return;
+    if (!(target instanceof Element) || holdsTyping(target)) return;
     // In a notebook the keys are ours only while the focus is.
     if (!root.contains(target) && !root.matches(".rx-linked")) return;
     event.preventDefault();

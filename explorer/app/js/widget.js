@@ -6,6 +6,7 @@ import { mountView } from "./view.js";
 
 /**
  * @typedef {{ kind: string, answers?: string, view?: View, filename?: string }} Reply
+ * @typedef {{ action: Action, buffers: ArrayBuffer[] }} Queued
  * @typedef {object} Model The part of anywidget's model that is used here.
  * @property {(name: string) => string} get
  * @property {(message: object, callbacks: undefined, buffers: ArrayBuffer[]) => void} send
@@ -27,9 +28,20 @@ function download(filename, content) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
+/**
+ * The action that a view asks to be sent next, if any.
+ * @param {View} view
+ * @returns {Action | null}
+ */
+function wantedAction({ wants }) {
+  if (wants === "continue") return { act: "continue" };
+  if (wants === "link") return { act: "open", value: location.search + location.hash };
+  return null;
+}
+
 /** @param {{ model: Model, el: HTMLElement }} widget */
 function render({ model, el }) {
-  /** @type {[Action, ArrayBuffer[]][]} One action is in flight at a time, so a drag builds no backlog. */
+  /** @type {Queued[]} One action is in flight at a time, so a drag builds no backlog. */
   const queue = [];
   /** @type {Action & { id: string, unseen: string[] } | null} */
   let inFlight = null;
@@ -62,16 +74,17 @@ function render({ model, el }) {
     return scripts[name];
   }
 
+  /** Sends the next action, or else the next question about what may come. */
   function pump() {
     const next = !inFlight && queue.shift();
     if (next) {
-      const [action, buffers] = next;
-      inFlight = { ...action, unseen: view.unseenPlots(), id: freshId() };
-      post(inFlight, buffers);
+      inFlight = { ...next.action, unseen: view.unseenPlots(), id: freshId() };
+      post(inFlight, next.buffers);
     }
     const question = !inFlight && ahead.wanted();
     if (question) post({ ...question, unseen: view.unseenPlots() });
-    const waiting = (!!inFlight && inFlight.act !== "continue") || queue.some(([{ act }]) => act !== "continue");
+    const unanswered = [inFlight, ...queue.map(({ action }) => action)];
+    const waiting = unanswered.some((action) => action && action.act !== "continue");
     view.root.classList.toggle("rx-waiting", waiting);
     // Fading restyles the whole page, which a prompt answer should not have to wait for.
     if (waiting && !foreseen) fading ||= setTimeout(() => view.root.classList.add("rx-slow"), FADE_MS);
@@ -79,9 +92,9 @@ function render({ model, el }) {
 
   /** @type {Host["send"]} */
   function send(action, buffers = []) {
-    const [last] = queue.at(-1) ?? [];
+    const last = queue.at(-1)?.action;
     if (action.replaces && last?.act === action.act && last.name === action.name) queue.pop();
-    queue.push([action, buffers]);
+    queue.push({ action, buffers });
     if (!view.root.classList.contains("rx-lost")) view.warn("");
     const known = ahead.take(action);
     if (action.act !== "continue") foreseen = !!known;
@@ -104,8 +117,12 @@ function render({ model, el }) {
     linked = !!fresh.linked;
     if (fresh.history) keepSteps(fresh.history);
     heard();
-    if (inFlight && fresh.answers === inFlight.id) [lastAnswered, inFlight] = [inFlight.id, null];
-    else ahead.forget(); // Python, or another view of this widget, has changed something.
+    if (inFlight && fresh.answers === inFlight.id) {
+      lastAnswered = inFlight.id;
+      inFlight = null;
+    } else {
+      ahead.forget(); // Python, or another view of this widget, has changed something.
+    }
     clearTimeout(fading);
     fading = 0;
     view.root.classList.remove("rx-slow");
@@ -113,8 +130,8 @@ function render({ model, el }) {
     if (!(behind && foreseen)) view.show(fresh, behind);
     if (!behind) {
       foreseen = false;
-      if (fresh.wants === "continue") queue.push([{ act: "continue" }, []]);
-      if (fresh.wants === "link") queue.push([{ act: "open", value: location.search + location.hash }, []]);
+      const action = wantedAction(fresh);
+      if (action) queue.push({ action, buffers: [] });
     }
     pump();
   }
@@ -147,8 +164,10 @@ function render({ model, el }) {
   // ipywidgets marks a widget that was restored from a saved notebook, or whose kernel has restarted.
   function checkAlive() {
     const dead = el.classList.contains("jupyter-widgets-disconnected");
-    if (dead !== page.inert) view.warn(dead ? (linked ? LOST : DEAD) : "");
+    if (dead === page.inert) return;
     page.inert = dead;
+    if (dead) view.warn(linked ? LOST : DEAD);
+    else view.warn("");
   }
 
   el.classList.add("rx-widget");
