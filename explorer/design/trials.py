@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from explorer.language.procedure import FormulaProcedure
 from explorer.language.program import Roll
-from explorer.language.run import Census, Watcher
+from explorer.language.watchers import Tally, Watcher
 from explorer.model.chance import Chance
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
@@ -94,11 +94,16 @@ class Trial:
                 {(row, at) for row, texts in enumerate(table.cells) for at in range(len(texts))}, False
             )
         rule = self.procedure.rule
-        rule.watch(assessment, tables, census := Census(), telling=False)
-        for (_, what, *cell), weight in census.events().items():
-            if what is table or (isinstance(what, TableThrow) and what.table is table):
-                cells.update(what.landings if isinstance(what, TableThrow) else cell)
-                times += Fraction(weight, census.total)
-        never = rule.watch(assessment, tables, _Unread(table), telling=False)
+        rule.watch(assessment, tables, tally := Tally(), narrated=False)
+        for stage in tally.stages:
+            for (_, throw), weight in stage.throws.items():
+                if throw.table is table:
+                    cells.update(throw.landings)
+                    times += Fraction(weight, stage.total)
+            for (_, read, cell), weight in stage.reads.items():
+                if read is table:
+                    cells.add(cell)
+                    times += Fraction(weight, stage.total)
+        never = rule.watch(assessment, tables, _Unread(table), narrated=False)
         ever = 1 - Fraction(sum(never.weights.values()), never.total)
         return CellsRead(cells, times == ever and len(early) + bool(times) < 2)

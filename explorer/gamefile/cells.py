@@ -10,8 +10,7 @@ from explorer.gamefile.document import TableEntry
 from explorer.language import kinds
 from explorer.language.kinds import NUMBER, TEXT, TRUTH, WHOLE, Kind
 from explorer.language.operations import as_number as as_number
-from explorer.language.operations import bounded, shown
-from explorer.language.program import written
+from explorer.language.operations import bounded, shown, written
 from explorer.model import notation
 from explorer.model.errors import TableError, nearest
 from explorer.model.notation import (

@@ -21,8 +21,8 @@ from explorer.gamefile.document import (
 from explorer.gamefile.fights import LOSSES, follows_from_names, from_names
 from explorer.language import kinds
 from explorer.language.kinds import NUMBER, NUMERIC, TEXT, TRUTH, Kind
-from explorer.language.procedure import squares
 from explorer.language.rule import Calculation, Rule
+from explorer.language.squares import squares
 from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError, unknown

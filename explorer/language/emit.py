@@ -1,310 +1,289 @@
-"""A program as Python functions. Only our own forms, names and whole numbers go into their text."""
+"""Writes a program as Python functions.
+
+Only our own patterns, our numbered variables and whole numbers go into their text. Everything else, and so
+every word of a game file, is handed to the functions under a numbered name.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
-from math import inf
-from traceback import walk_tb
-from typing import Any, NamedTuple
+from string import Formatter
+from typing import Protocol, cast
 
-from explorer.language import operations
-from explorer.language import operations as comparing
-from explorer.language.operations import MOST_STATES
+from explorer.language.operations import MOST_STATES, crowded
 from explorer.language.program import (
-    GIVEN,
     Assign,
     Block,
     Break,
     Do,
     If,
+    Jump,
     Loop,
-    Names,
-    Roll,
     Statement,
     Tell,
-    Trimmer,
-    Value,
-    breaks_out,
+    loops,
     read_in,
-    rolls,
     set_in,
+    size_of,
     walk,
 )
+from explorer.language.run import FORMULAS_FILE, Budget, Carry, Stage, Throws, located
 from explorer.language.source import Place
-from explorer.model import dice as pools
-from explorer.model.dice import Dice, dice
-from explorer.model.errors import ExplorerError, LimitError, NoMeaningError, Prohibited, RuleError
-from explorer.model.notation import holds
-
-_FILE = "<formulas>"
-_WORTH_MERGING = 5  # Statements.
-_OPERATIONS = (
-    "add bounded column compare crowded divide divide_down endless field forbid item meaning number "
-    "named ordered as_outcome steps subtract unpacked unset whole"
-)
-_NAMES: dict[str, object] = {
-    **{name: getattr(operations, name) for name in _OPERATIONS.split()},
-    **{each.__name__: each for each in (abs, len, max, min, zip, pools.hits, pools.best, pools.counted)},
-    **{name: getattr(comparing, name) for name in ("place", "same", "unless_no", "within")},
-    "holds": holds,
-    "dice": dice,
-    "total": lru_cache(maxsize=256)(Dice.roll),
-    "inf": inf,
-    "__builtins__": {},
-}
-# Fractions, new columns or texts, and whole lists may each take as long as so many letters of plain code.
-_SLOW = {"bounded(": 150, "tables[": 150, "divide(": 600, "add(": 1000, "subtract(": 1000}
-_SLOW |= {"place(": 2500, " in v": 2500, "within(": 10_000, "same(": 150, "ordered(*": 10_000}
+from explorer.language.stages import END, StagePlan
+from explorer.language.values import Constant, Names, Op, Value, Variable
+from explorer.language.watchers import Watcher
+from explorer.model.errors import LimitError
+from explorer.model.table import Tables
 
 
-def located(error: Exception) -> Exception:
-    """An error from inside compiled formulas, at its place in the rule."""
-    places = [
-        frame.f_globals["places"][line - 1]
-        for frame, line in walk_tb(error.__traceback__)
-        if frame.f_code.co_filename == _FILE
-    ]
-    if isinstance(error, Prohibited | NoMeaningError | RuleError) or not places or not places[-1]:
-        return error
-    place: Place = places[-1]
-    if isinstance(error, ExplorerError):
-        return place.around(error)
-    return place.mistake("These values do not go together.")
+class Function(Protocol):
+    """Compiled formulas that make no roll. They give a list of values."""
+
+    def __call__(
+        self,
+        inputs: Sequence[object],
+        tables: Tables,
+        watcher: Watcher | None = None,
+        budget: Budget | None = None,
+    ) -> tuple[object, ...]: ...
 
 
-class Stage(NamedTuple):
-    """A stretch of the rule between two points at which equal states are merged."""
-
-    chances: Callable[..., Iterator[Any]] | None  # For a stage that starts with a roll: each state's.
-    carry: Callable[..., None]
-    roll: Roll | None
-    size: int
-    place: Place | None
+@lru_cache(maxsize=256)
+def _pieces(pattern: str) -> list[tuple[str, str | None]]:
+    """Each stretch of a pattern's text, with the name of the slot that follows it."""
+    return [(text, slot) for text, slot, _, _ in Formatter().parse(pattern)]
 
 
-@dataclass
-class _Stop:
-    names: Names
-    roll: Roll | None = None
-    place: Place | None = None
-    lines: list[str] = field(default_factory=list)
-    number: int = -1
-    once: list[str] = field(default_factory=list)  # Lines after the roll that rest on none of its results.
-    varying: set[str] = field(default_factory=set)  # What `lines` set,
-    read: set[str] = field(default_factory=set)  # and what they read.
-
-    def runs_once(self, statement: Statement) -> bool:
-        """Whether the next statement can go before all of `lines`, and so run once for the whole roll."""
-        if not self.roll:
-            return False
-        reads, sets, varying = read_in([statement]), set_in([statement]), {self.roll.name, *self.varying}
-        if varying.isdisjoint(reads) and sets.isdisjoint(varying | self.read):
-            return True
-        self.varying |= sets
-        self.read |= reads
-        return False
-
-    @property
-    def state(self) -> str:
-        return "(" + "".join(f"{name}, " for name in sorted(self.names) if not name.startswith(GIVEN)) + ")"
-
-
-def _indented(lines: Sequence[str]) -> list[str]:
-    return [f" {line}" for line in lines] or [" pass"]
+def _targets(names: Sequence[str]) -> str:
+    """What unpacks a tuple into some variables."""
+    inside = "".join(f"{name}, " for name in names)
+    return f"({inside})"
 
 
 class Writer:
-    def __init__(self, constants: Mapping[str, object], *, watched: bool) -> None:
-        self.constants, self.watched = constants, watched
-        self._places: list[Place] = []
+    """Python as it is being written, and the place in the rule of each of its lines."""
 
-    def text(self, value: Value) -> str:
-        form = (self.watched and value.watched) or value.form
-        text = form.format(*map(self.text, value.parts)) if value.parts else form
-        if value.place is None:
-            return text
-        # What can fail starts a line of its own, so that a traceback's line tells its place in the rule.
-        self._places.append(value.place)
-        return f"(#{len(self._places) - 1}\n{text})"
+    def __init__(self, *, watched: bool) -> None:
+        self.watched = watched
+        self._text: list[str] = []
+        self._depth = 0
+        self._places: list[Place | None] = [None]  # By line.
+        self._names: dict[int, str] = {}  # By the `id` of each object that the Python refers to.
+        self._objects: dict[str, object] = {}
 
-    def lines(self, block: Block) -> list[str]:
-        """Plain code, for statements that make no roll."""
-        lines = []
+    def name_of(self, thing: object) -> str:
+        """The name under which the Python finds an object."""
+        if id(thing) not in self._names:
+            name = f"k{len(self._names)}"
+            self._names[id(thing)] = name
+            self._objects[name] = thing
+        return self._names[id(thing)]
+
+    def line(self, *parts: str | Value) -> None:
+        """Writes one line, from our own text and values."""
+        self._text.append("\n" + " " * self._depth)
+        self._places.append(self._places[-1])
+        for part in parts:
+            if isinstance(part, str):
+                self._text.append(part)
+            else:
+                self._value(part)
+
+    @contextmanager
+    def under(self, *opening: str | Value) -> Iterator[None]:
+        """Writes a line that ends in a colon, and indents those that are written meanwhile."""
+        self.line(*opening, ":")
+        self._depth += 1
+        length = len(self._text)
+        yield
+        if len(self._text) == length:
+            self.line("pass")
+        self._depth -= 1
+
+    def _value(self, value: Value) -> None:
+        if isinstance(value, Variable):
+            self._text.append(value.name)
+        elif isinstance(value, Constant):
+            self._text.append(self._constant(value.value))
+        elif value.place is None:
+            self._operation(value)
+        else:
+            # What can fail starts a line of its own, so that a traceback's line tells its place in the rule.
+            self._text.append("(\n")
+            self._places.append(value.place)
+            self._operation(value)
+            self._text.append(")")
+
+    def _constant(self, constant: object) -> str:
+        if constant is None or type(constant) in (int, bool):
+            return f"({constant})"
+        return self.name_of(constant)
+
+    def _operation(self, value: Value) -> None:
+        operation = value.operation
+        pattern = operation.pattern
+        if self.watched and operation.watched:
+            pattern = operation.watched
+        if not pattern:
+            if operation is not Op.LIST:
+                self._text.append(self.name_of(operation.function))
+            self._list(value.operands)
+            return
+        for text, slot in _pieces(pattern):
+            self._text.append(text)
+            if slot == "f":
+                self._text.append(self.name_of(operation.function))
+            elif slot:
+                self._value(value.operands[int(slot)])
+
+    def _list(self, items: Sequence[Value]) -> None:
+        self._text.append("(")
+        for item in items:
+            self._value(item)
+            self._text.append(", ")
+        self._text.append(")")
+
+    def block(self, block: Block) -> None:
+        """Writes statements that make no roll."""
         for statement in block:
-            match statement:
-                case Assign(name, value):
-                    lines.append(f"{name} = {self.text(value)}")
-                case Do(value):
-                    lines.append(self.text(value))
-                case Tell(step, value):
-                    lines.append(f"watcher.tell({step}, {self.text(value)})")
-                case If(test, body, otherwise, _):
-                    lines += self._choice(test, self.lines(body), self.lines(otherwise))
-                case Loop(body, place):
-                    turn = self.lines(body)
-                    spend = self.text(Value(f"budget.spend({_size(turn)})", place=place))
-                    lines += ["while True:", *_indented([spend, *turn])]
-                case Break():
-                    lines.append("break")
-        return lines
+            self.statement(statement)
 
-    def _choice(self, test: Value, body: list[str], otherwise: list[str]) -> list[str]:
-        return [
-            f"if {self.text(test)}:",
-            *_indented(body),
-            *(["else:", *_indented(otherwise)] * bool(otherwise)),
-        ]
+    def statement(self, statement: Statement) -> None:
+        """Writes one statement that makes no roll."""
+        match statement:
+            case Assign(name, value):
+                self.line(f"{name} = ", value)
+            case Do(value):
+                self.line(value)
+            case Tell(step, value):
+                self.line(f"watcher.tell({step}, ", value, ")")
+            case If(test, body, otherwise):
+                with self.under("if ", test):
+                    self.block(body)
+                if otherwise:
+                    with self.under("else"):
+                        self.block(otherwise)
+            case Loop(body, place):
+                with self.under("while True"):
+                    self.line(f"budget.spend({size_of(body)})")
+                    self._places[-1] = place
+                    self.block(body)
+            case Break():
+                self.line("break")
 
-    def _compiled(self, lines: Sequence[str]) -> dict[str, Any]:
-        text = "\n".join(lines)
-        places: list[Place | None] = [None]
-        for line in text.split("\n"):
-            mark = re.search(r"#(\d+)$", line)
-            places.append(self._places[int(mark[1])] if mark else places[-1])
-        names: dict[str, Any] = {**_NAMES, **self.constants, "places": places}
+    def compiled(self) -> Mapping[str, object]:
+        """The functions that were written, by name."""
+        namespace = {**self._objects, "places": self._places, "__builtins__": {}}
         try:
-            exec(compile(text, _FILE, "exec"), names)
+            exec(compile("".join(self._text), FORMULAS_FILE, "exec"), namespace)
         except (SyntaxError, RecursionError, MemoryError):
             raise LimitError("This rule is nested too deep to work out. Use fewer ifs within ifs.") from None
-        return names
+        return namespace
 
-    def function(self, inputs: Sequence[str], block: Block, result: Value) -> Callable[..., Any]:
-        """Takes the inputs as a tuple, the tables, a budget and a watcher."""
-        body = [f"({''.join(f'{name}, ' for name in inputs)}) = inputs", *self.lines(block)]
-        header = "def work(inputs, tables, budget=None, watcher=None):"
-        made: Callable[..., Any] = self._compiled(
-            [header, *_indented([*body, f"return {self.text(result)}"])]
-        )["work"]
-        return made
 
-    def stages(self, block: Block, trimmer: Trimmer, givens: Sequence[str], result: Value) -> list[Stage]:
-        """In the order that they are to run. The last hands each result to the list after the stages' own."""
-        self._before = trimmer.before
-        self._stops: list[_Stop] = []
-        self._result = result
-        self._rolled = {each.name for each in walk(block) if isinstance(each, Roll)}  # And their copies.
-        start = self._numbered(_Stop(frozenset()))
-        start.lines = self._onward(block, None, None)
-        numbers = {str(id(each)): each.number for each in self._stops} | {"0": len(self._stops)}
-        slots = {name: at for at, name in enumerate(givens)}
-        lines = [line for stop in self._stops for line in self._stage(stop, numbers, slots)]
-        made = self._compiled(lines)
-        return [
-            Stage(
-                made.get(f"chances{at}"),
-                made[f"carry{at}"],
-                stop.roll,
-                _size(stop.once + stop.lines),
-                stop.place,
-            )
-            for at, stop in enumerate(self._stops)
-        ]
+def write_function(inputs: Sequence[str], block: Block, results: Value, *, watched: bool) -> Function:
+    """Statements that make no roll, as a function from their inputs to a list of results."""
+    writer = Writer(watched=watched)
+    with writer.under("def work(inputs, tables, watcher=None, budget=None)"):
+        writer.line(f"{_targets(inputs)} = inputs")
+        if loops(block):
+            writer.line(f"budget = budget or {writer.name_of(Budget)}()")
+        with writer.under("try"):
+            writer.block(block)
+            writer.line("return ", results)
+        with writer.under(f"except {writer.name_of(Exception)} as error"):
+            writer.line(f"raise {writer.name_of(located)}(error) from None")
+    return cast(Function, writer.compiled()["work"])
 
-    def _numbered(self, stop: _Stop) -> _Stop:
-        stop.number = len(self._stops)
-        self._stops.append(stop)
-        return stop
 
-    def _jump(self, stop: _Stop | None) -> list[str]:
-        """To a stop, or with None to the end. A token stands for a stop's number, which may come later."""
-        state, token = (stop.state, id(stop)) if stop else (self.text(self._result), 0)
-        return [f"key = {state}", f"to@{token}[key] = held@{token}(key, 0) + {self._weight}"]
+class _StageWriter(Writer):
+    """Writes each stage as a function `carry`, and the roll that it starts with as a function `throws`."""
 
-    @property
-    def _weight(self) -> str:
-        return "watcher.weight" if self.watched else "weight"
+    def __init__(self, plans: Sequence[StagePlan], givens: Sequence[str], *, watched: bool) -> None:
+        super().__init__(watched=watched)
+        self._positions = {plan.label: position for position, plan in enumerate(plans)}
+        self._positions[END] = len(plans)
+        self._slots = {name: slot for slot, name in enumerate(givens)}
+        # A watcher may drop the state that is being worked on, by taking away its weight.
+        self._weight = "watcher.weight" if watched else "weight"
 
-    def _onward(self, block: Block, end: _Stop | None, after_loop: _Stop | None) -> list[str]:
-        """Code that runs up to the next stop on each way through a block, and jumps there."""
-        lines: list[str] = []
-        own, stop = lines, None
-        for at, statement in enumerate(block):
-            if isinstance(statement, Roll):
-                stop = self._numbered(_Stop(self._before[id(statement)], statement, statement.value.place))
-                lines += self._jump(stop)
-            elif isinstance(statement, Break):
-                lines += self._jump(after_loop)
-                return own
-            elif rolls([statement]) or breaks_out([statement]):
-                stop = _Stop(self._before[id(block[at + 1])]) if at + 1 < len(block) else None
-                if isinstance(statement, If):
-                    ways = (self._onward(way, stop or end, after_loop) for way in statement[1:3])
-                    lines += self._choice(statement.value, *ways)
-                elif isinstance(statement, Loop):
-                    # The top of a loop runs after its body, so that all states take each turn together.
-                    top = _Stop(self._before[id(statement)], place=statement.place)
-                    top.lines = self._onward(statement.body, top, stop or end)
-                    lines += self._jump(self._numbered(top))
-                if not stop:
-                    return own
-                self._numbered(stop)
-            elif stop and not self.watched and stop.runs_once(statement):
-                stop.once += self.lines([statement])
-                continue
-            else:
-                lines += self.lines([statement])
-                if not self._sums_up_rolls(statement, block[at + 1 :]):
-                    continue
-                stop = self._numbered(_Stop(self._before[id(block[at + 1])]))
-                lines += self._jump(stop)
-            lines = stop.lines
-        lines += self._jump(end)
-        return own
-
-    def _sums_up_rolls(self, statement: Statement, rest: Block) -> bool:
-        """Whether two rolls have just become one value, such as a margin, with much still to do."""
-        if not isinstance(statement, Assign) or len(rest) < _WORTH_MERGING:
-            return False
-        if statement.value.form in self._rolled:
-            self._rolled.add(statement.name)
-        spent = statement.value.names & self._rolled - self._before[id(rest[0])]
-        return len(spent) > 1 and not rolls(rest[:_WORTH_MERGING])
-
-    def _stage(self, stop: _Stop, numbers: Mapping[str, int], slots: Mapping[str, int]) -> list[str]:
-        targets = {numbers[token] for line in stop.lines for token in re.findall(r"to@(\d+)", line)}
-        body = [re.sub(r"@(\d+)", lambda token: str(numbers[token[1]]), line) for line in stop.lines]
-        roll = self.text(stop.roll.value) if stop.roll else ""
-
-        def opening(code: str) -> list[str]:
-            return [f"{name} = givens[{slots[name]}]" for name in set(re.findall(rf"{GIVEN}\d+", code))]
-
-        crowded = [f"if len(to{at}) > {MOST_STATES}: crowded()" for at in targets]
-        weigh = f"{self._weight} ="
-        if stop.roll:
-            # Each result of the roll starts from the same state, whatever the last one made of it.
-            changed = sorted((stop.names | _assigned(stop.once)) & _assigned(body))
-            each = [
-                *(f"{name} = None" for name in changed if name not in stop.names),
-                *stop.once,
-                *(f"was_{name} = {name}" for name in changed),
-                f"for {stop.roll.name}, ways in chance.weights.items():",
-                *_indented([f"{weigh} share * ways", *(f"{name} = was_{name}" for name in changed), *body]),
-            ]
-            loop = [
-                f"for ({stop.state}, share), chance in zip(states.items(), chances):",
-                *_indented(["share *= common // chance.total", *each, *crowded]),
-            ]
+    def statement(self, statement: Statement) -> None:
+        if isinstance(statement, Jump):
+            position = self._positions[statement.label]
+            self.line("key = ", statement.value)
+            self.line(f"to{position}[key] = held{position}(key, 0) + {self._weight}")
         else:
-            loop = [f"for {stop.state}, {self._weight} in states.items():", *_indented(body)]
-        ready = [f"to{at} = waiting[{at}]; held{at} = to{at}.get" for at in targets]
-        lines = [
-            f"def carry{stop.number}(states, chances, common, waiting, givens, tables, budget, watcher):",
-            *_indented([*opening("".join(stop.once + body)), *ready, *loop]),
-        ]
-        if stop.roll:
-            found = [*opening(roll), f"for {stop.state} in states: yield {roll}"]
-            lines += [f"def chances{stop.number}(states, givens, tables):", *_indented(found)]
-        return lines
+            super().statement(statement)
+
+    def _fetch_givens(self, names: Names) -> None:
+        for name in sorted(names):
+            if name in self._slots:
+                self.line(f"{name} = givens[{self._slots[name]}]")
+
+    def throws(self, plan: StagePlan, throw: Value) -> None:
+        """Writes the function that gives each state's throw."""
+        with self.under(f"def throws{plan.label}(states, givens, tables)"):
+            self._fetch_givens(throw.names)
+            self.line(f"for {_targets(plan.state)} in states: yield ", throw)
+
+    def carry(self, plan: StagePlan) -> None:
+        """Writes the function that moves the weight of each state on to later stages."""
+        jumps = [statement for statement in walk(plan.body) if isinstance(statement, Jump)]
+        onward = sorted({self._positions[jump.label] for jump in jumps})
+        takes = "states, throws, common, waiting, givens, tables, budget, watcher"
+        with self.under(f"def carry{plan.label}({takes})"):
+            self._fetch_givens(read_in(plan.once + plan.body))
+            for position in onward:
+                self.line(f"to{position} = waiting[{position}]")
+                self.line(f"held{position} = to{position}.get")
+            if plan.roll:
+                self._each_result(plan, plan.roll.name, onward)
+            else:
+                with self.under(f"for {_targets(plan.state)}, {self._weight} in states.items()"):
+                    self.block(plan.body)
+
+    def _each_result(self, plan: StagePlan, rolled: str, onward: Sequence[int]) -> None:
+        # Each result of the roll starts from the same state, whatever the last one made of it.
+        at_start = set_in(plan.once).union(plan.state)
+        restored = sorted(at_start & set_in(plan.body))
+        pairs = f"{self.name_of(zip)}(states.items(), throws)"
+        with self.under(f"for ({_targets(plan.state)}, share), throw in {pairs}"):
+            self.line("share *= common // throw.total")
+            for name in restored:
+                if name not in plan.state:
+                    self.line(f"{name} = None")
+            self.block(plan.once)
+            for name in restored:
+                self.line(f"was_{name} = {name}")
+            with self.under(f"for {rolled}, ways in throw.weights.items()"):
+                self.line(f"{self._weight} = share * ways")
+                for name in restored:
+                    self.line(f"{name} = was_{name}")
+                self.block(plan.body)
+            for position in onward:
+                too_many = f"{self.name_of(len)}(to{position}) > {MOST_STATES}"
+                self.line(f"if {too_many}: {self.name_of(crowded)}()")
 
 
-def _assigned(lines: Sequence[str]) -> set[str]:
-    return set(re.findall(r"(\w+) = ", "\n".join(lines)))
+def write_stages(plans: Sequence[StagePlan], givens: Sequence[str], *, watched: bool) -> list[Stage]:
+    """Planned stages, ready to run. `givens` names each value of the assessment that they will be given."""
+    writer = _StageWriter(plans, givens, watched=watched)
+    for plan in plans:
+        writer.carry(plan)
+        if plan.roll:
+            writer.throws(plan, plan.roll.value)
+    functions = writer.compiled()
 
-
-def _size(lines: Sequence[str]) -> int:
-    """A rough measure of the work in some code, of which the shortest stage has 1."""
-    code = "".join(lines)
-    return 1 + (len(code) + sum(work * code.count(piece) for piece, work in _SLOW.items())) // 250
+    stages = []
+    for plan in plans:
+        stage = Stage(
+            throws=cast(Throws | None, functions.get(f"throws{plan.label}")),
+            carry=cast(Carry, functions[f"carry{plan.label}"]),
+            roll=plan.roll,
+            loop=plan.loop,
+            size=size_of(plan.once + plan.body),
+        )
+        stages.append(stage)
+    return stages

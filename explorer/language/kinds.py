@@ -31,7 +31,8 @@ NUMERIC = NUMBER | TRUTH
 SAYS_NO = "no"  # Among the texts of a table's cells, stands for any that says no.
 
 _WORDS = {
-    **dict.fromkeys(("whole", "fraction"), "a number"),
+    "whole": "a number",
+    "fraction": "a number",
     "truth": "true or false",
     "text": "text",
     "column": "a column",
@@ -50,31 +51,38 @@ class Shape:
 
 
 def one(name: str, which: object = None) -> Kind:
+    """The kind of a single sort."""
     return frozenset({Sort(name, which)})
 
 
 def either(kinds: Iterable[Kind]) -> Kind:
+    """The kind of a value that may be of any of several."""
     return NOTHING.union(*kinds)
 
 
 def with_fields(fields: Mapping[str, Kind]) -> Kind:
+    """The kind of a result with some fields."""
     return one("fields", Shape(tuple(fields.items())))
 
 
 def fields_of(kind: Kind) -> dict[str, Kind]:
+    """Each field that a value may have, and its kind."""
     fields: dict[str, Kind] = {}
     for sort in kind:
-        for name, each in sort.which.fields if isinstance(sort.which, Shape) else ():
-            fields[name] = fields.get(name, NOTHING) | each
+        if isinstance(sort.which, Shape):
+            for name, field_kind in sort.which.fields:
+                fields[name] = fields.get(name, NOTHING) | field_kind
     return fields
 
 
 def lists_of(kind: Kind) -> list[tuple[Kind, ...]]:
+    """For each list that a value may be, the kinds of its items."""
     return [sort.which for sort in kind if sort.name == "list" and isinstance(sort.which, tuple)]
 
 
 def items_of(kind: Kind) -> Kind:
-    return either(item for each in lists_of(kind) for item in each)
+    """What any item of a list may be."""
+    return either(map(either, lists_of(kind)))
 
 
 def named(kind: Kind, name: str) -> list[str]:
@@ -83,18 +91,43 @@ def named(kind: Kind, name: str) -> list[str]:
 
 
 def sorts(kind: Kind) -> set[str]:
+    """The names of the sorts that a value may be of."""
     return {sort.name for sort in kind}
 
 
+def is_only(kind: Kind, *names: str) -> bool:
+    """Whether a value can be of no sort but these."""
+    return sorts(kind).issubset(names)
+
+
+def is_known_text(kind: Kind) -> bool:
+    """Whether a value is one of some texts that are all known before the rule runs."""
+    return bool(kind) and len(named(kind, "text")) == len(kind)
+
+
+def counted(kind: Kind) -> Kind:
+    """What arithmetic makes of a value: true and false count as whole numbers."""
+    if Sort("fraction") in kind:
+        return NUMBER
+    return WHOLE
+
+
 def in_words(kind: Kind) -> str:
-    return " or ".join(sorted({_WORDS[name] for name in sorts(kind) if name in _WORDS})) or "nothing"
+    """A kind as a message names it."""
+    words = {_WORDS[name] for name in sorts(kind) if name in _WORDS}
+    return " or ".join(sorted(words)) or "nothing"
 
 
 def kind_of(value: object) -> Kind:
+    """The kind of one value."""
     if isinstance(value, Fields):
-        return with_fields({name: kind_of(each) for name, each in value.items()})
+        return with_fields({name: kind_of(field) for name, field in value.items()})
     if isinstance(value, str):
         return one("text", value)
     if isinstance(value, Column):
         return COLUMN
-    return TRUTH if isinstance(value, bool) else NUMBER if isinstance(value, Fraction) else WHOLE
+    if isinstance(value, bool):
+        return TRUTH
+    if isinstance(value, Fraction):
+        return NUMBER
+    return WHOLE

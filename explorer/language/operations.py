@@ -1,11 +1,10 @@
 """What compiled formulas call. Each raises `ExplorerError` in plain words, and the rule adds the line."""
 
-import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from explorer.model.axis import Column
 from explorer.model.errors import InputError, LimitError, MissingValueError, Prohibited, unknown
@@ -26,6 +25,7 @@ from explorer.model.notation import (
     with_plain_signs,
     yes_or_no,
 )
+from explorer.model.record import Record
 from explorer.model.table import Table
 
 MOST_DIGITS = 30
@@ -47,24 +47,48 @@ def shown(value: object) -> str:
         return amount(value)
     if isinstance(value, tuple):
         return ", ".join(map(shown, value))
-    return value.replace("_", " ") if isinstance(value, str) else str(value)
+    if isinstance(value, str):
+        return value.replace("_", " ")
+    return str(value)
+
+
+def written(value: object, signed: bool = False) -> str:
+    """A value as the working prints it. If it is to be `signed`, a number above 0 gets a +."""
+    if not signed:
+        return shown(value)
+    if isinstance(value, bool):
+        value = int(value)
+    text = shown(value)
+    return f"+{text}" if text[:1].isdigit() else text
 
 
 def bounded(value: Number) -> Number:
+    """A number in its simplest form, unless it is past the limit."""
     if type(value) is int and -_TOO_BIG < value < _TOO_BIG:
         return value
     if abs(value.numerator) >= _TOO_BIG or value.denominator >= _TOO_BIG:
         raise LimitError(f"This number is past the limit of {MOST_DIGITS} digits.")
-    return value.numerator if value.denominator == 1 else value
+    if value.denominator == 1:
+        return value.numerator
+    return value
+
+
+def bounded_text(text: str) -> str:
+    """A text, unless it is past the limit."""
+    if len(text) > MOST_TEXT:
+        raise LimitError(f"This text is past the limit of {MOST_TEXT} characters.")
+    return text
 
 
 def number(value: object) -> Number:
+    """The value, which must be a number."""
     if not isinstance(value, int | Fraction):
         raise InputError(f"A number is needed here, and “{shown(value)}” is not one.")
     return value
 
 
 def whole(value: object) -> int:
+    """The value, which must be a whole number."""
     if type(value) is int:
         return value
     if number(value).denominator != 1:
@@ -73,24 +97,25 @@ def whole(value: object) -> int:
 
 
 def column(value: object) -> Column:
+    """The value, which must be a column."""
     if not isinstance(value, Column):
         raise InputError(f"A column is needed here, and “{shown(value)}” is not one.")
     return value
 
 
-def add(one: object, other: object) -> Any:
+def add(one: object, other: object) -> object:
+    """`+`, where either value may be a column or text."""
     if isinstance(one, Column):
         return one.shifted(whole(other))
     if isinstance(other, Column):
         return other.shifted(whole(one))
     if isinstance(one, str) and isinstance(other, str):
-        if len(one) + len(other) > MOST_TEXT:
-            raise LimitError(f"This text is past the limit of {MOST_TEXT} characters.")
-        return one + other
+        return bounded_text(one + other)
     return bounded(number(one) + number(other))
 
 
-def subtract(one: object, other: object) -> Any:
+def subtract(one: object, other: object) -> object:
+    """`-`, where either value may be a column."""
     if isinstance(one, Column):
         if isinstance(other, Column):
             return one.place - one.counterpart(other).place
@@ -98,33 +123,26 @@ def subtract(one: object, other: object) -> Any:
     return bounded(number(one) - number(other))
 
 
-def _divisor(value: Number) -> Number:
-    if not value:
-        raise InputError("This divides by zero.")
-    return value
-
-
 def divide(one: Number, other: Number) -> Number:
-    return bounded(Fraction(one, _divisor(other)))
+    """An exact quotient."""
+    return bounded(Fraction(one, other))
 
 
-def divide_down(one: Number, other: Number) -> Number:
-    return bounded(one // _divisor(other))
-
-
-def ordered(*values: object) -> Sequence[Any]:
+def ordered(values: Sequence[object]) -> Sequence[Number | Column]:
     """Numbers, or columns; beside a column, text is the heading of another."""
-    beside = next((each for each in values if isinstance(each, Column)), None)
+    beside = next((value for value in values if isinstance(value, Column)), None)
     if beside is None:
         return list(map(number, values))
-    return [beside.counterpart(each) if isinstance(each, str) else column(each) for each in values]
+    return [beside.counterpart(value) if isinstance(value, str) else column(value) for value in values]
 
 
-def compare(sign: str, one: object, other: object) -> bool:
-    return bool(getattr(operator, sign)(*ordered(one, other)))
+def compare(sign: Callable[[object, object], bool], one: object, other: object) -> bool:
+    """`<` and the like, where either value may be a column."""
+    return sign(*ordered((one, other)))
 
 
 def field(value: object, name: str) -> object:
+    """A field of a value that may have none."""
     if not isinstance(value, Fields):
         raise InputError(f"“{shown(value)}” has no {name}.")
     return value[name]
@@ -139,7 +157,9 @@ def meaning(table: Table, text: str) -> object:
 
 
 def unpacked(values: object, count: int) -> tuple[object, ...]:
-    values = values if isinstance(values, tuple) else (values,)
+    """The values for some names, of which there must be just so many."""
+    if not isinstance(values, tuple):
+        values = (values,)
     if len(values) != count:
         raise InputError(f"There are {plural(count, 'name')} here for {plural(len(values), 'value')}.")
     return values
@@ -155,12 +175,13 @@ def item(values: tuple[object, ...], at: object) -> object:
 
 
 @lru_cache(maxsize=1024, typed=True)
-def _step(step: Any) -> Fields:
+def _step(step: Record) -> Fields:
     """Cached, so that equal steps are one value and their situations share their chances."""
     return Fields(shown(step), step._asdict())
 
 
-def steps(path: tuple[Any, ...]) -> tuple[Fields, ...]:
+def steps(path: tuple[Record, ...]) -> tuple[Fields, ...]:
+    """A path as a list of results with fields."""
     return tuple(map(_step, path))
 
 
@@ -168,7 +189,9 @@ def as_outcome(value: object) -> object:
     """A value as an outcome: a number, true or false, or text."""
     if isinstance(value, Column | Fields):
         return value.text
-    return bounded(value + 0) if isinstance(value, int | Fraction) else value
+    if isinstance(value, int | Fraction):
+        return bounded(value + 0)
+    return value
 
 
 def named(spellings: Spellings, value: object) -> object:
@@ -177,15 +200,18 @@ def named(spellings: Spellings, value: object) -> object:
 
 
 def forbid(why: object) -> NoReturn:
+    """Prohibits the situation."""
     text = str(why)
     raise Prohibited(text[:1].upper() + text[1:])
 
 
 def unset(cause: str) -> NoReturn:
+    """Refuses a name that no line has set."""
     raise MissingValueError(cause)
 
 
 def endless() -> NoReturn:
+    """Refuses a loop that has had too many turns."""
     raise LimitError(
         f"This loop can go on past the limit of {MOST_TURNS:,} turns. "
         "Give it an end, such as a count of rounds."
@@ -193,6 +219,7 @@ def endless() -> NoReturn:
 
 
 def crowded() -> NoReturn:
+    """Refuses a rule that has too many states."""
     raise LimitError(f"This rule is past the limit of {MOST_STATES:,} states at once. {SMALLER}")
 
 
@@ -202,12 +229,18 @@ _VULGAR = str.maketrans({"½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4
 
 @lru_cache(maxsize=4096)
 def as_number(text: str) -> Number | None:
-    words = plain(text.translate(_VULGAR))
+    """The number that a chart prints as some text, such as `+2`, `×½`, `2 left` or a dash."""
     if is_dash(text):
         return 0
-    if found := _NUMBER.fullmatch(re.sub(r"^([x×+-]) ", r"\1", words)):
-        return bounded(sum(map(Fraction, found[2].split()), Fraction(0)) * (-1 if found[1] == "-" else 1))
-    return shift(words) if re.fullmatch(r"\d{1,2} ?(left|right)", words) else None
+    words = plain(text.translate(_VULGAR))
+    found = _NUMBER.fullmatch(re.sub(r"^([x×+-]) ", r"\1", words))
+    if found:
+        sign, figures = found.groups()
+        size = sum(map(Fraction, figures.split()), Fraction(0))
+        return bounded(-size if sign == "-" else size)
+    if re.fullmatch(r"\d{1,2} ?(left|right)", words):
+        return shift(words)
+    return None
 
 
 _WORD = re.compile(r"[a-z]{3}")

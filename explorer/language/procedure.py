@@ -2,132 +2,66 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import repeat
 from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias, cast
 
 from explorer.language import wording
-from explorer.language import wording as telling
-from explorer.language.operations import shown
+from explorer.language.lights import lit_cells
 from explorer.language.rule import Rule
-from explorer.language.run import Avoider, Budget, Census, Follower, Read, Told, Watcher, run
+from explorer.language.run import Budget, Givens, run
+from explorer.language.watchers import Tally, Watcher
 from explorer.language.wording import Said
-from explorer.model.chance import Chance
-from explorer.model.dice import Throw
+from explorer.model.chance import Chance, RollDecider
 from explorer.model.errors import LimitError, NoMeaningError
-from explorer.model.notation import in_words
-from explorer.model.plots import Square, Squares
 from explorer.model.procedure import Procedure
-from explorer.model.record import Situation
+from explorer.model.record import Record, Situation
 from explorer.model.result import Light, Result, meaningless_in
-from explorer.model.sides import ATTACKER, DEFENDER, Side, side_of
-from explorer.model.table import Cell, Lookup, Table, Tables, TableThrow
+from explorer.model.table import Lookup, Tables
 from explorer.model.trace import Player
 from explorer.model.working import Line, Working
 
-
-class _Lit(NamedTuple):
-    table: Table
-    name: str
-    side: Side | None
-    one_turn: bool  # Of a loop whose heading names each turn.
-
-
-def _visits(rule: Rule, census: Census) -> Iterator[tuple[_Lit, int, Counter[Cell]]]:
-    """For each stage, the cells that each step reaches in it."""
-    titles: dict[str, set[str]] = {}  # What each heading that shows values last read as.
-    for total, events in census.stages:
-        told: dict[str, set[str]] = defaultdict(set)
-        for step, what, *_ in events:
-            if isinstance(what, tuple) and rule.wordings[step].titled:
-                told[rule.wordings[step].heading].add(what[-1])
-        here: dict[tuple[_Lit, int], Counter[Cell]] = defaultdict(Counter)
-        for (step, what, *cell), weight in events.items():
-            if isinstance(what, tuple):
-                continue
-            wording, rolled = rule.wordings[step], isinstance(what, TableThrow)
-            table = what.table if rolled else what
-            # Only a table of one row has room for the chances of each turn. A roll is told before its stage.
-            names = (titles if rolled else titles | told).get(wording.heading, ())
-            one_turn = len(table.rows) == 1 and len(names) == 1
-            lit = _Lit(table, min(names) if one_turn else wording.title, wording.side, one_turn)
-            share = weight * (census.total // total)
-            for place, ways in what.landings.items() if rolled else [(cell[0], 1)]:
-                here[lit, step][place] += share // what.total * ways if rolled else share
-        titles |= told
-        yield from ((*key, cells) for key, cells in here.items())
-
-
-def lit_cells(rule: Rule, givens: tuple[Any, ...], tables: Tables, *, telling: bool = False) -> list[Light]:
-    """A cell lights with the chance that it is read at all, which is not the sum if it can be read again."""
-    return _lights(rule, givens, tuple(tables.values()), telling)
-
-
-@lru_cache(maxsize=2048)
-def _lights(rule: Rule, givens: tuple[Any, ...], each: tuple[Table, ...], telling: bool) -> list[Light]:
-    tables = {table.key: table for table in each}
-    rule.watch(givens, tables, census := Census(), telling=telling)
-    visits: dict[_Lit, list[Counter[Cell]]] = defaultdict(list)
-    steps: dict[_Lit, set[int]] = defaultdict(set)
-    for lit, step, cells in _visits(rule, census):
-        visits[lit].append(cells)
-        steps[lit].add(step)
-    budget = Budget()
-
-    def first_time(lit: _Lit) -> Light:
-        first = {cell: Fraction(min(it, census.total), census.total) for cell, it in visits[lit][0].items()}
-        return Light(lit.table.key, f"{lit.name}, the first time", lit.side, first)
-
-    def light(lit: _Lit) -> Light:
-        again = not lit.one_turn and any(map(rule.can_repeat, steps[lit]))
-        shares = {}
-        for cell, weight in sum(visits[lit], Counter()).items():
-            shares[cell] = Fraction(weight, census.total)
-            if again or weight > census.total or sum(cell in it for it in visits[lit]) > 1:
-                if lit.one_turn:
-                    return first_time(lit)
-                avoider = Avoider(steps[lit], lit.table, cell)
-                try:
-                    never = rule.watch(givens, tables, avoider, telling=telling, budget=budget)
-                except LimitError:
-                    return first_time(lit)
-                shares[cell] = 1 - Fraction(sum(never.weights.values()), never.total)
-        return Light(lit.table.key, lit.name, lit.side, shares)
-
-    return list(map(light, visits))
-
-
 MOST_CACHED_MEASURES = 32
 MOST_CACHED_MEANS = 4096  # Of each measure.
-_Means = tuple[dict[object, Fraction], Callable[[Any], object]]
-_field = lru_cache(maxsize=1024)(attrgetter)
+
+Score: TypeAlias = Callable[[Record], int | Fraction]
+Badging: TypeAlias = Callable[[Situation, Tables, Working], None]
+
+
+class _Means(NamedTuple):
+    """The means of one score found so far, by only that part of an assessment which they rest on."""
+
+    found: dict[Hashable, Fraction]
+    key_of: Callable[[Givens], Hashable]
+    tables: Tables  # Kept so that their `id` is not used again.
 
 
 class Roller:
     """A procedure's `roll`. It caches each mean by only what that mean rests on."""
 
-    def __init__(self, rule: Rule, outcome: type[Any]) -> None:
-        self.rule, self.outcome = rule, outcome
-        self.cached: dict[tuple[object, int], tuple[_Means, Tables]] = {}
+    def __init__(self, rule: Rule, outcome: type[Record]) -> None:
+        self.rule = rule
+        self.outcome = outcome
+        self.fields: dict[str, Score] = {name: attrgetter(name) for name in rule.kinds}
+        self.cached: dict[tuple[Score, int], _Means] = {}
 
-    def means(self, score: object, fields: tuple[str, ...], tables: Tables) -> _Means:
-        """The means found so far, and what picks their key from an assessment."""
+    def means(self, score: Score, fields: tuple[str, ...], tables: Tables) -> _Means:
+        """The means found so far of a score that reads some fields."""
         key = score, id(tables)
         if key not in self.cached:
             if len(self.cached) >= MOST_CACHED_MEASURES:
                 self.cached.clear()
             needs = self.rule.version(fields).needs
-            # Keeping the tables keeps their `id` from being used again.
-            self.cached[key] = ({}, itemgetter(*needs) if needs else len), tables
-        return self.cached[key][0]
+            key_of = itemgetter(*needs) if needs else len
+            self.cached[key] = _Means({}, key_of, tables)
+        return self.cached[key]
 
-    def __call__(self, assessment: tuple[Any, ...], tables: Tables) -> Chance[Any]:
+    def __call__(self, assessment: Givens, tables: Tables) -> Chance[Record]:
         chance = _Rolled(self, assessment, tables)
         if self.rule.may_forbid_late:
             with suppress(NoMeaningError):
@@ -135,67 +69,82 @@ class Roller:
         return chance
 
 
-class _Rolled(Chance[Any]):
+class _Rolled(Chance[Record]):
     """Worked out when first asked, since a sweep wants only means, and a fight only some of the outcomes."""
 
-    __slots__ = ("_part", "_whole", "assessment", "roller", "tables")
+    __slots__ = ("_is_whole", "_part", "_part_fields", "assessment", "roller", "tables")
 
-    def __init__(self, roller: Roller, assessment: tuple[Any, ...], tables: Tables) -> None:
-        self.roller, self.assessment, self.tables, self._whole = roller, assessment, tables, False
-        self._part: tuple[tuple[str, ...], Chance[Any]] | None = None  # Measures often read the same outcome.
+    def __init__(self, roller: Roller, assessment: Givens, tables: Tables) -> None:
+        self.roller = roller
+        self.assessment = assessment
+        self.tables = tables
+        self._is_whole = False
+        self._part_fields: tuple[str, ...] = ()  # Those last asked for: measures often read the same.
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         if name not in Chance.__slots__:
             raise AttributeError(name)
         self.work_out()
         return getattr(self, name)
 
-    def _run(self, only: tuple[str, ...]) -> Chance[Any]:
-        lights = partial(lit_cells, self.roller.rule, self.assessment, self.tables)
+    def _run(self, only: tuple[str, ...]) -> Chance[Record]:
+        rule = self.roller.rule
+        lights = partial(lit_cells, rule, self.assessment, self.tables)
         causes = meaningless_in(self.tables, lights)
-        if causes and not self.roller.rule.as_printed.issuperset(only or self.roller.rule.kinds):
+        if causes and not rule.as_printed.issuperset(only or rule.kinds):
             raise causes[0]
-        chance = run(self.roller.rule.version(only).stages, self.assessment, self.tables, Budget())
-        outcomes = map(tuple.__new__, repeat(self.roller.outcome), chance.weights)
-        return Chance.unchecked(dict(zip(outcomes, chance.weights.values(), strict=True)), chance.total)
+        chance = run(rule.version(only).stages, self.assessment, self.tables, Budget())
+        records = map(tuple.__new__, repeat(self.roller.outcome), chance.weights)
+        weights = dict(zip(records, chance.weights.values(), strict=True))
+        return Chance.unchecked(weights, chance.total)
 
     def work_out(self) -> None:
-        if not self._whole:
+        """Works out the chance of every outcome, unless that has been done."""
+        if not self._is_whole:
             chance = self._run(())
-            self.weights, self.total, self._whole = chance.weights, chance.total, True
+            self.weights = chance.weights
+            self.total = chance.total
+            self._is_whole = True
 
-    def only(self, fields: tuple[str, ...]) -> Chance[Any]:
-        return self if self._whole or not fields else self._run(fields)
+    def only(self, fields: tuple[str, ...]) -> Chance[Record]:
+        if self._is_whole or not fields:
+            return self
+        return self._run(fields)
 
-    def mean(self, score: Callable[[Any], Any] = Fraction, fields: tuple[str, ...] = ()) -> Fraction:
-        if self._whole or not fields:
+    def mean(self, score: Score = Fraction, fields: tuple[str, ...] = ()) -> Fraction:  # type: ignore[assignment]
+        if self._is_whole or not fields:
             return super().mean(score)
-        means, rests_on = self.roller.means(score, fields, self.tables)
-        key = rests_on(self.assessment)
-        mean = means.get(key)
+        found, key_of, _ = self.roller.means(score, fields, self.tables)
+        key = key_of(self.assessment)
+        mean = found.get(key)
         if mean is None:
-            if len(means) >= MOST_CACHED_MEANS:
-                means.clear()
-            if not self._part or self._part[0] != fields:
-                self._part = fields, self._run(fields)
-            mean = means[key] = self._part[1].mean(score)
+            if len(found) >= MOST_CACHED_MEANS:
+                found.clear()
+            if self._part_fields != fields:
+                self._part = self._run(fields)
+                self._part_fields = fields
+            mean = found[key] = self._part.mean(score)
         return mean
 
     def field_mean(self, name: str) -> Fraction:
-        return self.mean(_field(name), (name,))
+        return self.mean(self.roller.fields[name], (name,))
 
-    def rolls(self) -> Iterable[Chance[Any]]:
-        if not self.roller.rule.reads_late:
+    def rolls(self) -> Iterable[Chance[object]]:
+        rule = self.roller.rule
+        if not rule.reads_late:
             return []
-        self.roller.rule.watch(self.assessment, self.tables, census := Census(), telling=False)
-        events = census.events()
-        return [Lookup(table, cell[0], "", None) if cell else table for _, table, *cell in events]
+        tally = Tally()
+        rule.watch(self.assessment, self.tables, tally, narrated=False)
+        throws = dict.fromkeys(throw for stage in tally.stages for _, throw in stage.throws)
+        reads = dict.fromkeys((table, cell) for stage in tally.stages for _, table, cell in stage.reads)
+        return [*throws, *(Lookup(table, cell, "", None) for table, cell in reads)]
 
-    def play(self, player: Any) -> Any:
+    def play(self, player: RollDecider) -> Record:
         """For a Python rule that builds on this one. It hears of the rolls, but not of the steps between."""
-        follower = telling.follower(self.roller.rule, self.tables, player)
-        (outcome,) = self.roller.rule.watch(self.assessment, self.tables, follower, telling=False).weights
-        return self.roller.outcome(*outcome)
+        rule = self.roller.rule
+        follower = wording.follower(rule, self.tables, cast(Player, player))
+        (outcome,) = rule.watch(self.assessment, self.tables, follower, narrated=False).weights
+        return self.roller.outcome._make(outcome)
 
 
 @dataclass
@@ -204,22 +153,44 @@ class Early:
 
     rule: Rule
     watcher: Watcher
-    givens: tuple[Any, ...]
+    givens: Givens
 
     @cached_property
     def steps(self) -> list[Said]:
-        return [telling.heard(self.rule, *each) for each in self.watcher.told]
+        """Each step that was taken."""
+        return [wording.heard(self.rule, step, values, cells) for step, values, cells in self.watcher.told]
+
+    def lines(self, tables: Tables) -> list[Line]:
+        """Those steps as lines of the working."""
+        return wording.lines_of(self.rule, self.steps, tables)
 
 
-Badging = Callable[[Any, Tables, Working], None]
-
-
-def _assess_watched(rule: Rule, situation: Situation, tables: Tables, watcher: Watcher) -> tuple[Any, Any]:
+def _assess_watched(
+    rule: Rule, situation: Situation, tables: Tables, watcher: Watcher
+) -> tuple[Givens, Givens]:
     """Every figure rests on the cells that are read before the dice, so each must have a meaning."""
     assessed = rule.assess_watched(situation, tables, watcher)
     for key, cells in watcher.used.items():
-        tables[key].check_meanings(sorted(cells))
+        if tables[key].meaningless:
+            tables[key].check_meanings(sorted(cells))
     return assessed
+
+
+def _select_columns(rule: Rule, watcher: Watcher, tables: Tables, working: Working) -> None:
+    """Notes, for each table, the column that the steps reached and the one that they started from."""
+    starts: dict[str, tuple[int, str | None]] = {}
+    for step, values, _ in watcher.told:
+        worded = rule.wordings[step]
+        if worded.role == "roll":
+            is_on_table = len(values) > 2 + bool(worded.titled)
+            if is_on_table:
+                key, _, reached = values[:3]
+                before, heading = starts.get(key, (None, reached.others.heading))
+                working.select(tables[key], reached.index, before, heading)
+        elif column := wording.column_in(worded, values):
+            key = column.axis.table
+            before, heading = starts.setdefault(key, (column.index, column.others.heading))
+            working.select(tables[key], column.index, before, heading)
 
 
 def assess(
@@ -229,35 +200,35 @@ def assess(
     situation: Situation,
     tables: Tables,
     working: Working,
-) -> Any:
+) -> Givens:
+    """A procedure's `assess`. What is added to the names in `totals` is entered in the working's ledger."""
     watcher = Watcher()
     assessment, givens = _assess_watched(rule, situation, tables, watcher)
-    early = working.early = Early(rule, watcher, givens)
-    working.word, working.used = lambda: telling.lines_of(rule, early.steps, tables), watcher.used
-    working.entries = list(telling.entries(rule, early.steps, totals)) if totals else []
-    first: dict[str, tuple[int | None, str | None]] = {}
-    for step, values, _ in watcher.told:
-        wording = rule.wordings[step]
-        if wording.role == "roll":
-            if len(values) > 2 + bool(wording.titled):
-                start = first.get(values[0], (None, values[2].others.heading))
-                working.select(tables[values[0]], values[2].index, *start)
-        elif column := telling.column_in(wording, values):
-            start = first.setdefault(column.axis.table, (column.index, column.others.heading))
-            working.select(tables[column.axis.table], column.index, *start)
+    early = Early(rule, watcher, givens)
+    working.early = early
+    working.word = partial(early.lines, tables)
+    working.used = watcher.used
+    if totals:
+        working.entries = list(wording.entries(rule, early.steps, totals))
+    _select_columns(rule, watcher, tables, working)
     badge(situation, tables, working)
     return assessment
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class FormulaProcedure(Procedure):
+    """A procedure of a game file."""
+
     rule: Rule
 
     @cached_property
-    def assessment(self) -> Callable[[Any], Any]:
-        work, settle, tables = self.rule.assess, self.inputs.settle, self.tables
+    def assessment(self) -> Callable[[Situation], Hashable]:
+        rule = self.rule
+        tables = self.tables
+        settle = self.inputs.settle
         if any(table.meaningless for table in tables.values()):
-            return lambda situation: _assess_watched(self.rule, settle(situation)[0], tables, Watcher())[0]
+            return lambda situation: _assess_watched(rule, settle(situation)[0], tables, Watcher())[0]
+        work = rule.assess
         return lambda situation: work(settle(situation)[0], tables)
 
     def resolve(self, situation: Situation) -> Result:
@@ -271,127 +242,54 @@ class FormulaProcedure(Procedure):
         """A chart's cells that were all read before the dice are lit already."""
         if not self.rule.reads_late:
             return []
-        titled, used = any(each.titled for each in self.rule.wordings), result.working.used
-        givens: Any = result.working.early.givens if titled else result.assessment
-        return [
-            each
-            for each in lit_cells(self.rule, givens, self.tables, telling=titled)
-            if self.tables[each.table].dice or not each.cells.keys() <= used.get(each.table, set())
-        ]
+        if any(worded.titled for worded in self.rule.wordings):
+            lights = lit_cells(self.rule, result.working.early.givens, self.tables, narrated=True)
+        else:
+            lights = lit_cells(self.rule, cast(Givens, result.assessment), self.tables)
+        shown = []
+        for light in lights:
+            read_early = result.working.used.get(light.table, set())
+            if self.tables[light.table].dice or not light.cells.keys() <= read_early:
+                shown.append(light)
+        return shown
+
+    def _work_out_late_steps(self, givens: Givens) -> list[Said]:
+        tally = Tally()
+        try:
+            self.rule.watch(givens, self.tables, tally, narrated=True)
+        except LimitError:
+            # Keeping every value that a step shows can take more states than the figures do.
+            return []
+        return wording.late_steps(self.rule, tally)
 
     @cached_property
-    def _late_steps(self) -> Callable[[tuple[Any, ...]], list[Said]]:
-        def late_steps(givens: tuple[Any, ...]) -> list[Said]:
-            try:
-                self.rule.watch(givens, self.tables, census := Census(), telling=True)
-            except (
-                LimitError
-            ):  # Keeping every value that a step shows can take more states than the figures do.
-                return []
-            return telling.late_steps(self.rule, census)
-
-        return lru_cache(maxsize=128)(late_steps)
+    def _late_steps(self) -> Callable[[Givens], list[Said]]:
+        return lru_cache(maxsize=128)(self._work_out_late_steps)
 
     def steps(self, result: Result) -> list[Said]:
         """Every step as it ran, those that the working leaves out too."""
-        early = result.working.early
-        cells = early.watcher.cells  # Read before the dice, for steps that go on to rest on them.
-        late = [it._replace(cells=cells.get(it.step, it.cells)) for it in self._late_steps(early.givens)]
-        return telling.in_order(self.rule, early.steps, [] if result.withheld else late)
+        early: Early = result.working.early
+        read_early = early.watcher.cells  # For steps that go on to rest on the dice.
+        late = []
+        if not result.withheld:
+            for said in self._late_steps(early.givens):
+                cells = read_early.get(said.step, said.cells)
+                late.append(said._replace(cells=cells))
+        return wording.in_order(self.rule, early.steps, late)
 
     def lines(self, result: Result) -> list[Line]:
-        lines = telling.lines_of(self.rule, self.steps(result), self.tables)
+        lines = wording.lines_of(self.rule, self.steps(result), self.tables)
         titles = {line.title for line in lines}
         return lines + [line for line in result.working.lines if line.title not in titles]
 
-    def play(self, result: Result, player: Player) -> Any:
-        follower = telling.follower(self.rule, self.tables, player, result.working.used)
-        (outcome,) = self.rule.watch(result.working.early.givens, self.tables, follower, telling=True).weights
-        return self.outcome(*outcome)
+    def play(self, result: Result, player: Player) -> Record:
+        follower = wording.follower(self.rule, self.tables, player, result.working.used)
+        givens = result.working.early.givens
+        (outcome,) = self.rule.watch(givens, self.tables, follower, narrated=True).weights
+        record: Record = self.outcome._make(outcome)
+        return record
 
     def clear_cache(self) -> None:
         super().clear_cache()
         assert isinstance(self.roll, Roller)
         self.roll.cached.clear()
-
-
-MOST_SQUARES = 900
-
-
-class _NextRoll(BaseException):
-    """Not an error, so nothing on its way may catch it as one."""
-
-
-class _Pair(Player):
-    """Gives the first rolls the values that it holds, and stops at the next."""
-
-    def __init__(self, *values: object) -> None:
-        super().__init__((), None)
-        self.values = list(values)
-        self.wanted: Any = None
-
-    def __call__(self, roll: Any) -> Any:
-        if not self.values:
-            self.wanted = roll
-            raise _NextRoll
-        self.events.clear()
-        return self.values.pop(0)
-
-
-def _falls(throw: Throw[Any] | None) -> Iterator[tuple[object, object, Fraction]]:
-    """Each natural total of a roll, or each count of a handful: its name, its value and its chance."""
-    if throw is None:
-        return
-    if throw.drm is None:
-        yield from ((shown(value), value, share) for value, share in throw.fractions().items())
-        return
-    values = list(throw.weights)
-    if isinstance(throw, TableThrow):
-        values = [throw.table.by_line[throw.line][place] for place in throw.table.places(throw.drm)]
-    for (total, ways), value in zip(throw.dice.totals.items(), values, strict=True):
-        yield total, value, Fraction(ways, throw.total)
-
-
-def _marked(value: object) -> tuple[str, Side | None]:
-    """A number is a margin, and the attacker's when above 0."""
-    if isinstance(value, bool) or not isinstance(value, int | Fraction):
-        return shown(value), side_of(str(value))
-    side: Side = ATTACKER if value > 0 else DEFENDER
-    return (f"{side[0].upper()}+{shown(abs(value))}", side) if value else ("Tie", None)
-
-
-def squares(name: str, result: Result) -> Squares:
-    """Each square shows what `name` comes to, and tells the steps that follow the two rolls."""
-    return _squares(name, result.procedure, result.working.early.givens)
-
-
-@lru_cache(maxsize=128)
-def _squares(name: str, procedure: FormulaProcedure, givens: tuple[Any, ...]) -> Squares:
-    rule, tables = procedure.rule, procedure.tables
-
-    def follow(*values: object) -> tuple[_Pair, object]:
-        player, seen = _Pair(*values), [""]
-        teller = wording.follower(rule, tables, player)
-
-        def say(step: int, told: Told, cells: list[Read]) -> None:
-            if not player.values:
-                teller.say(step, told, cells)
-                if (rule.wordings[step].role, rule.wordings[step].name) == ("sets", name):
-                    seen.append(told[0])
-
-        with suppress(_NextRoll):
-            rule.watch(givens, tables, Follower(teller.choose, say), telling=True)
-        return player, seen[-1]
-
-    first, second, made = follow()[0].wanted, None, list[Square]()
-    for across, one, share in _falls(first):
-        wanted = follow(one)[0].wanted
-        second = second or wanted
-        for up, other, chance in _falls(wanted):
-            if len(made) == MOST_SQUARES:
-                raise LimitError(f"A grid of two rolls is past the limit of {MOST_SQUARES} squares.")
-            player, value = follow(one, other)
-            text, side = _marked(value)
-            words = in_words("; ".join(event.step.text for event in player.events if event.step))
-            made.append(Square(across, up, share * chance, text, words, side))
-    return Squares(first.name if first else "", second.name if second else "", tuple(made))

@@ -1,308 +1,208 @@
-"""A rule once its functions are written out in place and each roll has a statement of its own."""
+"""A rule as statements, once its functions are written out in place and each roll stands alone."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
 
-from explorer.language.kinds import NOTHING, Kind
-from explorer.language.operations import shown
 from explorer.language.source import Place
-from explorer.model.notation import agreed, in_words
-from explorer.model.sides import Side, side_of
-from explorer.model.working import Ruling
-
-Names = frozenset[str]
+from explorer.language.values import NO_NAMES, Names, Value
 
 
 @dataclass(slots=True, eq=False)
-class Value:
-    """A piece of Python. Its `form` is always our own text, never the rule's."""
+class Assign:
+    """Sets a variable."""
 
-    form: str  # With a place for each part: `{0} + {1}`. A variable's form is its name.
-    parts: tuple[Value, ...] = ()
-    kind: Kind = NOTHING
-    place: Place | None = None  # Given if it can fail, or reads a cell.
-    watched: str = ""  # The form that also tells the watcher.
-    lazy: bool = False  # Only the first part is sure to be worked out.
-    names: Names = frozenset()  # The variables that it reads.
-    safe: bool = field(init=False)  # Whether it may be worked out when it is not asked for.
-
-    def __post_init__(self) -> None:
-        self.names = self.names.union(*[part.names for part in self.parts])
-        self.safe = self.place is None and all(part.safe for part in self.parts)
-
-    def with_parts(self, parts: Iterable[Value]) -> Value:
-        return Value(self.form, tuple(parts), self.kind, self.place, self.watched, self.lazy)
-
-
-def variable(name: str, kind: Kind = NOTHING) -> Value:
-    return Value(name, kind=kind, names=frozenset({name}))
-
-
-class Assign(NamedTuple):
     name: str
     value: Value
 
 
-class Roll(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Roll:
+    """Sets a variable to each result of a throw in turn. Its value gives that `Throw`."""
+
     name: str
-    value: Value  # A `Chance`.
-    step: int
+    value: Value
+    step: int  # Of the working.
 
 
-class Do(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Do:
     """Works a value out only for what it may raise."""
 
     value: Value
 
 
-class Tell(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Tell:
     """Hands the watcher what one step of the working shows."""
 
     step: int
     value: Value
 
 
-class If(NamedTuple):
+@dataclass(slots=True, eq=False)
+class If:
+    """Runs one of two blocks."""
+
     value: Value
     body: Block
     otherwise: Block
     picks: bool = False  # The body runs when no column is picked.
 
 
-class Loop(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Loop:
     """Repeats until a `Break`."""
 
     body: Block
     place: Place
 
 
-class Break(NamedTuple):
-    pass
+@dataclass(slots=True, eq=False)
+class Break:
+    """Leaves the innermost loop."""
 
 
-Statement: TypeAlias = Assign | Roll | Do | Tell | If | Loop | Break
+@dataclass(slots=True, eq=False)
+class Jump:
+    """Hands a state on to the stage with a label. Only a program that is cut into stages has these."""
+
+    label: int
+    value: Value
+
+
+Statement: TypeAlias = Assign | Roll | Do | Tell | If | Loop | Break | Jump
 Block: TypeAlias = list[Statement]
 
 
 def walk(block: Sequence[Statement]) -> Iterator[Statement]:
+    """Every statement in a block, those inside others too."""
     for statement in block:
         yield statement
-        if isinstance(statement, If | Loop):
-            yield from walk(statement.body)
         if isinstance(statement, If):
+            yield from walk(statement.body)
             yield from walk(statement.otherwise)
+        elif isinstance(statement, Loop):
+            yield from walk(statement.body)
+
+
+def values_in(block: Sequence[Statement]) -> Iterator[Value]:
+    """The value of every statement that has one."""
+    for statement in walk(block):
+        if not isinstance(statement, (Loop, Break)):
+            yield statement.value
 
 
 def rolls(block: Sequence[Statement]) -> bool:
-    return any(isinstance(each, Roll) for each in walk(block))
+    """Whether a block may make a roll."""
+    return any(isinstance(statement, Roll) for statement in walk(block))
+
+
+def loops(block: Sequence[Statement]) -> bool:
+    """Whether a block has a loop."""
+    return any(isinstance(statement, Loop) for statement in walk(block))
 
 
 def breaks_out(block: Sequence[Statement]) -> bool:
-    return any(
-        isinstance(each, Break) or (isinstance(each, If) and breaks_out(each.body + each.otherwise))
-        for each in block
-    )
+    """Whether a block may leave the loop that it stands in."""
+    for statement in block:
+        if isinstance(statement, Break):
+            return True
+        if isinstance(statement, If) and breaks_out(statement.body + statement.otherwise):
+            return True
+    return False
 
 
 def set_in(block: Sequence[Statement]) -> Names:
-    return frozenset(each.name for each in walk(block) if isinstance(each, Assign | Roll))
+    """The variables that a block may set."""
+    return frozenset(statement.name for statement in walk(block) if isinstance(statement, (Assign, Roll)))
 
 
 def read_in(block: Sequence[Statement]) -> Names:
-    return frozenset().union(
-        *[each.value.names for each in walk(block) if not isinstance(each, Loop | Break)]
-    )
+    """The variables that a block may read."""
+    return NO_NAMES.union(*[value.names for value in values_in(block)])
+
+
+_WORK_A_STEP = 50
+_WORK_OF_A_JUMP = 15
+
+
+def size_of(block: Sequence[Statement]) -> int:
+    """How many steps of a rule's limit one pass through a block counts for. The least is 1."""
+    work = 0
+    for statement in walk(block):
+        work += 1
+        if isinstance(statement, Jump):
+            work += _WORK_OF_A_JUMP
+        if not isinstance(statement, (Loop, Break)):
+            work += statement.value.work
+    return 1 + work // _WORK_A_STEP
 
 
 class Trimmer:
-    """Drops the statements that nothing later needs, and notes which variables each one that stays needs."""
+    """Drops the statements that nothing later needs, and notes the variables that each one left needs.
 
-    def __init__(self, *, thorough: bool, telling: bool) -> None:
-        self.thorough = thorough  # Keep each roll, and whatever could show a mistake.
-        self.telling = telling
-        self.before: dict[int, Names] = {}  # By the `id` of a statement that stays.
-        self._at_loop: dict[int, Names] = {}
+    Args:
+        thorough: Keep each roll, and whatever could show a mistake.
+        narrated: Keep the statements that tell a watcher of each step.
+    """
 
-    def trim(self, block: Block, after: Names, after_loop: Names = frozenset()) -> tuple[Block, Names]:
-        """What stays of a block, and the variables that it needs on entry."""
+    def __init__(self, *, thorough: bool, narrated: bool) -> None:
+        self.thorough = thorough
+        self.narrated = narrated
+        self.needs: dict[Statement, Names] = {}  # What must be set on reaching a statement that stays.
+        self._loop_needs: dict[Loop, Names] = {}
+
+    def trim(self, block: Block, needed: Names, after_loop: Names = NO_NAMES) -> tuple[Block, Names]:
+        """What stays of a block and what it needs on entry, given what is `needed` once it ends."""
         kept: Block = []
         for statement in reversed(block):
-            match statement:
-                case Assign(name, value) | Roll(name, value, _):
-                    needless = isinstance(statement, Assign) and value.safe
-                    if name not in after and (needless or not self.thorough):
-                        continue
-                    after = after - {name} | value.names
-                case Do(value) | Tell(_, value):
-                    if isinstance(statement, Tell) and not self.telling:
-                        continue
-                    after |= value.names
-                case If(value, body, otherwise, picks):
-                    body, one = self.trim(body, after, after_loop)
-                    otherwise, other = self.trim(otherwise, after, after_loop)
-                    if not (body or otherwise or (self.thorough and not value.safe)):
-                        continue
-                    statement, after = If(value, body, otherwise, picks), one | other | value.names
-                case Loop(body, place):
-                    # Starting from the last answer keeps nested loops from multiplying the passes.
-                    needed = self._at_loop.get(id(statement), frozenset())
-                    while not (turn := self.trim(body, needed, after))[1] <= needed:
-                        needed |= turn[1]
-                    self._at_loop[id(statement)] = needed
-                    statement, after = Loop(turn[0], place), needed
-                case Break():
-                    statement, after = Break(), after_loop
-            self.before[id(statement)] = after
-            kept.append(statement)
-        return kept[::-1], after
+            trimmed = self._statement(statement, needed, after_loop)
+            if trimmed:
+                statement, needed = trimmed
+                self.needs[statement] = needed
+                kept.append(statement)
+        kept.reverse()
+        return kept, needed
 
-
-GIVEN = "given_"
-
-
-class RuleParts:
-    def __init__(self, program: Block, results: list[Value]) -> None:
-        self.rolled: set[str] = set()  # The variables that, at this point, rest on the dice.
-        self.givens: list[str] = []
-        self.before, self.after = self._block(program)
-        self.results = [self._lifted(each, self.before, sure=True) for each in results]
-
-    def _block(self, block: Block) -> tuple[Block, Block]:
-        before: Block = []
-        after: Block = []
-        for statement in block:
-            match statement:
-                case If(test, body, otherwise, _) if self.rolled.isdisjoint(test.names):
-                    self._choose(test, body, otherwise, before, after)
-                case If() | Loop():
-                    touched = read_in([statement]) | set_in([statement])
-                    if self.rolled.isdisjoint(touched) and not rolls([statement]):
-                        before.append(statement)
-                        continue
-                    self._hand_over(set_in([statement]) - self.rolled, before, after)
-                    self.rolled |= set_in([statement])
-                    after.append(self._with_dice(statement, before, sure=True))
-                case Assign(_, value) | Do(value) | Tell(_, value) if self.rolled.isdisjoint(value.names):
-                    before.append(statement)
-                    self.rolled -= set_in([statement])
-                case _:
-                    after.append(self._with_dice(statement, before, sure=True))
-                    self.rolled |= set_in([statement])
-        return before, after
-
-    def _choose(self, test: Value, body: Block, otherwise: Block, before: Block, after: Block) -> None:
-        """An `if` that no roll decides stands in both parts."""
-        start, branches = self.rolled, []
-        for branch in (body, otherwise):
-            self.rolled = set(start)
-            branches.append((*self._block(branch), self.rolled))
-        self.rolled = branches[0][2] | branches[1][2]
-        for first, second, rolled in branches:
-            self._hand_over(frozenset(self.rolled - rolled), first, second)
-        if branches[0][1] or branches[1][1]:
-            test = self._given(test, before)
-            after.append(If(test, branches[0][1], branches[1][1]))
-        before.append(If(test, branches[0][0], branches[1][0]))
-
-    def _given(self, value: Value, before: Block) -> Value:
-        self.givens.append(f"{GIVEN}{len(self.givens)}")
-        before.append(Assign(self.givens[-1], value))
-        return variable(self.givens[-1], value.kind)
-
-    def _hand_over(self, names: frozenset[str], before: Block, after: Block) -> None:
-        after += [Assign(name, self._given(variable(name), before)) for name in sorted(names)]
-
-    def _with_dice(self, statement: Statement, before: Block, *, sure: bool) -> Statement:
-        def inner(block: Block) -> Block:
-            return [self._with_dice(each, before, sure=False) for each in block]
-
+    def _statement(
+        self, statement: Statement, needed: Names, after_loop: Names
+    ) -> tuple[Statement, Names] | None:
         match statement:
-            case If(test, body, otherwise, _):
-                return If(self._lifted(test, before, sure=sure), inner(body), inner(otherwise))
-            case Loop(body, place):
-                return Loop(inner(body), place)
-            case Roll(_, value, _) | Tell(_, value) | Do(value):
-                parts = (self._lifted(part, before, sure=sure) for part in value.parts)
-                return statement._replace(value=value.with_parts(parts))
-            case Assign(name, value):
-                return Assign(name, self._lifted(value, before, sure=sure))
-        return statement
+            case Assign(name, value) | Roll(name, value):
+                matters = isinstance(statement, Roll) or not value.safe
+                if name in needed or (self.thorough and matters):
+                    return statement, (needed - {name}) | value.names
+                return None
+            case Tell() if not self.narrated:
+                return None
+            case If():
+                return self._branch(statement, needed, after_loop)
+            case Loop():
+                return self._loop(statement, needed)
+            case Break():
+                return Break(), after_loop
+            case _:
+                return statement, needed | statement.value.names
 
-    def _lifted(self, value: Value, before: Block, *, sure: bool) -> Value:
-        """What only some rolls lead to is worked out early only if it can neither fail nor light a cell."""
-        if value.safe and not value.names:
-            return value
-        if self.rolled.isdisjoint(value.names) and (sure or value.safe):
-            return self._given(value, before)
-        if not value.parts:
-            return value
-        return value.with_parts(
-            self._lifted(part, before, sure=sure and not (at and value.lazy))
-            for at, part in enumerate(value.parts)
-        )
+    def _branch(self, branch: If, needed: Names, after_loop: Names) -> tuple[If, Names] | None:
+        body, body_needs = self.trim(branch.body, needed, after_loop)
+        otherwise, otherwise_needs = self.trim(branch.otherwise, needed, after_loop)
+        test_matters = self.thorough and not branch.value.safe
+        if not (body or otherwise or test_matters):
+            return None
+        trimmed = If(branch.value, body, otherwise, branch.picks)
+        return trimmed, body_needs | otherwise_needs | branch.value.names
 
-
-Role = Literal["sets", "changes", "shifts", "remark", "roll"]
-
-CITATION = re.compile(r"\s*(?<![\w\]])\[([\w-]+)\](?![^{]*\})")
-_SLOT = re.compile(r"\{([^{}]+?)(:\+)?\}")
-
-
-class Sentence:
-    """Words with a `{formula}` wherever a value goes. `{formula:+}` gives a number its sign."""
-
-    def __init__(self, text: str) -> None:
-        pieces = _SLOT.split(text)
-        self.words, self.formulas, self.signed = pieces[::3], pieces[1::3], pieces[2::3]
-
-    def filled(self, texts: Sequence[str]) -> str:
-        whole = self.words[0]
-        for text, words in zip(texts, self.words[1:], strict=True):
-            whole += (text[:1].upper() + text[1:] if whole.endswith(". ") else text) + words
-        return agreed(whole)
-
-    def said(self, values: Sequence[object]) -> str:
-        return self.filled(list(map(written, values, self.signed)))
-
-
-def written(value: object, signed: object = False) -> str:
-    text = shown(value + 0 if signed and isinstance(value, bool) else value)
-    return f"+{text}" if signed and text[:1].isdigit() else text
-
-
-@dataclass(frozen=True, eq=False)
-class Wording:
-    place: Place
-    line: int  # In the procedure's own rules: for a line of a function, the line that called it.
-    role: Role
-    name: str  # What the line sets.
-    owner: str  # What the procedure's own line sets.
-    heading: str
-    sentence: Sentence | None = None
-    ruling: Ruling | None = None
-    shows_value: bool = False  # After the sentence.
-    looped: bool = False
-    final: bool = False  # The result of its row.
-
-    @cached_property
-    def silent(self) -> bool:
-        """Under a heading, a line that sets a name says nothing unless it has a comment."""
-        return self.role == "sets" and bool(self.heading) and not (self.sentence or self.ruling)
-
-    @cached_property
-    def titled(self) -> Sentence | None:
-        """A heading that shows values. The step then tells its own title last."""
-        return Sentence(self.heading) if _SLOT.search(self.heading) else None
-
-    @cached_property
-    def title(self) -> str:
-        return _SLOT.sub("", self.heading).strip(" ,:") or in_words(self.owner) or "Steps"
-
-    @cached_property
-    def side(self) -> Side | None:
-        return side_of(self.heading) or side_of(self.owner)
+    def _loop(self, loop: Loop, after_loop: Names) -> tuple[Loop, Names]:
+        # Starting from the last answer keeps nested loops from multiplying the passes.
+        needed = self._loop_needs.get(loop, NO_NAMES)
+        while True:
+            body, body_needs = self.trim(loop.body, needed, after_loop)
+            if body_needs <= needed:
+                break
+            needed |= body_needs
+        self._loop_needs[loop] = needed
+        return Loop(body, loop.place), needed

@@ -1,38 +1,25 @@
-"""A rule, compiled: the part before the dice and the part that rolls them, in the versions asked for."""
+"""Compiled formulas: a procedure's `Rule`, and the `Calculation` of a setting that holds a formula."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from explorer.language import kinds
-from explorer.language.compiler import Compiler, operators
-from explorer.language.compiler.builder import NONE, listed
-from explorer.language.emit import Stage, Writer, located
+from explorer.language.compiler import Compiler, conditions
+from explorer.language.emit import Function, write_function, write_stages
 from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
-from explorer.language.program import (
-    Assign,
-    Block,
-    Break,
-    Do,
-    If,
-    Loop,
-    Names,
-    Roll,
-    RuleParts,
-    Tell,
-    Trimmer,
-    Value,
-    rolls,
-    walk,
-)
-from explorer.language.run import Budget, Watcher, run
+from explorer.language.program import Assign, Block, Do, If, Tell, Trimmer, loops, rolls, values_in, walk
+from explorer.language.run import Budget, Givens, Stage, run
 from explorer.language.scope import Components
 from explorer.language.source import Source
+from explorer.language.stages import Planner, RuleParts
+from explorer.language.values import NONE, Constant, Names, Op, Value, listed, variables
+from explorer.language.watchers import Watcher
 from explorer.model.chance import Chance
-from explorer.model.errors import RuleError, nearest
+from explorer.model.errors import RuleError, Unknown, nearest
 from explorer.model.inputs import AUTO
 from explorer.model.notation import Spellings, Word
 from explorer.model.table import Tables
@@ -45,33 +32,46 @@ class Pick(NamedTuple):
     table: str
 
 
-class Compiled(NamedTuple):
+class Version(NamedTuple):
+    """The part of a rule that rolls the dice, written for one purpose."""
+
     stages: list[Stage]
     needs: tuple[int, ...]  # The places in an assessment of all that it rests on.
 
 
-def _outcome(made: Compiler, name: str, allowed: Sequence[object] | None) -> Value:
-    source = made.scope.source
-    if name not in made.scope.variables:
-        raise RuleError(
-            f"no line sets the outcome {name!r}.{nearest(name, made.scope.variables)}", source.name
-        )
+def _outcome(compiler: Compiler, name: str, allowed: Sequence[object] | None = None) -> Value:
+    """What a name holds once the rule ends, as a number, true or false, or text."""
+    source = compiler.scope.source
+    if name not in compiler.scope.variables:
+        advice = nearest(name, compiler.scope.variables)
+        mistake = RuleError(f"no line sets the outcome {name!r}.{advice}", source.name)
+        mistake.unknown = Unknown("outcome", name)
+        raise mistake
     node = source.last_mentions.get(name) or ast.Name(name)
-    value = made.single(node)
-    if kinds.sorts(value.kind) & {"table", "dice"}:
-        raise made.at(node).mistake(f"The outcome {name} must be a number, true or false, or text.")
-    if value.kind not in (WHOLE, TRUTH) and kinds.sorts(value.kind) != {"text"}:
-        texts = frozenset(sort for sort in value.kind if sort.name == "text")
-        named = TEXT if kinds.sorts(value.kind) & {"column", "fields"} else NOTHING
-        value = Value(
-            "as_outcome({0})", (value,), texts | named | (NUMBER if value.kind & NUMERIC else NOTHING)
-        )
+    value = compiler.single(node)
+    sorts = kinds.sorts(value.kind)
+    if sorts & {"table", "dice"}:
+        raise compiler.at(node).mistake(f"The outcome {name} must be a number, true or false, or text.")
+    if value.kind not in (WHOLE, TRUTH) and sorts != {"text"}:
+        value = Value(Op.AS_OUTCOME, [value], _as_outcome(value.kind))
+
     if allowed and not value.kind <= kinds.either(map(kinds.kind_of, allowed)):
-        values = made.constant(_told_apart(allowed), NOTHING)
-        return Value("{0}[place({0}, {1})]", (values, value), value.kind, made.at(node))
+        declared = Constant(_told_apart(allowed))
+        place = Value(Op.PLACE, [declared, value], WHOLE, compiler.at(node))
+        return Value(Op.INDEX, [declared, place], value.kind)
     if value.kind & TEXT:
-        return _under_one_name(made, value)
+        return _under_one_name(compiler, value)
     return value
+
+
+def _as_outcome(kind: Kind) -> Kind:
+    """Columns and results with fields become their text."""
+    outcome = frozenset(sort for sort in kind if sort.name == "text")
+    if kinds.sorts(kind) & {"column", "fields"}:
+        outcome |= TEXT
+    if kind & NUMERIC:
+        outcome |= NUMBER
+    return outcome
 
 
 def _told_apart(values: Sequence[object]) -> tuple[object, ...]:
@@ -81,33 +81,54 @@ def _told_apart(values: Sequence[object]) -> tuple[object, ...]:
     return tuple(spellings.name(value) if isinstance(value, str) else value for value in values)
 
 
-def _under_one_name(made: Compiler, value: Value) -> Value:
+def _under_one_name(compiler: Compiler, value: Value) -> Value:
     """An outcome that several tables, or a table and a line, may spell in different ways."""
-    tables = [made.components.tables[key] for key in made.tables]
+    tables = [compiler.components.tables[key] for key in compiler.tables]
     tables.sort(key=lambda table: not table.dice)
     texts = [text for table in tables for text in table.results]
     texts += [text for text in kinds.named(value.kind, "text") if text != kinds.SAYS_NO]
     spellings = Spellings(texts)
     if all(spellings.name(text) == text for text in texts):
         return value
-    return Value("named({0}, {1})", (made.constant(spellings, NOTHING), value), value.kind)
+    return Value(Op.FIRST_SPELLING, [Constant(spellings), value], value.kind)
 
 
-def _guarded(work: Callable[..., Any], block: Block) -> Callable[..., Any]:
-    has_loops = any(isinstance(each, Loop) for each in walk(block))
+def _read_pick(compiler: Compiler, pick: Pick) -> None:
+    """Has the input that picks a column hold that column, in place of its heading."""
+    heading = compiler.value(ast.Name(pick.input))
+    auto = compiler.constant(AUTO)
+    table = compiler.constant(pick.table)
+    compiler.pick = compiler.inputs[pick.input]
+    compiler.store(compiler.pick, Value(Op.PICKED_COLUMN, [table, heading, auto], COLUMN | auto.kind))
 
-    def guarded(
-        inputs: Sequence[object], tables: Tables, watcher: Watcher | None = None, budget: Budget | None = None
-    ) -> Any:
-        try:
-            return work(inputs, tables, (budget or Budget()) if has_loops else None, watcher)
-        except Exception as error:
-            raise located(error) from None
 
-    return guarded
+def _needed(block: Block, after: Names) -> Names:
+    """The variables that a block needs on entry, in order to set those that are needed `after` it."""
+    _, needed = Trimmer(thorough=False, narrated=False).trim(block, after)
+    return needed
+
+
+def _without_checks(block: Block) -> Block:
+    """A block that forbids nothing."""
+    kept: Block = []
+    for statement in block:
+        if isinstance(statement, If):
+            body = _without_checks(statement.body)
+            otherwise = _without_checks(statement.otherwise)
+            kept.append(If(statement.value, body, otherwise, statement.picks))
+        elif not isinstance(statement, Do):
+            kept.append(statement)
+    return kept
 
 
 class Rule:
+    """A procedure's formulas. `assess` runs the part before the dice, and a `version` the part after.
+
+    Args:
+        inputs: The kind of each input.
+        outcomes: The values that each outcome may take, if they are declared.
+    """
+
     def __init__(
         self,
         source: Source,
@@ -116,148 +137,162 @@ class Rule:
         outcomes: Mapping[str, Sequence[object] | None],
         pick: Pick | None = None,
     ) -> None:
-        """`outcomes` gives each one's allowed values, if they are declared."""
-        made = self._made = Compiler(source, components, inputs)
+        compiler = Compiler(source, components, inputs)
         if pick:
-            made.pick, auto = made.inputs[pick.input], made.constant(AUTO)
-            parts = made.value(ast.Name(pick.input)), auto, made.constant(pick.table)
-            form = "({0} if {0} == {1} else tables[{2}].line_axis.column({0}))"
-            made.store(made.pick, Value(form, parts, COLUMN | auto.kind))
-        made.run(source.tree.body)
-        # The outcomes that are a cell as printed, and so rest on no meaning.
-        ends = {name: made.known.get(ours, NOTHING) for name, ours in made.scope.variables.items()}
-        self.as_printed = {name for name, kind in ends.items() if "fields" in kinds.sorts(kind)}
-        values = [NONE if made.ended else _outcome(made, *each) for each in outcomes.items()]
-        self.kinds = {name: value.kind for name, value in zip(outcomes, values, strict=True)}
-        self.wordings, self.tables, self.doubtful = made.wordings, list(made.tables), made.doubtful
-        self.texts = [each for each in made.constants.values() if isinstance(each, str)]
-        self.rolls = rolls(made.block)
-        self._values, self._split = values, RuleParts(made.block, values)
+            _read_pick(compiler, pick)
+        compiler.run(source.tree.body)
+        self._compiler = compiler
+
+        # The names that hold a cell as printed, and so rest on no meaning.
+        self.as_printed: set[str] = set()
+        for name, variable in compiler.scope.variables.items():
+            if "fields" in kinds.sorts(compiler.known.get(variable, NOTHING)):
+                self.as_printed.add(name)
+
+        self._outcomes: dict[str, Value] = dict.fromkeys(outcomes, NONE)
+        if not compiler.ended:
+            self._outcomes = {name: _outcome(compiler, name, allowed) for name, allowed in outcomes.items()}
+        self.kinds = {name: value.kind for name, value in self._outcomes.items()}
+        self.wordings = compiler.wordings
+        self.tables = list(compiler.tables)
+        self.texts = compiler.texts
+        self.doubtful = compiler.doubtful
+        self.rolls = rolls(compiler.block)
+
+        self._parts = RuleParts(compiler.block, list(self._outcomes.values()))
+        self._results = dict(zip(outcomes, self._parts.results, strict=True))
         # The outcomes that no roll changes.
-        self.certain = {
-            name
-            for name, value in zip(outcomes, self._split.results, strict=True)
-            if value.names.issubset(self._split.givens)
-        }
-        self._versions: dict[object, Compiled] = {}
+        givens = frozenset(self._parts.givens)
+        self.certain = {name for name, value in self._results.items() if value.names <= givens}
+        self._versions: dict[tuple[tuple[str, ...], bool, bool], Version] = {}
 
     def can_repeat(self, step: int) -> bool:
         """Whether one way through the rule may read a cell twice in this step."""
-        return self.wordings[step].looped or self._made.reads[step] > 1
+        return self.wordings[step].looped or self._compiler.reads[step] > 1
 
     @cached_property
     def order(self) -> dict[int, int]:
         """Where each step comes in the rule."""
-        return {each.step: at for at, each in enumerate(walk(self._made.block)) if isinstance(each, Tell)}
+        statements = enumerate(walk(self._compiler.block))
+        return {statement.step: index for index, statement in statements if isinstance(statement, Tell)}
 
     @cached_property
     def may_forbid_late(self) -> bool:
-        return any(isinstance(each, Do) and "forbid" in each.value.form for each in walk(self._split.after))
+        """Whether a roll may lead to the situation being forbidden."""
+        return any(value.operation is Op.FORBID for value in values_in(self._parts.after))
 
     @cached_property
     def reads_late(self) -> bool:
         """Whether any table is rolled on, or read after a roll."""
-        return "tables[" in "".join(
-            Writer({}, watched=False).text(each.value)
-            for each in walk(self._split.after)
-            if not isinstance(each, Loop | Break)
-        )
+        for value in values_in(self._parts.after):
+            if any(part.operation.uses_table for part in value.walk()):
+                return True
+        return False
 
-    def _trimmed(self, result: Value, trimmer: Trimmer) -> tuple[Block, list[str]]:
-        block, needed = trimmer.trim(self._split.after, result.names)
-        return block, [name for name in self._split.givens if name in needed]
+    def _result(self, wanted: Collection[str]) -> Value:
+        """The list of all outcomes, with None for those that are not wanted."""
+        return listed([value if name in wanted else NONE for name, value in self._results.items()])
 
-    def _result(self, wanted: Iterable[str]) -> Value:
-        results = zip(self.kinds, self._split.results, strict=True)
-        return listed([value if name in wanted else NONE for name, value in results])
+    def _givens_needed(self, *, narrated: bool) -> list[str]:
+        trimmer = Trimmer(thorough=True, narrated=narrated)
+        _, needed = trimmer.trim(self._parts.after, self._result(self.kinds).names)
+        return [name for name in self._parts.givens if name in needed]
 
     @cached_property
     def _givens(self) -> list[str]:
         """What makes up an assessment."""
-        return self._trimmed(self._result(self.kinds), Trimmer(thorough=True, telling=False))[1]
+        return self._givens_needed(narrated=False)
 
     @cached_property
-    def _told_givens(self) -> list[str]:
+    def _narrated_givens(self) -> list[str]:
         """The assessment, and then the values that only the wording of later steps needs."""
-        told = self._trimmed(self._result(self.kinds), Trimmer(thorough=True, telling=True))[1]
-        return list(dict.fromkeys([*self._givens, *told]))
+        return list(dict.fromkeys(self._givens + self._givens_needed(narrated=True)))
 
-    def _before(self, givens: list[str], watched: bool) -> Callable[..., Any]:
-        result = Value(f"({''.join(f'{name}, ' for name in givens)})", names=frozenset(givens))
-        block = [*(Assign(name, NONE) for name in givens), *self._split.before]
-        block = Trimmer(thorough=True, telling=watched).trim(block, result.names)[0]
-        writer = Writer(self._made.constants, watched=watched)
-        return _guarded(writer.function(list(self._made.inputs.values()), block, result), block)
-
-    @cached_property
-    def assess(self) -> Callable[..., tuple[Any, ...]]:
-        return self._before(self._givens, watched=False)
+    def _before_dice(self, givens: list[str], *, watched: bool) -> Function:
+        result = variables(givens)
+        block: Block = [Assign(name, NONE) for name in givens]
+        block += self._parts.before
+        block, _ = Trimmer(thorough=True, narrated=watched).trim(block, result.names)
+        inputs = list(self._compiler.inputs.values())
+        return write_function(inputs, block, result, watched=watched)
 
     @cached_property
-    def _assess_told(self) -> Callable[..., Any]:
-        return self._before(self._told_givens, watched=True)
+    def assess(self) -> Function:
+        """Boils a situation down to its assessment: the little that the dice depend on."""
+        return self._before_dice(self._givens, watched=False)
 
-    def assess_watched(self, inputs: Sequence[object], tables: Tables, watcher: Watcher) -> tuple[Any, Any]:
+    @cached_property
+    def _assess_narrated(self) -> Function:
+        return self._before_dice(self._narrated_givens, watched=True)
+
+    def assess_watched(
+        self, inputs: Sequence[object], tables: Tables, watcher: Watcher
+    ) -> tuple[Givens, Givens]:
         """The assessment; and the same with all that the later steps' wording needs."""
-        told = self._assess_told(inputs, tables, watcher)
-        return told[: len(self._givens)], told
+        givens = self._assess_narrated(inputs, tables, watcher)
+        return givens[: len(self._givens)], givens
 
-    def version(self, only: tuple[str, ...] = (), watched: bool = False, telling: bool = False) -> Compiled:
-        """With `only`, a version that works out just those outcomes, and so may rest on less."""
-        key = only, watched, telling
+    def version(self, only: tuple[str, ...] = (), watched: bool = False, narrated: bool = False) -> Version:
+        """The part after the dice. With `only`, it works out just those outcomes, and so may rest on less.
+
+        If it is `watched` a watcher hears of its throws and cells, and if also `narrated`, of its steps.
+        """
+        key = only, watched, narrated
         if key not in self._versions:
-            trimmer, result = Trimmer(thorough=not only, telling=telling), self._result(only or self.kinds)
-            block, needed = self._trimmed(result, trimmer)
-            givens = self._told_givens if telling else self._givens
-            stages = Writer(self._made.constants, watched=watched).stages(block, trimmer, givens, result)
-            self._versions[key] = Compiled(stages, tuple(map(givens.index, needed)))
+            self._versions[key] = self._written(only, watched, narrated)
         return self._versions[key]
+
+    def _written(self, only: tuple[str, ...], watched: bool, narrated: bool) -> Version:
+        result = self._result(only or self.kinds)
+        trimmer = Trimmer(thorough=not only, narrated=narrated)
+        block, needed = trimmer.trim(self._parts.after, result.names)
+        givens = self._narrated_givens if narrated else self._givens
+        plans = Planner(block, result, trimmer.needs, self._parts.givens, watched=watched).stages
+        needs = tuple(slot for slot, name in enumerate(givens) if name in needed)
+        return Version(write_stages(plans, givens, watched=watched), needs)
 
     def watch(
         self,
-        givens: Sequence[Any],
+        givens: Givens,
         tables: Tables,
         watcher: Watcher,
         *,
-        telling: bool,
+        narrated: bool,
         budget: Budget | None = None,
-    ) -> Chance[Any]:
-        return run(self.version((), True, telling).stages, givens, tables, budget or Budget(), watcher)
+    ) -> Chance[tuple[object, ...]]:
+        """Runs the part after the dice under a watcher."""
+        stages = self.version((), True, narrated).stages
+        return run(stages, givens, tables, budget or Budget(), watcher)
 
     def picking(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The inputs that a picked column takes the place of, and those of them that then do nothing."""
-        made = self._made
-
-        def among_inputs(names: Names) -> tuple[str, ...]:
-            return tuple(name for name, ours in made.inputs.items() if ours in names and ours != made.pick)
-
-        def needed(block: Block, after: Names) -> Names:
-            return Trimmer(thorough=False, telling=False).trim(block, after)[1]
-
-        places = [at for at, each in enumerate(made.block) if isinstance(each, If) and each.picks]
-        if not places:
+        program = self._compiler.block
+        working_out: Block = []  # The rule, as far as the last line that works the column out.
+        when_picked: Block = []
+        for index, statement in enumerate(program):
+            if isinstance(statement, If) and statement.picks:
+                working_out = program[: index + 1]
+                when_picked += statement.otherwise
+            else:
+                when_picked.append(statement)
+        if not working_out:
             return (), ()
-        plain = [
-            each
-            for whole in made.block
-            for each in (whole.otherwise if isinstance(whole, If) and whole.picks else [whole])
-        ]
-        sets = needed(_unforbidding(made.block[: places[-1] + 1]), frozenset({made.pick}))
-        return among_inputs(sets), among_inputs(sets - needed(plain, listed(self._values).names))
-
-
-def _unforbidding(block: Block) -> Block:
-    return [
-        each._replace(body=_unforbidding(each.body), otherwise=_unforbidding(each.otherwise))
-        if isinstance(each, If)
-        else each
-        for each in block
-        if not isinstance(each, Do)
-    ]
+        replaced = _needed(_without_checks(working_out), frozenset({self._compiler.pick}))
+        replaced -= {self._compiler.pick}
+        outcomes = listed(list(self._outcomes.values()))
+        idle = replaced - _needed(when_picked, outcomes.names)
+        return self._compiler.inputs_among(replaced), self._compiler.inputs_among(idle)
 
 
 class Calculation:
-    """Formulas with no dice, loops or tables: a condition, a headline figure, or what carries over."""
+    """Formulas with no dice, loops or tables: a condition, a headline figure, or what carries over.
+
+    Args:
+        text: One formula, which gives its value; or, with `gives`, several lines.
+        where: What a mistake calls this text.
+        gives: The names that the lines may set. Those that they do set are given as a tuple.
+        condition: It gives true or false, and is refused if it is text that cannot say no.
+    """
 
     def __init__(
         self,
@@ -269,39 +304,35 @@ class Calculation:
         *,
         condition: bool = False,
     ) -> None:
-        """One formula, which gives its value; or lines, which give those of `gives` that they set.
-
-        A `condition` gives true or false, and is refused if it is text that cannot say no.
-        """
         source = Source(text, where)
-        made = self._made = Compiler(source, components.without_tables(), inputs)
-        if gives is not None:
-            made.run(source.tree.body)
-            self.gives = [name for name in gives if made.inputs.get(name) not in made.fixed]
-            self._result = listed([_outcome(made, name, None) for name in self.gives])
-        elif len(source.tree.body) == 1 and isinstance(line := source.tree.body[0], ast.Expr):
-            self._result = made.single(line.value)
+        compiler = Compiler(source, components.without_tables(), inputs)
+        if gives is None:
+            formula = source.formula()
+            result = compiler.single(formula)
             if condition:
-                self._result = operators.condition(made, line.value, self._result)
+                result = conditions.condition(compiler, formula, result)
         else:
-            raise RuleError("write one formula, such as attack > 3.", where)
-        if any(isinstance(each, Roll | Loop) for each in walk(made.block)):
+            compiler.run(source.tree.body)
+            self.gives = [name for name in gives if compiler.inputs.get(name) not in compiler.fixed]
+            result = listed([_outcome(compiler, name) for name in self.gives])
+        if rolls(compiler.block) or loops(compiler.block):
             raise RuleError("only a procedure's rules can roll dice or loop.", where)
-        self._block, needed = Trimmer(thorough=True, telling=False).trim(made.block, self._result.names)
-        self.kind = self._result.kind
-        self.reads = tuple(name for name, ours in made.inputs.items() if ours in needed)
+
+        self._block, needed = Trimmer(thorough=True, narrated=False).trim(compiler.block, result.names)
+        self._inputs = list(compiler.inputs.values())
+        self._result = result
+        self.kind = result.kind
+        self.reads = compiler.inputs_among(needed)
 
     @cached_property
-    def _work(self) -> Callable[..., Any]:
-        writer = Writer(self._made.constants, watched=False)
-        return _guarded(
-            writer.function(list(self._made.inputs.values()), self._block, self._result), self._block
-        )
+    def _work(self) -> Function:
+        return write_function(self._inputs, self._block, listed([self._result]), watched=False)
 
     def __call__(self, inputs: Sequence[object]) -> Any:
-        value = self._work(inputs, None)
+        """Its value, which is of its `kind`, for a value of each input."""
+        (value,) = self._work(inputs, {})
         if not isinstance(value, str):
             return value
         word = Word(value)
-        word.has_a_no = operators.has_a_no(self.kind)
+        word.has_a_no = conditions.has_a_no(self.kind)
         return word

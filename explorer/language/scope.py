@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cached_property
 
 from explorer.language.kinds import UNSET, Kind
-from explorer.language.program import Value
 from explorer.language.source import Source
+from explorer.language.values import Value
 from explorer.model.dice import Dice
 from explorer.model.errors import LimitError
 from explorer.model.notation import Cased, folded
@@ -29,6 +28,7 @@ class Allowance:
     pieces: int = MOST_PIECES
 
     def spend(self, pieces: int) -> None:
+        """Counts some pieces, and refuses the game once there are too many."""
         self.pieces -= pieces
         if self.pieces < 0:
             raise LimitError(
@@ -67,37 +67,79 @@ class Components:
         return {folded(text) for text in results if isinstance(text, Cased)}
 
     def without_tables(self) -> Components:
+        """What a formula outside the rules may use."""
         return Components(rulings=self.rulings, shared=self.shared, allowance=self.allowance)
 
 
-class Function(NamedTuple):
+@dataclass
+class Function:
+    """One of a rule's own functions."""
+
     node: ast.FunctionDef
-    scope: Scope
-    defaults: list[Value]
+    scope: Scope  # Where it was defined.
+    takes: list[str]
+    defaults: dict[str, Value]
+
+    @cached_property
+    def sets(self) -> list[str]:
+        """The names that its lines set."""
+        return names_set(self.node.body)
 
 
 @dataclass(eq=False)
 class Scope:
-    """A rule, or one call of a function."""
+    """The names of a rule, or of one call of a function."""
 
     source: Source
     outer: Scope | None = None
     variables: dict[str, str] = field(default_factory=dict)  # Each of the rule's names, and ours for it.
     functions: dict[str, Function] = field(default_factory=dict)
     constants: dict[str, ast.expr] = field(default_factory=dict)
-    calling: tuple[ast.FunctionDef, ...] = ()
-    result: str = ""  # The variables that `return` sets.
-    returned: str = ""
+    calling: tuple[ast.FunctionDef, ...] = ()  # The functions whose calls have led here.
+    result: str = ""  # The variable that `return` sets to its value,
+    returned: str = ""  # and the one that it sets to true.
     step: int = 0  # The step of the working that made the call.
-    returns: list[Known] = field(default_factory=list)  # What is known at each `return`.
-    breaks: list[Known] | None = None  # And at each way out of the innermost loop.
+    returns: list[Known] = field(default_factory=list)  # What is known at each `return`,
+    breaks: list[list[Known]] = field(default_factory=list)  # and at each way out of each open loop.
 
-    def holder(self, holds: Callable[[Scope], object]) -> Scope | None:
-        return self if holds(self) else self.outer and self.outer.holder(holds)
+    @property
+    def in_loop(self) -> bool:
+        """Whether the line being compiled is in a loop of this scope's own."""
+        return bool(self.breaks)
+
+    def _outward(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.outer
+
+    def holding(self, name: str) -> Scope | None:
+        """The nearest scope in which a name is a variable or a constant."""
+        for scope in self._outward():
+            if name in scope.variables or name in scope.constants:
+                return scope
+        return None
+
+    def variable(self, name: str) -> str:
+        """Our variable for a name, or "" if it has none."""
+        for scope in self._outward():
+            if name in scope.variables:
+                return scope.variables[name]
+        return ""
+
+    def function(self, name: str) -> Function | None:
+        """The rule's own function with a name."""
+        for scope in self._outward():
+            if name in scope.functions:
+                return scope.functions[name]
+        return None
 
     def visible(self) -> list[str]:
-        own = [*self.variables, *self.functions, *self.constants]
-        return own + (self.outer.visible() if self.outer else [])
+        """Every name that can be seen from here."""
+        names: list[str] = []
+        for scope in self._outward():
+            names += [*scope.variables, *scope.functions, *scope.constants]
+        return names
 
 
 def names_set(body: list[ast.stmt]) -> list[str]:
@@ -111,11 +153,6 @@ def names_set(body: list[ast.stmt]) -> list[str]:
         if not isinstance(node, ast.FunctionDef):
             waiting += reversed(list(ast.iter_child_nodes(node)))
     return list(names)
-
-
-@lru_cache(maxsize=256)
-def function_names(function: ast.FunctionDef) -> list[str]:
-    return names_set(function.body)
 
 
 def joined(*ways: Known | None) -> Known | None:

@@ -71,6 +71,20 @@ _TURNED = re.compile(r"\s*\w+ *=([+-]) ")  # `x =+ 1` would set x to 1.
 _TEXT_OR_CODE = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|([^#"']+)""")
 
 
+def items_in(node: ast.expr) -> list[ast.expr]:
+    """The items of a list that is written out; or else the node alone."""
+    if isinstance(node, ast.Tuple | ast.List | ast.Set):
+        return node.elts
+    return [node]
+
+
+class Texts(NamedTuple):
+    """The texts that something is compared with, and all the others."""
+
+    compared: set[str]
+    others: set[str]
+
+
 class Source:
     """Formulas, and the name of their place in the game file."""
 
@@ -155,16 +169,25 @@ class Source:
         return {each.id: each for each in names}
 
     @cached_property
-    def texts(self) -> tuple[set[str], set[str]]:
-        """The texts that something is compared with, and all the others."""
+    def texts(self) -> Texts:
+        """The texts that are written in quotes."""
         compared: set[ast.AST] = set()
-        found: tuple[set[str], set[str]] = set(), set()
+        texts = Texts(set(), set())
         for node in ast.walk(self.tree):
-            for side in (node.left, *node.comparators) if isinstance(node, ast.Compare) else ():
-                compared.update(getattr(side, "elts", [side]))
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                found[node not in compared].add(node.value)
-        return found
+            if isinstance(node, ast.Compare):
+                for side in (node.left, *node.comparators):
+                    compared.update(items_in(side))
+            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+                among = texts.compared if node in compared else texts.others
+                among.add(node.value)
+        return texts
+
+    def formula(self) -> ast.expr:
+        """The one formula that a setting holds."""
+        match self.tree.body:
+            case [ast.Expr(formula)]:
+                return formula
+        raise RuleError("write one formula, such as attack > 3.", self.name)
 
     def heading(self, line: int) -> str:
         """The last `##` heading above a line."""
@@ -232,8 +255,10 @@ class Place(NamedTuple):
     def limit(self, cause: str) -> RuleError:
         return self.mistake(cause, RuleLimitError)
 
-    def unknown(self, what: str, name: str, known: Iterable[str]) -> RuleError:
-        mistake = self.mistake(f"There is no {what} {name!r}.{nearest(name, known)}")
+    def unknown(self, what: str, name: str, known: Iterable[str] = (), advice: str = "") -> RuleError:
+        """The mistake of a name that is not there. With no `advice`, it suggests the nearest that is."""
+        advice = f" {advice}" if advice else nearest(name, known)
+        mistake = self.mistake(f"There is no {what} {name!r}.{advice}")
         mistake.unknown = Unknown(what, name)
         return mistake
 

@@ -9,11 +9,11 @@ from copy import copy
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from explorer.language.operations import shown
-from explorer.language.program import Wording, written
+from explorer.language.operations import shown, written
 from explorer.language.rule import Rule
-from explorer.language.run import Census, Follower, Read, Told
 from explorer.language.source import Source
+from explorer.language.steps import Wording
+from explorer.language.watchers import Follower, Read, Tally, Told
 from explorer.model.axis import Axis, Column
 from explorer.model.chance import Chance
 from explorer.model.measures import percent
@@ -237,23 +237,24 @@ def entries(rule: Rule, steps: Sequence[Said], totals: Collection[str]) -> Itera
             yield Entry(said.title, in_words(label), amount, wording.side)
 
 
-def late_steps(rule: Rule, census: Census) -> list[Said]:
+def late_steps(rule: Rule, tally: Tally) -> list[Said]:
     """In the order that they are first met. A roll that a loop repeats is told as it is first made."""
     cases: dict[tuple[int, str], Counter[Told]] = defaultdict(Counter)
     cells: dict[int, dict[Read, None]] = defaultdict(dict)
-    for total, events in census.stages:
+    for stage in tally.stages:
         made = {key for key in cases if rule.wordings[key[0]].role == "roll"}
-        for (step, seen, *cell), weight in events.items():
-            if cell:
-                cells[step][seen, cell[0]] = None
-            elif isinstance(seen, tuple) and (step, (said := heard(rule, step, seen)).title) not in made:
-                cases[step, said.title][next(iter(said.cases))] += weight * (census.total // total)
+        for step, table, cell in stage.reads:
+            cells[step][table, cell] = None
+        for (step, values), weight in stage.told.items():
+            said = heard(rule, step, values)
+            if (step, said.title) not in made:
+                cases[step, said.title][next(iter(said.cases))] += weight * (tally.total // stage.total)
 
     def whole(step: int, title: str) -> Said:
         read = list(cells.get(step, ()))
         if len(read) > 1:
-            return Said(step, cases[step, title], (), census.total, title, read[0][0].title)
-        return Said(step, cases[step, title], read, census.total, title)
+            return Said(step, cases[step, title], (), tally.total, title, read[0][0].title)
+        return Said(step, cases[step, title], read, tally.total, title)
 
     return [whole(*key) for key in cases]
 

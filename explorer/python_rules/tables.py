@@ -14,7 +14,7 @@ from typing import Any, NoReturn, get_args
 
 from explorer.gamefile.document import TableEntry
 from explorer.gamefile.tables import live_table
-from explorer.language.program import written
+from explorer.language.operations import written
 from explorer.language.wording import cell_name, span
 from explorer.model.axis import Column
 from explorer.model.chance import BUILD_HOOK, Build, BuildHook, Chance, certain, combined, followed, reach

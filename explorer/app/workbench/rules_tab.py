@@ -27,10 +27,10 @@ from explorer.gamefile.files import game_text, parse_file
 from explorer.gamefile.recipe.translation import taken_over
 from explorer.gamefile.shipped import copied
 from explorer.language.compiler.calls import FUNCTIONS
-from explorer.language.operations import shown
+from explorer.language.operations import shown, written
 from explorer.language.procedure import FormulaProcedure
-from explorer.language.program import Wording, written
 from explorer.language.source import MOST_LETTERS
+from explorer.language.steps import Wording
 from explorer.language.wording import Said
 from explorer.model.errors import ExplorerError, InputError, LimitError, RuleError
 from explorer.model.inputs import Choice

@@ -1,46 +1,16 @@
-"""A rule's syntax tree into a program. Each name, field and operation is looked up here, not in Python."""
+"""Turns a rule's syntax tree into a program. Each name, field and sign is looked up here, not in Python."""
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from explorer.language import kinds
-from explorer.language.compiler import calls, expressions, narration, operators, statements
-from explorer.language.compiler import calls as functions
-from explorer.language.compiler import operators as conditions
-from explorer.language.compiler import statements as loops
+from explorer.language.compiler import calls, conditions, expressions, narration, operators, statements
 from explorer.language.compiler.builder import Builder
 from explorer.language.kinds import TRUTH, Kind
-from explorer.language.program import Break, If, Value, variable
+from explorer.language.program import Block, Break, If
 from explorer.language.scope import Components, Scope, names_set
 from explorer.language.source import Source
-
-_VALUES: dict[type[ast.expr], Callable[[Builder, Any], Value]] = {
-    ast.Constant: expressions.constant,
-    ast.Name: expressions.name,
-    ast.Tuple: expressions.items,
-    ast.List: expressions.items,
-    ast.Attribute: expressions.field,
-    ast.Subscript: expressions.subscript,
-    ast.UnaryOp: operators.unary,
-    ast.BinOp: operators.binary,
-    ast.Compare: operators.compare,
-    ast.BoolOp: operators.and_or,
-    ast.IfExp: operators.conditional,
-    ast.Call: calls.call,
-}
-_STATEMENTS: dict[type[ast.stmt], Callable[[Builder, Any], None]] = {
-    ast.Assign: statements.assign,
-    ast.AugAssign: statements.change,
-    ast.Expr: statements.bare,
-    ast.If: statements.branch,
-    ast.Pass: narration.remark,
-    ast.For: loops.for_loop,
-    ast.While: loops.while_loop,
-    ast.Break: loops.leave,
-    ast.FunctionDef: functions.define,
-    ast.Return: functions.give_back,
-}
+from explorer.language.values import Names, Op, Value, Variable
 
 
 class Compiler(Builder):
@@ -50,24 +20,58 @@ class Compiler(Builder):
         super().__init__(source, components)
         self.spend(source.tree, (source.size + len(inputs)) // 5)
         if components.shared:
-            self.scope = self.main.outer = Scope(components.shared)
-            functions.share(self, components.shared)
-            self.scope = self.main
-        self.inputs = {name: self.new_name() for name in inputs}
-        self.scope.variables |= self.inputs
-        self.known |= {self.inputs[name]: kind for name, kind in inputs.items()}
-        for name in (self.inputs[name] for name, kind in inputs.items() if kinds.lists_of(kind)):
-            self.store(name, Value("steps({0})", (variable(name),), self.known[name]))
+            self.main.outer = Scope(components.shared)
+            with self.in_scope(self.main.outer):
+                calls.share(self, components.shared)
+
+        self.inputs = {name: self.new_name() for name in inputs}  # The variable of each.
+        self.scope.variables.update(self.inputs)
         changed = names_set(source.tree.body)
+        for name, kind in inputs.items():
+            variable = self.inputs[name]
+            self.known[variable] = kind
+            if kinds.lists_of(kind):
+                self.store(variable, Value(Op.STEPS_OF_PATH, [Variable(variable)], kind))
+            if name not in changed:
+                self.fixed[variable] = kind
+                self.offered.update(kinds.named(kind, "text"))
         self.declare(changed)
-        self.fixed = {self.inputs[name]: kind for name, kind in inputs.items() if name not in changed}
-        self.offered = {text for kind in self.fixed.values() for text in kinds.named(kind, "text")}
+
+    def inputs_among(self, variables: Names) -> tuple[str, ...]:
+        """The names of the inputs that some variables hold."""
+        return tuple(name for name, variable in self.inputs.items() if variable in variables)
 
     def value(self, node: ast.expr) -> Value:
         with self.deeper(node):
-            value = _VALUES[type(node)](self, node)
+            value = self._expression(node)
         self.spend(node, 1 + len(value.kind) // 20)
         return value
+
+    def _expression(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Constant():
+                return expressions.constant(self, node)
+            case ast.Name():
+                return expressions.name(self, node)
+            case ast.Tuple() | ast.List():
+                return expressions.items(self, node)
+            case ast.Attribute():
+                return expressions.field(self, node)
+            case ast.Subscript():
+                return expressions.subscript(self, node)
+            case ast.UnaryOp():
+                return operators.unary(self, node)
+            case ast.BinOp():
+                return operators.binary(self, node)
+            case ast.Compare():
+                return operators.compare(self, node)
+            case ast.BoolOp():
+                return operators.and_or(self, node, self.value)
+            case ast.IfExp():
+                return operators.conditional(self, node)
+            case ast.Call():
+                return calls.call(self, node)
+        raise self.at(node).mistake("Formulas do not have this.")
 
     def test(self, node: ast.expr) -> Value:
         if isinstance(node, ast.BoolOp):
@@ -75,20 +79,49 @@ class Compiler(Builder):
         return conditions.condition(self, node, self.value(node))
 
     def run(self, body: Sequence[ast.stmt]) -> None:
-        returns = self.scope.returns
-        for at, node in enumerate(body):
+        for index, node in enumerate(body):
             if self.ended:
                 return
             self.spend(node)
             if self.scope is self.main:
-                self.calling, self.owner = node, "".join(names_set([node])[:1])
-            earlier, self.step = len(returns), len(self.wordings)
+                self.calling = node
+                self.owner = next(iter(names_set([node])), "")
+            self.step = len(self.wordings)
+            returns_before = len(self.scope.returns)
             with self.deeper(node):
-                _STATEMENTS[type(node)](self, node)
-                if len(returns) > earlier and not self.ended:
-                    # The line may have returned, so all that follows it waits on that.
-                    with self.aside() as rest:
-                        self.run(body[at + 1 :])
-                    leave = [] if self.scope.breaks is None else [Break()]
-                    self.block.append(If(variable(self.scope.returned, TRUTH), [*leave], rest))
+                self._statement(node)
+                may_have_returned = len(self.scope.returns) > returns_before
+                if may_have_returned and not self.ended:
+                    self._unless_returned(body[index + 1 :])
                     return
+
+    def _unless_returned(self, rest: Sequence[ast.stmt]) -> None:
+        with self.aside() as onward:
+            self.run(rest)
+        leave: Block = []
+        if self.scope.in_loop:
+            leave.append(Break())
+        self.block.append(If(Variable(self.scope.returned, TRUTH), leave, onward))
+
+    def _statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Assign():
+                statements.assign(self, node)
+            case ast.AugAssign():
+                statements.change(self, node)
+            case ast.Expr():
+                statements.bare(self, node)
+            case ast.If():
+                statements.branch(self, node)
+            case ast.Pass():
+                narration.remark(self, node)
+            case ast.For() | ast.While():
+                statements.loop(self, node)
+            case ast.Break():
+                statements.leave(self, node)
+            case ast.FunctionDef():
+                calls.define(self, node)
+            case ast.Return():
+                calls.give_back(self, node)
+            case _:
+                raise self.at(node).mistake("Formulas do not have this.")

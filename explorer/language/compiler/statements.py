@@ -1,223 +1,294 @@
-"""Lines that set names, call a function or choose between branches."""
+"""Lines that set names, call a function, choose between branches or loop."""
 
 import ast
-from collections.abc import Callable
-from dataclasses import replace
+from typing import NamedTuple
 
 from explorer.language import kinds
 from explorer.language.compiler import calls, narration, operators
-from explorer.language.compiler.builder import Builder, listed
-from explorer.language.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE
+from explorer.language.compiler.builder import Builder
+from explorer.language.compiler.conditions import Operand
+from explorer.language.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE, Kind
 from explorer.language.operations import MOST_TURNS
-from explorer.language.program import Assign, Break, Do, If, Loop, Value
+from explorer.language.program import Assign, Break, Do, If, Loop
 from explorer.language.scope import Known, joined
+from explorer.language.source import items_in
+from explorer.language.values import Constant, Op, Operation, Value, Variable, listed
 from explorer.model.inputs import AUTO
+
+MOST_LOOPS_WITHIN_LOOPS = 6
 
 _AUTO = kinds.kind_of(AUTO)
 
 
-def set_name(made: Builder, target: ast.expr, value: Value) -> Value:
+def _set_name(builder: Builder, target: ast.expr, value: Value) -> Value:
     if not isinstance(target, ast.Name):
-        raise made.at(target).mistake("Only a name can be set.")
-    return made.store(made.scope.variables[target.id], value)
+        raise builder.at(target).mistake("Only a name can be set.")
+    return builder.store(builder.scope.variables[target.id], value)
 
 
-def assign(made: Builder, node: ast.Assign) -> None:
-    names = [each for target in node.targets for each in getattr(target, "elts", [target])]
-    made.spend(node, len(names) - 1)
-    commented, steps = made.scope.source.comment(node), dict[int, int]()
+def _step_for(builder: Builder, node: ast.Assign, target: ast.expr) -> int:
+    """The step of the working for one of the names that a line sets."""
+    name = target.id if isinstance(target, ast.Name) else ""
+    if builder.scope is builder.main:
+        builder.owner = name
+    return narration.word(builder, node, "sets", name)
 
-    def step_for(at: int) -> int:
-        """Each name has a step of its own, unless a comment words them all."""
-        if at not in steps:
-            name = getattr(names[at], "id", "") if names else ""
-            made.owner = name if made.scope is made.main else made.owner
-            steps[at] = narration.word(made, node, "sets", name)
-        return steps[at]
 
-    step_for(0)
+def assign(builder: Builder, node: ast.Assign) -> None:
+    """`name = value`. Each of several names has a step of its own, unless a comment words them all."""
+    targets = [item for target in node.targets for item in items_in(target)]
+    if not targets:
+        raise builder.at(node.targets[0]).mistake("Only a name can be set.")
+    builder.spend(node, len(targets) - 1)
+    is_commented = bool(builder.scope.source.comment(node))
+    steps = [_step_for(builder, node, targets[0])]
     match node:
-        case ast.Assign([ast.Tuple()], ast.Tuple(parts)) if len(parts) == len(names) and not commented:
-            values = []
-            for at, part in enumerate(parts):  # So that each roll and cell shows under its own name.
-                step_for(at)
-                values.append(made.copied(made.single(part)))
+        case ast.Assign([ast.Tuple()], ast.Tuple(parts)) if len(parts) == len(targets) and not is_commented:
+            # One at a time, so that each roll and cell shows under its own name.
+            values: list[Value] = [builder.copied(builder.single(parts[0]))]
+            for target, part in zip(targets[1:], parts[1:], strict=True):
+                steps.append(_step_for(builder, node, target))
+                values.append(builder.copied(builder.single(part)))
         case _:
-            values = _assigned(made, node)
-    values = [set_name(made, *each) for each in zip(names, values, strict=True)]
-    if made.wordings[steps[0]].sentence and len(values) > 1:
-        narration.tell(made, steps[0], node, listed(values))
+            values = _assigned(builder, node)
+    stored = [_set_name(builder, target, value) for target, value in zip(targets, values, strict=True)]
+
+    if builder.wordings[steps[0]].sentence and len(stored) > 1:
+        narration.tell(builder, steps[0], node, listed(stored))
         return
-    for at, value in enumerate(values):
-        if not made.wordings[step_for(at)].name.startswith("_"):
-            narration.tell(made, steps[at], node, value)
+    for index, value in enumerate(stored):
+        if index == len(steps):
+            steps.append(_step_for(builder, node, targets[index]))
+        if not builder.wordings[steps[index]].name.startswith("_"):
+            narration.tell(builder, steps[index], node, value)
 
 
-def _assigned(made: Builder, node: ast.Assign) -> list[Value]:
+def _assigned(builder: Builder, node: ast.Assign) -> list[Value]:
     """A value for each name on the left."""
-    whole = made.value(node.value)
-    whole = made.held(whole) if len(node.targets) > 1 else whole
-    values = [
-        each
-        for target in node.targets
-        for each in (_unpacked(made, target, whole) if isinstance(target, ast.Tuple | ast.List) else [whole])
-    ]
-    return list(map(made.copied, values)) if len(values) > 1 else values
+    whole = builder.value(node.value)
+    if len(node.targets) > 1:
+        whole = builder.held(whole)
+    values = []
+    for target in node.targets:
+        if isinstance(target, ast.Tuple | ast.List):
+            values += _unpacked(builder, target, whole)
+        else:
+            values.append(whole)
+    if len(values) == 1:
+        return values
+    return [builder.copied(value) for value in values]
 
 
-def _unpacked(made: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
-    count, lists = len(target.elts), kinds.lists_of(value.kind)
+def _unpacked(builder: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
+    """A value for each of the names in `a, b = value`."""
+    count = len(target.elts)
+    lists = kinds.lists_of(value.kind)
+    lengths = {len(item_kinds) for item_kinds in lists}
     # A list whose length only the running rule knows has one kind for all of its items.
-    lengths = {len(each) for each in lists} | ({1} if len(lists) < len(value.kind) else set())
-    if value.kind and count not in lengths and not any(len(each) == 1 for each in lists):
-        values = "one value" if lengths == {1} else f"{max(lengths)} values"
-        raise made.at(target).mistake(f"There are {count} names here for {values}.")
-    if len(value.parts) == count and value.form == listed(value.parts).form:
-        return list(value.parts)
-    checked = made.held(Value(f"unpacked({{0}}, {count})", (value,), place=made.at(target)))
-    alone = frozenset(sort for sort in value.kind if sort.name != "list" and count == 1)
-    item_kinds = (
-        kinds.either(each[at] if len(each) == count else kinds.either(each) for each in lists)
-        for at in range(count)
-    )
-    return [Value(f"{{0}}[{at}]", (checked,), kind | alone) for at, kind in enumerate(item_kinds)]
+    may_be_any_length = 1 in lengths
+    if len(lists) < len(value.kind):
+        lengths.add(1)
+    if value.kind and count not in lengths and not may_be_any_length:
+        there = "one value" if lengths == {1} else f"{max(lengths)} values"
+        raise builder.at(target).mistake(f"There are {count} names here for {there}.")
+    if value.operation is Op.LIST and len(value.operands) == count:
+        return list(value.operands)
+
+    checked = builder.held(Value(Op.UNPACK, [value, Constant(count)], place=builder.at(target)))
+    return [
+        Value(Op.INDEX, [checked, Constant(index)], _item_kind(value.kind, index, count))
+        for index in range(count)
+    ]
 
 
-def change(made: Builder, node: ast.AugAssign) -> None:
+def _item_kind(kind: Kind, index: int, count: int) -> Kind:
+    """What one of `count` values may be, when a value of some kind is unpacked."""
+    item_kind = NOTHING
+    for item_kinds in kinds.lists_of(kind):
+        if len(item_kinds) == count:
+            item_kind |= item_kinds[index]
+        else:
+            item_kind |= kinds.either(item_kinds)
+    if count == 1:
+        item_kind |= {sort for sort in kind if sort.name != "list"}
+    return item_kind
+
+
+def change(builder: Builder, node: ast.AugAssign) -> None:
+    """`name += value`, and the like. The working shows an amount that is added, and otherwise the result."""
     if not isinstance(node.target, ast.Name):
-        raise made.at(node.target).mistake("Only a name can be set.")
+        raise builder.at(node.target).mistake("Only a name can be set.")
     adds = isinstance(node.op, ast.Add | ast.Sub)
-    step = narration.word(made, node, "changes" if adds else "sets", node.target.id)
-    now, amount = made.value(node.target), made.copied(made.value(node.value))
-    value = operators.arithmetic(made, node, (node.target, now), (node.value, amount))
-    shows = after = set_name(made, node.target, value)
-    if adds and amount.kind & NUMERIC and (after.kind <= NUMERIC or now.kind == after.kind == COLUMN):
-        shows = made.number(node.value, amount)
-        shows = shows if isinstance(node.op, ast.Add) else Value("(-{0})", (shows,), shows.kind)
-        if after.kind == COLUMN:
-            made.wordings[step], shows = replace(made.wordings[step], role="shifts"), listed([shows, after])
-    else:
-        made.wordings[step] = replace(made.wordings[step], role="sets")
-    narration.tell(made, step, node, shows)
+    step = narration.word(builder, node, "changes" if adds else "sets", node.target.id)
+    before = builder.value(node.target)
+    amount = builder.copied(builder.value(node.value))
+    value = operators.arithmetic(builder, node, Operand(node.target, before), Operand(node.value, amount))
+    after = _set_name(builder, node.target, value)
+
+    shifts = before.kind == after.kind == COLUMN
+    if not (adds and amount.kind & NUMERIC and (after.kind <= NUMERIC or shifts)):
+        narration.set_role(builder, step, "sets")
+        narration.tell(builder, step, node, after)
+        return
+    shown = builder.number(node.value, amount)
+    if isinstance(node.op, ast.Sub):
+        shown = Value(Op.MINUS, [shown], shown.kind)
+    if shifts:
+        narration.set_role(builder, step, "shifts")
+        shown = listed([shown, after])
+    narration.tell(builder, step, node, shown)
 
 
-def bare(made: Builder, node: ast.Expr) -> None:
+def bare(builder: Builder, node: ast.Expr) -> None:
+    """A line that is only a formula. It may forbid the situation, or call one of the rule's functions."""
     match node.value:
         case ast.Constant(str()):
             pass
-        case ast.Call(ast.Name(name)) as call if name == "forbid" or made.scope.holder(
-            lambda each: name in each.functions
-        ):
-            step = narration.word(made, node, "remark")
-            if made.wordings[step].sentence:
-                narration.tell(made, step, node)
-            made.ended = calls.call(made, call, needed=False).kind == NOTHING
-        case other:
-            made.value(other)
-            advice = "A single = sets a name." if isinstance(other, ast.Compare) else "Write name = value."
-            raise made.at(node).mistake(f"This line sets nothing. {advice}")
+        case ast.Call(ast.Name(name)) as call if name == "forbid" or builder.scope.function(name):
+            step = narration.word(builder, node, "remark")
+            if builder.wordings[step].sentence:
+                narration.tell(builder, step, node)
+            result = calls.call(builder, call, needed=False)
+            builder.ended = result.kind == NOTHING
+        case ast.Compare():
+            builder.value(node.value)
+            raise builder.at(node).mistake("This line sets nothing. A single = sets a name.")
+        case _:
+            builder.value(node.value)
+            raise builder.at(node).mistake("This line sets nothing. Write name = value.")
 
 
-def branch(made: Builder, node: ast.If) -> None:
-    step = narration.word(made, node, "remark")
-    test, start = made.test(node.test), made.known
-    is_equality = test.form in ("({0} == {1})", "same({0}, {1})")
-    picks = is_equality and (test.parts[0].form, test.parts[1].kind) == (made.pick, _AUTO)
-
-    def body() -> None:
-        if made.scope.source.comment(node):
-            narration.tell(made, step, node)
-        made.run(node.body)
-
-    def otherwise() -> None:
-        if picks and made.known[made.pick] & COLUMN:
-            made.known[made.pick] -= _AUTO
-        if line := made.scope.source.else_of(node):
-            narration.remark(made, line)
-        made.run(node.orelse)
-
-    (first, one), (second, other) = made.way(node, start, body), made.way(node, start, otherwise)
-    made.block.append(If(test, first, second, picks))
-    made.meet(one, other)
+def _asks_if_none_picked(builder: Builder, test: Value) -> bool:
+    """Whether a condition is `column == "auto"`, for the input that picks a column."""
+    if test.operation not in (Op.EQUAL, Op.SAME):
+        return False
+    left, right = test.operands
+    return isinstance(left, Variable) and left.name == builder.pick and right.kind == _AUTO
 
 
-MOST_LOOPS_WITHIN_LOOPS = 6
+def branch(builder: Builder, node: ast.If) -> None:
+    """`if`, with its `elif` or `else`."""
+    source = builder.scope.source
+    step = narration.word(builder, node, "remark")
+    test = builder.test(node.test)
+    picks = _asks_if_none_picked(builder, test)
+    start = builder.known
+
+    with builder.way(node, start) as body:
+        if source.comment(node):
+            narration.tell(builder, step, node)
+        builder.run(node.body)
+
+    with builder.way(node, start) as otherwise:
+        if picks and builder.known[builder.pick] & COLUMN:
+            builder.known[builder.pick] -= _AUTO
+        else_line = source.else_of(node)
+        if else_line:
+            narration.remark(builder, else_line)
+        builder.run(node.orelse)
+
+    builder.block.append(If(test, body.block, otherwise.block, picks))
+    builder.meet(body.known, otherwise.known)
 
 
-def while_loop(made: Builder, node: ast.While) -> None:
-    _loop(made, node, lambda _: made.test(node.test), lambda _: None)
+class _Items(NamedTuple):
+    """What a `for` loop goes through. Its name is set to `operation` of `source` and the turn, from 0."""
+
+    target: ast.expr
+    turns: Value
+    operation: Operation
+    source: Value
+    kind: Kind
 
 
-def for_loop(made: Builder, node: ast.For) -> None:
+def _items(builder: Builder, node: ast.For) -> _Items:
     match node.iter:
         case ast.Call(ast.Name("range"), ends, keywords):
             if keywords or len(ends) not in (1, 2):
-                raise made.at(node.iter).mistake("Write range(n), or range(first, last + 1).")
-            first, last = [made.constant(0), *(made.copied(made.whole(each)) for each in ends)][-2:]
-            form, source, kind = "({0} + {1})", first, WHOLE
-            turns = Value("({0} - {1})", (last, first), WHOLE)
-        case other:
-            source = made.copied(made.value(other))
-            if kinds.sorts(source.kind) - {"list"}:
-                raise made.wrong(other, source, "range(n) or a list")
-            form, kind, turns = "{0}[{1}]", kinds.items_of(source.kind), Value("len({0})", (source,), WHOLE)
-    _loop(
-        made,
-        node,
-        lambda turn: Value("({0} < {1})", (turn, turns), TRUTH),
-        lambda turn: set_name(made, node.target, Value(form, (source, turn), kind)),
-    )
+                raise builder.at(node.iter).mistake("Write range(n), or range(first, last + 1).")
+            first: Value = builder.constant(0)
+            if len(ends) == 2:
+                first = builder.copied(builder.whole(ends[0]))
+            end = builder.copied(builder.whole(ends[-1]))
+            count = Value(Op.SUBTRACT, [end, first], WHOLE)
+            return _Items(node.target, count, Op.ADD, first, WHOLE)
+    source = builder.copied(builder.value(node.iter))
+    if not kinds.is_only(source.kind, "list"):
+        raise builder.wrong(node.iter, source, "range(n) or a list")
+    count = Value(Op.LENGTH, [source], WHOLE)
+    return _Items(node.target, count, Op.INDEX, source, kinds.items_of(source.kind))
 
 
-def _loop(
-    made: Builder,
-    node: ast.For | ast.While,
-    goes_on: Callable[[Value], Value],
-    begin: Callable[[Value], object],
-) -> None:
+def _turn(builder: Builder, node: ast.For | ast.While, turn: Variable, header: _Items | ast.expr) -> None:
+    """One turn of a loop. Its `header` is what a `for` goes through, or the condition of a `while`."""
+    step = narration.word(builder, node, "remark")
+    if isinstance(header, _Items):
+        goes_on = Value(Op.LESS, [turn, header.turns], TRUTH)
+    else:
+        goes_on = builder.test(header)
+    builder.block.append(If(goes_on, [], [Break()]))
+    builder.scope.breaks[-1].append(dict(builder.known))
+
+    too_many = Value(Op.AT_LEAST, [turn, Constant(MOST_TURNS)], TRUTH)
+    refuse = Do(Value(Op.ENDLESS, place=builder.at(node)))
+    builder.block.append(If(too_many, [refuse], []))
+    if isinstance(header, _Items):
+        _set_name(builder, header.target, Value(header.operation, [header.source, turn], header.kind))
+    if builder.scope.source.comment(node):
+        narration.tell(builder, step, node)
+    builder.block.append(Assign(turn.name, Value(Op.ADD, [turn, Constant(1)], WHOLE)))
+    builder.run(node.body)
+
+
+def loop(builder: Builder, node: ast.For | ast.While) -> None:
+    """`for` or `while`. Its body is written again until a turn no longer widens what any name may hold."""
+    header = _items(builder, node) if isinstance(node, ast.For) else node.test
     if node.orelse:
-        raise made.at(node.orelse[0]).mistake("A loop has no else.")
-    if made.loops >= MOST_LOOPS_WITHIN_LOOPS:
-        raise made.at(node).limit(f"This is past the limit of {MOST_LOOPS_WITHIN_LOOPS} loops within loops.")
-    turn, place, scope = made.copied(made.constant(0)), made.at(node), made.scope
-    outer, start, steps, caller = scope.breaks, made.known, len(made.wordings), (made.calling, made.owner)
-    breaks: list[Known] = []
+        raise builder.at(node.orelse[0]).mistake("A loop has no else.")
+    if builder.loops >= MOST_LOOPS_WITHIN_LOOPS:
+        raise builder.at(node).limit(
+            f"This is past the limit of {MOST_LOOPS_WITHIN_LOOPS} loops within loops."
+        )
+    turn = builder.copied(builder.constant(0))
+    start = builder.known
+    steps_before = len(builder.wordings)
+    premature_before = len(builder.premature)
+    calling = builder.calling
+    owner = builder.owner
 
-    def body() -> None:
-        made.calling, made.owner = caller
-        step = narration.word(made, node, "remark")
-        test = goes_on(turn)
-        made.block.append(If(test, [], [Break()]))
-        breaks.append(dict(made.known))
-        too_many = Value(f"({{0}} >= {MOST_TURNS})", (turn,), TRUTH)
-        made.block.append(If(too_many, [Do(Value("endless()", place=place))], []))
-        begin(turn)
-        if scope.source.comment(node):
-            narration.tell(made, step, node)
-        made.block.append(Assign(turn.form, Value("({0} + 1)", (turn,), WHOLE)))
-        made.run(node.body)
-
-    # The body is written again until a turn no longer widens what any name may hold.
-    scope.breaks, made.loops = breaks, made.loops + 1
-    premature = len(made.premature)
+    builder.scope.breaks.append([])
+    builder.loops += 1
     while True:
-        del made.wordings[steps:], made.premature[premature:]
-        block, end = made.way(node, start, body)
-        wider = {name: kind for name, kind in (joined(start, end) or start).items() if name in start}
+        del builder.wordings[steps_before:]
+        del builder.premature[premature_before:]
+        builder.calling = calling
+        builder.owner = owner
+        with builder.way(node, start) as body:
+            _turn(builder, node, turn, header)
+        wider = _widened(start, body.known)
         if wider == start:
             break
         start = wider
-    scope.breaks, made.loops = outer, made.loops - 1
-    if made.premature and not made.loops:
-        raise made.premature[0]
-    made.block.append(Loop(block, place))
-    made.meet(*breaks)
+    builder.loops -= 1
+    ways_out = builder.scope.breaks.pop()
+
+    if builder.premature and not builder.loops:
+        raise builder.premature[0]
+    builder.block.append(Loop(body.block, builder.at(node)))
+    builder.meet(*ways_out)
 
 
-def leave(made: Builder, node: ast.Break) -> None:
-    if made.scope.breaks is None:
-        raise made.at(node).mistake("break belongs inside a loop.")
-    narration.remark(made, node)
-    made.scope.breaks.append(made.known)
-    made.block.append(Break())
-    made.ended = True
+def _widened(start: Known, end: Known | None) -> Known:
+    """What the variables that a turn starts with may hold, on this turn or the next."""
+    either = joined(start, end) or start
+    return {variable: either[variable] for variable in start}
+
+
+def leave(builder: Builder, node: ast.Break) -> None:
+    """`break`."""
+    if not builder.scope.in_loop:
+        raise builder.at(node).mistake("break belongs inside a loop.")
+    narration.remark(builder, node)
+    builder.scope.breaks[-1].append(builder.known)
+    builder.block.append(Break())
+    builder.ended = True
