@@ -268,7 +268,7 @@ class ProcedureEntry(Record):
         tuple[Key, ...] | dict[Key, Text | OutcomeEntry], Field(min_length=1, max_length=MOST_OUTCOMES)
     ]
     rules: Formulas
-    aid: Annotated[Verbatim, Field(max_length=20_000), Refers.CELLS] = ""
+    aid: Annotated[Verbatim, Field(max_length=50_000), Refers.CELLS] = ""
     inputs: Annotated[Inputs, Keys(Refers.VARIABLE)] = {}
     headlines: Few[HeadlineEntry] = ()
     plots: Few[PlotEntry] = ()

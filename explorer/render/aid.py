@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 from textwrap import dedent
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from unicodedata import east_asian_width
 
 from markupsafe import Markup
@@ -29,6 +29,7 @@ from explorer.render.html import Child, document, join, tag
 # In points, as aid.css has them.
 SHEET_WIDTH = 527
 COLUMN_WIDTH = 167
+COLUMN_GAP = 12
 CELL_PADDING = 5
 TEXT_SIZE = 8
 LARGER_TEXT_SIZE = 9
@@ -103,14 +104,15 @@ class _Sheet:
         self._situations = situations
         self._document = game.document
         self._undrawn = dict(game.tables)
+        for procedure in game.procedures:
+            self._follow_rulings(procedure)
         self._has_changes = False
         self._has_ruling_marks = False
         self._unstated: list[Ruling] = []  # The rulings of procedures whose steps nobody wrote.
 
     def procedure(self, procedure: Procedure) -> Child:
         """A procedure's steps, or else its formulas, and its tables."""
-        rulings = self._switches(procedure)
-        stages = player_steps(self._game, procedure, rulings)
+        stages = player_steps(self._game, procedure, self._switches(procedure))
         for stage in stages:
             for step in stage.steps:
                 self._has_ruling_marks |= any(line.is_ruling for line in (step, *step.points))
@@ -118,8 +120,7 @@ class _Sheet:
         if not stages:
             formulas = self._formulas(procedure)
             self._unstated += procedure.rulings
-        self._follow_rulings(procedure, rulings)
-        wide, narrow = self._tables(procedure.tables)
+        wide, narrow = self._tables(key for key in procedure.tables if key in self._undrawn)
         if not (stages or formulas or wide or narrow):
             return None
         return _part(procedure.title, [wide, formulas], [numbered_steps(stages), narrow])
@@ -183,15 +184,15 @@ class _Sheet:
         situation = self._situations.get(procedure.key, procedure.inputs.defaults)
         return procedure.inputs.rulings(situation)
 
-    def _follow_rulings(self, procedure: Procedure, rulings: Mapping[str, object]) -> None:
+    def _follow_rulings(self, procedure: Procedure) -> None:
         """A ruling may move a table's badges, as when it says who wins on a cell."""
+        rulings = self._switches(procedure)
         if not rulings:
             return
         with suppress(ExplorerError):
             working = procedure.resolve(procedure.inputs.fill(rulings)).working
             for key, badges in working.badges.items():
-                if key in self._undrawn:
-                    self._undrawn[key] = replace(self._undrawn[key], badges=badges, badge_of=None)
+                self._undrawn[key] = replace(self._undrawn[key], badges=badges, badge_of=None)
 
     def _formulas(self, procedure: Procedure) -> Child:
         if not self._document:
@@ -201,22 +202,29 @@ class _Sheet:
         return tag("pre", _GUESS_IN_FORMULAS.sub("", formulas).strip())
 
     def _tables(self, keys: Iterable[str]) -> tuple[list[Markup], list[Markup]]:
-        """Those of the tables that are not yet drawn: the wide ones, and those that fit a column."""
+        """The wide tables, and those that fit a column."""
         wide = []
         narrow = []
         for key in keys:
-            if key not in self._undrawn:
-                continue
             table = self._undrawn.pop(key)
             changed = table.changes_from(self._printed.tables.get(key, table))
             self._has_changes |= bool(changed)
             entry = self._document.tables.get(key) if self._document else None
             paper = _PaperTable(table, changed, entry)
             if paper.fits_column:
-                narrow.append(paper.in_column())
+                narrow.append(paper)
             else:
-                wide.append(paper.across_sheet())
-        return wide, narrow
+                wide.append(paper)
+
+        rows = []
+        for paper in wide:
+            neighbour = paper.neighbour_among(narrow)
+            if neighbour:
+                narrow.remove(neighbour)
+                rows.append(tag("div.pair", paper.across_sheet(), neighbour.in_column()))
+            else:
+                rows.append(paper.across_sheet())
+        return rows, [paper.in_column() for paper in narrow]
 
 
 def _contents(name: str, counts: Mapping[str, int]) -> Markup:
@@ -245,7 +253,8 @@ class _PaperTable:
     def __init__(self, table: Table, changed: Mapping[Cell, str], entry: TableEntry | None) -> None:
         self._table = table
         self._changed = changed
-        self._below = [_key(table, entry), [tag("p.note", note) for note in table.notes]]
+        self._key = _key(table, entry)
+        self._below = [self._key, [tag("p.note", note) for note in table.notes]]
 
         headings = table.headings or {table.corner: table.columns}
         grid = []
@@ -281,13 +290,22 @@ class _PaperTable:
             widths = list(map(max, widths, results))
         return sum(widths) <= COLUMN_WIDTH
 
+    def neighbour_among(self, narrow: Sequence[Self]) -> Self | None:
+        """The tallest narrow table that fits in the space beside this one and its notes."""
+        spare = SHEET_WIDTH - sum(_widths(self._grid, wrapped=False)) - LEAST_KEY_WIDTH
+        if spare < COLUMN_WIDTH + COLUMN_GAP or self._key:
+            return None
+        no_taller = [paper for paper in narrow if len(paper._grid) <= len(self._grid)]
+        return max(no_taller, key=lambda paper: len(paper._grid), default=None)
+
     def in_column(self) -> Markup:
         return self._section(self._grid, self._title(), self._drawn(self._grid, COLUMN_WIDTH), self._below)
 
     def across_sheet(self) -> Markup:
         """With its key beside it if there is room; in several parts if it is wider than the sheet."""
         width = sum(_widths(self._grid, wrapped=False))
-        for size in (LARGER_TEXT_SIZE, TEXT_SIZE):
+        sizes = [LARGER_TEXT_SIZE, TEXT_SIZE] if self._table.dice else [TEXT_SIZE]
+        for size in sizes:
             if width * size / TEXT_SIZE <= SHEET_WIDTH - LEAST_KEY_WIDTH:
                 drawn = self._drawn(self._grid, width, size)
                 side_by_side = tag("div.beside", drawn, tag("div", self._below))
@@ -430,6 +448,9 @@ def _meanings(table: Table, entry: TableEntry | None) -> Iterator[_Meaning]:
             if name in in_use:
                 pattern = patterns if isinstance(patterns, str) else patterns[0]
                 yield _Meaning(pattern, says.get(name) or _words(name))
+        notation = table.notation_of(0)
+        if notation and not entry.codes:  # A rule may give a result that is in no cell.
+            values |= {text: notation(text) for text in entry.results if text not in values}
         whole_cells = [text for text in entry.results if text in values]
 
     for text in whole_cells:

@@ -8,6 +8,7 @@ from explorer.gamefile.files import parse_game
 from explorer.gamefile.player_steps import player_steps
 from explorer.gamefile.shipped import BUILT_IN, STARTERS
 from explorer.render.aid import player_aid
+from tests.workbench.user import User
 
 RULES = """\
 column = odds(crt, attack, 2) + ground["Low hill"]  # <b>shifted</b> [halving]
@@ -131,3 +132,66 @@ def test_a_player_is_never_told_that_a_meaning_is_unconfirmed():
     assert key["-"] == "No effect."
     assert "confirm" not in page.text_content().lower()
     assert "suggested" not in page.text_content().lower()
+
+
+def test_steps_are_written_in_the_workbench_and_follow_renames():
+    user = User("odds_table").do("tab", value="rules").do("write-file", "file", game_text(""))
+    user.do("write-aid", "combat", "Roll {crt.die}.")
+    assert "line 1: There is no part of crt called 'die'" in user.text
+    assert user.reloaded().session.work.own.procedures["combat"].aid == "Roll {crt.die}."
+    assert user.chances("loss")
+
+    aid = """Roll {crt.dice} on the crt, for {crt['4-6', '2:1']}. [halving]
+        {if low_odds == "lowest"} At low_odds, {low_odds}."""
+    user.do("write-aid", "combat", aid)
+    steps = ["Roll 1d6 on the crt, for 2.\N{NO-BREAK SPACE}R", "At low_odds, use the lowest."]
+    assert [step.text_content() for step in user.find('//*[@class="rx-aid-steps"]//li')] == steps
+
+    user.change("tables", "table.name", "results")
+    user.change("rules", "inputs.1.name", "poor_odds")
+    user.change("rules", "inputs.1.options", "first, prohibited")
+    user.change("rules", "rulings.0.name", "halves")
+    written = user.session.work.own.procedures["combat"].aid
+    assert [line.strip() for line in written.splitlines()] == [
+        "Roll {results.dice} on the crt, for {results['4-6', '2:1']}. [halves]",
+        '{if poor_odds == "first"} At low_odds, {poor_odds}.',
+    ]
+
+
+def plain_steps(rules, headings="'1:2', '1:1', '3:1'", more=""):
+    game = parse_game(f"""format = 1
+        rules = {{ {rules} }}
+        [[tables]]
+        title = "CRT"
+        dice = "1d6"
+        headings = [["Die", {headings}]]
+        rows = [["1-3", "AR", "AR", "DR"], ["4-6", "AR", "DR", "DE"]]
+        {more}""")
+    return "\n".join(outline(game)), printed(game)
+
+
+def test_a_plain_table_says_how_odds_round_and_what_happens_past_its_ends():
+    steps, page = plain_steps('below = "result", below_result = "AE", shift_order = "hold_first"')
+    assert "round down to a column" in steps
+    assert "(1:3, 1:4; 4:1, 5:1 and so on)" in steps
+    assert "Odds above 3:1 start from 3:1, before any shift." in steps
+    assert "Odds below" not in steps
+    assert "below 1:2, do not roll: the result is AE." in steps
+    assert "AE" in page.xpath("//dt/text()")  # Though it is in no cell.
+
+    steps, _ = plain_steps('columns = "firepower", below = "prohibited"', "'2-3', '4-6', '7+'")
+    assert "A figure below 2-3, however far, starts one column off the table." in steps
+    assert "below 2-3, there is no attack." in steps
+
+
+def test_a_plain_table_says_which_column_of_a_second_table_to_use():
+    more = """results = { DR = { then = "Chase {on}" }, DE = { then = "Chase {on}", then_column = "3:1" } }
+        [[tables]]
+        title = "Chase {on}"
+        dice = "2d6"
+        headings = [["2d6", "1:2", "1:1", "3:1"]]
+        rows = [["2-12", "-", "D1", "D2"]]"""
+    steps, _ = plain_steps("", more=more)
+    assert "calls for Chase {on}, roll 2d6 on it" in steps
+    assert "After DR, use the same column as for the last roll." in steps
+    assert "After DE, use its column 3:1." in steps

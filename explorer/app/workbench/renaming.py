@@ -10,6 +10,7 @@ from typing import Any
 
 from explorer.app.work import Work
 from explorer.app.workbench.forms import Data, spelled_out
+from explorer.gamefile import player_steps
 from explorer.gamefile.cells import NOTATIONS
 from explorer.gamefile.fights import FORCES, LOSSES, STEPS, STRENGTHS, size_among
 from explorer.model.errors import InputError
@@ -133,7 +134,7 @@ def in_all_formulas(data: Data, kinds: tuple[str, ...], change: Change) -> None:
         return retokened(text, kinds, change)
 
     change_all(data, ["shared", *TABLE_FORMULAS, *(f"procedures.*.{it}" for it in FORMULAS)], formulas)
-    labels = [f"procedures.*.{it}" for it in _LABELS]
+    labels = [f"procedures.*.{it}" for it in (*_LABELS, "aid")]
     change_all(data, labels, lambda text: _SLOT.sub(lambda slot: formulas(slot[0]), text))
 
 
@@ -246,6 +247,7 @@ def rename_variable(data: Data, procedure: Data, old: str, new: str) -> None:
         ):
             each["fight"].setdefault(side, {}).setdefault(_HARMS[harm], old)
         change_all(each, VARIABLES, _swap(old, new))
+        change_at(each, "aid", lambda aid: player_steps.with_switch_renamed(aid, old, new))
         change_all(_targets(data, each), ["situation.@", "measures.@", "tolerance.@"], _swap(old, new))
         change_all(each, FORMULAS, lambda text: retokened(text, kinds, _swap(old, new)))
     change_all(data, TABLE_FORMULAS, lambda text: retokened(text, kinds, _swap(old, new)))
@@ -257,6 +259,7 @@ def rename_component(data: Data, old: str, new: str) -> None:
     used = mentioned(shared).union(*(names_used(data, each) for each in procedures))
     _refuse(new, old != new and (new in _components(data) or {old, new} <= used))
     change_all(data, COMPONENTS, _swap(old, new))
+    change_at(data, "procedures.*.aid", lambda aid: player_steps.with_table_renamed(aid, old, new))
     in_all_formulas(data, ("component",), _swap(old, new))
     owners = [(data, "shared", shared), *((each, "rules", each["rules"]) for each in procedures)]
     for owner, part, text in owners:
@@ -281,6 +284,7 @@ def rename_ruling(data: Data, old: str, new: str) -> None:
     _refuse(new, old != new and new in data["rulings"])
     cited = [f"procedures.*.{it}" for it in ("rulings.*", "inputs.*.ruling", "fight.ruling")]
     change_all(data, ["rulings.@", *cited], _swap(old, new))
+    change_at(data, "procedures.*.aid", lambda aid: player_steps.with_ruling_renamed(aid, old, new))
     citation = re.compile(rf"(#.*(?<![\w\]])\[){re.escape(old)}(?=\])")
     change_all(
         data, ["shared", "procedures.*.rules"], lambda text: citation.sub(lambda it: it[1] + new, text)
@@ -347,6 +351,7 @@ def rename_option(data: Data, procedure: Data, key: str, old: str, new: str) -> 
         rf"""(\b{key} *(?:[=!]=|(?:not +)?in *[\[(][^\])]*?) *["']){re.escape(old)}(?=["'])"""
     )
     change_all(procedure, FORMULAS, lambda text: tested.sub(lambda found: found[1] + new, text))
+    change_at(procedure, "aid", lambda aid: player_steps.with_option_renamed(aid, key, old, new))
     change_at(procedure["inputs"][key], "options.*.instead", _swap(old, new))
     change_at(procedure, f"situations.*.{key}", _swap(old, new))
 

@@ -18,6 +18,7 @@ from explorer.app.procedure_tab import results, with_situation
 from explorer.app.session import RULES, Action, Session
 from explorer.app.workbench import procedure_forms as parts
 from explorer.app.workbench import renaming
+from explorer.app.workbench.aid_card import WRITE_AID, aid_card, write_aid
 from explorer.app.workbench.forms import Data, FormPart, carry_out
 from explorer.app.workbench.procedure_forms import INPUT_KINDS
 from explorer.app.workbench.renaming import rename_variable, set_names
@@ -323,6 +324,7 @@ def _tab(page: Page) -> Markup:
     key = session.written = session.written if session.written in procedures else next(iter(procedures))
     forms = [each(form, procedures[key]) for each in _PARTS if own]
     forms += [parts.names_card(form, key), parts.rulings_card(form)] if own else []
+    forms += [aid_card(session, key, document.procedures[key].aid)] if own else []
     return tag(
         "div.rx-writing",
         tag("div.rx-stack", None if own else _offer(session), _formulas_card(page, form, document, key)),
@@ -386,6 +388,7 @@ WRITING = Feature(
         "change": carry_out,
         "write": _write,
         "write-file": _write_file,
+        WRITE_AID: write_aid,
         "write-on": _write_on,
         "take-over": _take_over,
     },

@@ -14,6 +14,7 @@ from explorer.gamefile.document import (
     TableEntry,
     multiplier,
 )
+from explorer.gamefile.recipe.aid_steps import aid_steps
 from explorer.gamefile.recipe.tables import (
     EFFECTS,
     MAIN,
@@ -502,6 +503,7 @@ def _written(recipe: Recipe) -> Document:
         "tables": list(tables),
         "outcomes": outcomes,
         "rules": formulas.text(),
+        "aid": aid_steps(recipe, inputs),
         "inputs": inputs,
         "headlines": [
             *(_wins(recipe) or hit * ("defender_loss" in outcomes)),
