@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import islice, product
+from itertools import product
 from math import nan, prod
 from operator import itemgetter, sub
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -328,19 +328,19 @@ def run_sweep(
     size = prod(map(len, axes.values()))
     check_size(size, "Vary fewer inputs, or fewer values.")
     measured = meter(procedure, measures)
-    assess = procedure.assessment
+    assess = procedure.assessment_varying(situation, axes)
     situations = _situations(situation, axes)
     reasons: dict[str, str] = {}  # So that equal reasons are one object.
     rows: list[Row] = []
     # A page can be interrupted only between reports, and one situation of a heavy rule may take a second.
     between_reports = size // MOST_REPORTS + 1
-    while len(rows) < size:
-        yield len(rows) / size
-        for varied in islice(situations, between_reports):
-            try:
-                rows.append(measured(assess(varied)))
-            except Prohibited as reason:
-                rows.append(reasons.setdefault(str(reason), str(reason)))
+    for done, varied in enumerate(situations):
+        if not done % between_reports:
+            yield done / size
+        try:
+            rows.append(measured(assess(varied)))
+        except Prohibited as reason:
+            rows.append(reasons.setdefault(str(reason), str(reason)))
     return Sweep(procedure, situation, axes, measures, rows)
 
 

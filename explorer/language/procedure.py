@@ -12,8 +12,9 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple, TypeAlias, cast
 
 from explorer.language import wording
+from explorer.language.emit import Function
 from explorer.language.lights import lit_cells
-from explorer.language.rule import Rule
+from explorer.language.rule import Group, Rule
 from explorer.language.run import Budget, Givens, run
 from explorer.language.watchers import Tally, Watcher
 from explorer.language.wording import Said
@@ -28,9 +29,17 @@ from explorer.model.working import Line, Working
 
 MOST_CACHED_MEASURES = 32
 MOST_CACHED_MEANS = 4096  # Of each measure.
+MOST_CACHED_PARTS = 4096  # Of each group of inputs.
 
 Score: TypeAlias = Callable[[Record], int | Fraction]
 Badging: TypeAlias = Callable[[Situation, Tables, Working], None]
+
+
+_MEANINGLESS = attrgetter("meaningless")
+
+
+def _has_all_meanings(tables: Tables) -> bool:
+    return not any(map(_MEANINGLESS, tables.values()))
 
 
 class _Means(NamedTuple):
@@ -50,16 +59,14 @@ class Roller:
         self.fields: dict[str, Score] = {name: attrgetter(name) for name in rule.kinds}
         self.cached: dict[tuple[Score, int], _Means] = {}
 
-    def means(self, score: Score, fields: tuple[str, ...], tables: Tables) -> _Means:
-        """The means found so far of a score that reads some fields."""
-        key = score, id(tables)
-        if key not in self.cached:
-            if len(self.cached) >= MOST_CACHED_MEASURES:
-                self.cached.clear()
-            needs = self.rule.version(fields).needs
-            key_of = itemgetter(*needs) if needs else len
-            self.cached[key] = _Means({}, key_of, tables)
-        return self.cached[key]
+    def start_means(self, score: Score, fields: tuple[str, ...], tables: Tables) -> _Means:
+        """Makes room for the means of a score that reads some fields."""
+        if len(self.cached) >= MOST_CACHED_MEASURES:
+            self.cached.clear()
+        needs = self.rule.version(fields).needs
+        key_of = itemgetter(*needs) if needs else len
+        means = self.cached[score, id(tables)] = _Means({}, key_of, tables)
+        return means
 
     def __call__(self, assessment: Givens, tables: Tables) -> Chance[Record]:
         chance = _Rolled(self, assessment, tables)
@@ -89,10 +96,10 @@ class _Rolled(Chance[Record]):
 
     def _run(self, only: tuple[str, ...]) -> Chance[Record]:
         rule = self.roller.rule
-        lights = partial(lit_cells, rule, self.assessment, self.tables)
-        causes = meaningless_in(self.tables, lights)
-        if causes and not rule.as_printed.issuperset(only or rule.kinds):
-            raise causes[0]
+        if not _has_all_meanings(self.tables):
+            causes = meaningless_in(self.tables, partial(lit_cells, rule, self.assessment, self.tables))
+            if causes and not rule.as_printed.issuperset(only or rule.kinds):
+                raise causes[0]
         chance = run(rule.version(only).stages, self.assessment, self.tables, Budget())
         records = map(tuple.__new__, repeat(self.roller.outcome), chance.weights)
         weights = dict(zip(records, chance.weights.values(), strict=True))
@@ -114,7 +121,8 @@ class _Rolled(Chance[Record]):
     def mean(self, score: Score = Fraction, fields: tuple[str, ...] = ()) -> Fraction:  # type: ignore[assignment]
         if self._is_whole or not fields:
             return super().mean(score)
-        found, key_of, _ = self.roller.means(score, fields, self.tables)
+        means = self.roller.cached.get((score, id(self.tables)))
+        found, key_of, _ = means or self.roller.start_means(score, fields, self.tables)
         key = key_of(self.assessment)
         mean = found.get(key)
         if mean is None:
@@ -215,6 +223,46 @@ def assess(
     return assessment
 
 
+class _ByGroups:
+    """Assesses the situations of a sweep, and runs the rule only when a group of inputs has new values.
+
+    A sweep of 400 odds against 25 artilleries then runs it 425 times, and not 10,000.
+    """
+
+    def __init__(self, whole: Function, tables: Tables, groups: list[Group]) -> None:
+        self._whole = whole
+        self._tables = tables
+        self._groups = groups
+        # For each group: what picks its values from a situation, and its part of the assessment for each.
+        self._known: list[tuple[Callable[[Situation], Hashable], dict[Hashable, Givens]]] = [
+            (itemgetter(*group.inputs), {}) for group in groups
+        ]
+        slots = [slot for group in groups for slot in group.slots]
+        self._in_order: Callable[[Givens], Givens] = tuple
+        if len(slots) > 1:
+            self._in_order = itemgetter(*map(slots.index, range(len(slots))))
+
+    def assess(self, situation: Situation) -> Givens:
+        givens: Givens = ()
+        try:
+            for values_of, parts in self._known:
+                givens += parts[values_of(situation)]
+        except KeyError:
+            pass
+        else:
+            return self._in_order(givens)
+        return self._learn(situation)
+
+    def _learn(self, situation: Situation) -> Givens:
+        """A situation that is prohibited, or shows a mistake, raises that here and teaches nothing."""
+        assessment = self._whole(situation, self._tables)
+        for group, (values_of, parts) in zip(self._groups, self._known, strict=True):
+            values = values_of(situation)
+            if values not in parts and len(parts) < MOST_CACHED_PARTS:
+                parts[values] = tuple(map(assessment.__getitem__, group.slots))
+        return assessment
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class FormulaProcedure(Procedure):
     """A procedure of a game file."""
@@ -226,10 +274,19 @@ class FormulaProcedure(Procedure):
         rule = self.rule
         tables = self.tables
         settle = self.inputs.settle
-        if any(table.meaningless for table in tables.values()):
+        if not _has_all_meanings(tables):
             return lambda situation: _assess_watched(rule, settle(situation)[0], tables, Watcher())[0]
         work = rule.assess
         return lambda situation: work(settle(situation)[0], tables)
+
+    def assessment_varying(
+        self, situation: Situation, names: Collection[str]
+    ) -> Callable[[Situation], Hashable]:
+        if _has_all_meanings(self.tables) and self.inputs.stays_settled(situation, names):
+            groups = self.rule.groups(names)
+            if len(groups) > 1:
+                return _ByGroups(self.rule.assess, self.tables, groups).assess
+        return self.assessment
 
     def resolve(self, situation: Situation) -> Result:
         result = super().resolve(situation)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -123,6 +123,48 @@ def set_in(block: Sequence[Statement]) -> Names:
 def read_in(block: Sequence[Statement]) -> Names:
     """The variables that a block may read."""
     return NO_NAMES.union(*[value.names for value in values_in(block)])
+
+
+class Dependencies:
+    """Which inputs each statement of a block with no loop rests on, by its value or the `if`s around it."""
+
+    def __init__(self, block: Block, inputs: Iterable[str]) -> None:
+        self.of_statements: set[Names] = set()
+        self.of_variables = {name: frozenset({name}) for name in inputs}  # Once the block ends.
+        self._follow(block, NO_NAMES)
+
+    def _follow(self, block: Block, guards: Names) -> None:
+        for statement in block:
+            assert not isinstance(statement, Loop | Break)
+            inputs = guards
+            for name in statement.value.names:
+                inputs |= self.of_variables.get(name, NO_NAMES)
+            self.of_statements.add(inputs)
+            if isinstance(statement, Assign):
+                self.of_variables[statement.name] = inputs
+            elif isinstance(statement, If):
+                self._follow_branches(statement, inputs)
+
+    def _follow_branches(self, branch: If, guards: Names) -> None:
+        at_start = dict(self.of_variables)
+        self._follow(branch.body, guards)
+        after_body = self.of_variables
+        self.of_variables = at_start
+        self._follow(branch.otherwise, guards)
+        for name in set_in([branch]):
+            either = after_body.get(name, NO_NAMES) | self.of_variables.get(name, NO_NAMES)
+            self.of_variables[name] = either
+            self.of_statements.add(either)
+
+    def groups(self, inputs: Names) -> list[Names]:
+        """Some inputs, parted so that no statement rests on two groups."""
+        groups = [frozenset({name}) for name in sorted(inputs)]
+        for together in self.of_statements:
+            touched = [group for group in groups if group & together]
+            if len(touched) > 1:
+                groups = [group for group in groups if group not in touched]
+                groups.append(NO_NAMES.union(*touched))
+        return groups
 
 
 _WORK_A_STEP = 50

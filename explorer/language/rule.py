@@ -11,7 +11,19 @@ from explorer.language import kinds
 from explorer.language.compiler import Compiler, conditions
 from explorer.language.emit import Function, write_function, write_stages
 from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind
-from explorer.language.program import Assign, Block, Do, If, Tell, Trimmer, loops, rolls, values_in, walk
+from explorer.language.program import (
+    Assign,
+    Block,
+    Dependencies,
+    Do,
+    If,
+    Tell,
+    Trimmer,
+    loops,
+    rolls,
+    values_in,
+    walk,
+)
 from explorer.language.run import Budget, Givens, Stage, run
 from explorer.language.scope import Components
 from explorer.language.source import Source
@@ -37,6 +49,13 @@ class Version(NamedTuple):
 
     stages: list[Stage]
     needs: tuple[int, ...]  # The places in an assessment of all that it rests on.
+
+
+class Group(NamedTuple):
+    """Some inputs, by their places in a situation, and the places in an assessment that rest on them."""
+
+    inputs: list[int]
+    slots: list[int]
 
 
 def _outcome(compiler: Compiler, name: str, allowed: Sequence[object] | None = None) -> Value:
@@ -208,13 +227,42 @@ class Rule:
         """The assessment, and then the values that only the wording of later steps needs."""
         return list(dict.fromkeys(self._givens + self._givens_needed(narrated=True)))
 
-    def _before_dice(self, givens: list[str], *, watched: bool) -> Function:
-        result = variables(givens)
+    def _setting(self, givens: list[str], *, narrated: bool) -> Block:
+        """The part before the dice, as far as it sets some givens or may show a mistake."""
         block: Block = [Assign(name, NONE) for name in givens]
         block += self._parts.before
-        block, _ = Trimmer(thorough=True, narrated=watched).trim(block, result.names)
+        block, _ = Trimmer(thorough=True, narrated=narrated).trim(block, frozenset(givens))
+        return block
+
+    def _before_dice(self, givens: list[str], *, watched: bool) -> Function:
         inputs = list(self._compiler.inputs.values())
-        return write_function(inputs, block, result, watched=watched)
+        block = self._setting(givens, narrated=watched)
+        return write_function(inputs, block, variables(givens), watched=watched)
+
+    @cached_property
+    def _dependencies(self) -> Dependencies | None:
+        block = self._setting(self._givens, narrated=False)
+        if loops(block):
+            return None
+        return Dependencies(block, self._compiler.inputs.values())
+
+    def groups(self, varied: Collection[str]) -> list[Group]:
+        """Some inputs in groups that have nothing to do with each other before the dice, if that is known."""
+        dependencies = self._dependencies
+        if dependencies is None:
+            return []
+        inputs = self._compiler.inputs
+        groups = []
+        unclaimed = dict(enumerate(self._givens))
+        for names in dependencies.groups(frozenset(inputs[name] for name in varied)):
+            positions = [position for position, name in enumerate(inputs.values()) if name in names]
+            slots = [slot for slot, given in unclaimed.items() if dependencies.of_variables[given] & names]
+            for slot in slots:
+                del unclaimed[slot]
+            groups.append(Group(positions, slots))
+        if groups:
+            groups[0].slots.extend(unclaimed)  # These never change, so any group may hold them.
+        return groups
 
     @cached_property
     def assess(self) -> Function:

@@ -19,6 +19,7 @@ from explorer.model.table import Tables
 FORMULAS_FILE = "<formulas>"  # What a traceback calls the Python that was written for a rule.
 MOST_WORK = 3_000_000
 _BITS_A_STEP = 1000  # Sums on longer numbers take more time and memory, and count for more.
+_LONG = 2 ** (_BITS_A_STEP - 1)
 
 Givens: TypeAlias = tuple[object, ...]  # What the part before the dice hands to the stages.
 
@@ -97,7 +98,8 @@ def _gathered(
         gathered.append(throw)
         if common % throw.total:
             common = lcm(common, throw.total)
-            most_results = budget.left // _cost(size, total * common, common)
+            if total * common >= _LONG:
+                most_results = budget.left // _cost(size, total * common, common)
         results += len(throw.weights) + throw.dice.work
         if results > most_results:
             break
@@ -130,15 +132,19 @@ def run(
             throws: list[Chance[object]] = []
             common = 1
             work = len(states)
+            elsewhere = 0  # The states at other stages, whose weights must grow with the total.
             if throws_of:
                 throws, common, results = _gathered(throws_of(states, givens, tables), size, total, budget)
                 total *= common
-                work += results + sum(map(len, waiting))
-            budget.spend(overhead + work * _cost(size, total, common))
+                elsewhere = sum(map(len, waiting))
+                work += results + elsewhere
+            if total >= _LONG:
+                size = _cost(size, total, common)
+            budget.spend(overhead + work * size)
 
             if watcher:
                 throws = watcher.begin(total, common, roll, throws, states)
-            if common > 1 and any(waiting):
+            if elsewhere and common > 1:
                 waiting = [_scaled(others, common) for others in waiting]
             carry(states, throws, common, waiting, givens, tables, budget, watcher)
             position = 0 if loop else position + 1

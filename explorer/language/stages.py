@@ -210,6 +210,8 @@ class Planner:
         self.stages = [start]
         end = Jump(END, result)
         start.body = self._cut(block, end, end)
+        if block and isinstance(block[0], Roll):
+            del self.stages[0]  # It would only hand the first state on to the next.
 
     def _stage_at(self, statement: Statement) -> StagePlan:
         state = sorted(self._needs[statement] - self._givens)

@@ -63,6 +63,8 @@ class Axis(dict[object, int]):
 
     def find(self, key: object) -> int | None:
         """The index for a key; None if it has none."""
+        if type(key) is str and key in self._indices:
+            return self._indices[key]
         if isinstance(key, Column):
             is_ours = key.axis.table == self.table and key.axis.noun == self.noun
             if is_ours or list(key.axis.lettered) == list(self.labels):

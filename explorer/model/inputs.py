@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -465,6 +465,18 @@ class Form(dict[str, Input]):
     def rulings(self, situation: Situation) -> dict[str, Value]:
         """How each ruling is switched."""
         return {name: getattr(situation, name) for name, declared in self.items() if declared.ruling}
+
+    def stays_settled(self, situation: Situation, varied: Collection[str]) -> bool:
+        """Whether `settle` surely leaves a situation as it is, whatever values some of its inputs take."""
+        if self._paths or not self.keys() >= set(varied):
+            return False
+        for position, declared, _ in self._conditions:
+            if declared.name in varied or situation[position] != declared.default:
+                return False
+        for position, option, _, declared in self._option_conditions:
+            if declared.name in varied or situation[position] == option:
+                return False
+        return True
 
     def settle(self, situation: Situation) -> tuple[Situation, list[Input]]:
         """The situation with senseless inputs put back to their defaults, and which those were."""

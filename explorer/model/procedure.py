@@ -101,6 +101,12 @@ class Procedure:
 
         return assess
 
+    def assessment_varying(
+        self, situation: Situation, names: Collection[str]
+    ) -> Callable[[Situation], Hashable]:
+        """`assessment` for the length of one study, whose situations differ from this one only in `names`."""
+        return self.assessment
+
     def chance(self, situation: Situation) -> Chance[Record]:
         """The outcomes of a checked situation, without the working."""
         return self.rolled(self.assessment(situation))

@@ -1,6 +1,7 @@
 """A file is a stranger's data: each limit gives a quick refusal, and none of its words reach Python."""
 
 import re
+from fractions import Fraction
 
 import pytest
 
@@ -13,7 +14,7 @@ from explorer.render.aid import player_aid
 from tests.capped import capped
 from tests.language import hostile
 from tests.language.agreement import situations
-from tests.language.sandbox import file_with
+from tests.language.sandbox import file_with, procedure_with
 from tests.language.test_language import RULES
 
 
@@ -58,3 +59,12 @@ def test_a_files_words_stay_text_on_the_page_in_its_charts_and_on_the_aid():
     for drawn in (view["html"], str(view["figures"]), board.view()["html"], player_aid(game, game)):
         assert "&lt;q&gt;" in drawn and "<q>" not in drawn
     assert "&gt;%{x}" not in str(view["figures"])
+
+
+def test_a_stage_that_takes_most_of_the_limit_loses_no_state():
+    rule = (
+        "a = 20 * roll('d20') + roll('d20')\n"
+        "h = hits(400, 'd6', at_least=4)\n"
+        "x = h / 3 / 5 / 7 / 9 > 0 if h > 1000 else a > 380"
+    )
+    assert procedure_with(rule)().distribution("x") == {False: Fraction(9, 10), True: Fraction(1, 10)}
