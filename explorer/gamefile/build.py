@@ -1,4 +1,4 @@
-"""A game file of format 2 made into a game."""
+"""Compiles a document into procedures, tables and rulings, and tries its rules before they are used."""
 
 from __future__ import annotations
 
@@ -8,14 +8,20 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from explorer.gamefile import figures
-from explorer.gamefile import figures as defaults
 from explorer.gamefile.components import cell_formula, components_of
 from explorer.gamefile.controls import Controls
 from explorer.gamefile.document import Document, ProcedureEntry, TableEntry
 from explorer.gamefile.fighting import Fighting
+from explorer.gamefile.fights import check_known
+from explorer.gamefile.figures import (
+    Figures,
+    default_carry_over,
+    likeliest_headlines,
+    outcome_entries,
+    value_names,
+)
 from explorer.language import kinds
 from explorer.language.procedure import FormulaProcedure, Roller, assess
 from explorer.language.rule import Calculation, Pick, Rule
@@ -30,13 +36,11 @@ from explorer.model.errors import (
     NoMeaningError,
     Prohibited,
     RuleError,
-    unknown,
 )
 from explorer.model.inputs import Form, Input
-from explorer.model.measures import Outcome
 from explorer.model.notation import in_words
 from explorer.model.procedure import Procedure
-from explorer.model.record import Situation, annotated
+from explorer.model.record import Record, Situation, Value
 from explorer.model.table import Badge, Cell, Table, Tables
 from explorer.model.working import Ruling, Working
 
@@ -44,37 +48,65 @@ MOST_SINGLE_CHANGES = 300
 MIXED_SITUATIONS = 60
 _FEW_VALUES = 20
 
-Changes = dict[str, object]
+Changes = dict[str, Value]  # The inputs that are moved from their defaults.
 
 
-def _telling_values(declared: Input) -> Sequence[Any]:
+def _values_to_try(declared: Input) -> Sequence[Value]:
     values = declared.values()
-    return (values[0], values[-1]) if isinstance(values, range) and len(values) > _FEW_VALUES else values
+    if isinstance(values, range) and len(values) > _FEW_VALUES:
+        return values[0], values[-1]
+    return values
+
+
+def _single_changes(form: Form, choices: Mapping[str, Sequence[Value]]) -> Iterator[Changes]:
+    for name, values in choices.items():
+        for value in values:
+            if value != form[name].default:
+                yield {name: value}
 
 
 def _situations(form: Form) -> Iterator[Changes]:
     """The defaults; each input moved alone; and then all moved at random, the same way every time."""
-    values = {name: each for name, declared in form.items() if (each := _telling_values(declared))}
+    choices = {name: values for name, declared in form.items() if (values := _values_to_try(declared))}
     yield {}
-    moves = ({name: value} for name, each in values.items() for value in each if value != form[name].default)
-    yield from islice(moves, MOST_SINGLE_CHANGES)
-    choose = Random(0).choice
-    for _ in range(MIXED_SITUATIONS * (len(values) > 1)):
-        yield {name: choose(each) for name, each in values.items()}
+    yield from islice(_single_changes(form, choices), MOST_SINGLE_CHANGES)
+    if len(choices) > 1:
+        random = Random(0)
+        for _ in range(MIXED_SITUATIONS):
+            yield {name: random.choice(values) for name, values in choices.items()}
 
 
-class Trials:
-    """All of a game's trials share one small budget, so that opening it stays quick."""
+class _Trials:
+    """Runs a game's rules to find their mistakes. All share one small budget, so that opening stays quick."""
 
     def __init__(self) -> None:
         self._budget = Budget()
         self._budget.left //= 10
 
-    def chance(self, procedure: FormulaProcedure, changes: Changes) -> Chance[Any]:
-        rule, form, tables = procedure.rule, procedure.inputs, procedure.tables
+    def chance(self, procedure: FormulaProcedure, changes: Changes) -> Chance[Record]:
+        """The outcomes of one situation, paid for from the budget."""
+        rule = procedure.rule
+        form = procedure.inputs
         self._budget.spend(len(form) + len(rule.wordings))
-        assessment = rule.assess(form.settle(form.fill(changes))[0], tables, budget=self._budget)
-        return run(rule.version().stages, assessment, tables, self._budget).map(procedure.outcome._make)
+        situation, _ = form.settle(form.fill(changes))
+        assessment = rule.assess(situation, procedure.tables, budget=self._budget)
+        values = run(rule.version().stages, assessment, procedure.tables, self._budget)
+        return values.map(procedure.outcome._make)
+
+    def check(self, procedure: FormulaProcedure) -> None:
+        """A missing name or key is refused wherever it shows; any other mistake, if it shows everywhere."""
+        try:
+            found = self._first_mistake(procedure)
+        except LimitError:
+            return
+        if not found:
+            return
+        mistake, changes = found
+        needed = self._needed_changes(procedure, changes)
+        if needed:
+            settings = [f"{name} is {procedure.inputs[name].write(value)}" for name, value in needed.items()]
+            mistake.cause += f" This happens when {' and '.join(settings)}."
+        raise mistake
 
     def _mistake(self, procedure: FormulaProcedure, changes: Changes) -> RuleError | None:
         try:
@@ -87,61 +119,72 @@ class Trials:
             return error
         return None
 
-    def check(self, procedure: FormulaProcedure) -> None:
-        """A missing name or key is refused wherever it shows; any other mistake, if it shows everywhere."""
-        everywhere = None
-        try:
-            for changes in _situations(procedure.inputs):
-                mistake = self._mistake(procedure, changes)
-                if mistake and mistake.certain:
-                    break
-                everywhere = mistake and (everywhere if changes else mistake)
-                if not (everywhere or procedure.rule.doubtful):
-                    return
-            else:
-                mistake, changes = everywhere, {}
-        except LimitError:
-            return
-        if mistake:
-            mistake.cause += self._when(procedure, changes)
-            raise mistake
+    def _first_mistake(self, procedure: FormulaProcedure) -> tuple[RuleError, Changes] | None:
+        """A mistake that the rule is refused for, and the situation that showed it."""
+        everywhere = None  # The mistake at the defaults, for as long as every situation has one.
+        for changes in _situations(procedure.inputs):
+            mistake = self._mistake(procedure, changes)
+            if mistake and mistake.certain:
+                return mistake, changes
+            if not mistake or not changes:
+                everywhere = mistake
+            if not everywhere and not procedure.rule.doubtful:
+                return None
+        if everywhere:
+            return everywhere, {}
+        return None
 
-    def _when(self, procedure: FormulaProcedure, changes: Changes) -> str:
-        """Names only those changes that the mistake needs."""
-        for name in list(changes) if len(changes) > 1 else ():
-            fewer = {each: value for each, value in changes.items() if each != name}
+    def _needed_changes(self, procedure: FormulaProcedure, changes: Changes) -> Changes:
+        """Only those of the changes without which the mistake would not show."""
+        if len(changes) < 2:
+            return changes
+        for left_out in list(changes):
+            fewer = {name: value for name, value in changes.items() if name != left_out}
             with suppress(LimitError):
-                changes = fewer if getattr(self._mistake(procedure, fewer), "certain", False) else changes
-        said = [f"{name} is {procedure.inputs[name].write(value)}" for name, value in changes.items()]
-        return f" This happens when {' and '.join(said)}." if said else ""
+                mistake = self._mistake(procedure, fewer)
+                if mistake and mistake.certain:
+                    changes = fewer
+        return changes
 
 
 class _Badges:
     """A table's badges. Each cell gets the first whose formula holds, which may rest on the inputs."""
 
     def __init__(self, key: str, entry: TableEntry, components: Components, controls: Controls) -> None:
+        self.key = key
+        self._input_names = list(controls.kinds)
+        self._badges: list[tuple[Calculation, Badge]] = []
+        self.inputs_read: set[str] = set()
         names = {**controls.kinds, "cell": kinds.either(components.cell_kinds[key])}
-        self.key, self.names = key, list(controls.kinds)
-        self.each = [
-            (
-                cell_formula(each.when, "badge", components.tables[key], components, names),
-                Badge(each.label, each.symbol, each.tone),
-            )
-            for each in entry.badges
+        for badge in entry.badges:
+            holds = cell_formula(badge.when, "badge", components.tables[key], components, names)
+            self._badges.append((holds, Badge(badge.label, badge.symbol, badge.tone)))
+            self.inputs_read.update(set(holds.reads) - {"cell"})
+        self._cached = lru_cache(maxsize=16)(self._of_table)
+
+    def of_cell(self, inputs: tuple[object, ...], value: object) -> Badge | None:
+        for holds, badge in self._badges:
+            if holds((*inputs, value)):
+                return badge
+        return None
+
+    def _of_table(self, table: Table, inputs: tuple[object, ...]) -> Mapping[Cell, Badge]:
+        return table.badged(partial(self.of_cell, inputs))
+
+    def in_situation(self, table: Table, situation: Situation) -> Mapping[Cell, Badge]:
+        # The inputs that no badge reads are blanked, so that moving them still finds the cache.
+        inputs = [
+            getattr(situation, name) if name in self.inputs_read else None for name in self._input_names
         ]
-        self.reads = {name for holds, _ in self.each for name in holds.reads} - {"cell"}
-        self._badged = lru_cache(maxsize=16)(self._on)
+        return self._cached(table, tuple(inputs))
 
-    def of(self, inputs: tuple[object, ...], value: object) -> Badge | None:
-        return next((badge for holds, badge in self.each if holds((*inputs, value))), None)
 
-    def _on(self, table: Table, inputs: tuple[object, ...]) -> Mapping[Cell, Badge]:
-        return table.badged(partial(self.of, inputs))
-
-    def on(self, table: Table, situation: Situation) -> Mapping[Cell, Badge]:
-        return self._badged(
-            table, tuple(getattr(situation, name) if name in self.reads else None for name in self.names)
-        )
+def _note_badges(badges: Sequence[_Badges], situation: Situation, tables: Tables, working: Working) -> None:
+    """Puts into the working those badges that depend on the situation."""
+    for table_badges in badges:
+        if table_badges.inputs_read:
+            table = tables[table_badges.key]
+            working.badge(table, table_badges.in_situation(table, situation))
 
 
 @contextmanager
@@ -150,81 +193,106 @@ def _within(key: str) -> Iterator[None]:
     try:
         yield
     except ExplorerError as error:
-        raise (error if error.lies_in(key) else error.within(key)) from None
+        if error.lies_in(key):
+            raise
+        raise error.within(key) from None
 
 
-def _procedure(
-    source: Source, entry: ProcedureEntry, document: Document, components: Components
-) -> FormulaProcedure:
-    key, controls = source.name, Controls(entry.inputs, source.name, components, entry.sides)
-    picks = [Pick(name, each.picks) for name, each in controls.entries.items() if each.picks]
+def _rule(source: Source, entry: ProcedureEntry, controls: Controls, components: Components) -> Rule:
+    picks = [Pick(name, given.picks) for name, given in controls.entries.items() if given.picks]
     if len(picks) > 1:
         raise InputError("Only one input can pick a column.")
-    allowed = {
-        name: list(figures.value_names(each) or ()) for name, each in figures.outcome_entries(entry).items()
-    }
-    rule = Rule(source, components, controls.kinds, allowed, *picks)
+    allowed = {name: list(value_names(outcome)) for name, outcome in outcome_entries(entry).items()}
+    return Rule(source, components, controls.kinds, allowed, *picks)
+
+
+def _tables(
+    entry: ProcedureEntry, rule: Rule, controls: Controls, components: Components
+) -> dict[str, Table]:
+    """The tables that a procedure lists, and then any others that it uses."""
+    check_known("table", entry.tables, components.tables)
+    used = {*rule.tables, *(given.picks for given in controls.entries.values())}
+    keys = [*entry.tables, *(key for key in components.tables if key in used)]
+    return {key: components.tables[key] for key in keys}
+
+
+def _rulings(
+    entry: ProcedureEntry, rule: Rule, inputs: Mapping[str, Input], components: Components
+) -> tuple[Ruling, ...]:
+    """The rulings that a procedure lists, and then any others that its steps or inputs cite."""
+    check_known("ruling", entry.rulings, components.rulings)
+    rulings = [components.rulings[key] for key in entry.rulings]
+    rulings += [step.ruling for step in rule.wordings if step.ruling]
+    rulings += [declared.ruling for declared in inputs.values() if declared.ruling]
+    return tuple(dict.fromkeys(rulings))
+
+
+def _procedure(key: str, document: Document, components: Components) -> FormulaProcedure:
+    entry = document.procedures[key]
+    # Formulas that are written from a recipe keep to the recipe's own limits.
+    source = Source(entry.rules, key, any_length=document.recipe is not None)
+    controls = Controls(entry.inputs, key, components, entry.sides)
+    rule = _rule(source, entry, controls, components)
     situation, inputs = controls.declared(source, rule.picking())
-    outcome = figures.outcome_record(entry, rule)
+    figures = Figures(key, entry, rule, controls.kinds, components)
 
-    def calculate(text: str, where: str, names: Mapping[str, kinds.Kind]) -> Calculation:
-        return Calculation(text, f"{key}, {where}", components, names)
+    tables = _tables(entry, rule, controls, components)
+    defaults = tuple(declared.default for declared in inputs.values())
+    badges = []
+    for table_key, table in tables.items():
+        if document.tables[table_key].badges:
+            table_badges = _Badges(table_key, document.tables[table_key], components, controls)
+            tables[table_key] = replace(table, badge_of=partial(table_badges.of_cell, defaults))
+            badges.append(table_badges)
 
-    def known(what: str, names: Any, among: Mapping[str, Any]) -> dict[str, Any]:
-        for name in names:
-            if name not in among:
-                raise unknown(what, name, among)
-        return {name: among[name] for name in names}
-
-    read = [name for name in components.tables if name in {*rule.tables, *(each.table for each in picks)}]
-    tables = known("table", [*entry.tables, *read], components.tables)
-    badges = [
-        _Badges(name, document.tables[name], components, controls)
-        for name in tables
-        if document.tables[name].badges
-    ]
-    start = tuple(each.default for each in inputs.values())
-    for each in badges:
-        tables[each.key] = replace(tables[each.key], badge_of=partial(each.of, start))
-
-    def badge(situation: Situation, tables: Tables, working: Working) -> None:
-        for each in badges:
-            if each.reads:
-                working.badge(tables[each.key], each.on(tables[each.key], situation))
-
-    headlines = tuple(
-        figures.headline(each, entry, rule, controls.kinds, calculate) for each in entry.headlines
-    )
-    headlines = headlines or defaults.headlines(outcome)
-    plots = tuple(
-        figures.plot(each, rule, annotated(outcome, Outcome), inputs, headlines) for each in entry.plots
-    )
-    if sum(bool(each.ledger) for each in entry.plots) > 1:
-        raise InputError("A procedure has at most one ledger.")
-    cited = [*(each.ruling for each in rule.wordings), *(each.ruling for each in inputs.values())]
-    rulings = [*known("ruling", entry.rulings, components.rulings).values(), *filter(None, cited)]
-    made = FormulaProcedure(
+    headlines = figures.headlines()
+    running_totals = {name for plot in entry.plots for name in plot.ledger}
+    check_known("input", entry.chief_inputs, inputs)
+    procedure = FormulaProcedure(
         key=key,
         title=entry.title or in_words(key),
         situation=situation,
-        outcome=outcome,
+        outcome=figures.outcome,
         rule=rule,
-        assess=partial(assess, rule, badge, {name for each in entry.plots for name in each.ledger}),
-        roll=Roller(rule, outcome),
+        assess=partial(assess, rule, partial(_note_badges, badges), running_totals),
+        roll=Roller(rule, figures.outcome),
         tables=tables,
         headlines=headlines,
-        plots=plots or defaults.plots(outcome, inputs, headlines),
-        chief_inputs=tuple(known("input", entry.chief_inputs, inputs)),
-        rulings=tuple(dict.fromkeys(rulings)),
-        ranking=(
-            figures.ranking(entry.luck, rule, calculate) if entry.luck else defaults.default_ranking(outcome)
-        )
-        if rule.rolls
-        else None,
-        carry_over=defaults.carry_over(outcome, inputs),
+        plots=figures.plots(inputs, headlines),
+        chief_inputs=tuple(dict.fromkeys(entry.chief_inputs)),
+        rulings=_rulings(entry, rule, inputs, components),
+        ranking=figures.ranking(),
+        carry_over=default_carry_over(figures.outcome, inputs),
     )
-    examples = {name: made.inputs.read(values) for name, values in entry.situations.items()}
-    return replace(made, examples=examples)
+    examples = {name: procedure.inputs.read(values) for name, values in entry.situations.items()}
+    return replace(procedure, examples=examples)
+
+
+def _with_headlines(procedure: FormulaProcedure, trials: _Trials) -> FormulaProcedure:
+    """A procedure whose outcomes are all free text is headed by its likeliest results."""
+    if procedure.headlines:
+        return procedure
+    try:
+        chance = trials.chance(procedure, {})
+    except ExplorerError:
+        return procedure
+    return replace(procedure, headlines=likeliest_headlines(procedure.outcomes, chance))
+
+
+def _with_fight(
+    key: str, entry: ProcedureEntry, procedures: Mapping[str, FormulaProcedure], components: Components
+) -> FormulaProcedure:
+    """A procedure with its `fight` section, which may open with a strike by any other procedure."""
+    procedure = procedures[key]
+    carry_over = procedure.carry_over
+    if entry.fight:
+        input_kinds = Controls(entry.inputs, key, components, {}).kinds
+        fighting = Fighting(entry.fight, key, components, input_kinds, procedure.rule.kinds)
+        carry_over = fighting.carry_over(procedures)
+    if not carry_over:
+        return procedure
+    rulings = dict.fromkeys([*procedure.rulings, carry_over.ruling])
+    return replace(procedure, carry_over=carry_over, rulings=tuple(rulings))
 
 
 class Compiled(NamedTuple):
@@ -236,37 +304,26 @@ class Compiled(NamedTuple):
 
 
 def compile_document(document: Document) -> Compiled:
-    """Formulas that are written from a recipe keep to its limits, and need no trials."""
-    translated = document.recipe is not None
-    components, trials, procedures = components_of(document), Trials(), {}
-    for name, entry in document.procedures.items():
-        with _within(name):
-            source = Source(entry.rules, name, any_length=translated)
-            made = procedures[name] = _procedure(source, entry, document, components)
-            # The tests try the built-in games, to spare visitors the wait.
-            if not (document.variant_of or translated):
-                trials.check(made)
-        if not made.headlines:
-            with suppress(ExplorerError):
-                likeliest = defaults.likeliest(made.outcomes, trials.chance(made, {}))
-                procedures[name] = replace(made, headlines=likeliest)
-        # Every procedure must hold the very same tables, badges and all.
-        components = replace(components, tables={**components.tables, **procedures[name].tables})
-    tables = {**components.tables}
+    """A document's procedures, tables and rulings; or an error that says where its first mistake is."""
+    components = components_of(document)
+    trials = _Trials()
+    # A recipe's formulas are our own, and the tests try the built-in games, to spare visitors the wait.
+    needs_trials = document.recipe is None and not document.variant_of
+    procedures = {}
+    for key in document.procedures:
+        with _within(key):
+            procedure = _procedure(key, document, components)
+            if needs_trials:
+                trials.check(procedure)
+        procedures[key] = _with_headlines(procedure, trials)
+        components = replace(components, tables={**components.tables, **procedure.tables})
+
+    # Every procedure must hold the very same tables, badges and all.
+    tables = dict(components.tables)
     procedures = {
-        name: replace(each, tables={it: tables[it] for it in each.tables})
-        for name, each in procedures.items()
+        key: replace(procedure, tables={table_key: tables[table_key] for table_key in procedure.tables})
+        for key, procedure in procedures.items()
     }
-    for name, entry in document.procedures.items():
-        made = procedures[name]
-        if entry.fight:
-            inputs = Controls(entry.inputs, name, components, {}).kinds
-            made = replace(
-                made,
-                carry_over=Fighting(entry.fight, name, components, inputs, made.rule.kinds).carry_over(
-                    procedures
-                ),
-            )
-        wear = [made.carry_over.ruling] if made.carry_over else []
-        procedures[name] = replace(made, rulings=tuple(dict.fromkeys([*made.rulings, *wear])))
+    for key, entry in document.procedures.items():
+        procedures[key] = _with_fight(key, entry, procedures, components)
     return Compiled(tuple(procedures.values()), tables, tuple(components.rulings.values()))

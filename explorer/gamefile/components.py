@@ -1,10 +1,9 @@
 """A game file's tables, dice, decks and rulings, as its formulas see them."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from explorer.gamefile.document import MOST_CARDS, Document, RulingEntry, TableEntry
 from explorer.gamefile.tables import grid_of, live_table
@@ -15,7 +14,7 @@ from explorer.language.source import Source
 from explorer.model.dice import Dice, Die
 from explorer.model.errors import InputError, LimitError, TableError
 from explorer.model.notation import identifier, in_words
-from explorer.model.table import Table
+from explorer.model.table import Notation, Table
 from explorer.model.working import Ruling
 
 MOST_CELLS = 125_000
@@ -24,12 +23,14 @@ _QUOTED = re.compile(r"""#.*|(["'])(.{0,200}?)\1""")
 
 
 def _die(name: str, faces: Sequence[int | str]) -> Dice:
-    numbers = [each for each in faces if isinstance(each, int)]
+    """A die is numbered only if every face is a number."""
+    numbers = tuple(face for face in faces if isinstance(face, int))
     if len(numbers) < len(faces):
-        return Dice(name, (Die(tuple(identifier(str(each)) for each in faces)),))
+        symbols = tuple(identifier(str(face)) for face in faces)
+        return Dice(name, (Die(symbols),))
     if max(numbers) - min(numbers) > MOST_SPREAD:
         raise LimitError(f"The faces of {name} are past the limit of {MOST_SPREAD:,} apart.")
-    return Dice(name, (Die(tuple(numbers)),))
+    return Dice(name, (Die(numbers),))
 
 
 def _deck(name: str, counts: dict[str, int]) -> Dice:
@@ -37,12 +38,20 @@ def _deck(name: str, counts: dict[str, int]) -> Dice:
         raise LimitError(f"The deck {name} is past the limit of {MOST_CARDS:,} cards.")
     if not any(counts.values()):
         raise InputError(f"The deck {name} has no cards. Write it like {{ rally = 2, nothing = 7 }}.")
-    cards = tuple(card for written, count in counts.items() for card in [identifier(written)] * count)
-    return Dice(name, (Die(cards),), drawn=True)
+    cards: list[str] = []
+    for card, count in counts.items():
+        cards += [identifier(card)] * count
+    return Dice(name, (Die(tuple(cards)),), drawn=True)
+
+
+def _face_names(faces: Iterable[int | str]) -> tuple[str, ...]:
+    """The different faces of a die or cards of a deck, as formulas name them."""
+    return tuple(dict.fromkeys(identifier(str(face)) for face in faces))
 
 
 def _ruling(key: str, entry: str | RulingEntry) -> Ruling:
-    entry = RulingEntry(says=entry) if isinstance(entry, str) else entry
+    if isinstance(entry, str):
+        entry = RulingEntry(says=entry)
     return Ruling(entry.title or in_words(key), entry.says, entry.why, entry.kind)
 
 
@@ -52,40 +61,44 @@ def cell_formula(
     """A condition that is worked out for every cell of a table, and so is paid for by the cell."""
     before = components.allowance.pieces
     formula = Calculation(text, f"{table.key}, {where}", components, names, condition=True)
+    length = before - components.allowance.pieces
     cells = len(table.rows) * len(table.columns)
-    components.allowance.spend(cells * (5 + before - components.allowance.pieces) // 200)
+    components.allowance.spend(cells * (5 + length) // 200)
     return formula
+
+
+def _read_or_refuse(refusals: Sequence[tuple[Calculation, str]], read: Notation, text: str) -> object:
+    value = read(text)
+    for holds, why in refusals:
+        if holds((value,)):
+            raise TableError(why)
+    return value
 
 
 def _refusing(table: Table, entry: TableEntry, kind: kinds.Kind, components: Components) -> Table:
     """The table, set to refuse any cell of which one of its `refuses` holds."""
-    tests = [
-        (cell_formula(each.when, "refuses", table, components, {"cell": kind}), each.why)
-        for each in entry.refuses
-    ]
-
-    def checked(read: Callable[[str], Any], text: str) -> Any:
-        value = read(text)
-        for holds, why in tests:
-            if holds((value,)):
-                raise TableError(why)
-        return value
-
-    notations = {name: table.notation_of(at) for at, name in enumerate(table.columns)}
-    return replace(table, notation={name: partial(checked, read) for name, read in notations.items() if read})
+    refusals = []
+    for refusal in entry.refuses:
+        holds = cell_formula(refusal.when, "refuses", table, components, {"cell": kind})
+        refusals.append((holds, refusal.why))
+    notations = {}
+    for column, heading in enumerate(table.columns):
+        if read := table.notation_of(column):
+            notations[heading] = partial(_read_or_refuse, refusals, read)
+    return replace(table, notation=notations)
 
 
 def _reading_cost(entry: TableEntry, texts: Collection[str]) -> int:
     """In pieces. Every code is tried at every letter, and every result holds every field."""
-    codes = sum(1 if isinstance(each, str) else len(each) for each in entry.codes.values())
-    fields = {
-        name
-        for result in entry.results.values()
-        for side, value in result.items()
-        for name in (value if isinstance(value, dict) else [side])
-    }
-    copies = (len(texts) + 10 * len(entry.results)) * (len(fields) + codes) * (len(entry.sides) + 1)
-    return len(texts) // 3 + (sum(map(len, texts)) * codes + copies // 4) // 100
+    codes = sum(1 if isinstance(written, str) else len(written) for written in entry.codes.values())
+    fields: set[str] = set()
+    for result in entry.results.values():
+        for name, value in result.items():
+            fields.update(value if isinstance(value, dict) else [name])
+    results = len(texts) + 10 * len(entry.results)
+    copies = results * (len(fields) + codes) * (len(entry.sides) + 1)
+    tries = sum(map(len, texts)) * codes
+    return len(texts) // 3 + (tries + copies // 4) // 100
 
 
 def _quoted_texts(document: Document) -> set[str]:
@@ -98,20 +111,23 @@ def _quoted_texts(document: Document) -> set[str]:
 
 
 def components_of(document: Document) -> Components:
+    """All that a document's formulas can name, with every table read."""
     dice = {name: _die(name, faces) for name, faces in document.dice.items()}
     dice |= {name: _deck(name, counts) for name, counts in document.decks.items()}
-    faces = {
-        name: tuple(dict.fromkeys(identifier(str(each)) for each in given))
-        for name, given in {**document.dice, **document.decks}.items()
-    }
+    face_names = {name: _face_names(faces) for name, faces in document.dice.items()}
+    face_names |= {name: _face_names(counts) for name, counts in document.decks.items()}
     rulings = {key: _ruling(key, entry) for key, entry in document.rulings.items()}
     shared = Source(document.shared, "shared") if document.shared else None
+
+    # Reading a table is paid for from the components' allowance, so the tables are filled in afterwards.
     tables: dict[str, Table] = {}
     cell_kinds: dict[str, tuple[kinds.Kind, ...]] = {}
-    components, cells = Components(tables, cell_kinds, dice, faces, rulings, shared), 0
+    components = Components(tables, cell_kinds, dice, face_names, rulings, shared)
     quoted = _quoted_texts(document)
+    cells = 0
     for key, entry in document.tables.items():
-        texts = [text for row in grid_of(entry)[entry.headings :] for text in row[1:]]
+        body = grid_of(entry)[entry.headings :]
+        texts = [text for row in body for text in row[1:]]
         cells += len(texts)
         if cells > MOST_CELLS:
             raise LimitError(f"The tables are past the limit of {MOST_CELLS:,} cells in all.")

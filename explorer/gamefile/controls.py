@@ -4,10 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 from explorer.gamefile.document import InputEntry, OptionEntry
-from explorer.gamefile.figures import placed, record
 from explorer.language import kinds
 from explorer.language.kinds import TEXT, TRUTH, WHOLE, Kind
 from explorer.language.operations import bounded
@@ -15,9 +13,10 @@ from explorer.language.rule import Calculation
 from explorer.language.scope import Components
 from explorer.language.source import Source
 from explorer.language.wording import Effects
-from explorer.model.errors import InputError, unknown
+from explorer.model.errors import InputError, RuleError, unknown
 from explorer.model.inputs import (
     AUTO,
+    UNGROUPED,
     Choice,
     ColumnChoice,
     Fallback,
@@ -29,155 +28,205 @@ from explorer.model.inputs import (
     PathInput,
 )
 from explorer.model.notation import in_words
+from explorer.model.record import Record, Value, record_type
 from explorer.model.sides import Side, side_of
 
 Entries = Mapping[str, bool | tuple[int | str, ...] | InputEntry]
+# The inputs that a picked column takes the place of, and those of them that no rule then reads.
+Picking = tuple[tuple[str, ...], tuple[str, ...]]
+
+_DECIMAL = re.compile(r"-?\d{1,6}\.\d{1,6}")
 
 
 def spelled_out(entries: Entries) -> dict[str, InputEntry]:
-    def whole(each: bool | tuple[int | str, ...] | InputEntry) -> InputEntry:
-        return (
-            InputEntry(default=each)
-            if isinstance(each, bool)
-            else InputEntry(options=each)
-            if isinstance(each, tuple)
-            else each
-        )
+    """Every input in its long form. A file may give only a tick box's default, or only a list of options."""
+    inputs = {}
+    for name, entry in entries.items():
+        if isinstance(entry, bool):
+            inputs[name] = InputEntry(default=entry)
+        elif isinstance(entry, tuple):
+            inputs[name] = InputEntry(options=entry)
+        else:
+            inputs[name] = entry
+    return inputs
 
-    return {name: whole(each) for name, each in entries.items()}
+
+def placed(name: str, called: Mapping[Side, str] | None = None) -> tuple[str, Group]:
+    """An input's label and group: `attacker_steps` is Steps, under Attacker."""
+    side = side_of(name, called)
+    if not side:
+        return in_words(name), UNGROUPED
+    label = in_words(name.partition("_")[2] or name)
+    title = (called or {}).get(side, in_words(side))
+    return label, Group(title, side)
 
 
-def _options(entry: InputEntry) -> Mapping[Any, str | OptionEntry]:
+def _options(entry: InputEntry) -> dict[Value, str | OptionEntry]:
     """Each value, and its label if it has one. A file's decimals are read as text, and become exact here."""
     if isinstance(entry.options, dict):
-        return entry.options
+        return dict(entry.options.items())
     listed = entry.options or ()
-    if all(isinstance(each, int) or re.fullmatch(r"-?\d{1,6}\.\d{1,6}", each) for each in listed):
-        return {bounded(Fraction(each)): each if isinstance(each, str) else "" for each in listed}
-    return dict.fromkeys(listed, "")
+    if not all(isinstance(option, int) or _DECIMAL.fullmatch(option) for option in listed):
+        return dict.fromkeys(listed, "")
+    return {bounded(Fraction(option)): option if isinstance(option, str) else "" for option in listed}
+
+
+def _conditions(entry: InputEntry) -> list[str]:
+    """The formulas that say when an input, or one of its options, counts."""
+    options = _options(entry).values()
+    return [entry.needs, *(option.needs for option in options if isinstance(option, OptionEntry))]
 
 
 def kind_of(entry: InputEntry) -> Kind:
+    """What an input holds, as the formulas see it."""
     if entry.steps:
-        step = {name: kind_of(each) for name, each in spelled_out(entry.steps).items()}
+        step = {name: kind_of(inner) for name, inner in spelled_out(entry.steps).items()}
         return kinds.one("list", (kinds.with_fields(step),))
     if entry.options:
         return kinds.either(map(kinds.kind_of, _options(entry)))
-    return TEXT if entry.picks else TRUTH if entry.high is None else WHOLE
+    if entry.picks:
+        return TEXT
+    if entry.high is None:
+        return TRUTH
+    return WHOLE
 
 
 class Controls:
-    """Makes the NamedTuple of one set of inputs."""
+    """One set of a file's inputs: a procedure's, a fight's, or those of one step of a path.
+
+    Their `kinds` come first, since the rules are compiled against them. The inputs are `declared` after
+    that, since their labels say what the rules do with them.
+    """
 
     def __init__(
         self, entries: Entries, where: str, components: Components, called: Mapping[Side, str]
     ) -> None:
-        self.entries, self.where, self.components, self.called = (
-            spelled_out(entries),
-            where,
-            components,
-            called,
-        )
-        self.kinds = {name: kind_of(each) for name, each in self.entries.items()}
+        self.entries = spelled_out(entries)
+        self.kinds = {name: kind_of(entry) for name, entry in self.entries.items()}
+        self._where = where
+        self._components = components
+        self._called = called  # The game's own word for each side.
 
     def declared(
-        self, rules: Source | None = None, picking: Any = ((), ())
-    ) -> tuple[type[Any], dict[str, Input]]:
-        effects = Effects(rules, self.components.tables) if rules else None
+        self, rules: Source | None = None, picking: Picking = ((), ())
+    ) -> tuple[type[Record], dict[str, Input]]:
+        """The named tuple of a situation, and its inputs."""
+        effects = Effects(rules, self._components.tables) if rules else None
         inputs = {}
-        for name, entry in self.entries.items():
+        for name in self.entries:
             try:
-                inputs[name] = self._input(name, entry, effects, picking)
-                inputs[name].bound(name, inputs[name].default, self.components.tables)
+                declared = inputs[name] = self._input(name, effects, picking)
+                declared.bound(name, declared.default, self._components.tables)  # For its errors.
             except InputError as error:
-                raise (
-                    error if getattr(error, "line", 0) else error.within(f"{self.where}, input {name}")
-                ) from None
-        fields = {name: (object, each) for name, each in inputs.items()}
-        return record("Situation", fields, {name: each.default for name, each in inputs.items()}), inputs
+                if isinstance(error, RuleError) and error.line:
+                    raise
+                raise error.within(f"{self._where}, input {name}") from None
+        fields = {name: (object, declared) for name, declared in inputs.items()}
+        defaults = {name: declared.default for name, declared in inputs.items()}
+        return record_type("Situation", fields, defaults), inputs
 
-    def _needs(self, name: str, formula: str, otherwise: str) -> Needs:
-        where = f"{self.where}, input {name}"
-        return Needs(Calculation(formula, where, self.components, self.kinds, condition=True), otherwise)
-
-    def _idle(self, unused: tuple[str, ...]) -> tuple[str, ...]:
-        """Those that no rule reads, less any that decide whether an input still in use counts."""
-        deciding = {
-            name
-            for key, entry in self.entries.items()
-            for each in (entry, *(entry.options.values() if isinstance(entry.options, dict) else ()))
-            if key not in unused and not isinstance(each, str)
-            for name in re.findall(r"\w+", each.needs)
-        }
-        return tuple(name for name in unused if name not in deciding)
-
-    def _input(self, name: str, entry: InputEntry, effects: Effects | None, picking: Any) -> Input:
-        def with_effects(words: str, value: object) -> str:
-            return effects.label(words, name, value) if effects else words
-
-        self.components.allowance.spend(5 + len(entry.options or ()))
-        label, group = placed(name, self.called)
-        if entry.group is not None:
-            group = Group(entry.group, side_of(entry.group, self.called))
-            label = label if group.side else in_words(name)
-        elif (
-            effects
-            and not (group.side or entry.picks)
-            and any(side_of(each, self.called) for each in self.entries)
-        ):
-            group = Group("Situation")  # With no heading, it would seem to be the side's above it.
-        if entry.ruling and entry.ruling not in self.components.rulings:
-            raise unknown("ruling", entry.ruling, self.components.rulings)
-        label, default = entry.label or label, entry.default
-        made: Input
-        if entry.picks:
-            if entry.picks not in self.components.tables:
-                raise unknown("table", entry.picks, self.components.tables)
-            if entry.strength and entry.strength not in self.entries:
-                raise unknown("input", entry.strength, self.entries)
-            made = ColumnChoice(
-                label,
-                table=entry.picks,
-                strength=entry.strength,
-                auto_label=entry.auto,
-                replaces=picking[0],
-                ignores=self._idle(picking[1]),
-                default=AUTO,
-            )
-        elif entry.steps:
-            steps = Controls(entry.steps, f"{self.where}, {name}", self.components, {})
-            if any(each.steps or each.picks for each in steps.entries.values()):
-                raise InputError("A step holds only tick boxes, lists and sliders.")
-            made = PathInput(label, steps.declared()[0], noun=entry.noun, default=[{}])  # type: ignore
-        elif entry.options:
-            given = _options(entry)
-            options: dict[Any, Any] = {
-                value: getattr(each, "label", each) or with_effects(in_words(str(value)), value)
-                for value, each in given.items()
-            }
-            fallbacks = {
-                value: Fallback(
-                    self._needs(name, each.needs, each.otherwise), Choice(name, options).accept(each.instead)
-                )
-                for value, each in given.items()
-                if isinstance(each, OptionEntry)
-            }
-            made = Choice(
-                label, options, slider=entry.slider, fallbacks=fallbacks, default=next(iter(options))
-            )
-        elif entry.low is not None and entry.high is not None and entry.low <= entry.high:
-            made = Number(label, entry.low, entry.high, capped=entry.capped, default=entry.low)
-        elif isinstance(default, bool) and entry.low is entry.high is None:
-            made = Flag(entry.label or with_effects(label, True))
-        else:
-            raise InputError("Write false or true, a list of options, or a range like { from = 1, to = 6 }.")
+    def _input(self, name: str, effects: Effects | None, picking: Picking) -> Input:
+        entry = self.entries[name]
+        rulings = self._components.rulings
+        self._components.allowance.spend(5 + len(entry.options or ()))
+        if entry.ruling and entry.ruling not in rulings:
+            raise unknown("ruling", entry.ruling, rulings)
+        label, group = self._placed(name, of_procedure=effects is not None)
+        declared = self._control(name, entry.label or label, effects, picking)
         return replace(
-            made,
+            declared,
             group=group,
             help=entry.help,
             rare=entry.rare,
             ad_hoc=entry.ad_hoc,
             needs=self._needs(name, entry.needs, entry.otherwise) if entry.needs else None,
-            ruling=self.components.rulings.get(entry.ruling),
-            default=made.default if default is None else default,  # type: ignore
+            ruling=rulings.get(entry.ruling),
+            default=declared.default if entry.default is None else entry.default,
         )
+
+    def _placed(self, name: str, *, of_procedure: bool) -> tuple[str, Group]:
+        """The label that an input's name gives it, and the group that it stands in."""
+        entry = self.entries[name]
+        label, group = placed(name, self._called)
+        if entry.group is not None:
+            side = side_of(entry.group, self._called)
+            return label if side else in_words(name), Group(entry.group, side)
+        if group.side or entry.picks or not of_procedure:
+            return label, group
+        if any(side_of(other, self._called) for other in self.entries):
+            return label, Group("Situation")  # With no heading, it would seem to be the side's above it.
+        return label, group
+
+    def _control(self, name: str, label: str, effects: Effects | None, picking: Picking) -> Input:
+        """An input of the kind that its entry calls for."""
+        entry = self.entries[name]
+        if entry.picks:
+            return self._column_choice(entry, label, picking)
+        if entry.steps:
+            return self._path(name, label)
+        if entry.options:
+            return self._choice(name, label, effects)
+        if entry.low is not None and entry.high is not None and entry.low <= entry.high:
+            return Number(label, entry.low, entry.high, capped=entry.capped, default=entry.low)
+        if isinstance(entry.default, bool) and entry.low is None and entry.high is None:
+            if effects and not entry.label:
+                label = effects.label(label, name, True)
+            return Flag(label)
+        raise InputError("Write false or true, a list of options, or a range like { from = 1, to = 6 }.")
+
+    def _column_choice(self, entry: InputEntry, label: str, picking: Picking) -> ColumnChoice:
+        if entry.picks not in self._components.tables:
+            raise unknown("table", entry.picks, self._components.tables)
+        if entry.strength and entry.strength not in self.entries:
+            raise unknown("input", entry.strength, self.entries)
+        replaced, unread = picking
+        return ColumnChoice(
+            label,
+            table=entry.picks,
+            strength=entry.strength,
+            auto_label=entry.auto,
+            replaces=replaced,
+            ignores=self._idle(unread),
+            default=AUTO,
+        )
+
+    def _idle(self, unread: tuple[str, ...]) -> tuple[str, ...]:
+        """Those that no rule reads, less any that decide whether an input still in use counts."""
+        deciding = set()
+        for name, entry in self.entries.items():
+            if name not in unread:
+                deciding.update(re.findall(r"\w+", " ".join(_conditions(entry))))
+        return tuple(name for name in unread if name not in deciding)
+
+    def _path(self, name: str, label: str) -> PathInput:
+        entry = self.entries[name]
+        controls = Controls(entry.steps, f"{self._where}, {name}", self._components, {})
+        if any(inner.steps or inner.picks for inner in controls.entries.values()):
+            raise InputError("A step holds only tick boxes, lists and sliders.")
+        step, inputs = controls.declared()
+        first_step = step._make(declared.default for declared in inputs.values())
+        return PathInput(label, step, noun=entry.noun, default=(first_step,))
+
+    def _choice(self, name: str, label: str, effects: Effects | None) -> Choice:
+        entry = self.entries[name]
+        given = _options(entry)
+        labels = {}
+        for value, option in given.items():
+            words = option.label if isinstance(option, OptionEntry) else option
+            if not words:
+                words = in_words(str(value))
+                if effects:
+                    words = effects.label(words, name, value)
+            labels[value] = words
+        fallbacks = {}
+        for value, option in given.items():
+            if isinstance(option, OptionEntry):
+                needs = self._needs(name, option.needs, option.otherwise)
+                instead = Choice(name, labels).accept(option.instead)
+                fallbacks[str(value)] = Fallback(needs, instead)
+        return Choice(label, labels, slider=entry.slider, fallbacks=fallbacks, default=next(iter(labels)))
+
+    def _needs(self, name: str, formula: str, otherwise: str) -> Needs:
+        where = f"{self._where}, input {name}"
+        holds = Calculation(formula, where, self._components, self.kinds, condition=True)
+        return Needs(holds, otherwise)

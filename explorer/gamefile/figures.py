@@ -1,273 +1,351 @@
-"""A game file's outcomes, headline figures and plots."""
+"""A procedure's outcomes, headline figures and plots: as its file declares them, or else by default."""
 
 import re
-from collections import namedtuple
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from keyword import iskeyword
-from operator import attrgetter, itemgetter
-from typing import Annotated, Any
-from unicodedata import is_normalized
+from operator import attrgetter, methodcaller
 
 from explorer.gamefile.document import (
     FightEntry,
     HeadlineEntry,
-    LuckEntry,
     OutcomeEntry,
     PlotEntry,
     ProcedureEntry,
 )
-from explorer.gamefile.fights import LOSSES, follows_from_names, from_names
+from explorer.gamefile.fights import LOSSES, check_known, follows_from_names, from_names
 from explorer.language import kinds
 from explorer.language.kinds import NUMBER, NUMERIC, TEXT, TRUTH, Kind
 from explorer.language.rule import Calculation, Rule
+from explorer.language.scope import Components
 from explorer.language.squares import squares
 from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
-from explorer.model.errors import InputError, unknown
-from explorer.model.inputs import UNGROUPED, Group, Input, Number
+from explorer.model.errors import InputError
+from explorer.model.inputs import Input, Number
 from explorer.model.measures import Measure, Outcome, Ranking, chance_of, mean_of, means
 from explorer.model.notation import in_words
 from explorer.model.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder, Track
-from explorer.model.record import Situation, annotated
-from explorer.model.sides import ATTACKER, DEFENDER, SIDES, Side, side_of
+from explorer.model.record import Record, Situation, annotated, record_type
+from explorer.model.sides import SIDES, Side, side_of
 from explorer.model.trace import Balance
 
 MOST_HEADLINES = 4
 _NO_RESULT = ("none", "nobody", "neither", "nothing", "no_effect")
 
 
-def record(
-    name: str, fields: Mapping[str, tuple[Any, object]], defaults: Mapping[str, object] | None = None
-) -> Any:
-    """A NamedTuple whose fields have these types and annotations."""
-    for word in fields:
-        # Python reads some letters as others, such as a ligature as two.
-        if iskeyword(word) or not (word.isidentifier() and is_normalized("NFKC", word)) or word[0] == "_":
-            raise InputError(f"{word!r} cannot name an input or an outcome. Choose another word.")
-    made: Any = namedtuple(name, fields)  # type: ignore[misc]
-    made.__annotations__ = {name: Annotated[kind, note] for name, (kind, note) in fields.items()}
-    made._field_defaults = dict(defaults or {})
-    return made
+# Defaults, which follow from the outcomes' names and kinds. Rules in Python have them too.
 
 
-def placed(name: str, called: Mapping[Side, str] | None = None) -> tuple[str, Group]:
-    """An input's label and group: `attacker_steps` is Steps, under Attacker."""
-    side = side_of(name, called)
-    if not side:
-        return in_words(name), UNGROUPED
-    return in_words(name.partition("_")[2] or name), Group((called or {}).get(side, in_words(side)), side)
+def _chance_of_value(name: str, value: object, label: str, side: Side | None) -> Measure:
+    return chance_of(lambda outcome: getattr(outcome, name) == value, label, side, (name,))
 
 
-def headlines(outcome: type[Any]) -> tuple[Measure, ...]:
+def default_headlines(outcome: type[Record]) -> tuple[Measure, ...]:
     """Who wins, if an outcome says so; each side's means; then each outcome's mean or chances, in order."""
+    outcomes = annotated(outcome, Outcome)
+    numeric = means(outcome)
+    winners = outcomes.get("winner", Outcome("")).names or ()
+    wins = [
+        _chance_of_value("winner", side, f"{in_words(side)} wins", side) for side in SIDES if side in winners
+    ]
+    sided_means = []
+    others = []
+    non_results = []
+    for name, declared in outcomes.items():
+        if name in numeric and declared.side:
+            sided_means.append(numeric[name])
+        elif name in numeric:
+            others.append(numeric[name])
+        for value in declared.names or ():
+            if name == "winner" and value in SIDES:
+                continue
+            label = f"{declared.label}: {str(value).replace('_', ' ')}"
+            measure = _chance_of_value(name, value, label, side_of(str(value)))
+            if value in _NO_RESULT:
+                non_results.append(measure)
+            else:
+                others.append(measure)
+    return (*wins, *sided_means, *others, *non_results)[:MOST_HEADLINES]
 
-    def chance_of_value(name: str, value: object, label: str) -> Measure:
-        return chance_of(lambda result: getattr(result, name) == value, label, side_of(str(value)), (name,))
 
-    declared = annotated(outcome, Outcome)
-    winners = (declared["winner"].names or ()) if "winner" in declared else ()
-    wins = [chance_of_value("winner", side, f"{in_words(side)} wins") for side in SIDES if side in winners]
-    numeric, ranked = means(outcome), list[tuple[int, Measure]]()
-    for name, each in declared.items():
-        ranked += [(not each.side, numeric[name])] if name in numeric else []
-        for value in (it for it in each.names or () if name != "winner" or it not in SIDES):
-            label = f"{each.label}: {str(value).replace('_', ' ')}"
-            ranked.append((1 + (value in _NO_RESULT), chance_of_value(name, value, label)))
-    return (*wins, *(figure for _, figure in sorted(ranked, key=itemgetter(0))))[:MOST_HEADLINES]
-
-
-def likeliest(outcomes: Mapping[str, Outcome], chance: Chance[Any]) -> tuple[Measure, ...]:
+def likeliest_headlines(outcomes: Mapping[str, Outcome], chance: Chance[Record]) -> tuple[Measure, ...]:
     """Headline figures for outcomes that are all free text: the commonest values of the first."""
     name, declared = next(iter(outcomes.items()))
-
-    def measure(value: object) -> Measure:
-        label = f"{declared.label}: {declared.show(value)}"
-        return chance_of(lambda end: getattr(end, name) == value, label, None, (name,))
-
     weights = chance.map(attrgetter(name)).weights
-    return tuple(map(measure, sorted(weights, key=lambda value: -weights[value])[:MOST_HEADLINES]))
-
-
-def plots(outcome: type[Any], inputs: Mapping[str, Input], figures: Sequence[Measure]) -> tuple[Plot, ...]:
-    """Bars for each outcome, with the two sides' like ones together; and a curve along the first slider."""
-    paired: dict[str, list[str]] = {}
-    numeric = means(outcome)
-    for name in outcome._fields:
-        sided = name.startswith((f"{ATTACKER}_", f"{DEFENDER}_")) and name in numeric
-        paired.setdefault(name.partition("_")[2] if sided else f" {name}", []).append(name)
-    declared = annotated(outcome, Outcome)
-    titles = {key: in_words(key) if names[1:] else declared[names[0]].label for key, names in paired.items()}
-    titles |= {"loss": "Losses"} if len(paired.get("loss", ())) > 1 else {}
-    made: list[Plot] = [Bars(titles[key], titles[key], tuple(names)) for key, names in paired.items()]
-    slider = next(
-        (name for name, each in inputs.items() if isinstance(each, Number) and each.high > each.low), None
+    likeliest = sorted(weights, key=weights.__getitem__, reverse=True)[:MOST_HEADLINES]
+    return tuple(
+        _chance_of_value(name, value, f"{declared.label}: {declared.show(value)}", None)
+        for value in likeliest
     )
-    if slider and figures:
-        made.insert(1, _curve(slider, figures))
-    if set(LOSSES) <= numeric.keys():
-        made.append(Joint("Both sides' losses together", *LOSSES))
-    return tuple(made)
 
 
-def _curve(slider: str, figures: Sequence[Measure]) -> Curve:
+def default_plots(
+    outcome: type[Record], inputs: Mapping[str, Input], headlines: Sequence[Measure]
+) -> tuple[Plot, ...]:
+    """Bars for each outcome, a curve along the first slider, and both sides' losses together."""
+    plots: list[Plot] = [*_default_bars(outcome)]
+    sliders = [
+        name
+        for name, declared in inputs.items()
+        if isinstance(declared, Number) and declared.high > declared.low
+    ]
+    if sliders and headlines:
+        plots.insert(1, _default_curve(sliders[0], headlines))
+    if means(outcome).keys() >= set(LOSSES):
+        plots.append(Joint("Both sides' losses together", *LOSSES))
+    return tuple(plots)
+
+
+def _default_bars(outcome: type[Record]) -> list[Bars]:
+    """Like numbers of the two sides, such as `attacker_loss` and `defender_loss`, share one chart."""
+    outcomes = annotated(outcome, Outcome)
+    numeric = means(outcome)
+    charts: dict[tuple[bool, str], list[str]] = {}
+    for name in outcome._fields:
+        first_word, _, rest = name.partition("_")
+        is_sided = first_word in SIDES and bool(rest) and name in numeric
+        charts.setdefault((is_sided, rest if is_sided else name), []).append(name)
+    bars = []
+    for (_, what), names in charts.items():
+        if len(names) == 1:
+            title = outcomes[names[0]].label
+        elif what == "loss":
+            title = "Losses"
+        else:
+            title = in_words(what)
+        bars.append(Bars(title, title, tuple(names)))
+    return bars
+
+
+def _default_curve(slider: str, headlines: Sequence[Measure]) -> Curve:
     """Of the first figures that share an axis. Two lines for one side would look alike."""
-    alike: list[Measure] = []
-    for each in figures:
-        if each.style == figures[0].style and not (each.side and each.side in [it.side for it in alike]):
-            alike.append(each)
-    # The legend may give only the sides, so the title says what the lines have in common.
-    whats = {each.label.partition(" ")[2] if len(alike) > 1 else each.label for each in alike}
-    what = whats.pop() if len(whats) == 1 else ""
-    what = "chance of winning" if what == "wins" else re.sub(r"(.+), mean$", r"mean \1", what).lower()
-    return Curve(in_words(f"{what} by {in_words(slider).lower()}"), slider, tuple(alike))
+    lines: list[Measure] = []
+    for headline in headlines:
+        side_is_drawn = headline.side and any(line.side == headline.side for line in lines)
+        if headline.style == headlines[0].style and not side_is_drawn:
+            lines.append(headline)
+    title = f"{_in_common(lines)} by {in_words(slider).lower()}"
+    return Curve(in_words(title), slider, tuple(lines))
 
 
-def default_ranking(outcome: type[Any]) -> Ranking:
+def _in_common(lines: Sequence[Measure]) -> str:
+    """What a curve's lines all show, since its legend may give only their sides. Empty if they differ."""
+    what = lines[0].label
+    if len(lines) > 1:
+        without_sides = {line.label.partition(" ")[2] for line in lines}
+        if len(without_sides) > 1:
+            return ""
+        what = without_sides.pop()
+    if what == "wins":
+        return "chance of winning"
+    return re.sub(r"(.+), mean$", r"mean \1", what).lower()
+
+
+def default_ranking(outcome: type[Record]) -> Ranking:
+    """How lucky a roll was, as far as the outcomes' names tell."""
     return Balance(outcome, annotated(outcome, Outcome)).ranking()
 
 
-def carry_over(outcome: type[Any], inputs: Mapping[str, Input]) -> CarryOver | None:
+def default_carry_over(outcome: type[Record], inputs: Mapping[str, Input]) -> CarryOver | None:
     """The fight of a procedure that says nothing of one, if its names allow it."""
     if not follows_from_names(inputs, outcome._fields):
         return None
     return from_names(inputs, outcome._fields, FightEntry())
 
 
-Calculate = Callable[[str, str, Mapping[str, Kind]], Calculation]  # From a formula, its place, and its names.
+# What a file declares.
 
 
 def outcome_entries(entry: ProcedureEntry) -> dict[str, OutcomeEntry]:
-    given = entry.outcomes if isinstance(entry.outcomes, dict) else dict.fromkeys(entry.outcomes, "")
-    return {name: OutcomeEntry(label=each) if isinstance(each, str) else each for name, each in given.items()}
+    """Every outcome in its long form. A file may give only its name, or only its label."""
+    if not isinstance(entry.outcomes, dict):
+        return {name: OutcomeEntry() for name in entry.outcomes}
+    return {
+        name: OutcomeEntry(label=given) if isinstance(given, str) else given
+        for name, given in entry.outcomes.items()
+    }
 
 
-def value_names(entry: OutcomeEntry) -> dict[Any, str] | None:
+def value_names(entry: OutcomeEntry) -> dict[object, str]:
     """An outcome's declared values in order, each with its label."""
     if not isinstance(entry.values, dict):
-        return {each: in_words(str(each)) for each in entry.values} if entry.values else None
+        return {value: in_words(str(value)) for value in entry.values or ()}
     if entry.values.keys() == {"false", "true"}:
         return {False: entry.values["false"], True: entry.values["true"]}
-    return dict(entry.values)
+    return dict(entry.values.items())
 
 
-def outcome_record(entry: ProcedureEntry, rule: Rule) -> type[Any]:
+def _written_values(kind: Kind, rule: Rule) -> dict[object, str]:
+    """The values of an outcome that is always one of some texts, in the order that the rule writes them."""
+    texts = kinds.named(kind, "text")
+    if len(texts) != len(kind):
+        return {}
+    in_order = [text for text in rule.texts if text in texts]
+    return {text: in_words(text) for text in [*in_order, *texts]}
+
+
+def _python_type(kind: Kind) -> object:
+    if kind == TRUTH:
+        return bool
+    if kind <= NUMERIC:
+        return int | Fraction
+    return str
+
+
+def outcome_record(entry: ProcedureEntry, rule: Rule) -> type[Record]:
+    """The named tuple of a procedure's outcomes."""
     fields = {}
-    for name, each in outcome_entries(entry).items():
-        kind, texts = rule.kinds[name], kinds.named(rule.kinds[name], "text")
-        names = value_names(each)
-        if not names and len(texts) == len(kind):
-            order = {text: at for at, text in reversed(list(enumerate(rule.texts)))}
-            names = {
-                text: in_words(text) for text in sorted(texts, key=lambda text: order.get(text, len(order)))
-            }
-        holds = bool if kind == TRUTH else int | Fraction if kind <= NUMERIC else str
-        label, side = each.label or in_words(name), side_of(name, entry.sides)
-        fields[name] = holds, Outcome(label, side, names, each.fractions)
-    made: type[Any] = record("Outcome", fields)
-    return made
+    for name, given in outcome_entries(entry).items():
+        kind = rule.kinds[name]
+        label = given.label or in_words(name)
+        names = value_names(given) or _written_values(kind, rule) or None
+        fields[name] = _python_type(kind), Outcome(label, side_of(name, entry.sides), names, given.fractions)
+    return record_type("Outcome", fields)
 
 
-def _numeric(calculation: Calculation, where: str) -> Calculation:
-    if not calculation.kind <= NUMERIC:
-        why = " Does a table that it rests on hold words?" if calculation.kind >= NUMBER | TEXT else ""
-        raise InputError(
-            f"{where}: this must be a number, and may be {kinds.in_words(calculation.kind)}.{why}"
-        )
-    return calculation
+class Figures:
+    """Makes the headlines, plots and ranking of one procedure in a game file."""
 
+    def __init__(
+        self,
+        key: str,
+        entry: ProcedureEntry,
+        rule: Rule,
+        input_kinds: Mapping[str, Kind],
+        components: Components,
+    ) -> None:
+        self.outcome = outcome_record(entry, rule)
+        self._key = key
+        self._entry = entry
+        self._rule = rule
+        self._input_kinds = input_kinds
+        self._components = components
 
-def _condition(calculation: Calculation, where: str) -> Calculation:
-    if "text" in kinds.sorts(calculation.kind):
-        raise InputError(
-            f'{where}: this must be true or false, and may be text. Compare it, such as state == "broken".'
-        )
-    return calculation
+    def headlines(self) -> tuple[Measure, ...]:
+        """Those that are declared, or else the default ones."""
+        return tuple(map(self._headline, self._entry.headlines)) or default_headlines(self.outcome)
 
+    def plots(self, inputs: Mapping[str, Input], headlines: Sequence[Measure]) -> tuple[Plot, ...]:
+        """Those that are declared, or else the default ones."""
+        plots = []
+        for entry in self._entry.plots:
+            try:
+                plots.append(self._plot(entry, inputs, headlines))
+            except InputError as error:
+                raise error.within(f"plot {entry.title!r}") from None
+        if sum(isinstance(plot, Ledger) for plot in plots) > 1:
+            raise InputError("A procedure has at most one ledger.")
+        return tuple(plots) or default_plots(self.outcome, inputs, headlines)
 
-def headline(
-    entry: HeadlineEntry,
-    procedure: ProcedureEntry,
-    rule: Rule,
-    inputs: Mapping[str, Kind],
-    calculate: Calculate,
-) -> Measure:
-    where, side = f"headline {entry.label!r}", entry.side or side_of(entry.label, procedure.sides)
-    if bool(entry.chance) == bool(entry.mean):
-        raise InputError(f"{where}: give either a chance or a mean.")
-    score = calculate(entry.chance or entry.mean, where, rule.kinds)
-    if entry.chance:
-        measure = chance_of(_condition(score, where), entry.label, side, score.reads)
-    elif _numeric(score, where) and entry.mean in rule.kinds:
-        measure = mean_of(entry.mean, entry.label, side)
-    else:
+    def ranking(self) -> Ranking | None:
+        """What says how lucky a roll was. None for a procedure that never rolls."""
+        luck = self._entry.luck
+        if not self._rule.rolls:
+            return None
+        if not luck:
+            return default_ranking(self.outcome)
+        return Ranking(luck.who, luck.by, self._number(luck.score, "luck"))
 
-        def mean(chance: Chance[Any]) -> Fraction:
-            return chance.mean(score, score.reads)
+    def _number(self, formula: str, where: str) -> Calculation:
+        """A formula over the outcomes that must give a number."""
+        calculation = Calculation(formula, f"{self._key}, {where}", self._components, self._rule.kinds)
+        if calculation.kind <= NUMERIC:
+            return calculation
+        message = f"{where}: this must be a number, and may be {kinds.in_words(calculation.kind)}."
+        if calculation.kind >= NUMBER | TEXT:
+            message += " Does a table that it rests on hold words?"
+        raise InputError(message)
 
-        measure = Measure(entry.label, mean, "mean", side)
-    if entry.mean and rule.certain.issuperset(score.reads):
-        measure = measure._replace(style="amount")
-    if not entry.note:
+    def _condition(self, formula: str, where: str, names: Mapping[str, Kind]) -> Calculation:
+        calculation = Calculation(formula, f"{self._key}, {where}", self._components, names)
+        if "text" in kinds.sorts(calculation.kind):
+            raise InputError(
+                f"{where}: this must be true or false, and may be text. "
+                'Compare it, such as state == "broken".'
+            )
+        return calculation
+
+    def _headline(self, entry: HeadlineEntry) -> Measure:
+        where = f"headline {entry.label!r}"
+        side = entry.side or side_of(entry.label, self._entry.sides)
+        if bool(entry.chance) == bool(entry.mean):
+            raise InputError(f"{where}: give either a chance or a mean.")
+        if entry.chance:
+            event = self._condition(entry.chance, where, self._rule.kinds)
+            measure = chance_of(event, entry.label, side, event.reads)
+        else:
+            measure = self._mean(entry, where, side)
+        if entry.note:
+            return measure._replace(note=self._note(entry, where))
         return measure
-    # Where a name is both an input and an outcome, it is the input.
-    outcomes = {f"{name} " if name in inputs else name: kind for name, kind in rule.kinds.items()}
-    holds = _condition(calculate(entry.note_when, where, {**inputs, **outcomes}), where)
-    read = tuple(name for name in holds.reads if name in outcomes)
 
-    def note(situation: Situation, chance: Chance[Any]) -> str:
-        """A condition on outcomes must hold however the dice fall."""
-        ends = chance.only(read).weights if read else [[None] * len(outcomes)]
-        return entry.note if all(holds((*situation, *end)) for end in ends) else ""
+    def _mean(self, entry: HeadlineEntry, where: str, side: Side | None) -> Measure:
+        score = self._number(entry.mean, where)
+        if entry.mean in self._rule.kinds:
+            measure = mean_of(entry.mean, entry.label, side)
+        else:
+            measure = Measure(entry.label, methodcaller("mean", score, score.reads), "mean", side)
+        if self._rule.certain.issuperset(score.reads):
+            return measure._replace(style="amount")
+        return measure
 
-    return measure._replace(note=note)
+    def _note(self, entry: HeadlineEntry, where: str) -> Callable[[Situation, Chance[Record]], str]:
+        outcomes = {}
+        for name, kind in self._rule.kinds.items():
+            # Where a name is both an input and an outcome, it is the input. No formula can name `loss `.
+            outcomes[f"{name} " if name in self._input_kinds else name] = kind
+        holds = self._condition(entry.note_when, where, {**self._input_kinds, **outcomes})
+        outcomes_read = tuple(name for name in holds.reads if name in outcomes)
 
+        def note(situation: Situation, chance: Chance[Record]) -> str:
+            """A condition on outcomes must hold however the dice fall."""
+            endings: Collection[Sequence[object]] = [[None] * len(outcomes)]
+            if outcomes_read:
+                endings = chance.only(outcomes_read).weights.keys()
+            if all(holds((*situation, *ending)) for ending in endings):
+                return entry.note
+            return ""
 
-def ranking(entry: LuckEntry, rule: Rule, calculate: Calculate) -> Ranking:
-    return Ranking(entry.who, entry.by, _numeric(calculate(entry.score, "luck", rule.kinds), "luck"))
+        return note
 
+    def _plot(self, entry: PlotEntry, inputs: Mapping[str, Input], headlines: Sequence[Measure]) -> Plot:
+        if entry.bars:
+            check_known("outcome", entry.bars, self.outcome._fields)
+            return Bars(entry.title, entry.axis or entry.title, entry.bars)
+        if entry.joint:
+            check_known("outcome", entry.joint, self.outcome._fields)
+            return Joint(entry.title, *entry.joint)
+        if entry.curve and entry.of:
+            by_label = {headline.label: headline for headline in headlines}
+            check_known("input", [entry.curve], inputs)
+            check_known("headline", entry.of, by_label)
+            return Curve(entry.title, entry.curve, tuple(by_label[label] for label in entry.of))
+        if entry.grid:
+            check_known("name", [entry.grid], self._names_in_steps("sets"))
+            return Grid(entry.title, partial(squares, entry.grid))
+        if entry.ledger:
+            return self._ledger(entry, inputs)
+        if entry.ladder:
+            return self._status_ladder(entry, inputs)
+        raise InputError("give bars, joint, grid, ladder, ledger, or curve with of.")
 
-def plot(
-    entry: PlotEntry,
-    rule: Rule,
-    outcomes: Mapping[str, Outcome],
-    inputs: Mapping[str, Input],
-    headlines: Sequence[Measure],
-) -> Plot:
-    def known(what: str, among: Mapping[str, object], *names: str) -> None:
-        for name in names:
-            if name not in among:
-                raise InputError(f"plot {entry.title!r}: {unknown(what, name, among)}")
+    def _names_in_steps(self, role: str) -> Collection[str]:
+        return dict.fromkeys(step.name for step in self._rule.wordings if step.role == role)
 
-    if entry.bars:
-        known("outcome", outcomes, *entry.bars)
-        return Bars(entry.title, entry.axis or entry.title, entry.bars)
-    if entry.joint:
-        known("outcome", outcomes, *entry.joint)
-        return Joint(entry.title, *entry.joint)
-    if entry.curve and entry.of:
-        figures = {each.label: each for each in headlines}
-        known("input", inputs, entry.curve)
-        known("headline", figures, *entry.of)
-        return Curve(entry.title, entry.curve, tuple(figures[label] for label in entry.of))
-    if entry.grid:
-        known("name", {each.name: 0 for each in rule.wordings if each.role == "sets"}, entry.grid)
-        return Grid(entry.title, partial(squares, entry.grid))
-    if entry.ledger:
-        added = {each.name: 0 for each in rule.wordings if each.role == "changes"}
-        known("running total", added, *entry.ledger)
-        sliders = {name: each for name, each in inputs.items() if isinstance(each, Number)}
-        known("slider", sliders, *filter(None, [entry.limit]))
+    def _ledger(self, entry: PlotEntry, inputs: Mapping[str, Input]) -> Ledger:
+        check_known("running total", entry.ledger, self._names_in_steps("changes"))
+        if entry.limit:
+            sliders = [name for name, declared in inputs.items() if isinstance(declared, Number)]
+            check_known("slider", [entry.limit], sliders)
         return Ledger(entry.title, entry.axis or entry.title, entry.limit)
-    if not entry.ladder:
-        raise InputError(f"plot {entry.title!r}: give bars, joint, grid, ladder, ledger, or curve with of.")
-    for start, end, *gone in entry.ladder:
-        known("input", inputs, start)
-        known("outcome", outcomes, end, *gone)
-        known(
-            f"value of {end} named",
-            {str(each): 0 for each in outcomes[end].names or ()},
-            *map(str, inputs[start].values()),
-        )
-    return StatusLadder(entry.title, tuple(Track(*each) for each in entry.ladder))
+
+    def _status_ladder(self, entry: PlotEntry, inputs: Mapping[str, Input]) -> StatusLadder:
+        outcomes = annotated(self.outcome, Outcome)
+        for start, end, *gone in entry.ladder:
+            check_known("input", [start], inputs)
+            check_known("outcome", [end, *gone], outcomes)
+            states = [str(state) for state in inputs[start].values()]
+            rungs = [str(rung) for rung in outcomes[end].names or ()]
+            check_known(f"value of {end} named", states, rungs)
+        return StatusLadder(entry.title, tuple(Track(*names) for names in entry.ladder))

@@ -1,13 +1,20 @@
 """A game file's grids as live tables, and a table's cells back as a grid."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from functools import cache, partial
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from math import inf
-from typing import Any
 
-from explorer.gamefile.cells import CellReader, Results, accepting, as_printed, dash_reader, explained
+from explorer.gamefile.cells import (
+    ByPlace,
+    CellReader,
+    Results,
+    accepting,
+    as_printed,
+    dash_reader,
+    explained,
+)
 from explorer.gamefile.document import MOST_CELL_LENGTH, MOST_COLUMNS, MOST_ROWS, TableEntry
 from explorer.language.kinds import TEXT, Kind
 from explorer.model.bands import Band, Bands, band
@@ -16,11 +23,14 @@ from explorer.model.errors import ExplorerError, LimitError, TableError, unknown
 from explorer.model.notation import Fields, Spellings, folded, in_words, is_dash
 from explorer.model.table import Cell, Table
 
+Grid = tuple[tuple[str, ...], ...]
+
 _FROM_ZERO = {10: "d0-9", 100: "d100-1"}
 _ENDS_IN_ZERO = re.compile(r"(|.*[1-9]\d? ?(?:[-–—−,/]|to|or) ?)00?")
 
 
 def _sides(thrown: Dice) -> int | None:
+    """10 for a plain d10 and 100 for a d100, which are the dice that may count from 0."""
     for sides in _FROM_ZERO:
         if thrown.members == (Die(range(1, sides + 1)),) and not thrown.bonus:
             return sides
@@ -28,6 +38,7 @@ def _sides(thrown: Dice) -> int | None:
 
 
 def _bands(labels: Sequence[str]) -> list[Band]:
+    """The rolls under each label; nothing if one cannot be read."""
     try:
         return list(map(band, labels))
     except TableError:
@@ -53,7 +64,8 @@ def _counts_from_zero(labels: Sequence[str], sides: int) -> bool:
     bands = _bands(labels)
     if not bands:
         return False
-    lowest, highest = min(bands), max(bands)
+    lowest = min(bands)
+    highest = max(bands)
     if highest.high == sides - 1:
         return lowest.low in (0, -inf) and lowest.high >= 0
     # A row `≤0` under an open top is there for modified rolls, but a plain `0` is a face.
@@ -79,7 +91,8 @@ def as_rolled(thrown: Dice, labels: Sequence[str]) -> tuple[Dice, tuple[str, ...
     return thrown, tuple(labels)
 
 
-Grid = tuple[tuple[str, ...], ...]
+def _is_markdown_rule(line: str) -> bool:
+    return "---" in line and re.fullmatch(r"[-|:+ ]+", line) is not None
 
 
 def grid_of(entry: TableEntry) -> Grid:
@@ -87,19 +100,22 @@ def grid_of(entry: TableEntry) -> Grid:
     if not isinstance(entry.grid, str):
         return entry.grid
     lines = [line.strip(" ") for line in entry.grid.splitlines() if line.strip()]
-    lines = [line for line in lines if not ("---" in line and re.fullmatch(r"[-|:+ ]+", line))]
+    lines = [line for line in lines if not _is_markdown_rule(line)]
     if all(line.startswith("|") and line.endswith("|") for line in lines):
         lines = [line[1:-1] for line in lines]
     separator = "|" if any("|" in line for line in lines) else "\t"
-    return tuple(tuple(cell.strip() for cell in line.split(separator)) for line in lines)
+    return tuple(tuple(map(str.strip, line.split(separator))) for line in lines)
 
 
 def laid_out(grid: Sequence[Sequence[str]]) -> str | Grid:
     """A grid as lined-up text, unless that would not read back the same."""
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    text = "".join(" | ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in grid)
+    lines = [" | ".join(map(str.ljust, row, widths)) for row in grid]
+    text = "".join(f"{line.rstrip()}\n" for line in lines)
     rows = tuple(map(tuple, grid))
-    return text if grid_of(TableEntry(grid=text)) == rows else rows
+    if grid_of(TableEntry(grid=text)) == rows:
+        return text
+    return rows
 
 
 def column_names(headings: Grid) -> tuple[str, ...]:
@@ -107,10 +123,13 @@ def column_names(headings: Grid) -> tuple[str, ...]:
     if len(headings) == 1:
         return headings[0][1:]
     names: list[str] = []
-    for at in range(1, len(headings[0])):
-        row = next((row for row in headings if row[at].strip("-–—")), headings[0])
-        name = f"{row[0]} {row[at]}".strip()
-        names.append(f"{name}, column {at}" if name in names else name)
+    for column in range(1, len(headings[0])):
+        filled = [row for row in headings if row[column].strip("-–—")]
+        row = (filled or headings)[0]
+        name = f"{row[0]} {row[column]}".strip()
+        if name in names:
+            name += f", column {column}"
+        names.append(name)
     return tuple(names)
 
 
@@ -120,122 +139,151 @@ def _check_shape(grid: Grid, headings: int) -> None:
     if len(grid) - headings > MOST_ROWS or len(grid[0]) > MOST_COLUMNS + 1:
         raise LimitError(f"This is past the limit of {MOST_ROWS} rows and {MOST_COLUMNS} columns.")
     for row in grid:
+        label = row[0] if row else ""
         if len(row) != len(grid[0]):
-            raise TableError(
-                f"Row {(row or [''])[0]!r:.60} has {len(row) - 1} cells for {len(grid[0]) - 1} columns."
-            )
+            raise TableError(f"Row {label!r:.60} has {len(row) - 1} cells for {len(grid[0]) - 1} columns.")
         if max(map(len, row)) > MOST_CELL_LENGTH:
             raise LimitError(
-                f"A cell of row {row[0]!r:.60} is past the limit of {MOST_CELL_LENGTH} characters."
+                f"A cell of row {label!r:.60} is past the limit of {MOST_CELL_LENGTH} characters."
             )
 
 
 def _check_rolls(bands: Bands, thrown: Dice) -> None:
     """A lone number holds until the next, but a roll that falls after a run was left out by mistake."""
     for lower, upper in pairwise(bands.rising):
-        (start, end), following = bands.spans[lower], bands.spans[upper].low
-        if start < end < following - 1:
-            for total in (each for each in thrown.totals if end < each < following):
+        start, end = bands.spans[lower]
+        following = bands.spans[upper].low
+        if not start < end < following - 1:
+            continue
+        for total in thrown.totals:
+            if end < total < following:
                 between = f"{bands.labels[lower]!r} and {bands.labels[upper]!r}"
                 raise TableError(f"A roll of {total} falls between {between}.")
 
 
-def _readings(
+def _readers(
     entry: TableEntry, columns: Sequence[str], cells: Grid, quoted: Collection[str]
 ) -> list[CellReader | None]:
     """One for each column; None for a column that is only for reference."""
     texts = list(dict.fromkeys(text for row in cells for text in row))
-    given = entry.cells if isinstance(entry.cells, dict) else {}
-    for name in given.keys() - columns:
-        raise unknown("column", name, columns)
-    # Rules that name both `DR` and `Dr` tell them apart.
-    declared = [text for text in texts if text in quoted]
+    declared = [text for text in texts if text in quoted]  # Rules that name both `DR` and `Dr` part them.
     spellings = Spellings(texts, declared)
-    printed = dict(zip(columns, zip(*cells, strict=True), strict=True))
-    by_column = {
-        name: accepting(accepted, printed[name], spellings) if accepted else None
-        for name, accepted in given.items()
-    }
+    texts_by_column = list(zip(*cells, strict=True))
+
+    own: dict[str, CellReader | None] = {}  # For the columns that `cells` names.
+    if isinstance(entry.cells, dict):
+        texts_under = dict(zip(columns, texts_by_column, strict=True))
+        for name, accepted in entry.cells.items():
+            if name not in columns:
+                raise unknown("column", name, columns)
+            own[name] = accepting(accepted, texts_under[name], spellings) if accepted else None
+
     if entry.codes or entry.results or entry.marks:
-        coded = [at for at, name in enumerate(columns) if name not in by_column]
-        results = Results(entry, list(dict.fromkeys(row[at] for row in cells for at in coded)), declared)
-        reading = CellReader(results.read, results.kind)
-        return [by_column.get(name, reading) for name in columns]
+        coded = [column for column, name in enumerate(columns) if name not in own]
+        printed = dict.fromkeys(row[column] for row in cells for column in coded)
+        results = Results(entry, list(printed), declared)
+        reader = CellReader(results.read, results.kind)
+        return [own.get(name, reader) for name in columns]
     if entry.sides:
         raise TableError("sides needs codes, to say what each side's part of a cell means.")
     if isinstance(entry.cells, dict):
-        return list(map(by_column.get, columns))
+        return [own.get(name) for name in columns]
+    if entry.cells:
+        return [accepting(entry.cells, texts, spellings)] * len(columns)
     if entry.cells is not None:
-        return [accepting(entry.cells, texts, spellings) if entry.cells else None] * len(columns)
-    whole = as_printed(texts, texts, spellings)
+        return [None] * len(columns)
+
+    # Results of a roll are all read alike. In a chart, each column has its own kind of thing.
+    whole_table = as_printed(texts, texts, spellings)
     slashed = [text for text in texts if "/" in text]
     return [
-        whole if entry.dice or all(map(is_dash, column)) else as_printed(column, slashed, spellings)
-        for column in zip(*cells, strict=True)
+        whole_table if entry.dice or all(map(is_dash, column)) else as_printed(column, slashed, spellings)
+        for column in texts_by_column
     ]
 
 
-def _marking(entry: TableEntry, rows: Sequence[str], columns: Sequence[str]) -> Callable[..., Any]:
-    """Gives a cell the fields that come of where it stands."""
-
-    def cells_in(heading: str, rolls: str) -> list[Cell]:
-        if heading not in columns:
-            raise unknown("column", heading, columns)
-        return [
-            (row, columns.index(heading))
-            for row, label in enumerate(rows)
-            if label == rolls
-            or (rolls not in rows and band(rolls).low <= band(label).low <= band(rolls).high)
-        ]
-
-    marks: dict[Cell, dict[str, str]] = {}  # Each mark on a cell, and the text that the cell must start with.
-    for name, mark in entry.marks.items():
-        cells = [cell for each in mark.rolls.items() for cell in cells_in(*each)]
-        texts = mark.until_edited or [""] * len(cells)
-        if len(texts) != len(cells):
-            raise TableError(
-                f"The mark {name} is on {len(cells)} cells, and until_edited lists {len(texts)}."
-            )
-        for cell, text in zip(cells, texts, strict=True):
-            marks.setdefault(cell, {})[name] = folded(text) if text else ""
-
-    @cache
-    def with_marks(value: Fields, *names: str) -> Fields:
-        return Fields(value.text, value | dict.fromkeys(names, True)) if names else value
-
-    def marked(value: Any, cell: Cell, text: str) -> Any:
-        names = [name for name, was in marks.get(cell, {}).items() if folded(text).startswith(was)]
-        return with_marks(value, *names) if isinstance(value, Fields) else value
-
-    return marked
+def _marked_rows(rolls: str, rows: Sequence[str]) -> list[int]:
+    """The rows with a label, or else those that start within a run of rolls."""
+    if rolls in rows:
+        return [row for row, label in enumerate(rows) if label == rolls]
+    low, high = band(rolls)
+    return [row for row, label in enumerate(rows) if low <= band(label).low <= high]
 
 
-def _by_place(
-    entry: TableEntry, rows: Sequence[str], columns: Sequence[str], cells: Grid
-) -> Callable[..., Any] | None:
+class _Marks:
+    """Gives a cell the fields that come of where it stands, as shading does on a printed table."""
+
+    def __init__(self, entry: TableEntry, rows: Sequence[str], columns: Sequence[str]) -> None:
+        # Each mark on a cell, and the text that the cell must start with to keep it.
+        self._marks: dict[Cell, dict[str, str]] = {}
+        self._marked: dict[tuple[Fields, tuple[str, ...]], Fields] = {}
+        for name, mark in entry.marks.items():
+            cells = []
+            for heading, rolls in mark.rolls.items():
+                if heading not in columns:
+                    raise unknown("column", heading, columns)
+                cells += [(row, columns.index(heading)) for row in _marked_rows(rolls, rows)]
+            texts = mark.until_edited or [""] * len(cells)
+            if len(texts) != len(cells):
+                raise TableError(
+                    f"The mark {name} is on {len(cells)} cells, and until_edited lists {len(texts)}."
+                )
+            for cell, text in zip(cells, texts, strict=True):
+                self._marks.setdefault(cell, {})[name] = text and folded(text)
+
+    def __call__(self, value: object, cell: Cell, text: str) -> object:
+        marks = self._marks.get(cell, {})
+        names = tuple(name for name, start in marks.items() if folded(text).startswith(start))
+        if not names or not isinstance(value, Fields):
+            return value
+        # Like cells must be the very same value, so that their chances are counted together.
+        if (value, names) not in self._marked:
+            self._marked[value, names] = Fields(value.text, value | dict.fromkeys(names, True))
+        return self._marked[value, names]
+
+
+def _by_place(entry: TableEntry, rows: Sequence[str], columns: Sequence[str], cells: Grid) -> ByPlace | None:
     """What adds to a cell the meaning that comes of where it stands."""
     if entry.marks:
-        return _marking(entry, rows, columns)
+        return _Marks(entry, rows, columns)
     if entry.codes or entry.results or entry.cells not in (None, "number"):
         return None
     return dash_reader(cells, rolled=bool(entry.dice))
 
 
+def _title(key: str, entry: TableEntry) -> str:
+    """A key with no vowels, such as `crt`, is an abbreviation."""
+    if entry.title:
+        return entry.title
+    if set(key).isdisjoint("aeiouy_"):
+        return key.upper()
+    return in_words(key)
+
+
+def _dice_of(entry: TableEntry, named_dice: Mapping[str, Dice]) -> Dice | None:
+    if not entry.dice:
+        return None
+    thrown = named_dice.get(entry.dice) or dice(entry.dice)
+    if not thrown.numbered:
+        raise TableError(f"A table's dice must have numbers on them, and {thrown} has not.")
+    return thrown
+
+
 def live_table(
-    key: str, entry: TableEntry, named_dice: dict[str, Dice], quoted: Collection[str] = ()
+    key: str, entry: TableEntry, named_dice: Mapping[str, Dice], quoted: Collection[str] = ()
 ) -> tuple[Table, tuple[Kind, ...]]:
     """The table, and the kind of the cells in each of its columns. The rules write the `quoted` texts."""
-    title = entry.title or (key.upper() if not set(key) & set("aeiouy_") else in_words(key))
+    title = _title(key, entry)
     try:
         grid = grid_of(entry)
         _check_shape(grid, entry.headings)
-        heads, body = grid[: entry.headings], grid[entry.headings :]
-        rows, cells = tuple(row[0] for row in body), tuple(row[1:] for row in body)
-        columns = column_names(heads)
-        readings = _readings(entry, columns, cells, quoted)
-        thrown = (named_dice.get(entry.dice) or dice(entry.dice)) if entry.dice else None
-        if thrown and not thrown.numbered:
-            raise TableError(f"A table's dice must have numbers on them, and {thrown} has not.")
+        heading_rows = grid[: entry.headings]
+        body = grid[entry.headings :]
+        columns = column_names(heading_rows)
+        rows = tuple(row[0] for row in body)
+        cells = tuple(row[1:] for row in body)
+        readers = _readers(entry, columns, cells, quoted)
+        thrown = _dice_of(entry, named_dice)
         marked = _by_place(entry, rows, columns, cells)
         if thrown and entry.across:
             thrown, columns = as_rolled(thrown, columns)
@@ -245,21 +293,27 @@ def live_table(
             _check_rolls(Bands(rows), thrown)
     except ExplorerError as error:
         raise error.within(title) from None
+
+    corner = grid[0][0]
+    headings = {}
+    if len(heading_rows) > 1:
+        corner = entry.dice
+        headings = {row[0]: row[1:] for row in heading_rows}
     has_words = entry.says or entry.codes or entry.results
     table = Table(
         key,
         title,
-        heads[0][0] if len(heads) == 1 else entry.dice,
+        corner,
         columns,
         rows,
         cells,
-        notation={name: each.read for name, each in zip(columns, readings, strict=True) if each},
-        explain=partial(explained, entry.says, entry.sides) if has_words else None,
         dice=thrown,
         dice_across=entry.across,
-        turned=entry.turned,
         notes=entry.notes,
+        headings=headings,
+        turned=entry.turned,
+        notation={name: reader.read for name, reader in zip(columns, readers, strict=True) if reader},
         marked=marked,
-        headings={row[0]: row[1:] for row in heads} if len(heads) > 1 else {},
+        explain=partial(explained, entry.says, entry.sides) if has_words else None,
     )
-    return table, tuple(each.kind if each else TEXT for each in readings)
+    return table, tuple(reader.kind if reader else TEXT for reader in readers)

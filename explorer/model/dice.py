@@ -284,7 +284,7 @@ def hits(count: int, one: Dice, at_least: float, at_most: float) -> Throw[int]:
     return Throw(weights, dice, read)
 
 
-def _as_kept(highest: Sequence[int], keep: int) -> int | tuple[int, ...]:
+def as_kept(highest: Sequence[int], keep: int) -> int | tuple[int, ...]:
     """The highest totals, with 0 for each that is missing. One alone is a plain number."""
     totals = (*highest, *[0] * (keep - len(highest)))
     return totals if keep > 1 else totals[0]
@@ -313,7 +313,7 @@ def best(count: int, one: Dice, keep: int) -> Throw[int | tuple[int, ...]]:
 
     def read(faces: Sequence[Face]) -> int | tuple[int, ...]:
         totals = sorted(_totals(one, faces), reverse=True)
-        return _as_kept(totals[:keep], keep)
+        return as_kept(totals[:keep], keep)
 
     dice = handful(count, one)
     if not 0 < keep <= MOST_POOL_DICE:
@@ -324,7 +324,7 @@ def best(count: int, one: Dice, keep: int) -> Throw[int | tuple[int, ...]]:
     under = dict(zip(ways_of, accumulate(ways_of.values(), initial=0), strict=False))
     weights = {}
     for highest in combinations_with_replacement(sorted(ways_of, reverse=True), kept):
-        weights[_as_kept(highest, keep)] = _ways_to_keep(highest, count, ways_of, under)
+        weights[as_kept(highest, keep)] = _ways_to_keep(highest, count, ways_of, under)
     return Throw(weights, dice, read)
 
 

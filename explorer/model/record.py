@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import namedtuple
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias, TypeVar, get_type_hints
+from keyword import iskeyword
+from typing import TYPE_CHECKING, Annotated, ClassVar, Self, TypeAlias, TypeVar, cast, get_type_hints
+from unicodedata import is_normalized
+
+from explorer.model.errors import InputError
 
 # What an input holds: a number, yes or no, the key of an option, or the steps of a path.
 Value: TypeAlias = int | Fraction | str | tuple["Record", ...]
@@ -31,6 +36,21 @@ class Record(tuple[Value, ...]):
 Situation: TypeAlias = Record
 
 T = TypeVar("T")
+
+
+def record_type(
+    title: str, fields: Mapping[str, tuple[object, object]], defaults: Mapping[str, object] | None = None
+) -> type[Record]:
+    """A named tuple whose fields each have a type and an annotation, such as an `Input` or an `Outcome`."""
+    for name in fields:
+        # Python reads some letters as others, such as a ligature as two.
+        is_plain = name.isidentifier() and is_normalized("NFKC", name)
+        if not is_plain or iskeyword(name) or name.startswith("_"):
+            raise InputError(f"{name!r} cannot name an input or an outcome. Choose another word.")
+    record = cast("type[Record]", namedtuple(title, fields))
+    record.__annotations__ = {name: Annotated[kind, note] for name, (kind, note) in fields.items()}
+    record._field_defaults = dict(defaults or {})
+    return record
 
 
 def annotated(record: type, kind: type[T]) -> dict[str, T]:

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping
 from textwrap import dedent
-from typing import Any
+from typing import cast
 
 from explorer.gamefile.document import Document, TableEntry
 from explorer.gamefile.game import Game, build
@@ -20,43 +20,60 @@ from explorer.reader.reading import Reading, read_grids, read_table
 
 def _chart(source: object) -> dict[str, object]:
     """A table with no dice, such as a terrain chart, line for line. A lone cell above it is its title."""
-    lines = [line for line in next(filter(None, read_grids(source, [])), ()) if "```" not in line.text]
-    top = next((at for at, line in enumerate(lines) if line.end > 1), None)
+    first_grid = next(filter(None, read_grids(source, [])), ())
+    lines = [line for line in first_grid if "```" not in line.text]
+    top = next((index for index, line in enumerate(lines) if line.end > 1), None)
     if top is None:
         raise TableError("No table was found. One needs a line of column headings, then a line for each row.")
-    title, lines = lines[0].text if top else "", lines[top:]
+    title = lines[0].text if top else ""
+    lines = lines[top:]
     width = max(line.end for line in lines)
-    # pandas numbers the rows unasked.
-    numbered = width > 2 and [line.cell(0) for line in lines] == ["", *map(str, range(len(lines) - 1))]
-    return {
-        "title": title,
-        "grid": laid_out([tuple(map(line.cell, range(numbered, width))) for line in lines]),
-    }
+    rows = [[line.cell(column) for column in range(width)] for line in lines]
+    pandas_numbering = ["", *map(str, range(len(rows) - 1))]
+    if width > 2 and [row[0] for row in rows] == pandas_numbering:
+        rows = [row[1:] for row in rows]
+    return {"title": title, "grid": laid_out(rows)}
 
 
-def _entry(source: Any, dice: str, settings: Mapping[str, Any]) -> TableEntry:
+def _reading(source: object, dice: str, across: bool | None) -> Reading | None:
+    """The source as a table that is rolled on. None if it has no dice, and is a chart."""
+    if isinstance(source, Reading):
+        return source
+    printed = cast("str", source)  # The reader refuses what it cannot take.
+    if dice:
+        return read_table(printed, dice=dice, across=across)
+    try:
+        reading = read_table(printed)
+    except TableError:
+        return None
+    return reading if reading.named_dice else None
+
+
+def _entry(source: object, dice: str, settings: Mapping[str, object], stacklevel: int) -> TableEntry:
+    """A table as a game file would hold it. `stacklevel` leads a warning to the user's own line."""
     if isinstance(source, OwnTable):
-        return source._entry.but(**settings, **({"dice": dice} if dice else {}))
-    reading = source if isinstance(source, Reading) else None
-    if not (reading or dice):
-        try:
-            reading = read_table(source)
-        except TableError:
-            reading = None
-        if not (reading and reading.named_dice):
-            return TableEntry.checked({**_chart(source), **settings})
-    reading = reading or read_table(source, dice=dice, across=settings.get("across"))
+        if dice:
+            settings = {**settings, "dice": dice}
+        return source._entry.but(**settings)
+    reading = _reading(source, dice, cast("bool | None", settings.get("across")))
+    if reading is None:
+        return TableEntry.checked({**_chart(source), **settings})
     for doubt in reading.warnings:
-        warnings.warn(doubt, stacklevel=3)
-    read = {"title": reading.title, "notes": reading.notes, "headings": len(reading.headings)}
-    grid = laid_out([*reading.headings, *reading.rows])
-    # A reading has its rolls down the side, however they were printed.
+        warnings.warn(doubt, stacklevel=stacklevel)
     return TableEntry.checked(
-        {**read, **settings, "across": False, "dice": dice or reading.named_dice, "grid": grid}
+        {
+            "title": reading.title,
+            "notes": reading.notes,
+            "headings": len(reading.headings),
+            **settings,
+            "across": False,  # A reading has its rolls down the side, however they were printed.
+            "dice": dice or reading.named_dice,
+            "grid": laid_out([*reading.headings, *reading.rows]),
+        }
     )
 
 
-def table(source: object, dice: str = "", **settings: Any) -> OwnTable:
+def table(source: object, dice: str = "", **settings: object) -> OwnTable:
     """A table for a rule of your own to roll on or to read. The explorer shows it lit, and can edit it.
 
     Args:
@@ -75,10 +92,11 @@ def table(source: object, dice: str = "", **settings: Any) -> OwnTable:
         >>> print(attack().lines[0])
         CRT: 8 against 4 → 2:1 → 1d6
     """
-    return OwnTable(_entry(source, dice, settings))
+    return OwnTable(_entry(source, dice, settings, stacklevel=3))
 
 
 def _input_entry(name: str, given: object) -> object:
+    """An input as a game file would hold it."""
     values = slider_values(name, given) or given
     if not isinstance(values, range):
         return given
@@ -95,7 +113,7 @@ def formulas(
     inputs: Mapping[str, object] | None = None,
     tables: Mapping[str, object] | None = None,
     name: str = "combat",
-    **settings: Any,
+    **settings: object,
 ) -> Game:
     """A game whose rule is written as formulas, to `explore` at once or to keep with `save_game`.
 
@@ -127,15 +145,29 @@ def formulas(
         data = toml_data(text) | settings
         data.pop("format", None)
     else:
-        own = {key: settings.pop(key) for key in list(settings) if key not in Document.model_fields}
-        own["outcomes"] = [outcomes] if isinstance(outcomes, str) else outcomes
-        own["inputs"] = {key: _input_entry(key, given) for key, given in (inputs or {}).items()}
-        data = {**settings, "procedures": {name: {**own, "rules": text}}}
-    written = data.setdefault("tables", {})
+        data = {key: value for key, value in settings.items() if key in Document.model_fields}
+        procedure = {key: value for key, value in settings.items() if key not in data}
+        procedure["rules"] = text
+        procedure["outcomes"] = [outcomes] if isinstance(outcomes, str) else outcomes
+        procedure["inputs"] = {key: _input_entry(key, given) for key, given in (inputs or {}).items()}
+        data["procedures"] = {name: procedure}
+    written = cast("Mapping[str, Mapping[str, object]]", data.get("tables", {}))
+    entries: dict[str, object] = dict(written)
     for key, given in (tables or {}).items():
-        entry = {**written.get(key, {}), **(given if isinstance(given, Mapping) else {"grid": given})}
-        try:
-            written[key] = _entry(entry.pop("grid", None), entry.pop("dice", ""), entry)
-        except (InputError, TableError) as error:
-            raise error.within(key) from None
-    return build(Document.checked(data))
+        entries[key] = _given_table(key, given, written.get(key, {}))
+    return build(Document.checked({**data, "tables": entries}))
+
+
+def _given_table(key: str, given: object, written: Mapping[str, object]) -> TableEntry:
+    """A table given to `formulas`, over any settings that the text of a game file has for it."""
+    settings = dict(written)
+    if isinstance(given, Mapping):
+        settings.update(given)
+    else:
+        settings["grid"] = given
+    source = settings.pop("grid", None)
+    dice = str(settings.pop("dice", "") or "")
+    try:
+        return _entry(source, dice, settings, stacklevel=4)
+    except (InputError, TableError) as error:
+        raise error.within(key) from None

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import partial
 from itertools import chain, count
 from numbers import Integral, Real
-from typing import Any, NoReturn, get_args
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast, get_args
 
 from explorer.gamefile.document import TableEntry
 from explorer.gamefile.tables import live_table
 from explorer.language.operations import written
 from explorer.language.wording import cell_name, span
 from explorer.model.axis import Column
-from explorer.model.chance import BUILD_HOOK, Build, BuildHook, Chance, certain, combined, followed, reach
+from explorer.model.chance import (
+    BUILD_HOOK,
+    Build,
+    BuildHook,
+    Chance,
+    Rolls,
+    certain,
+    combined,
+    followed,
+    reach,
+)
 from explorer.model.dice import Throw
 from explorer.model.errors import InputError, unknown
 from explorer.model.measures import percent
@@ -27,16 +37,24 @@ from explorer.model.sides import Side
 from explorer.model.table import Cell, Lookup, Table, TableThrow
 from explorer.model.working import Line, Working
 
-Read = tuple[Table, Cell]
+T = TypeVar("T")
+Read = tuple[Table, Cell]  # A cell that a rule looked up.
 
+# A user's function names its tables itself, so only here can they learn of the edits made on the page.
 _CALL: ContextVar[Call | None] = ContextVar("call", default=None)
 
 
-def _exact(key: Any) -> Any:
+def _exact(key: object) -> object:
     """Numbers may come from numpy, or from a division."""
     if isinstance(key, bool) or not isinstance(key, Real):
         return key
-    return int(key) if isinstance(key, Integral) else Fraction(key).limit_denominator()  # type: ignore[call-overload]
+    if isinstance(key, Integral):
+        return int(key)
+    return Fraction(cast("float", key)).limit_denominator()
+
+
+def _exact_number(number: float) -> int | Fraction:
+    return cast("int | Fraction", _exact(number))
 
 
 class _Meaningless(Fields):
@@ -85,16 +103,25 @@ class OwnTable:
     def __init__(self, entry: TableEntry) -> None:
         self._entry = entry
         self._key = identifier(entry.title) or "table"
-        table = live_table(self._key, entry, {})[0]
+        self._tables: dict[str, Table] = {}  # By the key that each procedure knows it by.
+        table, _ = live_table(self._key, entry, {})
         # Among codes, `-` is one more code. A formula takes it for 0, but Python could not compare the two.
-        if entry.dice and entry.cells is None and any(isinstance(it, str) for it in chain(*table.values)):
-            entry = entry.but(cells="text")
-        self._named = cache(lambda key: _for_python(live_table(key, entry, {})[0]))
+        has_codes = any(isinstance(value, str) for value in chain(*table.values))
+        self._python_entry = entry
+        if entry.dice and entry.cells is None and has_codes:
+            self._python_entry = entry.but(cells="text")
+
+    def _named(self, key: str) -> Table:
+        if key not in self._tables:
+            table, _ = live_table(key, self._python_entry, {})
+            self._tables[key] = _for_python(table)
+        return self._tables[key]
 
     def _live(self) -> Table:
         """With the edits made on the page, while a rule runs."""
-        call = _CALL.get()
-        return call.table(self) if call else self._named(self._key)
+        if call := _CALL.get():
+            return call.table(self)
+        return self._named(self._key)
 
     def roll(
         self, column: object = None, drm: int = 0, *, name: str = "", side: Side | None = None
@@ -137,7 +164,8 @@ class OwnTable:
         """
         if rounding not in get_args(Rounding):
             raise unknown("rounding", rounding, get_args(Rounding))
-        ours, theirs = _exact(attack), _exact(defense)
+        ours = _exact_number(attack)
+        theirs = _exact_number(defense)
         column = self._live().line_axis.odds(ours, theirs, rounding)
         return _noted(f"{amount(ours)} against {amount(theirs)}", column)
 
@@ -152,11 +180,15 @@ class OwnTable:
             >>> fire.band(4) + 1
             6+
         """
-        key = _exact(number)
-        return _noted(key if isinstance(key, str) else amount(key), self._live().line_axis.column(key))
+        axis = self._live().line_axis
+        if isinstance(number, str):
+            return _noted(number, axis.column(number))
+        exact = _exact_number(number)
+        return _noted(amount(exact), axis.column(exact))
 
     def __getitem__(self, key: object) -> Any:
-        table, keys = self._live(), tuple(map(_exact, key)) if isinstance(key, tuple) else (_exact(key),)
+        table = self._live()
+        keys = tuple(map(_exact, key if isinstance(key, tuple) else [key]))
         table.axes_for(len(keys))
         cell = table.locate(keys if len(keys) > 1 else keys[0])
         if call := _CALL.get():
@@ -170,6 +202,7 @@ class OwnTable:
 
 
 def _noted(how: str, column: Column) -> Column:
+    """Tells the running rule's working how a column was found."""
     if call := _CALL.get():
         call.columns.setdefault(column.axis.table, {})[how] = column
     return column
@@ -180,91 +213,150 @@ class Call:
 
     def __init__(self, tables: Mapping[OwnTable, Table]) -> None:
         outer = _CALL.get()  # One rule may call another.
-        self.tables: dict[OwnTable, Table] = {**tables, **(outer.tables if outer else {})}
+        self.tables: dict[OwnTable, Table] = dict(tables)
+        if outer:
+            self.tables.update(outer.tables)
         self.reads: list[Read] = []
         self.columns: dict[str, dict[str, Column]] = {}  # For each table, how each column was found.
 
     def table(self, own: OwnTable) -> Table:
+        """The table that stands in for one of the rule's. One that was not foreseen gets a key now."""
         if own not in self.tables:
-            taken = {each.key for each in self.tables.values()}
-            keys = (f"{own._key}_{number}" if number > 1 else own._key for number in count(1))
-            self.tables[own] = own._named(next(key for key in keys if key not in taken))
+            taken = {table.key for table in self.tables.values()}
+            numbered = (f"{own._key}_{number}" for number in count(2))
+            key = next(key for key in chain([own._key], numbered) if key not in taken)
+            self.tables[own] = own._named(key)
         return self.tables[own]
 
     @contextmanager
-    def running(self, builder: BuildHook) -> Iterator[None]:
-        call, built = _CALL.set(self), BUILD_HOOK.set(builder)
+    def running(self, hook: BuildHook) -> Iterator[None]:
+        """Within it, tables report to this call, and `then`, `map` and `combine` go through `hook`."""
+        call_token = _CALL.set(self)
+        hook_token = BUILD_HOOK.set(hook)
         try:
             yield
         finally:
-            _CALL.reset(call)
-            BUILD_HOOK.reset(built)
+            _CALL.reset(call_token)
+            BUILD_HOOK.reset(hook_token)
 
-    def _with_reads(self, rule: Callable[..., Any], *values: Any) -> tuple[Any, tuple[Read, ...]]:
-        earlier, self.reads = self.reads, []
+    def _with_reads(self, rule: Callable[..., T], *values: object) -> tuple[T, tuple[Read, ...]]:
+        """What a rule gives, and the cells that it looks up meanwhile."""
+        earlier = self.reads
+        self.reads = []
         try:
             with self.running(self.watch):
-                return rule(*values), tuple(dict.fromkeys(self.reads))
+                result = rule(*values)
+            return result, tuple(dict.fromkeys(self.reads))
         finally:
             self.reads = earlier
 
-    def watch(self, build: Build, rule: Callable[..., Any], rolls: tuple[Chance[Any], ...]) -> Chance[Any]:
+    def _follow(self, rule: Callable[..., object], value: object) -> object:
+        branch, reads = self._with_reads(rule, value)
+        if not isinstance(branch, Chance):
+            return branch  # For `followed` to refuse.
+        return _after_reads(branch, reads)
+
+    def watch(self, build: Build, rule: Callable[..., object], rolls: Rolls) -> Chance[object]:
         """A `BuildHook` that joins each cell read after a roll to that roll, to light with its chance."""
         if build is followed:
-            return followed(lambda value: _after(*self._with_reads(rule, value)), rolls)
+            return followed(partial(self._follow, rule), rolls)
         chance, reads = self._with_reads(build, rule, rolls)
         if not reads:
-            return chance  # type: ignore[no-any-return]
-        told = combined(lambda *values: self._with_reads(rule, *values), rolls)
-        return followed(lambda pair: _after(certain(pair[0]), pair[1]), (told,))
+            return chance
+        # Only a rule that does read cells is run again, to learn which rolls lead to which.
+        with_reads = combined(partial(self._with_reads, rule), rolls)
+        return followed(_result_after_reads, (with_reads,))
 
 
-def _after(branch: Any, reads: tuple[Read, ...]) -> Any:
-    if not reads or not isinstance(branch, Chance):
+def _after_reads(branch: Chance[object], reads: tuple[Read, ...]) -> Chance[object]:
+    """The same chances, with the reading of some cells among their parts."""
+    if not reads:
         return branch
-    return combined(lambda *values: values[-1], (*(table.at(*cell) for table, cell in reads), branch))
+    lookups = [table.at(*cell) for table, cell in reads]
+    return combined(lambda *values: values[-1], (*lookups, branch))
 
 
-def _column(line: Line, table: Table, lines: list[int], call: Call, working: Working) -> None:
-    """How the column was found, any shift, and where the dice are rolled."""
-    found = call.columns.get(table.key, {})
-    reached, before = span([table.line_axis.printed[each] for each in lines], str), None
-    if len(found) == 1 == len(set(lines)):
-        ((how, column),) = found.items()
-        line.add(how, table)
-        if (before := column.index) != lines[0]:
-            line.add(str(column), table)
-            line.add(shift_words(lines[0] - column.place), table)
-    line.add(reached, table, final=True)
-    if len(set(lines)) == 1:
-        working.select(table, lines[0], before)
+def _result_after_reads(pair: tuple[object, tuple[Read, ...]]) -> Chance[object]:
+    result, reads = pair
+    return _after_reads(certain(result), reads)
 
 
-def _dice(throws: Iterable[Throw[Any]]) -> str:
-    names, drms = zip(*((str(each.dice), each.drm or 0) for each in throws), strict=True)
-    return span(names, str) + (f" {span(drms, lambda drm: written(drm, signed=True))}" if any(drms) else "")
+class _RollName(NamedTuple):
+    """Rolls that agree in all this share one line of the working."""
+
+    name: str
+    side: Side | None
+    table: Table | None
+    is_lookup: bool
 
 
-def working_of(call: Call, chance: Chance[Any]) -> tuple[Working, dict[str, Table]]:
-    """The working, and every table that took part."""
-    tables = {table.key: table for table in call.tables.values()}
-    working, lines = Working(), dict[str, Line]()
-    for table, cell in dict.fromkeys(call.reads):
-        working.used.setdefault(table.key, set()).add(cell)
-        line = lines[table.key] = lines.get(table.key) or working.line(table.title)
-        line.add(f"{cell_name(table, cell)}: {table.cells[cell[0]][cell[1]]}", table)
-
-    alike: dict[tuple[str, Side | None, Table | None, bool], dict[Any, int]] = {}
+def _rolls_by_name(chance: Chance[object]) -> dict[_RollName, dict[Chance[object], int]]:
+    """Each throw and lookup inside `chance`, with its weight."""
+    rolls: dict[_RollName, dict[Chance[object], int]] = {}
     for roll, weight in reach(chance).items():
         if isinstance(roll, Throw | Lookup):
-            key = roll.name, roll.side, getattr(roll, "table", None), isinstance(roll, Lookup)
-            alike.setdefault(key, {})[roll] = weight
-    for (name, side, on, looked_up), rolls in alike.items():
-        line, share = working.line(name, side, chain=True), Fraction(sum(rolls.values()), chance.total)
-        if on:
-            tables.setdefault(on.key, on)
-        if on and not looked_up and len(on.lines) > 1:
-            _column(line, on, [each.line for each in rolls if isinstance(each, TableThrow)], call, working)
-        words = span([cell_name(on, each.cell) for each in rolls], str) if on and looked_up else _dice(rolls)
-        line.add(words + f" ({percent(share)} of rolls)" * (share < 1), on or "")
+            table = roll.table if isinstance(roll, TableThrow | Lookup) else None
+            name = _RollName(roll.name, roll.side, table, isinstance(roll, Lookup))
+            rolls.setdefault(name, {})[roll] = weight
+    return rolls
+
+
+def _add_column(line: Line, table: Table, rolled_in: list[int], call: Call, working: Working) -> None:
+    """How the column was found, any shift, and where the dice are rolled."""
+    found = call.columns.get(table.key, {})
+    is_one_column = len(set(rolled_in)) == 1
+    before_shifts = None
+    if is_one_column and len(found) == 1:
+        ((how, column),) = found.items()
+        before_shifts = column.index
+        line.add(how, table)
+        if before_shifts != rolled_in[0]:
+            line.add(str(column), table)
+            line.add(shift_words(rolled_in[0] - column.place), table)
+    columns = [table.line_axis.printed[index] for index in rolled_in]
+    line.add(span(columns, str), table, final=True)
+    if is_one_column:
+        working.select(table, rolled_in[0], before_shifts)
+
+
+def _dice_words(throws: Sequence[Throw[object]]) -> str:
+    words = span([str(throw.dice) for throw in throws], str)
+    drms = [throw.drm or 0 for throw in throws]
+    if any(drms):
+        words += " " + span(drms, partial(written, signed=True))
+    return words
+
+
+def _add_reads(reads: Iterable[Read], working: Working) -> None:
+    """A line for each table that was looked up before any dice."""
+    lines: dict[str, Line] = {}
+    for table, cell in dict.fromkeys(reads):
+        working.used.setdefault(table.key, set()).add(cell)
+        if table.key not in lines:
+            lines[table.key] = working.line(table.title)
+        row, column = cell
+        lines[table.key].add(f"{cell_name(table, cell)}: {table.cells[row][column]}", table)
+
+
+def working_of(call: Call, chance: Chance[object]) -> tuple[Working, dict[str, Table]]:
+    """The working, and every table that took part."""
+    tables = {table.key: table for table in call.tables.values()}
+    working = Working()
+    _add_reads(call.reads, working)
+    for (name, side, table, is_lookup), rolls in _rolls_by_name(chance).items():
+        line = working.line(name, side, chain=True)
+        if table:
+            tables.setdefault(table.key, table)
+        if is_lookup:
+            cells = [cell_name(roll.table, roll.cell) for roll in rolls if isinstance(roll, Lookup)]
+            words = span(cells, str)
+        else:
+            if table and len(table.lines) > 1:
+                rolled_in = [roll.line for roll in rolls if isinstance(roll, TableThrow)]
+                _add_column(line, table, rolled_in, call, working)
+            words = _dice_words([roll for roll in rolls if isinstance(roll, Throw)])
+        share = Fraction(sum(rolls.values()), chance.total)
+        if share < 1:
+            words += f" ({percent(share)} of rolls)"
+        line.add(words, table or "")
     return working, tables

@@ -22,7 +22,7 @@ from explorer.app.workbench.forms import (
     tick,
     whole,
 )
-from explorer.gamefile.figures import placed
+from explorer.gamefile.controls import placed
 from explorer.model.errors import InputError
 from explorer.model.notation import identifier, in_words, plain
 from explorer.render.html import Child, card, tag

@@ -31,8 +31,8 @@ from explorer.app.workbench.forms import (
     tick,
 )
 from explorer.app.workbench.grid_form import GridEditor
-from explorer.gamefile.cells import as_number
 from explorer.gamefile.document import MOST_CARDS, Chart, Document
+from explorer.language.operations import as_number
 from explorer.model.dice import dice
 from explorer.model.errors import InputError, LimitError
 from explorer.model.notation import folded, identifier, in_words, plain
