@@ -48,3 +48,10 @@ def test_from_targets_to_a_draft_an_edit_two_versions_and_the_aid(visit, gallery
 
     aid = export(designer, "Player aid as HTML", tmp_path)
     assert aid.name.startswith("ambush") and "Playtest 2" in aid.read_text("utf-8")
+
+    designer.tab("Rules").click("Take over the formulas")
+    steps = designer.page.locator(".rx-aid-steps")
+    expect(steps).to_contain_text("round down to a column")
+    fill(designer, "Steps for the player aid", "Throw {crt.dice}.\n- Then <b>sigh</b>.")
+    expect(steps.locator("p")).to_have_text(["Throw 1d20.", "Then <b>sigh</b>."])
+    assert "Throw 1d20." in export(designer, "Player aid as HTML", tmp_path).read_text("utf-8")

@@ -21,31 +21,34 @@ _KINDS = {
 }
 
 
+def _alternatives(game: Game, ruling: Ruling) -> list[str]:
+    """A sentence for each switch of a ruling, saying where it is and what else it offers."""
+    sentences = {}
+    for procedure in game.procedures:
+        for switch in procedure.inputs.values():
+            if switch.ruling != ruling or not isinstance(switch, Choice):
+                continue
+            others = [words for option, words in switch.options.items() if option != switch.default]
+            place = f"under Rulings on the {procedure.title} tab"
+            sentences[switch.name] = f"Alternative, {place}: {'; '.join(others)}."
+    return list(sentences.values())
+
+
 def _ruling(game: Game, ruling: Ruling) -> Markup:
-    switches = {
-        each.name: (procedure.title, [words for key, words in each.options.items() if key != each.default])
-        for procedure in game.procedures
-        for each in procedure.inputs.values()
-        if each.ruling == ruling and isinstance(each, Choice)
-    }
-    return tag(
-        "li",
-        tag("b", ruling.title, ". "),
-        ruling.says,
-        " ",
-        tag("span.rx-why", ruling.why),
-        (
-            tag("span.rx-alternative", f"Alternative, under Rulings on the {tab} tab: {'; '.join(others)}.")
-            for tab, others in switches.values()
-        ),
-    )
+    title = tag("b", ruling.title, ". ")
+    why = tag("span.rx-why", ruling.why)
+    alternatives = [tag("span.rx-alternative", sentence) for sentence in _alternatives(game, ruling)]
+    return tag("li", title, ruling.says, " ", why, alternatives)
 
 
 def ruling_cards(game: Game) -> list[Markup]:
+    """A card for each kind of ruling that the game has."""
     cards = []
     for kind, (title, meaning) in _KINDS.items():
-        if rulings := [_ruling(game, ruling) for ruling in game.rulings if ruling.kind == kind]:
-            cards.append(card(title, tag("p.rx-note", meaning), tag("ul.rx-rulings", rulings), key=kind))
+        rulings = [_ruling(game, ruling) for ruling in game.rulings if ruling.kind == kind]
+        if rulings:
+            note = tag("p.rx-note", meaning)
+            cards.append(card(title, note, tag("ul.rx-rulings", rulings), key=kind))
     return cards
 
 
