@@ -13,6 +13,7 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     config.addinivalue_line("markers", "browser: drives Chromium, and so is slow")
     config.addinivalue_line("markers", "smoke: a browser test that CI runs on every Python")
+    config.addinivalue_line("markers", "both_hosts: runs against the server, and against the full page")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from explorer.app.controls import SITUATION
 from explorer.app.editing import EDITING, history_buttons, mending_tab, unsound_note
 from explorer.app.exports import EXPORTS, LINKING
+from explorer.app.full_page import Drawing, full_page_export
 from explorer.app.jobs import Jobs
 from explorer.app.link import (
     kept_history,
@@ -286,6 +287,17 @@ def _tab_body(page: Page, feature: Feature) -> Markup:
         return alert(fault(error))
 
 
+def drawn_whole(session: Session, link: str) -> Drawing:
+    """What a link shows once all its long work is done."""
+    dashboard = Dashboard(session, FEATURES)
+    dashboard.act(Action("open", value=link))
+    view = dashboard.view()
+    while view["wants"] == "continue":
+        dashboard.act(Action("continue"))
+        view = dashboard.view()
+    return Drawing(view["title"], view["html"], view["figures"], view["link"])
+
+
 FEATURES: tuple[Feature, ...] = (
     SITUATION,
     ROLLING,
@@ -301,6 +313,7 @@ FEATURES: tuple[Feature, ...] = (
     VERSIONS,
     GAME_MENU,
     PUBLISHING,
+    full_page_export(drawn_whole),
     LINKING,
     EXPORTS,
 )

@@ -10,6 +10,7 @@ from explorer.render.html import Child, button, tag
 from explorer.render.sheets import Rows, Sheet, as_csv, as_xlsx, table_rows
 
 PUBLISH_TAB = "publish"
+FULL_PAGE_TAB = "full-page"
 COPY_LINK = tag("button", "Copy link", type="button", data_copy_link=True, data_key="link")
 _SPREADSHEETS = {"csv": "CSV", "xlsx": "xlsx"}
 
@@ -91,8 +92,11 @@ def _toolbar(page: Page) -> Child:
         "div.rx-card",
         map(figures, page.exports.sheets),
         (plot(key, labels.title) for key, labels in page.exports.plots.items()),
+        _row("The whole explorer in one file", button("HTML", "export-page", aria_label="Full page as HTML"))
+        if session.game.document
+        else None,
         _row(
-            "A page with no server",
+            "A small page, with a few live controls",
             button("Build…", "tab", "", session.own_key(PUBLISH_TAB), aria_label="Build a page"),
         ),
         _row("Printable player aid", button("HTML", "export-aid", aria_label="Player aid as HTML")),

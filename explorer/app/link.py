@@ -147,7 +147,7 @@ def read_history(session: Session, text: str) -> None:
 
 
 VERSION = "1"
-HOSTS_OWN = ("theme", "template", "token")
+HOSTS_OWN = ("theme", "template", "token", "gallery-item")
 _TABLES_ONLY = "tables"
 _RESERVED = ("v", "game", "tab", "about", "edit", "pin", "own", *HOSTS_OWN)
 

@@ -37,11 +37,21 @@ def _run() -> None:
         raise
 
 
+def _in_words(error: OSError) -> str:
+    cause = error.strerror or str(error)
+    if error.filename:
+        return f"{error.filename}: {cause}"
+    return cause
+
+
 def main() -> None:
+    """Runs the command, and turns what a user can put right into one line and a status."""
     try:
         _run()
+    except Prohibited as reason:
+        sys.exit(f"Prohibited: {reason}")
     except ExplorerError as error:
-        sys.exit(f"{'Prohibited' if isinstance(error, Prohibited) else 'Error'}: {error}")
+        sys.exit(f"Error: {error}")
     except MemoryError:
         sys.exit("Error: There is not enough memory for this. Try a smaller job.")
     except OSError as error:
@@ -49,4 +59,4 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         if isinstance(error, BrokenPipeError):
             sys.exit(CLOSED_PIPE_STATUS)  # The reader, such as `head`, has all that it wants.
-        sys.exit(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
+        sys.exit(f"Error: {_in_words(error)}.")

@@ -9,15 +9,18 @@ from explorer.model.procedure import Procedure
 
 def find_procedure(name: str) -> Procedure:
     """`galicia.combat`; or `galicia` alone, for its first procedure. A game file can stand for `galicia`."""
-    stem, dot, last = name.rpartition(".")
-    source, procedure = (stem, last) if dot and last.lower() != "toml" else (name, "")
+    source, dot, key = name.rpartition(".")
+    if not dot or key.lower() == "toml":
+        source, key = name, ""
     if source in BUILT_IN:
         game = built_in(source)
     else:
         from explorer.gamefile.files import open_game
 
         game = open_game(source)
-    return game.procedure(procedure) if procedure else game.procedures[0]
+    if key:
+        return game.procedure(key)
+    return game.procedures[0]
 
 
 def settings(words: Iterable[str]) -> dict[str, str]:

@@ -1,11 +1,12 @@
-"""`rule-explorer odds`: one situation's exact chances."""
+"""`rule-explorer odds` and `rule-explorer sweep`: the exact chances of one situation, or of many."""
 
 import json
 import re
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Sequence
-from typing import Annotated, Any
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated
 
 import typer
 
@@ -15,45 +16,68 @@ from explorer.model.inputs import Input, Number, PathInput
 from explorer.model.measures import exact, percent
 from explorer.model.result import Result
 
+_RANGE = re.compile(r"(?P<low>[^.]+)\.\.(?P<high>[^.]+)(?:\.\.(?P<step>[1-9]\d{0,6}))?")
+
+
+def _json_inputs(result: Result) -> dict[str, object]:
+    inputs: dict[str, object] = {}
+    for name, value in result.situation._asdict().items():
+        if isinstance(value, int | str):
+            inputs[name] = value
+        else:
+            inputs[name] = result.procedure.inputs[name].write(value)
+    return inputs
+
+
+def _json_outcomes(result: Result) -> list[object]:
+    """Each way that it can end, with its chance. An outcome that may be a fraction is always text."""
+    outcomes = result.procedure.outcomes.values()
+    rows: list[object] = []
+    for ending, share in result.chance.fractions().items():
+        pairs = zip(ending, outcomes, strict=True)
+        values = [str(value) if outcome.fractions else value for value, outcome in pairs]
+        rows.append((values, share))
+    return rows
+
 
 def _as_json(result: Result) -> str:
-    procedure = result.procedure
-    inputs = {
-        name: value if isinstance(value, int | str) else procedure.inputs[name].write(value)
-        for name, value in result.situation._asdict().items()
-    }
-    texts = [each.fractions for each in procedure.outcomes.values()]
+    fields = list(result.procedure.outcomes)
+    distributions = {}
+    for name in fields:
+        shares = result.distribution(name)
+        distributions[name] = {str(value): share for value, share in shares.items()}
     report = {
-        "inputs": inputs,
-        "working": list(map(str, result.lines)),
-        "distributions": {
-            name: {str(value): share for value, share in result.distribution(name).items()}
-            for name in procedure.outcomes
-        },
-        "fields": list(procedure.outcomes),
-        "outcomes": [
-            ([str(value) if as_text else value for value, as_text in zip(end, texts, strict=True)], share)
-            for end, share in result.chance.fractions().items()
-        ],
+        "inputs": _json_inputs(result),
+        "working": [str(line) for line in result.lines],
+        "distributions": distributions,
+        "fields": fields,
+        "outcomes": _json_outcomes(result),
     }
     return json.dumps(report, default=str)
 
 
+def _outcome_text(result: Result, name: str) -> str:
+    outcome = result.procedure.outcomes[name]
+    try:
+        distribution = result.distribution(name)
+    except NoMeaningError:
+        return f"{outcome.label}: withheld"
+    shares = {outcome.show(value): share for value, share in distribution.items()}
+    return "\n".join([outcome.label, *chance_lines(shares)])
+
+
+def chance_lines(shares: Mapping[str, Fraction]) -> list[str]:
+    """A line for each result, with its percentage and its fraction in columns."""
+    width = max(map(len, shares))
+    return [f"  {words:<{width}}  {percent(share):>6}  {exact(share)}" for words, share in shares.items()]
+
+
 def _as_text(result: Result) -> str:
-    lines = [repr(result)]
-    varies = result.withheld or len(result.chance.weights) > 1
-    for name, outcome in result.procedure.outcomes.items() if varies else ():
-        try:
-            shares = {outcome.show(value): share for value, share in result.distribution(name).items()}
-        except NoMeaningError:
-            lines += ["", f"{outcome.label}: withheld"]
-            continue
-        width = max(map(len, shares))
-        lines += ["", outcome.label]
-        lines += [
-            f"  {value:<{width}}  {percent(share):>6}  {exact(share)}" for value, share in shares.items()
-        ]
-    return "\n".join(lines)
+    paragraphs = [repr(result)]
+    is_certain = len(result.chance.weights) <= 1 and not result.withheld
+    if not is_certain:
+        paragraphs += [_outcome_text(result, name) for name in result.procedure.outcomes]
+    return "\n\n".join(paragraphs)
 
 
 def odds(
@@ -63,27 +87,38 @@ def odds(
 ) -> None:
     """Print the working and the exact chances of one situation."""
     rule = find_procedure(procedure)
-    result = rule(**rule.inputs.parse(settings(inputs or ())))
-    print(_as_json(result) if as_json else _as_text(result))
-    for notice in result.meaningless if as_json else ():
+    situation = rule.inputs.parse(settings(inputs or ()))
+    result = rule(**situation)
+    if not as_json:
+        print(_as_text(result))
+        return
+    print(_as_json(result))
+    for notice in result.meaningless:
         print(f"Warning: {notice}", file=sys.stderr)
 
 
-def _values(each: Input, text: str) -> Any:
+def _range(number: Number, written: re.Match[str]) -> range:
+    low = number.parse(written["low"])
+    high = number.parse(written["high"])
+    if low > high:
+        raise InputError(f"Write the lower end of {number.name} first: {high}..{low}.")
+    return range(low, high + 1, int(written["step"] or 1))
+
+
+def _values(declared: Input, text: str) -> object:
     """One value; or several, written `1..40`, `0..20..5`, `woods,clear` or `all`."""
     from explorer.analysis.study import offered_values
 
-    if isinstance(each, PathInput) or text in each.values():
-        return each.parse(text)
+    if isinstance(declared, PathInput) or text in declared.values():
+        return declared.parse(text)
     if text == "all":
-        return offered_values(each)
-    if isinstance(each, Number) and (run := re.fullmatch(r"([^.]+)\.\.([^.]+)(?:\.\.([1-9]\d{0,6}))?", text)):
-        low, high = each.parse(run[1]), each.parse(run[2])
-        if low > high:
-            raise InputError(f"Write the lower end of {each.name} first: {high}..{low}.")
-        return range(low, high + 1, int(run[3] or 1))
-    values: Sequence[Any] = [each.parse(word) for word in text.split(",")]
-    return values if len(values) > 1 else values[0]
+        return offered_values(declared)
+    written_range = _RANGE.fullmatch(text)
+    if written_range and isinstance(declared, Number):
+        return _range(declared, written_range)
+    if "," in text:
+        return [declared.parse(word) for word in text.split(",")]
+    return declared.parse(text)
 
 
 def sweep(
@@ -102,13 +137,16 @@ def sweep(
     from explorer.render import sheets
 
     rule = find_procedure(procedure)
-    given = {name: _values(rule.inputs[name], text) for name, text in settings(inputs or ()).items()}
+    texts = settings(inputs or ())
+    given = {name: _values(rule.inputs[name], text) for name, text in texts.items()}
     frame = analysis.sweep(rule, *measure or (), exact_=exact, **given)
     if as_csv:
-        cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-        rows = sheets.Sheet(list(frame.columns), cells).file_rows()
-        sys.stdout.buffer.write(sheets.as_csv(rows).removeprefix(BOM_UTF8))
-    else:
-        frame["prohibited"] = frame["prohibited"].fillna("")
-        shown = frame if frame["prohibited"].any() else frame.drop(columns="prohibited")
-        print(shown.to_string(index=False, na_rep="-", float_format="{:.4f}".format))
+        with_blanks = frame.astype(object).where(frame.notna(), None)
+        sheet = sheets.Sheet(list(frame.columns), with_blanks.to_numpy().tolist())
+        content = sheets.as_csv(sheet.file_rows())
+        sys.stdout.buffer.write(content.removeprefix(BOM_UTF8))
+        return
+    frame["prohibited"] = frame["prohibited"].fillna("")
+    if not frame["prohibited"].any():
+        frame = frame.drop(columns="prohibited")
+    print(frame.to_string(index=False, na_rep="-", float_format="{:.4f}".format))

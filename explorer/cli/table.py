@@ -5,46 +5,61 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 
+from explorer.cli.figures import chance_lines
 from explorer.model.bands import spans
 from explorer.model.dice import dice as read_dice
 from explorer.model.errors import InputError, TableError, unknown
-from explorer.model.measures import exact, percent
 from explorer.model.notation import Spellings, plain
 from explorer.model.odds import Ladder, Rounding, covered, ratio
 from explorer.model.table import Table
 
 if TYPE_CHECKING:
     from explorer.gamefile.document import Chart
+    from explorer.reader.reading import Reading
 
 _ROUNDING_HELP = f"Take --column as strengths, such as 7:4, and round them: {', '.join(get_args(Rounding))}."
+
+
+def _lies_within(inner: Sequence[Fraction | float], outer: Sequence[Fraction | float]) -> bool:
+    start, end = inner
+    low, high = outer
+    return low <= start <= end <= high
+
+
+def _covers(labels: Sequence[str], place: int, wanted: str, *, odds: bool) -> bool:
+    """Whether one label, such as `1-2, 1-3` or `4+`, takes in all that `wanted` means."""
+    try:
+        if odds:
+            return _lies_within(covered(wanted), covered(labels[place]))
+        return _lies_within(spans([wanted])[0], spans(labels)[place])
+    except TableError:
+        return False
 
 
 def _position(wanted: str, labels: Sequence[str], what: str) -> int:
     """A label as printed; failing that, the one that says the same (3-1 for 3:1) or lists it (1-2, 1-3)."""
     from explorer.gamefile.recipe.tables import likely_kind
 
-    def covers(at: int) -> bool:
-        with suppress(TableError):
-            low, high = covered(labels[at]) if odds else spans(labels)[at]
-            start, end = covered(wanted) if odds else spans([wanted])[0]
-            return low <= start <= end <= high
-        return False
-
-    odds, places = likely_kind(labels) == "odds", range(len(labels))
-    same = ([at for at in places if form(labels[at]) == form(wanted)] for form in (str, plain))
-    for found in (*same, list(filter(covers, places))):
-        if len(found) > 1:
-            raise TableError(f"More than one {what} is labelled {wanted!r}.")
-        if found:
-            return found[0]
-    raise unknown(what, wanted, labels)
+    places = range(len(labels))
+    found = [place for place in places if labels[place] == wanted]
+    if not found:
+        found = [place for place in places if plain(labels[place]) == plain(wanted)]
+    if not found:
+        odds = likely_kind(labels) == "odds"
+        found = [place for place in places if _covers(labels, place, wanted, odds=odds)]
+    if not found:
+        raise unknown(what, wanted, labels)
+    if len(found) > 1:
+        raise TableError(f"More than one {what} is labelled {wanted!r}.")
+    return found[0]
 
 
 def _reached(strengths: str, table: Table, rounding: str) -> int:
@@ -60,45 +75,82 @@ def _reached(strengths: str, table: Table, rounding: str) -> int:
     return ladder.column(rung)
 
 
+def _column(table: Table, wanted: str, rounding: str) -> int:
+    if not wanted and len(table.lines) > 1:
+        raise InputError(f"Give a --column: {', '.join(table.lines)}.")
+    if not wanted:
+        return 0
+    if rounding:
+        return _reached(wanted, table, rounding)
+    return _position(wanted, table.lines, "column")
+
+
+def _header_row(chart: Chart, wanted: str) -> Sequence[str]:
+    """A row of headings, by its name or its number from 1."""
+    names = [row[0] for row in chart.headings]
+    if not wanted and len(names) > 1:
+        raise InputError(f"This table has several rows of headings. Pick a --header-row: {', '.join(names)}.")
+    if not wanted:
+        return chart.headings[0]
+    numbered = {str(number): row for number, row in enumerate(chart.headings, 1)}
+    if wanted in numbered and wanted not in names:
+        return numbered[wanted]
+    return chart.headings[_position(wanted, names, "header row")]
+
+
 def _as_printed(chart: Chart, header_row: str, warnings: list[str], declared: Iterable[str] = ()) -> Table:
+    """A table whose results are its cells' own words."""
     from explorer.gamefile.recipe.tables import check_rolls, checked_headings, likely_kind
 
-    names = [row[0] for row in chart.headings]
-    if len(names) > 1 and not header_row:
-        raise InputError(f"This table has several rows of headings. Pick a --header-row: {', '.join(names)}.")
-    if header_row.isdecimal() and header_row not in names and 0 < int(header_row[:9]) <= len(names):
-        corner, *labels = chart.headings[int(header_row[:9]) - 1]
-    else:
-        corner, *labels = chart.headings[_position(header_row, names, "header row") if header_row else 0]
+    corner, *labels = _header_row(chart, header_row)
     try:
         checked_headings(likely_kind(labels), labels)
     except TableError as error:
         warnings.append(str(error))  # The column is picked by its label, so its figures still stand.
-    rolls, thrown = tuple(row[0] for row in chart.rows), read_dice(chart.dice)
-    warnings += check_rolls(rolls, thrown)
+    rolls = tuple(row[0] for row in chart.rows)
     cells = tuple(row[1:] for row in chart.rows)
-    named = Spellings(chain(*cells), declared).name
-    return Table("table", chart.title, corner, tuple(labels), rolls, cells, notation=named, dice=thrown)
+    dice = read_dice(chart.dice)
+    warnings += check_rolls(rolls, dice)
+    spellings = Spellings(chain(*cells), declared)
+    return Table(
+        "table", chart.title, corner, tuple(labels), rolls, cells, notation=spellings.name, dice=dice
+    )
 
 
-def _of_game(file: Path, number: int, dice: str, header_row: str, warnings: list[str]) -> Table:
-    from dataclasses import replace
-
+def _chart_of(table: Table, dice: str) -> Chart:
     from explorer.gamefile.document import Chart
+
+    header_rows = table.headings or {"": table.columns}
+    headings = [(name, *labels) for name, labels in header_rows.items()]
+    rows = [(roll, *cells) for roll, cells in zip(table.rows, table.cells, strict=True)]
+    return Chart.checked({"title": table.title, "dice": dice, "headings": headings, "rows": rows})
+
+
+def _from_game(file: Path, number: int, dice: str, header_row: str, warnings: list[str]) -> Table:
     from explorer.gamefile.files import open_game
 
     game = open_game(file)
-    rolled = [each for each in game.tables.values() if each.dice]
+    rolled = [table for table in game.tables.values() if table.dice]
     if number > len(rolled):
         raise InputError(f"There is no table {number}: {game.title} rolls on {len(rolled)}.")
     chosen = rolled[number - 1]
-    if (game.document and game.document.recipe) or chosen.headings:
-        headings = [(name, *labels) for name, labels in (chosen.headings or {"": chosen.columns}).items()]
-        rows = [(roll, *cells) for roll, cells in zip(chosen.rows, chosen.cells, strict=True)]
-        chart = {"title": chosen.title, "dice": dice or str(chosen.dice), "headings": headings, "rows": rows}
-        return _as_printed(Chart.checked(chart), header_row, warnings, chosen.results)
-    named = Spellings(chain(*chosen.cells), chosen.results).name
-    return replace(chosen, notation=named, marked=None, dice=read_dice(dice) if dice else chosen.dice)
+    is_plain = game.document and game.document.recipe
+    if is_plain or chosen.headings:
+        chart = _chart_of(chosen, dice or str(chosen.dice))
+        return _as_printed(chart, header_row, warnings, chosen.results)
+    spellings = Spellings(chain(*chosen.cells), chosen.results)
+    rolled_dice = read_dice(dice) if dice else chosen.dice
+    return replace(chosen, notation=spellings.name, marked=None, dice=rolled_dice)
+
+
+def _from_reading(reading: Reading, dice: str, header_row: str, warnings: list[str]) -> Table:
+    if not dice:
+        raise InputError(f"Give the --dice. {reading.about_dice}")
+    named = reading.named_dice
+    if named and read_dice(dice).totals != read_dice(named).totals:
+        warnings.append(f"The table names {named} as its dice, but {dice} was rolled.")
+    warnings += reading.warnings
+    return _as_printed(reading.chart(dice), header_row, warnings)
 
 
 def table(
@@ -117,33 +169,22 @@ def table(
 
     warnings: list[str] = []
     if file.suffix.lower() == ".toml":
-        chosen = _of_game(file, number or 1, dice, header_row, warnings)
+        chosen = _from_game(file, number or 1, dice, header_row, warnings)
     else:
         reading = read_table(file, table=number, across=across, dice=dice)
         if not (dice or column or as_json):
             print(f"{reading!r}\nGive --dice and --column for the chances.")
             return
-        if dice and reading.named_dice and read_dice(dice).totals != read_dice(reading.named_dice).totals:
-            warnings.append(f"The table names {reading.named_dice} as its dice, but {dice} was rolled.")
-        if not dice:
-            raise InputError(f"Give the --dice. {reading.about_dice}")
-        warnings += reading.warnings
-        chosen = _as_printed(reading.chart(dice), header_row, warnings)
-    if not column and len(chosen.lines) > 1:
-        raise InputError(f"Give a --column: {', '.join(chosen.lines)}.")
-    if not column:
-        line = 0
-    elif rounding:
-        line = _reached(column, chosen, rounding)
-    else:
-        line = _position(column, chosen.lines, "column")
+        chosen = _from_reading(reading, dice, header_row, warnings)
+
+    line = _column(chosen, column, rounding)
     shares = chosen.roll(line, drm).fractions()
     for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     if as_json:
         print(json.dumps({"probabilities": shares}, default=str))
         return
-    print(f"Column {chosen.lines[line]}, {chosen.dice}{f' {drm:+}' if drm else ''}")
-    width = max(len(str(code or "(blank)")) for code in shares)
-    for code, share in shares.items():
-        print(f"  {code or '(blank)':<{width}}  {percent(share):>6}  {exact(share)}")
+    modifier = f" {drm:+}" if drm else ""
+    print(f"Column {chosen.lines[line]}, {chosen.dice}{modifier}")
+    by_words = {str(code or "(blank)"): share for code, share in shares.items()}
+    print("\n".join(chance_lines(by_words)))

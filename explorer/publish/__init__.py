@@ -1,1 +1,1 @@
-"""Starting Voila and JupyterLab on the dashboards and lessons."""
+"""Ways to share a dashboard: a page with no server, a Voila server, and a folder for plain Voila."""

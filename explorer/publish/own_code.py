@@ -8,7 +8,6 @@ from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from traceback import extract_tb
-from typing import Any
 
 from explorer.gamefile.disk import full_path
 from explorer.gamefile.game import Game
@@ -18,15 +17,19 @@ from explorer.model.procedure import Procedure
 
 
 def is_own_code(name: str) -> bool:
+    """Whether a name is that of a Python file or a notebook."""
     return Path(name).suffix.lower() in (".py", ".ipynb")
 
 
 def is_notebook(path: Path) -> bool:
+    """Judged by its name alone."""
     return path.suffix.lower() == ".ipynb"
 
 
-def found(name: str) -> Path:
-    if not (path := full_path(name)).is_file():
+def existing_file(name: str) -> Path:
+    """The full path of a file that must be there."""
+    path = full_path(name)
+    if not path.is_file():
         raise InputError(f"Cannot open {name}: there is no such file.")
     return path
 
@@ -39,54 +42,71 @@ def notebook_for(script: str) -> str:
     return notebook_text(f"{imports}\n\nexplorer.explore(game_in({script!r}))")
 
 
-def _run(path: Path) -> dict[str, Any]:
-    """The names that it leaves. A notebook's `_` is the last thing that it showed."""
-    if not is_notebook(path):
-        try:
-            return runpy.run_path(str(path), run_name="own_rules")
-        except (Exception, SystemExit) as error:
-            lines = [each.lineno for each in extract_tb(error.__traceback__) if each.filename == str(path)]
-            place = f"{path.name}, line {lines[-1]}" if lines else path.name
-            raise InputError(f"{place}: {type(error).__name__}: {error}") from None
+def _run_script(path: Path) -> dict[str, object]:
+    """The names that it leaves."""
+    try:
+        return runpy.run_path(str(path), run_name="own_rules")
+    except (Exception, SystemExit) as error:
+        place = path.name
+        for frame in extract_tb(error.__traceback__):
+            if frame.filename == str(path):
+                place = f"{path.name}, line {frame.lineno}"
+        raise InputError(f"{place}: {type(error).__name__}: {error}") from None
+
+
+def _run_notebook(path: Path) -> dict[str, object]:
+    """The names that it leaves. Its `_` is the last thing that it showed."""
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
 
     from explorer.publish.notebooks import cell_sources, read_notebook
 
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
-    for number, code in enumerate(cell_sources(read_notebook(path), "code"), 1):
+    cells = cell_sources(read_notebook(path), "code")
+    for number, code in enumerate(cells, 1):
         with redirect_stdout(StringIO()):
             done = shell.run_cell(code)  # type: ignore[no-untyped-call]
-        if fault := done.error_before_exec or done.error_in_exec:
+        fault = done.error_before_exec or done.error_in_exec
+        if fault:
             raise InputError(f"{path.name}, code cell {number}: {type(fault).__name__}: {fault}")
     return dict(shell.user_ns)
 
 
-def _game_among(names: Mapping[str, Any], path: Path) -> Game:
+def _game_among(names: Mapping[str, object], path: Path) -> Game:
     from explorer.app.widget import Explorer
 
-    if isinstance(names.get("GAME"), Game):
-        return names["GAME"]  # type: ignore[no-any-return]
-    procedures = {it.key: it.current() for it in names.values() if isinstance(it, Procedure)}
-    written = tuple(each for each in procedures.values() if each.volatile)
-    held = (each.game if isinstance(each, Explorer) else each for each in names.values())
-    games = [each for each in held if isinstance(each, Game)]
-    if games and not written:
+    named_game = names.get("GAME")
+    if isinstance(named_game, Game):
+        return named_game
+
+    procedures: dict[str, Procedure] = {}
+    games: list[Game] = []
+    for value in names.values():
+        if isinstance(value, Procedure):
+            procedures[value.key] = value.current()
+        elif isinstance(value, Explorer):
+            games.append(value.game)
+        elif isinstance(value, Game):
+            games.append(value)
+
+    python_rules = tuple(procedure for procedure in procedures.values() if procedure.volatile)
+    if games and not python_rules:
         return games[-1]
     if not procedures:
         raise InputError(
             f"{path.name} has no rule to show. Put @explorer.procedure above a function, "
             "or keep what explorer.formulas gives in a variable."
         )
-    return Game("own_code", in_words(path.stem), "", written or tuple(procedures.values()))
+    return Game("own_code", in_words(path.stem), "", python_rules or tuple(procedures.values()))
 
 
 def game_in(name: str) -> Game:
     """Run a file in its own folder. Its game is its `GAME`; else its Python rules; else its last game."""
-    path = found(name)
+    path = existing_file(name)
     sys.path.append(str(path.parent))
     with chdir(path.parent):
-        return _game_among(_run(path), path)
+        run = _run_notebook if is_notebook(path) else _run_script
+        return _game_among(run(path), path)
 
 
 @contextmanager
@@ -94,7 +114,7 @@ def served(name: str) -> Iterator[Path]:
     """The notebook that shows a file. A fault in a Python file is reported here, and not on the page."""
     from explorer.publish.notebooks import read_notebook
 
-    path = found(name)
+    path = existing_file(name)
     if is_notebook(path):
         read_notebook(path)
         yield path

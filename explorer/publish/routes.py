@@ -1,4 +1,4 @@
-"""The server's routes that need no kernel."""
+"""The server's routes, and the seats that cap its visitors."""
 
 import asyncio
 import re
@@ -6,32 +6,34 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
 from time import monotonic
-from typing import Any
 
 from jupyter_server.auth.login import LoginFormHandler
 from jupyter_server.base.handlers import JupyterHandler
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from tornado.ioloop import IOLoop
 from tornado.web import HTTPError, RequestHandler, authenticated
 from tornado.websocket import WebSocketHandler
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
 
-from explorer.publish.folder import picture_type, pictures
-from explorer.publish.gallery import error_page, full_page, gallery_page, login_page
-from explorer.publish.notebooks import OWN_STYLES_ONLY
+from explorer.publish.gallery import error_page, front_page, login_page, no_seat_page
+from explorer.publish.needs import picture_type, pictures
+from explorer.publish.voila_settings import OWN_STYLES_ONLY
 
 
 class OwnErrors(JupyterHandler):
     """Voila's error pages wait for a stylesheet from another host."""
 
-    def write_error(self, status_code: int, **_: Any) -> None:
+    def write_error(self, status_code: int, **_: object) -> None:
         self.write(error_page(status_code, home=self.base_url))
 
 
 class Gallery(OwnErrors):
+    """The front page."""
+
     @authenticated
     def get(self) -> None:
-        self.write(gallery_page())
+        self.write(front_page())
 
 
 class Picture(OwnErrors):
@@ -49,12 +51,16 @@ class Picture(OwnErrors):
 
 
 class NotFound(OwnErrors):
-    async def prepare(self, **options: Any) -> None:
+    """Any address that no other route takes."""
+
+    async def prepare(self, **options: bool) -> None:
         await super().prepare(**options)
         raise HTTPError(404)
 
 
 class Login(OwnErrors, LoginFormHandler):
+    """Jupyter's login, with our own page."""
+
     def _render(self, message: object = None) -> None:
         self.write(login_page(self.xsrf_token.decode(), refused=bool(message)))
 
@@ -64,6 +70,8 @@ class Login(OwnErrors, LoginFormHandler):
 
 
 class Robots(RequestHandler):
+    """Asks crawlers to stay away, since each visit takes a seat."""
+
     def get(self) -> None:
         self.set_header("Content-Type", "text/plain")
         self.write("User-agent: *\nDisallow: /\n")
@@ -76,6 +84,8 @@ RELOAD_SECONDS = 2
 
 @dataclass(eq=False)
 class Seat:
+    """One visitor's place, from the request for a page until its kernel stops."""
+
     browser: str  # The cookie of the browser that took it.
     key: str = field(default_factory=lambda: token_hex(16))
     kernel_id: str = ""
@@ -86,16 +96,22 @@ class Seat:
 
 
 class Seats:
-    def __init__(self, most: int, kernels: Any) -> None:
-        """`kernels` is Voila's kernel manager, whose class is made as the server starts."""
+    """All the seats that are taken."""
+
+    def __init__(self, most: int, kernels: AsyncMappingKernelManager) -> None:
         self._most = most
         self._kernels = kernels
         self._seats: list[Seat] = []
 
     def find(self, key: str) -> Seat | None:
-        return next((seat for seat in self._seats if seat.key == key), None)
+        """The seat that a page was given this key to claim."""
+        for seat in self._seats:
+            if seat.key == key:
+                return seat
+        return None
 
     def held_by(self, browser: str) -> list[Seat]:
+        """The seats of one browser's tabs."""
         return [seat for seat in self._seats if seat.browser == browser]
 
     async def take(self, browser: str) -> Seat | None:
@@ -116,6 +132,7 @@ class Seats:
             await asyncio.sleep(0.05)
 
     def leave(self, kernel_id: str) -> None:
+        """Note that a tab has said goodbye."""
         for seat in self._seats:
             if seat.kernel_id == kernel_id and seat.left_at is None:
                 seat.left_at = monotonic()
@@ -163,11 +180,13 @@ _KERNEL_ID = re.compile(r'"kernelId": "([\w-]+)"')
 
 
 class DashboardHandler(OwnErrors, TornadoVoilaHandler):  # type: ignore[misc]
+    """Voila's page for one notebook, if a seat is free."""
+
     @property
     def content_security_policy(self) -> str:
         return f"{super().content_security_policy}; {OWN_STYLES_ONLY}"
 
-    async def prepare(self, **options: Any) -> None:
+    async def prepare(self, **options: bool) -> None:
         await super().prepare(**options)
         # Sets the cookie without which the page's request to stop its kernel is refused.
         self.xsrf_token  # noqa: B018
@@ -206,7 +225,7 @@ class DashboardHandler(OwnErrors, TornadoVoilaHandler):  # type: ignore[misc]
         if has_seat:
             # A page that reloads with no goodbye lets go of its seat only once this one has replaced it.
             self.set_header("Refresh", RETRY_SECONDS)
-        self.write(full_page())
+        self.write(no_seat_page())
 
 
 class Claim(WebSocketHandler):

@@ -1,5 +1,6 @@
 """Voila, with a front page of our own, a Host check, a cap on visitors and no kernel left behind."""
 
+import logging
 import os
 import re
 import webbrowser
@@ -8,21 +9,15 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from pathlib import Path
 from threading import Thread
-from typing import Any
 
+from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
+from nbconvert.filters.ansi import strip_ansi
 from tornado.web import RedirectHandler
 from traitlets.config import Config
 from voila.app import Voila
 
 from explorer.app.widget import GALLERY_VARIABLE
 from explorer.model.errors import InputError
-from explorer.publish.notebooks import (
-    VOILA_SETTINGS,
-    WHERE_TO_LOOK,
-    ReportingConnection,
-    Settings,
-    tidy_cell_error,
-)
 from explorer.publish.routes import (
     CLAIM_ROUTE,
     Claim,
@@ -35,12 +30,43 @@ from explorer.publish.routes import (
     Robots,
     Seats,
 )
+from explorer.publish.voila_settings import VOILA_SETTINGS, Settings
 
 TEMPLATE = Path(__file__).with_name("dashboard.html.j2")
+WHERE_TO_LOOK = "The error is printed in the terminal where rule-explorer is running."
+
+Route = tuple[object, ...]  # A pattern, a handler, and perhaps its options.
+
+
+def _tidy_cell_error(record: logging.LogRecord) -> bool:
+    """A log filter. Voila logs a failed cell as raw data, under the server's own traceback."""
+    if not record.exc_info:
+        return True
+    _, error, _ = record.exc_info
+    cell_traceback = getattr(error, "traceback", None)
+    if isinstance(cell_traceback, str):
+        record.msg = "The notebook stopped. %s"
+        record.args = (strip_ansi(cell_traceback),)
+        record.exc_info = None
+    return True
+
+
+class ReportingConnection(ZMQChannelsWebsocketConnection):
+    """Logs the errors that come once the page is open, as from a button's or a slider's callback."""
+
+    def handle_outgoing_message(self, stream: str, outgoing_msg: list[bytes]) -> None:
+        _identities, parts = self.session.feed_identities(outgoing_msg)
+        _signature, header, _parent, _metadata, content, *_buffers = parts
+        if self.session.unpack(header)["msg_type"] == "error":
+            traceback = "\n".join(self.session.unpack(content)["traceback"])
+            self.log.error("A callback in the notebook failed.\n%s", strip_ansi(traceback))
+        super().handle_outgoing_message(stream, outgoing_msg)
 
 
 @dataclass(frozen=True)
 class Hosting:
+    """Where the server listens, and whom it lets in."""
+
     host: str
     port: int
     token: str
@@ -51,6 +77,7 @@ class Hosting:
 
     @property
     def local(self) -> bool:
+        """Whether only this machine can reach it."""
         try:
             return ip_address(self.host).is_loopback
         except ValueError:
@@ -63,46 +90,69 @@ class RuleExplorer(Voila):  # type: ignore[misc]
     routes: Mapping[str, Path]
     most_visitors: int
 
-    def init_settings(self) -> dict[str, Any]:
-        settings: dict[str, Any] = super().init_settings()
+    def init_settings(self) -> dict[str, object]:
+        settings: dict[str, object] = super().init_settings()
         return settings | {"seats": Seats(self.most_visitors, self.kernel_manager)}
 
-    def init_handlers(self) -> list[Any]:
+    def init_handlers(self) -> list[Route]:
         base = self.base_url
-        # Of Voila's own we keep those for kernels and scripts: not its files, its login or its one notebook.
-        kept = (f"{base}api/", f"{base}voila/")
-        handlers = [
-            each for each in super().init_handlers() if each[0].startswith(kept) and "/files/(" not in each[0]
+        # The first match wins, so a lone dashboard hides the gallery.
+        handlers: list[Route] = [
+            (f"{base}voila/api/shutdown/(.*)", Goodbye),
+            *self._voila_routes(),
+            *self._dashboard_routes(),
+            (base, Gallery),
+            (f"{base}login", Login),
+            (rf"{base}{CLAIM_ROUTE}(\w+)", Claim),
+            (rf"(?:/|{base})robots\.txt", Robots),
+            (f"(?:{base.rstrip('/')}|/)", RedirectHandler, {"url": base, "permanent": False}),
         ]
-        for route, notebook in self.routes.items():
+        if "" in self.routes:
+            handlers.append((f"{base}(.+)", Picture, {"notebook": self.routes[""]}))
+        handlers.append((".*", NotFound))
+        return handlers
+
+    def _voila_routes(self) -> list[Route]:
+        """Those for kernels and scripts: not its files, its login or its one notebook."""
+        kept = (f"{self.base_url}api/", f"{self.base_url}voila/")
+        routes = []
+        for route in super().init_handlers():
+            pattern = route[0]
+            if pattern.startswith(kept) and "/files/(" not in pattern:
+                routes.append(route)
+        return routes
+
+    def _dashboard_routes(self) -> list[Route]:
+        routes: list[Route] = []
+        for name, notebook in self.routes.items():
             options = {
                 "notebook_path": notebook.name,
                 "template_paths": [str(TEMPLATE.parent), *self.template_paths],
                 "config": self.config,
                 "voila_configuration": self.voila_configuration,
             }
-            handlers.append((base + route, DashboardHandler, options))
-        pictures = [(f"{base}(.+)", Picture, {"notebook": self.routes[""]})] if "" in self.routes else []
-        # The first match wins, so a lone dashboard hides the gallery.
-        return [
-            (f"{base}voila/api/shutdown/(.*)", Goodbye),
-            *handlers,
-            (base, Gallery),
-            (f"{base}login", Login),
-            (rf"{base}{CLAIM_ROUTE}(\w+)", Claim),
-            (rf"(?:/|{base})robots\.txt", Robots),
-            (f"(?:{base.rstrip('/')}|/)", RedirectHandler, {"url": base, "permanent": False}),
-            *pictures,
-            (".*", NotFound),
-        ]
+            routes.append((self.base_url + name, DashboardHandler, options))
+        return routes
 
     def _url(self, ip: str) -> str:
-        return f"http://{f'[{ip}]' if ':' in ip else ip}:{self.port}{self.base_url}"
+        if ":" in ip:
+            ip = f"[{ip}]"
+        return f"http://{ip}:{self.port}{self.base_url}"
 
     def launch_browser(self) -> None:
         # Voila's own doubles the base URL, and goes through a file that a sandboxed browser cannot read.
-        url = self._url("localhost" if self.ip in ("", "0.0.0.0", "::") else self.ip)
+        listens_everywhere = self.ip in ("", "0.0.0.0", "::")
+        url = self._url("localhost" if listens_everywhere else self.ip)
         Thread(target=webbrowser.open, args=(url, 2), daemon=True).start()
+
+
+def _checked_base_url(given: str) -> str:
+    """It becomes part of each route's pattern, and a browser rewrites other characters than these."""
+    path = re.sub("/+", "/", f"/{given}/")
+    is_plain = re.fullmatch(r"[\w/.~%@:=,-]+", path, re.ASCII)
+    if not is_plain or "://" in given or "/." in path:
+        raise InputError(f"--base-url takes a plain path, such as /rules, not {given!r}.")
+    return path
 
 
 def serve(routes: Mapping[str, Path], hosting: Hosting, settings: Settings = VOILA_SETTINGS) -> None:
@@ -111,14 +161,7 @@ def serve(routes: Mapping[str, Path], hosting: Hosting, settings: Settings = VOI
         raise InputError(
             f"Anyone who can reach {hosting.host} could open this. Give a --token, or say --public."
         )
-    base_url = re.sub("/+", "/", f"/{hosting.base_url}/")
-    # It becomes part of each route's pattern, and a browser rewrites other characters.
-    if (
-        "://" in hosting.base_url
-        or "/." in base_url
-        or not re.fullmatch(r"[\w/.~%@:=,-]+", base_url, re.ASCII)
-    ):
-        raise InputError(f"--base-url takes a plain path, such as /rules, not {hosting.base_url!r}.")
+    base_url = _checked_base_url(hosting.base_url)
     if "" not in routes:
         os.environ[GALLERY_VARIABLE] = base_url
     first = next(iter(routes.values()))
@@ -147,7 +190,7 @@ def serve(routes: Mapping[str, Path], hosting: Hosting, settings: Settings = VOI
     server.routes = routes
     server.most_visitors = hosting.most_visitors
     server.initialize([])
-    server.log.addFilter(tidy_cell_error)
+    server.log.addFilter(_tidy_cell_error)
     try:
         server.start()
     except OSError as error:

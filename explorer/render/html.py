@@ -11,7 +11,7 @@ from explorer.model.errors import Message
 
 Child: TypeAlias = "str | int | Iterable[Child] | None"
 
-_VOID = ("input", "br", "hr")
+_VOID = ("input", "br", "hr", "meta")
 
 
 def join(*children: Child) -> Markup:
@@ -98,10 +98,11 @@ THEME_SWITCH = tag(
 )
 
 
-def document(title: str, style: str, *body: Child) -> str:
+def document(title: str, style: str, *body: Child, head: Child = None) -> str:
     """A whole page that needs nothing from the network."""
     head = (
         Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'),
+        head,
         Markup('<link rel="icon" href="data:,">'),
         tag("title", title),
         tag("style", Markup(f"body {{ margin: 0; }}\n{style}")),

@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 _INSTALLED = filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]))
 CHROMIUM = os.environ.get("CHROMIUM") or next(_INSTALLED, None)
 PATIENCE_SECONDS = 90
+GALLERY_QUERY = "?gallery-item="
 BIN = Path(sys.executable).parent
 
 expect.set_options(timeout=30_000)
@@ -86,19 +87,33 @@ class Visitor:
 
     def __init__(self, browser, width=1440, height=900, **settings):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **settings)
+        self.errors = []
+        self._open_tab()
+
+    def _open_tab(self):
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        self.errors = []
         self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
 
+    def new_tab(self):
+        """Close the tab, and go on in another of the same browser."""
+        self.leave()
+        self._open_tab()
+        return self
+
     def open(self, url):
+        # A full page names its dashboard in the query, so a link's own query joins that one.
+        file, query, link = url.partition(GALLERY_QUERY)
+        url = file + query + link.replace("?", "&", 1)
         self.page.goto(url)
         self.page.wait_for_selector(".rx-header")
         return self.settle()
 
     def settle(self):
-        self.page.wait_for_function("!document.querySelector('.rx-waiting, .rx-typing, .rx progress')")
+        busy = ".rx-waiting, .rx-typing, .rx progress"
+        self.page.wait_for_function("busy => !document.querySelector(busy)", arg=busy)
+        assert self.page.locator("#foot[data-state=alarm]").all_inner_texts() == []
         return self
 
     def field(self, name):

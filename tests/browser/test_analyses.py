@@ -174,6 +174,7 @@ def test_what_it_takes(gallery, visit):
     expect(visitor.page.locator(".rx-verdict")).to_contain_text("cannot be reached")
 
 
+@pytest.mark.both_hosts
 def test_fight_on_and_long_work_that_yields(gallery, visit):
     twelve = "attack=12&defense=12&attacker_steps=12&defender_steps=12"
     visitor = visit(f"{gallery.url}galicia?v=1&tab=fight&{twelve}").set("fight.retreat_ends", False)

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_sharing import export
@@ -17,6 +18,7 @@ def figures(visitor, heading):
     return [cell.split()[0] for cell in cells]
 
 
+@pytest.mark.both_hosts
 def test_from_targets_to_a_draft_an_edit_two_versions_and_the_aid(visit, gallery, tmp_path):
     designer = visit(gallery.url + "workbench").click("Draft a table")
     fill(designer, "Name of the game", "Ambush")

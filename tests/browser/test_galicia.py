@@ -132,6 +132,7 @@ def test_the_explorer_in_jupyterlab(visit, tmp_path):
         page.close()
 
 
+@pytest.mark.both_hosts
 def test_picking_a_column_rolling_moving_and_scoring(visit, gallery):
     visitor = visit()
     visitor.page.goto(gallery.url)

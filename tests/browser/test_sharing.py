@@ -39,6 +39,7 @@ def test_a_copied_link_reproduces_edits_baseline_and_figures(visit, gallery):
     assert reader.field("shift_order").input_value() == "hold_first"
 
 
+@pytest.mark.both_hosts
 def test_exports(visit, gallery, tmp_path):
     visitor = visit(gallery.url + "galicia")
     assert export(visitor, "Results as CSV", tmp_path).read_text("utf-8-sig").startswith("attacker_loss,")

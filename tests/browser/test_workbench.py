@@ -2,6 +2,7 @@ import re
 from fractions import Fraction
 from itertools import product
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import running
@@ -36,6 +37,7 @@ def press(user, *keys):
     return user.settle()
 
 
+@pytest.mark.both_hosts
 def test_paste_edit_compare_reload_and_undo(gallery, visit):
     user = visit(gallery.url + "workbench").set("paste", TABLE)
     expect(user.field("dice")).to_have_value("1d6")
@@ -149,6 +151,7 @@ def test_two_games_are_built_on_the_page_and_outlast_a_restart(gallery, visit, t
         user.leave()
 
 
+@pytest.mark.both_hosts
 def test_uploads_and_forms_on_a_phone(gallery, visit):
     user = visit(gallery.url + "workbench", width=390, height=800)
     upload(user, "upload-table", "huge.csv", b"x" * 12_000_000)

@@ -2,7 +2,7 @@ import pytest
 
 import explorer
 from explorer.gamefile.shipped import STARTERS
-from explorer.publish.gallery import gallery_page
+from explorer.publish.gallery import front_page
 from tests.language.agreement import check_game
 
 # The replay lists every way that the dice can fall, so it is given few dice.
@@ -18,7 +18,7 @@ FEW_DICE = {
 def test_a_starter_agrees_with_the_replay_and_opens_by_name(name):
     game = check_game(STARTERS[name].read_text("utf-8"), **FEW_DICE.get(name, {}))
     assert explorer.open_game(name).document == game.document
-    assert f'href="{name}"' in gallery_page()
+    assert f'href="{name}"' in front_page()
 
 
 def test_every_starter_file_is_listed():

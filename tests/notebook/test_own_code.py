@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import explorer
 from explorer import ExplorerError
-from explorer.publish.folder import needs
+from explorer.publish.needs import needs
 from explorer.publish.notebooks import notebook_text
 from explorer.publish.own_code import game_in
 from tests.app.test_standalone import opening_text

@@ -4,7 +4,7 @@
 // loses nothing, and only a long drag is slowed to one change in each gap.
 const BURST = 25;
 const GAP_MS = 500;
-const HOSTS_OWN = ["theme", "template"];
+export const HOSTS_OWN = ["theme", "template", "gallery-item"];
 const USERS_SERVER = /\/user\/[^/]+(?:\/[^/]+)?\/voila\/render\//;
 
 let link = "";

@@ -40,6 +40,9 @@ export function followTheme() {
     if (target.closest("[data-theme-switch]")) toggle();
     const link = target.closest("a");
     const theme = addressedTheme();
-    if (theme && link?.matches(".rx-home, .rx-games a")) link.search = String(new URLSearchParams({ theme }));
+    if (!theme || !link?.matches(".rx-home, .rx-games a")) return;
+    const parameters = new URLSearchParams(link.search);
+    parameters.set("theme", theme);
+    link.search = String(parameters);
   });
 }

@@ -58,3 +58,27 @@ interface Window {
   ruleExplorerScripts?: Record<string, Promise<void>>;
   ruleExplorerCodeMirror?: CodeMirror;
 }
+
+/** What a full page hands its worker. `item` is the gallery's card that was chosen, if any. */
+interface WorkerStart {
+  parcels: Record<string, string>;
+  contents: string;
+  item: string;
+  link: string;
+}
+
+interface SolverStart {
+  highs: string;
+  program: string;
+  seconds: number;
+}
+
+/** What the worker tells the page. `view` and `message` are JSON. */
+interface WorkerReport {
+  progress?: number;
+  view?: string;
+  message?: string;
+  buffers?: BufferSource[];
+  answer?: string;
+  failure?: string;
+}
