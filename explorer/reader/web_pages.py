@@ -1,6 +1,7 @@
 """The tables of a web page, as a browser shows them."""
 
 import re
+from collections.abc import Iterator
 from itertools import chain
 
 from justhtml import Element, JustHTML, Node, Text
@@ -42,10 +43,10 @@ def html_tables(text: str, warnings: list[str]) -> list[list[TextLine]]:
     grids: list[Rows] = []
     room = MOST_CELLS
     heading = ""
-    for element in _find(page, "h1, h2, h3, h4, h5, h6, table"):
+    for element in _find(page, "table", "h1", "h2", "h3", "h4", "h5", "h6"):
         if element.name != "table":
             heading = _text(element)[:MOST_CELL_LENGTH]
-        elif not _holds_table(element):
+        elif next(_find(element, "table"), None) is None:
             cells, room = _cells(element, room)
             caption = "".join(map(_text, _children(element, "caption")))
             title_row = (0, [caption or heading])
@@ -64,22 +65,19 @@ def _parsed(text: str) -> Node:
     return JustHTML(text, sanitize=False, scripting_enabled=False).root
 
 
-def _find(node: Node, selector: str) -> list[Element]:
-    return [found for found in node.query(selector) if isinstance(found, Element)]
+def _find(parent: Node, *names: str) -> Iterator[Element]:
+    """The elements inside it that have these names, in the page's order."""
+    waiting = list(reversed(parent.children or []))
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Element):
+            if node.name in names:
+                yield node
+            waiting += reversed(node.children)
 
 
 def _children(parent: Element, *names: str) -> list[Element]:
     return [child for child in parent.children if isinstance(child, Element) and child.name in names]
-
-
-def _holds_table(table: Element) -> bool:
-    waiting = list(table.children)
-    while waiting:
-        node = waiting.pop()
-        if node.name == "table":
-            return True
-        waiting += node.children or []
-    return False
 
 
 def _text(element: Element) -> str:
