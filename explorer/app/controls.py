@@ -10,6 +10,7 @@ from markupsafe import Markup
 from explorer.app.page import Feature, Page
 from explorer.app.session import Action, Session
 from explorer.model.errors import InputError, unknown
+from explorer.model.force_inputs import RosterInput
 from explorer.model.inputs import Choice, Flag, Form, Group, Input, Number, PathInput
 from explorer.model.procedure import Procedure, idle_inputs
 from explorer.model.record import Record, Situation, Value
@@ -39,6 +40,9 @@ def control(
         body = _ladder_slider(declared, value, wiring)
     elif isinstance(declared, Choice):
         body = _drop_down(declared, value, barred, wiring)
+    elif isinstance(declared, RosterInput):
+        box = tag("input", type="text", value=value, **wiring, aria_label=declared.title)
+        body = tag("label", tag("span", declared.label), box)
     else:
         raise NotImplementedError(f"No control for a {type(declared).__name__}.")
     if off:

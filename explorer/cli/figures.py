@@ -36,7 +36,7 @@ def _json_outcomes(result: Result) -> list[object]:
     for ending, share in result.chance.fractions().items():
         pairs = zip(ending, outcomes, strict=True)
         values = [str(value) if outcome.fractions else value for value, outcome in pairs]
-        rows.append((values, share))
+        rows.append((values, float(share) if result.rounded else share))
     return rows
 
 
@@ -46,13 +46,15 @@ def _as_json(result: Result) -> str:
     for name in fields:
         shares = result.distribution(name)
         distributions[name] = {str(value): share for value, share in shares.items()}
-    report = {
+    report: dict[str, object] = {
         "inputs": _json_inputs(result),
         "working": [str(line) for line in result.lines],
         "distributions": distributions,
         "fields": fields,
         "outcomes": _json_outcomes(result),
     }
+    if result.rounded:
+        report["rounded"] = True
     return json.dumps(report, default=str)
 
 
@@ -66,7 +68,7 @@ def _outcome_text(result: Result, name: str) -> str:
     return "\n".join([outcome.label, *chance_lines(shares)])
 
 
-def chance_lines(shares: Mapping[str, Fraction]) -> list[str]:
+def chance_lines(shares: Mapping[str, Fraction | float]) -> list[str]:
     """A line for each result, with its percentage and its fraction in columns."""
     width = max(map(len, shares))
     return [f"  {words:<{width}}  {percent(share):>6}  {exact(share)}" for words, share in shares.items()]

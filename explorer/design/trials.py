@@ -89,12 +89,15 @@ class Trial:
     def reading(self, changes: Changes) -> CellsRead:
         assessment, early, tables = self._start(changes)
         table, cells, times = tables[self.table.key], set(early), Fraction(0)
+        every_cell = CellsRead(
+            {(row, at) for row, texts in enumerate(table.cells) for at in range(len(texts))}, False
+        )
         if not isinstance(self.procedure, FormulaProcedure):
-            return CellsRead(
-                {(row, at) for row, texts in enumerate(table.cells) for at in range(len(texts))}, False
-            )
+            return every_cell
         rule = self.procedure.rule
         rule.watch(assessment, tables, tally := Tally(), narrated=False)
+        if table.key in rule.unwatched_tables(tally):
+            return every_cell
         for stage in tally.stages:
             for (_, throw), weight in stage.throws.items():
                 if throw.table is table:

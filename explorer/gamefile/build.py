@@ -25,8 +25,8 @@ from explorer.gamefile.figures import (
 from explorer.language import kinds
 from explorer.language.procedure import FormulaProcedure, Roller, assess
 from explorer.language.rule import Calculation, Pick, Rule
-from explorer.language.run import Budget, run
-from explorer.language.scope import Components
+from explorer.language.run import Budget
+from explorer.language.scope import CalledTooSoon, Components
 from explorer.language.source import Source
 from explorer.model.chance import Chance
 from explorer.model.errors import (
@@ -90,7 +90,7 @@ class _Trials:
         self._budget.spend(len(form) + len(rule.wordings))
         situation, _ = form.settle(form.fill(changes))
         assessment = rule.assess(situation, procedure.tables, budget=self._budget)
-        values = run(rule.version().stages, assessment, procedure.tables, self._budget)
+        values = rule.chance(assessment, procedure.tables, self._budget)
         return values.map(procedure.outcome._make)
 
     def check(self, procedure: FormulaProcedure) -> None:
@@ -303,20 +303,49 @@ class Compiled(NamedTuple):
     rulings: tuple[Ruling, ...]
 
 
+class _Procedures:
+    """Compiles a document's procedures, each after any that it carries out."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._trials = _Trials()
+        # A recipe's formulas are our own, and the tests try the built-in games, to spare visitors the wait.
+        self._needs_trials = document.recipe is None and not document.variant_of
+        self.compiled: dict[str, FormulaProcedure] = {}
+        self.components = replace(components_of(document), procedures=dict.fromkeys(document.procedures))
+
+    def add(self, key: str, callers: tuple[str, ...] = ()) -> None:
+        """Compiles one, unless that has been done. Its `callers` are waiting for it."""
+        while key not in self.compiled:
+            try:
+                self._compile(key)
+            except CalledTooSoon as call:
+                if call.key in (*callers, key):
+                    raise call.place.mistake(
+                        f"{call.key} leads back to itself, and there is no recursion. Use a loop."
+                    ) from None
+                self.add(call.key, (*callers, key))
+
+    def _compile(self, key: str) -> None:
+        components = self.components
+        with _within(key):
+            procedure = _procedure(key, self._document, components)
+            if self._needs_trials:
+                self._trials.check(procedure)
+        self.compiled[key] = _with_headlines(procedure, self._trials)
+        tables = {**components.tables, **procedure.tables}
+        self.components = replace(
+            components, tables=tables, procedures={**components.procedures, key: procedure}
+        )
+
+
 def compile_document(document: Document) -> Compiled:
     """A document's procedures, tables and rulings; or an error that says where its first mistake is."""
-    components = components_of(document)
-    trials = _Trials()
-    # A recipe's formulas are our own, and the tests try the built-in games, to spare visitors the wait.
-    needs_trials = document.recipe is None and not document.variant_of
-    procedures = {}
+    compiling = _Procedures(document)
     for key in document.procedures:
-        with _within(key):
-            procedure = _procedure(key, document, components)
-            if needs_trials:
-                trials.check(procedure)
-        procedures[key] = _with_headlines(procedure, trials)
-        components = replace(components, tables={**components.tables, **procedure.tables})
+        compiling.add(key)
+    components = compiling.components
+    procedures = {key: compiling.compiled[key] for key in document.procedures}
 
     # Every procedure must hold the very same tables, badges and all.
     tables = dict(components.tables)

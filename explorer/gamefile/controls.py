@@ -14,6 +14,7 @@ from explorer.language.scope import Components
 from explorer.language.source import Source
 from explorer.language.wording import Effects
 from explorer.model.errors import InputError, RuleError, unknown
+from explorer.model.force_inputs import ForceInput, OrderInput
 from explorer.model.inputs import (
     AUTO,
     UNGROUPED,
@@ -82,6 +83,10 @@ def kind_of(entry: InputEntry) -> Kind:
     if entry.steps:
         step = {name: kind_of(inner) for name, inner in spelled_out(entry.steps).items()}
         return kinds.one("list", (kinds.with_fields(step),))
+    if entry.force:
+        return kinds.one("force", entry.force)
+    if entry.order:
+        return kinds.one("order", entry.order)
     if entry.options:
         return kinds.either(map(kinds.kind_of, _options(entry)))
     if entry.picks:
@@ -103,6 +108,10 @@ class Controls:
     ) -> None:
         self.entries = spelled_out(entries)
         self.kinds = {name: kind_of(entry) for name, entry in self.entries.items()}
+        for entry in self.entries.values():
+            roster = entry.force or entry.order
+            if roster and roster not in components.tables:
+                raise unknown("table", roster, components.tables)
         self._where = where
         self._components = components
         self._called = called  # The game's own word for each side.
@@ -164,6 +173,10 @@ class Controls:
             return self._column_choice(entry, label, picking)
         if entry.steps:
             return self._path(name, label)
+        if entry.force:
+            return ForceInput(label, table=entry.force, named=entry.named, default="")
+        if entry.order:
+            return OrderInput(label, table=entry.order, default="")
         if entry.options:
             return self._choice(name, label, effects)
         if entry.low is not None and entry.high is not None and entry.low <= entry.high:
@@ -201,7 +214,9 @@ class Controls:
     def _path(self, name: str, label: str) -> PathInput:
         entry = self.entries[name]
         controls = Controls(entry.steps, f"{self._where}, {name}", self._components, {})
-        if any(inner.steps or inner.picks for inner in controls.entries.values()):
+        if any(
+            inner.steps or inner.picks or inner.force or inner.order for inner in controls.entries.values()
+        ):
             raise InputError("A step holds only tick boxes, lists and sliders.")
         step, inputs = controls.declared()
         first_step = step._make(declared.default for declared in inputs.values())

@@ -155,6 +155,9 @@ class InputEntry(Record):
     auto: Text = "Worked out"
     steps: Inputs = {}  # Makes it a path: a list of steps, each with these inputs.
     noun: Name = "Step"
+    force: Annotated[Text, Refers.COMPONENT] = ""  # Makes it some units of this roster,
+    named: bool = False  # whose rows are counters that can each be picked once.
+    order: Annotated[Text, Refers.COMPONENT] = ""  # Makes it an order of loss for this roster.
     default: Setting | None = None
     group: Text | None = None
     help: Annotated[Prose, Refers.CELLS] = ""

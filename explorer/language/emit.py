@@ -23,16 +23,17 @@ from explorer.language.program import (
     Loop,
     Statement,
     Tell,
+    Trimmer,
     loops,
     read_in,
     set_in,
     size_of,
     walk,
 )
-from explorer.language.run import FORMULAS_FILE, Budget, Carry, Stage, Throws, located
+from explorer.language.run import FORMULAS_FILE, Budget, Carry, Stage, Throws, Top, located
 from explorer.language.source import Place
 from explorer.language.stages import END, StagePlan
-from explorer.language.values import Constant, Names, Op, Value, Variable
+from explorer.language.values import NO_NAMES, Constant, Names, Op, Value, Variable
 from explorer.language.watchers import Watcher
 from explorer.model.errors import LimitError
 from explorer.model.table import Tables
@@ -172,6 +173,8 @@ class Writer:
                     self.block(body)
             case Break():
                 self.line("break")
+            case Jump(_, value):
+                self.line("return ", value)
 
     def compiled(self) -> Mapping[str, object]:
         """The functions that were written, by name."""
@@ -224,7 +227,7 @@ class _StageWriter(Writer):
 
     def throws(self, plan: StagePlan, throw: Value) -> None:
         """Writes the function that gives each state's throw."""
-        with self.under(f"def throws{plan.label}(states, givens, tables)"):
+        with self.under(f"def throws{plan.label}(states, givens, tables, budget)"):
             self._fetch_givens(throw.names)
             self.line(f"for {_targets(plan.state)} in states: yield ", throw)
 
@@ -267,6 +270,20 @@ class _StageWriter(Writer):
                 self.line(f"if {too_many}: {self.name_of(crowded)}()")
 
 
+def _top_of(plan: StagePlan) -> Top | None:
+    loop = plan.loop
+    if not loop:
+        return None
+    if loop.turn not in plan.state:
+        return Top(loop.place)
+    turn = plan.state.index(loop.turn)
+    if not loop.is_open:
+        return Top(loop.place, turns_left=turn if loop.counts_down else None)
+    _, deciding = Trimmer(thorough=False, narrated=False).trim([loop], NO_NAMES)
+    places = [place for place, name in enumerate(plan.state) if name in deciding and place != turn]
+    return Top(loop.place, turn=turn, deciding=places)
+
+
 def write_stages(plans: Sequence[StagePlan], givens: Sequence[str], *, watched: bool) -> list[Stage]:
     """Planned stages, ready to run. `givens` names each value of the assessment that they will be given."""
     writer = _StageWriter(plans, givens, watched=watched)
@@ -282,7 +299,7 @@ def write_stages(plans: Sequence[StagePlan], givens: Sequence[str], *, watched: 
             throws=cast(Throws | None, functions.get(f"throws{plan.label}")),
             carry=cast(Carry, functions[f"carry{plan.label}"]),
             roll=plan.roll,
-            loop=plan.loop,
+            loop=_top_of(plan),
             size=size_of(plan.once + plan.body),
         )
         stages.append(stage)

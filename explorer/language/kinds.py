@@ -12,7 +12,7 @@ from explorer.model.notation import Fields
 
 
 class Sort(NamedTuple):
-    """One sort of value. `which` narrows it: to one text, one table, the kinds of items or fields."""
+    """One sort of value. `which` narrows it to a text, a table or roster, the kinds of items or fields."""
 
     name: str
     which: object = None
@@ -40,6 +40,8 @@ _WORDS = {
     "list": "a list",
     "table": "a table",
     "dice": "dice or cards",
+    "force": "a force",
+    "order": "an order of loss",
 }
 
 

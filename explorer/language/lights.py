@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from explorer.language.rule import Rule
 from explorer.language.run import Budget, Givens
+from explorer.language.solver.solver import MOST_WATCHED_WORK
 from explorer.language.watchers import CellFilter, StageTally, Tally
 from explorer.model.errors import LimitError
 from explorer.model.result import Light
@@ -47,9 +48,19 @@ class _Lighting:
         self.titles: dict[str, set[str]] = {}  # What each heading that shows values last read as.
 
         tally = Tally()
-        rule.watch(givens, tables, tally, narrated=narrated)
-        self.total = tally.total
         self.visits: dict[_Lamp, _Visits] = defaultdict(_Visits)
+        try:
+            rule.watch(givens, tables, tally, narrated=narrated)
+        except LimitError:
+            # A rule can be small enough for its figures, in floats, and too large to be watched.
+            tally.restart()
+        self.unwatched = rule.unwatched_tables(tally)
+        self.cut_short: set[int] = set()  # The steps that were heard only in the first turn of their loop.
+        if tally.first_turns and rule.solver:
+            self.cut_short = rule.solver.looped_steps
+        if rule.has_armies:
+            self.budget = Budget(MOST_WATCHED_WORK)
+        self.total = tally.total if tally.stages else 1
         for stage in tally.stages:
             self._add(stage)
 
@@ -91,9 +102,15 @@ class _Lighting:
                 yield self._first_time(lamp, visits)
             else:
                 yield Light(lamp.table.key, lamp.name, lamp.side, chances)
+        for key, table in self.tables.items():
+            if key in self.unwatched and table.meaningless:
+                # No figure may rest on these, and nothing shows that none does.
+                yield Light(key, "May be reached", None, dict.fromkeys(table.meaningless, Fraction(0)))
 
     def _chances(self, lamp: _Lamp, visits: _Visits) -> dict[Cell, Fraction] | None:
         """The chance that each cell is reached at all; or None where that cannot be worked out."""
+        if not self.cut_short.isdisjoint(visits.steps):
+            return None
         may_repeat = not lamp.one_turn and any(map(self.rule.can_repeat, visits.steps))
         chances = {}
         for cell, weight in sum(visits.times, Counter()).items():

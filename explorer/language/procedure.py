@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import repeat
@@ -12,13 +12,16 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple, TypeAlias, cast
 
 from explorer.language import wording
+from explorer.language.calls import Call
 from explorer.language.emit import Function
+from explorer.language.kinds import Kind
 from explorer.language.lights import lit_cells
 from explorer.language.rule import Group, Rule
-from explorer.language.run import Budget, Givens, run
+from explorer.language.run import Givens
 from explorer.language.watchers import Tally, Watcher
 from explorer.language.wording import Said
-from explorer.model.chance import Chance, RollDecider
+from explorer.model.battle import Policy, Rounds
+from explorer.model.chance import Chance, RollDecider, Rounded
 from explorer.model.errors import LimitError, NoMeaningError
 from explorer.model.procedure import Procedure
 from explorer.model.record import Record, Situation
@@ -46,6 +49,7 @@ class _Means(NamedTuple):
     """The means of one score found so far, by only that part of an assessment which they rest on."""
 
     found: dict[Hashable, Fraction]
+    rounded: dict[Hashable, Fraction]
     key_of: Callable[[Givens], Hashable]
     tables: Tables  # Kept so that their `id` is not used again.
 
@@ -53,8 +57,9 @@ class _Means(NamedTuple):
 class Roller:
     """A procedure's `roll`. It caches each mean by only what that mean rests on."""
 
-    def __init__(self, rule: Rule, outcome: type[Record]) -> None:
+    def __init__(self, rule: Rule, outcome: type[Record], exact: bool | None = None) -> None:
         self.rule = rule
+        self.exact = exact  # None is exact while that is quick.
         self.outcome = outcome
         self.fields: dict[str, Score] = {name: attrgetter(name) for name in rule.kinds}
         self.cached: dict[tuple[Score, int], _Means] = {}
@@ -63,9 +68,9 @@ class Roller:
         """Makes room for the means of a score that reads some fields."""
         if len(self.cached) >= MOST_CACHED_MEASURES:
             self.cached.clear()
-        needs = self.rule.version(fields).needs
+        needs = self.rule.rests_on(fields)
         key_of = itemgetter(*needs) if needs else len
-        means = self.cached[score, id(tables)] = _Means({}, key_of, tables)
+        means = self.cached[score, id(tables)] = _Means({}, {}, key_of, tables)
         return means
 
     def __call__(self, assessment: Givens, tables: Tables) -> Chance[Record]:
@@ -79,13 +84,14 @@ class Roller:
 class _Rolled(Chance[Record]):
     """Worked out when first asked, since a sweep wants only means, and a fight only some of the outcomes."""
 
-    __slots__ = ("_is_whole", "_part", "_part_fields", "assessment", "roller", "tables")
+    __slots__ = ("_is_rounded", "_is_whole", "_part", "_part_fields", "assessment", "roller", "tables")
 
     def __init__(self, roller: Roller, assessment: Givens, tables: Tables) -> None:
         self.roller = roller
         self.assessment = assessment
         self.tables = tables
         self._is_whole = False
+        self._is_rounded = False
         self._part_fields: tuple[str, ...] = ()  # Those last asked for: measures often read the same.
 
     def __getattr__(self, name: str) -> object:
@@ -94,15 +100,23 @@ class _Rolled(Chance[Record]):
         self.work_out()
         return getattr(self, name)
 
+    @property
+    def rounded(self) -> bool:
+        """Whether any figure that this has given so far is."""
+        return self._is_rounded
+
     def _run(self, only: tuple[str, ...]) -> Chance[Record]:
         rule = self.roller.rule
         if not _has_all_meanings(self.tables):
             causes = meaningless_in(self.tables, partial(lit_cells, rule, self.assessment, self.tables))
             if causes and not rule.as_printed.issuperset(only or rule.kinds):
                 raise causes[0]
-        chance = run(rule.version(only).stages, self.assessment, self.tables, Budget())
+        chance = rule.chance(self.assessment, self.tables, rule.budget(self.roller.exact), only)
         records = map(tuple.__new__, repeat(self.roller.outcome), chance.weights)
         weights = dict(zip(records, chance.weights.values(), strict=True))
+        if chance.rounded:
+            self._is_rounded = True
+            return Rounded(weights)
         return Chance.unchecked(weights, chance.total)
 
     def work_out(self) -> None:
@@ -122,16 +136,21 @@ class _Rolled(Chance[Record]):
         if self._is_whole or not fields:
             return super().mean(score)
         means = self.roller.cached.get((score, id(self.tables)))
-        found, key_of, _ = means or self.roller.start_means(score, fields, self.tables)
+        found, rounded, key_of, _ = means or self.roller.start_means(score, fields, self.tables)
         key = key_of(self.assessment)
         mean = found.get(key)
-        if mean is None:
-            if len(found) >= MOST_CACHED_MEANS:
-                found.clear()
-            if self._part_fields != fields:
-                self._part = self._run(fields)
-                self._part_fields = fields
-            mean = found[key] = self._part.mean(score)
+        if mean is not None:
+            return mean
+        if key in rounded:
+            self._is_rounded = True
+            return rounded[key]
+        if self._part_fields != fields:
+            self._part = self._run(fields)
+            self._part_fields = fields
+        kept = rounded if self._part.rounded else found
+        if len(kept) >= MOST_CACHED_MEANS:
+            kept.clear()
+        mean = kept[key] = self._part.mean(score)
         return mean
 
     def field_mean(self, name: str) -> Fraction:
@@ -269,6 +288,50 @@ class FormulaProcedure(Procedure):
 
     rule: Rule
 
+    @property
+    def input_kinds(self) -> Mapping[str, Kind]:
+        """What each input holds, as formulas see it."""
+        return self.rule.input_kinds
+
+    @property
+    def outcome_kinds(self) -> Mapping[str, Kind]:
+        """The same for each outcome."""
+        return self.rule.kinds
+
+    def call(self, inputs: Sequence[str], outcomes: Sequence[str]) -> Call:
+        """What carries this procedure out from within another."""
+        return Call(self.rule, self.inputs, list(self.tables), inputs, outcomes)
+
+    def exact(self) -> Procedure:
+        return replace(self, roll=Roller(self.rule, self.outcome, exact=True))
+
+    def rounded(self) -> Procedure:
+        return replace(self, roll=Roller(self.rule, self.outcome, exact=False))
+
+    def rounds(self, result: Result) -> Rounds | None:
+        solver = self.rule.solver
+        counted = (
+            solver and not result.withheld and solver.rounds(cast(Givens, result.assessment), self.tables)
+        )
+        if not counted:
+            return None
+        weights = {
+            (cast(int, values[-1]), self.outcome._make(values[:-1])): weight
+            for values, weight in counted.weights.items()
+        }
+        if counted.rounded:
+            chance = Rounded(weights)
+            return Rounds(float(chance.mean(itemgetter(0))), chance)
+        exact = Chance.unchecked(weights, counted.total)
+        return Rounds(exact.mean(itemgetter(0)), exact)
+
+    def policy(self, result: Result) -> list[Policy]:
+        solver = self.rule.solver
+        if not solver:
+            return []
+        means = {outcome: result.mean(outcome) for outcome in solver.goals}
+        return solver.policies(cast(Givens, result.assessment), self.tables, means)
+
     @cached_property
     def assessment(self) -> Callable[[Situation], Hashable]:
         rule = self.rule
@@ -317,7 +380,12 @@ class FormulaProcedure(Procedure):
         except LimitError:
             # Keeping every value that a step shows can take more states than the figures do.
             return []
-        return wording.late_steps(self.rule, tally)
+        steps = wording.late_steps(self.rule, tally)
+        if tally.first_turns and self.rule.solver:
+            for index, said in enumerate(steps):
+                if said.step in self.rule.solver.looped_steps:
+                    steps[index] = said._replace(title=f"{said.title}, first round")
+        return steps
 
     @cached_property
     def _late_steps(self) -> Callable[[Givens], list[Said]]:
@@ -350,3 +418,5 @@ class FormulaProcedure(Procedure):
         super().clear_cache()
         assert isinstance(self.roll, Roller)
         self.roll.cached.clear()
+        if self.rule.solver:
+            self.rule.solver.clear_cache()

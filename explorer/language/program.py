@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 from explorer.language.source import Place
 from explorer.language.values import NO_NAMES, Names, Value
@@ -58,6 +58,9 @@ class Loop:
 
     body: Block
     place: Place
+    turn: str  # The variable that counts its turns.
+    is_open: bool = False  # It is a `while`, so may have no last turn.
+    counts_down: bool = False  # `turn` is how many turns are left, and nothing ends it sooner.
 
 
 @dataclass(slots=True, eq=False)
@@ -67,10 +70,17 @@ class Break:
 
 @dataclass(slots=True, eq=False)
 class Jump:
-    """Hands a state on to the stage with a label. Only a program that is cut into stages has these."""
+    """Hands a state on to the stage with a label. Only a program that has been cut up has these."""
 
     label: int
     value: Value
+
+
+class Goal(NamedTuple):
+    """The outcome that a choice aims at: high, or else low."""
+
+    outcome: str
+    most: bool
 
 
 Statement: TypeAlias = Assign | Roll | Do | Tell | If | Loop | Break | Jump
@@ -106,9 +116,9 @@ def loops(block: Sequence[Statement]) -> bool:
 
 
 def breaks_out(block: Sequence[Statement]) -> bool:
-    """Whether a block may leave the loop that it stands in."""
+    """Whether a block may leave the loop that it stands in, or jump."""
     for statement in block:
-        if isinstance(statement, Break):
+        if isinstance(statement, (Break, Jump)):
             return True
         if isinstance(statement, If) and breaks_out(statement.body + statement.otherwise):
             return True
@@ -226,6 +236,8 @@ class Trimmer:
                 return self._loop(statement, needed)
             case Break():
                 return Break(), after_loop
+            case Jump(_, value):
+                return statement, value.names
             case _:
                 return statement, needed | statement.value.names
 
@@ -247,4 +259,4 @@ class Trimmer:
                 break
             needed |= body_needs
         self._loop_needs[loop] = needed
-        return Loop(body, loop.place), needed
+        return replace(loop, body=body), needed

@@ -24,14 +24,16 @@ from explorer.language.program import (
     values_in,
     walk,
 )
-from explorer.language.run import Budget, Givens, Stage, run
+from explorer.language.run import MOST_WORK, Budget, Givens, Stage, run
 from explorer.language.scope import Components
+from explorer.language.solver.flow import choices_in, goal_of, has_no_last_turn
+from explorer.language.solver.solver import Program, Solver, as_chance, rule_budget
 from explorer.language.source import Source
 from explorer.language.stages import Planner, RuleParts
 from explorer.language.values import NONE, Constant, Names, Op, Value, listed, variables
 from explorer.language.watchers import Watcher
 from explorer.model.chance import Chance
-from explorer.model.errors import RuleError, Unknown, nearest
+from explorer.model.errors import LimitError, RuleError, Unknown, nearest
 from explorer.model.inputs import AUTO
 from explorer.model.notation import Spellings, Word
 from explorer.model.table import Tables
@@ -71,6 +73,8 @@ def _outcome(compiler: Compiler, name: str, allowed: Sequence[object] | None = N
     sorts = kinds.sorts(value.kind)
     if sorts & {"table", "dice"}:
         raise compiler.at(node).mistake(f"The outcome {name} must be a number, true or false, or text.")
+    if sorts in ({"force"}, {"order"}) and not allowed:
+        return value
     if value.kind not in (WHOLE, TRUTH) and sorts != {"text"}:
         value = Value(Op.AS_OUTCOME, [value], _as_outcome(value.kind))
 
@@ -86,7 +90,7 @@ def _outcome(compiler: Compiler, name: str, allowed: Sequence[object] | None = N
 def _as_outcome(kind: Kind) -> Kind:
     """Columns and results with fields become their text."""
     outcome = frozenset(sort for sort in kind if sort.name == "text")
-    if kinds.sorts(kind) & {"column", "fields"}:
+    if kinds.sorts(kind) & {"column", "fields", "force", "order"}:
         outcome |= TEXT
     if kind & NUMERIC:
         outcome |= NUMBER
@@ -161,6 +165,7 @@ class Rule:
             _read_pick(compiler, pick)
         compiler.run(source.tree.body)
         self._compiler = compiler
+        self.input_kinds = inputs
 
         # The names that hold a cell as printed, and so rest on no meaning.
         self.as_printed: set[str] = set()
@@ -185,6 +190,66 @@ class Rule:
         self.certain = {name for name, value in self._results.items() if value.names <= givens}
         self._versions: dict[tuple[tuple[str, ...], bool, bool], Version] = {}
 
+        self.has_armies = compiler.has_armies
+        self._check_goals()
+        self._needs_solver = self.has_armies or any(map(has_no_last_turn, walk(self._parts.after)))
+
+    def _check_goals(self) -> None:
+        for choice in choices_in(self._compiler.block):
+            outcome = goal_of(choice).outcome
+            place = choice.value.place
+            assert place
+            if outcome not in self.kinds:
+                raise place.unknown("outcome", outcome, self.kinds)
+            if not (self.kinds[outcome] <= NUMERIC or self._compiler.ended):
+                words = kinds.in_words(self.kinds[outcome])
+                raise place.mistake(
+                    f"A choice aims at a number, or at true or false, and {outcome} is {words}."
+                )
+
+    @cached_property
+    def solver(self) -> Solver | None:
+        """None for a rule that one pass through its stages can always work out."""
+        if not self._needs_solver:
+            return None
+        names = {variable: name for name, variable in self._compiler.main.variables.items()}
+        givens = self._givens, self._narrated_givens
+        return Solver(Program(self._parts.after, self._results, *givens, names, self.has_armies))
+
+    def budget(self, exact: bool | None = None) -> Budget:
+        """The work that one situation may take. Unless told, it is exact for as long as that is quick."""
+        return rule_budget(exact, has_armies=self.has_armies)
+
+    def chance(
+        self, givens: Givens, tables: Tables, budget: Budget, only: tuple[str, ...] = ()
+    ) -> Chance[tuple[object, ...]]:
+        """Runs the part after the dice. With `only`, other outcomes may be None."""
+        solver = self.solver
+        if not solver:
+            return run(self.version(only).stages, givens, tables, budget)
+        if not self.has_armies and not budget.rounded:
+            # Most `while` loops have a last turn after all, and turn by turn is then the quickest way.
+            turn_by_turn = Budget(min(budget.left, MOST_WORK))
+            try:
+                return run(self.version(only).stages, givens, tables, turn_by_turn)
+            except LimitError:
+                pass
+            finally:
+                budget.spend(turn_by_turn.most - max(turn_by_turn.left, 0))
+        return as_chance(solver.results(givens, tables, budget, only), budget)
+
+    def rests_on(self, only: tuple[str, ...]) -> tuple[int, ...]:
+        """The places in an assessment of all that some outcomes rest on."""
+        if self.solver and self.has_armies:
+            result = self._result({*only, *self.solver.goals})
+            needed = _needed(self._parts.after, result.names)
+            return tuple(slot for slot, name in enumerate(self._givens) if name in needed)
+        return self.version(only).needs
+
+    def unwatched_tables(self, watcher: Watcher) -> set[str]:
+        """The tables that may have been read without a watcher hearing of it."""
+        return set(self.tables) if watcher.first_turns else self._compiler.called_tables
+
     def can_repeat(self, step: int) -> bool:
         """Whether one way through the rule may read a cell twice in this step."""
         return self.wordings[step].looped or self._compiler.reads[step] > 1
@@ -198,11 +263,13 @@ class Rule:
     @cached_property
     def may_forbid_late(self) -> bool:
         """Whether a roll may lead to the situation being forbidden."""
-        return any(value.operation is Op.FORBID for value in values_in(self._parts.after))
+        return any(value.operation in (Op.FORBID, Op.CALL) for value in values_in(self._parts.after))
 
     @cached_property
     def reads_late(self) -> bool:
         """Whether any table is rolled on, or read after a roll."""
+        if self._compiler.called_tables:
+            return True
         for value in values_in(self._parts.after):
             if any(part.operation.uses_table for part in value.walk()):
                 return True
@@ -309,6 +376,8 @@ class Rule:
         budget: Budget | None = None,
     ) -> Chance[tuple[object, ...]]:
         """Runs the part after the dice under a watcher."""
+        if self.solver:
+            return self.solver.watch(givens, tables, watcher, narrated, budget)
         stages = self.version((), True, narrated).stages
         return run(stages, givens, tables, budget or Budget(), watcher)
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from math import gcd, lcm
 from traceback import walk_tb
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
-from explorer.language.operations import SMALLER
+from explorer.language.operations import SMALLER, endless
 from explorer.language.program import Roll
 from explorer.language.source import Place
 from explorer.language.watchers import States, Watcher
-from explorer.model.chance import Chance
+from explorer.model.chance import Chance, in_whole_numbers
 from explorer.model.dice import Throw
 from explorer.model.errors import ExplorerError, LimitError, NoMeaningError, Prohibited, RuleError
 from explorer.model.table import Tables
@@ -21,28 +21,63 @@ MOST_WORK = 3_000_000
 _BITS_A_STEP = 1000  # Sums on longer numbers take more time and memory, and count for more.
 _LONG = 2 ** (_BITS_A_STEP - 1)
 
+T = TypeVar("T")
 Givens: TypeAlias = tuple[object, ...]  # What the part before the dice hands to the stages.
 
 
 class Budget:
-    """The steps of work that a rule may still take."""
+    """The steps of work that a rule may still take, and whether it has gone over to floats.
 
-    __slots__ = ("left",)
+    Args:
+        exact: True keeps to fractions, and False starts in floats. None rounds once the work is `quick`
+            steps or more, or cannot be exact.
+    """
 
-    def __init__(self) -> None:
-        self.left = MOST_WORK
+    __slots__ = ("_memory", "_rounds_below", "left", "may_round", "most", "rounded")
+
+    def __init__(self, most: int = MOST_WORK, *, exact: bool | None = True, quick: int = 0) -> None:
+        self.most = most
+        self.left = most
+        self.may_round = not exact
+        self.rounded = exact is False
+        self._rounds_below = 0 if exact else most - quick
+        self._memory: dict[Hashable, object] = {}
 
     def spend(self, work: int) -> None:
         """Counts some steps, and refuses the rule once there are none left."""
         self.left -= work
-        if self.left < 0:
-            raise LimitError(f"This rule is past the limit of {MOST_WORK:,} steps of work. {SMALLER}")
+        if self.left < self._rounds_below:
+            if self.left < 0:
+                raise LimitError(f"This rule is past the limit of {self.most:,} steps of work. {SMALLER}")
+            self.round_off()
+
+    def round_off(self) -> None:
+        """Goes over to floats."""
+        if not self.may_round:
+            raise LimitError("The states of this loop never run out, so its result cannot be exact.")
+        self.rounded = True
+        self._rounds_below = 0
+
+    def remembered(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """Works something out only once for as long as this budget lasts, so that it is paid for once."""
+        if key not in self._memory:
+            self._memory[key] = work_out()
+        return cast(T, self._memory[key])
 
 
-Throws: TypeAlias = Callable[[States, Givens, Tables], Iterator[Throw[object]]]
+Throws: TypeAlias = Callable[[States, Givens, Tables, Budget], Iterator[Throw[object]]]
 Carry: TypeAlias = Callable[
     [States, list[Chance[object]], int, list[States], Givens, Tables, Budget, Watcher | None], None
 ]
+
+
+class Top(NamedTuple):
+    """The top of a loop, and the places in its states of the variables that steer it."""
+
+    place: Place
+    turns_left: int | None = None  # For a loop that counts down.
+    turn: int | None = None  # For a `while` whose turns are counted,
+    deciding: Sequence[int] = ()  # with all else that has a say in when it ends.
 
 
 class Stage(NamedTuple):
@@ -51,13 +86,15 @@ class Stage(NamedTuple):
     throws: Throws | None  # For a stage that starts with a roll: gives each state's throw.
     carry: Carry  # Moves the weight of each state on to the stages that it leads to.
     roll: Roll | None
-    loop: Place | None  # For the top of a loop, which leads back to earlier stages.
+    loop: Top | None  # For the top of a loop, which leads back to earlier stages.
     size: int  # The steps of work for each result of each state.
 
     @property
     def place(self) -> Place | None:
         """Where to point if this stage goes past a limit."""
-        return self.roll.value.place if self.roll else self.loop
+        if self.roll:
+            return self.roll.value.place
+        return self.loop.place if self.loop else None
 
 
 def located(error: Exception) -> Exception:
@@ -110,15 +147,63 @@ def _scaled(states: States, factor: int) -> States:
     return {state: weight * factor for state, weight in states.items()}
 
 
-def run(
-    stages: Sequence[Stage], givens: Givens, tables: Tables, budget: Budget, watcher: Watcher | None = None
-) -> Chance[tuple[object, ...]]:
-    """The chance of each list of results. All weights are out of one total, which grows with each roll."""
+def _in_floats(states: States, total: int) -> States:
+    """The stages add and multiply floats just as they do whole numbers."""
+    return cast(States, {state: weight / total for state, weight in states.items()})
+
+
+def _throws_in_floats(throws: list[Chance[object]]) -> list[Chance[object]]:
+    converted: dict[Chance[object], Chance[object]] = {}
+    for throw in throws:
+        if throw.total > 1 and throw not in converted:
+            shares = {result: ways / throw.total for result, ways in throw.weights.items()}
+            converted[throw] = Chance.unchecked(cast(dict[object, int], shares), 1)
+    return [converted.get(throw, throw) for throw in throws]
+
+
+def _furthest_from_done(states: States, turns_left: int) -> tuple[States, States]:
+    """The states with the most turns left, and the rest. Those wait for these, and merge with them."""
+    most = max(cast(int, state[turns_left]) for state in states)
+    going: States = {}
+    held: States = {}
+    for state, weight in states.items():
+        if state[turns_left] == most:
+            going[state] = weight
+        else:
+            held[state] = weight
+    return going, held
+
+
+def _check_can_end(top: Top, states: States, earlier: dict[Place, set[tuple[object, ...]]]) -> None:
+    """A loop that has all the states of an earlier turn again will have them for ever."""
+    turn = cast(int, next(iter(states))[cast(int, top.turn)])
+    if turn > 2 and turn % 12:
+        return
+    deciding = {tuple([state[place] for place in top.deciding]) for state in states}
+    if turn and deciding >= earlier[top.place]:
+        endless()
+    if not turn % 12:
+        earlier[top.place] = deciding
+
+
+def carry_through(
+    stages: Sequence[Stage],
+    start: States,
+    total: int,
+    givens: Givens,
+    tables: Tables,
+    budget: Budget,
+    watcher: Watcher | None = None,
+) -> tuple[States, int]:
+    """The weight of each list of results, and their total, which grows with each roll.
+
+    Once the budget is `rounded`, weights are floats out of 1.
+    """
     end = len(stages)
     overhead = 5 + end // 10
     waiting: list[States] = [{} for _ in range(end + 1)]  # For each stage, and then the results.
-    waiting[0][()] = 1
-    total = 1
+    waiting[0] = start
+    earlier_turns: dict[Place, set[tuple[object, ...]]] = {}
     position = 0
     try:
         while position < end:
@@ -128,20 +213,33 @@ def run(
                 continue
             waiting[position] = {}
             throws_of, carry, roll, loop, size = stages[position]
+            if loop and loop.turn is not None:
+                _check_can_end(loop, states, earlier_turns)
+            elif loop and loop.turns_left is not None and not watcher:
+                states, waiting[position] = _furthest_from_done(states, loop.turns_left)
 
             throws: list[Chance[object]] = []
             common = 1
             work = len(states)
             elsewhere = 0  # The states at other stages, whose weights must grow with the total.
             if throws_of:
-                throws, common, results = _gathered(throws_of(states, givens, tables), size, total, budget)
-                total *= common
+                thrown = throws_of(states, givens, tables, budget)
+                throws, common, results = _gathered(thrown, size, total, budget)
                 elsewhere = sum(map(len, waiting))
                 work += results + elsewhere
-            if total >= _LONG:
-                size = _cost(size, total, common)
+            grown = total * common
+            if grown >= _LONG:
+                size = _cost(size, grown, common)
             budget.spend(overhead + work * size)
 
+            if not budget.rounded:
+                total = grown
+            elif grown > 1:
+                if total > 1:
+                    states = _in_floats(states, total)
+                    waiting = [_in_floats(others, total) for others in waiting]
+                throws = _throws_in_floats(throws)
+                total = common = 1
             if watcher:
                 throws = watcher.begin(total, common, roll, throws, states)
             if elsewhere and common > 1:
@@ -154,10 +252,16 @@ def run(
         if type(mistake) is LimitError and place:
             mistake = place.around(mistake)
         raise mistake from None
-    return _in_lowest_terms(waiting[end], total)
+    return waiting[end], total
 
 
-def _in_lowest_terms(weights: States, total: int) -> Chance[tuple[object, ...]]:
+def run(
+    stages: Sequence[Stage], givens: Givens, tables: Tables, budget: Budget, watcher: Watcher | None = None
+) -> Chance[tuple[object, ...]]:
+    """The chance of each list of results."""
+    weights, total = carry_through(stages, {(): 1}, 1, givens, tables, budget, watcher)
+    if budget.rounded:
+        return in_whole_numbers(_in_floats(weights, total))
     shared = gcd(total, *weights.values())
     if shared > 1:
         weights = {result: weight // shared for result, weight in weights.items()}

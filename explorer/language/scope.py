@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Protocol
 
 from explorer.language.kinds import UNSET, Kind
-from explorer.language.source import Source
+from explorer.language.source import Place, Source
 from explorer.language.values import Value
 from explorer.model.dice import Dice
 from explorer.model.errors import LimitError
@@ -37,6 +38,30 @@ class Allowance:
             )
 
 
+class Callee(Protocol):
+    """A procedure, as another's rules see it."""
+
+    @property
+    def input_kinds(self) -> Mapping[str, Kind]: ...
+
+    @property
+    def outcome_kinds(self) -> Mapping[str, Kind]: ...
+
+    @property
+    def tables(self) -> Mapping[str, Table]: ...
+
+    def call(self, inputs: Sequence[str], outcomes: Sequence[str]) -> object:
+        """What carries it out, given values for some inputs. Its results have some outcomes as fields."""
+
+
+class CalledTooSoon(Exception):
+    """A rule carries out a procedure that has yet to be compiled."""
+
+    def __init__(self, key: str, place: Place) -> None:
+        self.key = key
+        self.place = place
+
+
 @dataclass(frozen=True)
 class Components:
     """What a game gives to all of its formulas."""
@@ -48,6 +73,7 @@ class Components:
     rulings: Mapping[str, Ruling] = field(default_factory=dict)
     shared: Source | None = None  # Functions and constants.
     allowance: Allowance = field(default_factory=Allowance)
+    procedures: Mapping[str, Callee | None] = field(default_factory=dict)  # None until compiled.
 
     @cached_property
     def printed(self) -> set[str]:

@@ -6,7 +6,7 @@ the givens, so situations with the same givens share their chances.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
@@ -28,7 +28,6 @@ from explorer.language.program import (
     set_in,
     walk,
 )
-from explorer.language.source import Place
 from explorer.language.values import Names, Value, Variable, variables
 
 
@@ -118,8 +117,8 @@ class RuleParts:
             case If(test, body, otherwise):
                 test = self._lifted(test, before, sure=sure)
                 return If(test, self._late_block(body, before), self._late_block(otherwise, before))
-            case Loop(body, place):
-                return Loop(self._late_block(body, before), place)
+            case Loop(body):
+                return replace(statement, body=self._late_block(body, before))
             case Roll(_, value) | Tell(_, value) | Do(value):
                 operands = [self._lifted(operand, before, sure=sure) for operand in value.operands]
                 return replace(statement, value=value.with_operands(operands))
@@ -153,7 +152,7 @@ class StagePlan:
     label: int
     state: list[str]  # The variables that make up a state.
     roll: Roll | None = None  # The roll that it starts with.
-    loop: Place | None = None  # The loop that it is the top of.
+    loop: Loop | None = None  # The loop that it is the top of.
     once: Block = field(default_factory=list)  # Rests on no result of the roll, so runs once for all of them.
     body: Block = field(default_factory=list)
     _varying: set[str] = field(default_factory=set)  # What the body sets,
@@ -187,6 +186,7 @@ class Planner:
 
     Args:
         needs: The variables that each statement needs, as the `Trimmer` noted them.
+        inputs: The variables that make up a state at the start.
         watched: A watcher must hear every statement for every result of a roll.
     """
 
@@ -198,6 +198,7 @@ class Planner:
         givens: Collection[str],
         *,
         watched: bool,
+        inputs: Sequence[str] = (),
     ) -> None:
         self._needs = needs
         self._givens = frozenset(givens)
@@ -206,11 +207,11 @@ class Planner:
         # The variables that hold a roll, or a copy of one.
         self._rolled = {statement.name for statement in walk(block) if isinstance(statement, Roll)}
 
-        start = StagePlan(next(self._labels), [])
+        start = StagePlan(next(self._labels), list(inputs))
         self.stages = [start]
         end = Jump(END, result)
         start.body = self._cut(block, end, end)
-        if block and isinstance(block[0], Roll):
+        if block and isinstance(block[0], Roll) and not inputs:
             del self.stages[0]  # It would only hand the first state on to the next.
 
     def _stage_at(self, statement: Statement) -> StagePlan:
@@ -226,6 +227,9 @@ class Planner:
             rest = block[index + 1 : index + 1 + _WORTH_MERGING]
             if isinstance(statement, Break):
                 body.append(after_loop)
+                return start
+            if isinstance(statement, Jump):
+                body.append(statement)
                 return start
             if isinstance(statement, Roll):
                 stage = self._stage_at(statement)
@@ -256,7 +260,7 @@ class Planner:
             otherwise = self._cut(statement.otherwise, end, after_loop)
             return If(statement.value, body, otherwise)
         top = self._stage_at(statement)
-        top.loop = statement.place
+        top.loop = statement
         top.body = self._cut(statement.body, top.jump(), end)
         # The top of a loop runs after its body, so that all states take each turn together.
         self.stages.append(top)

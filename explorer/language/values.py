@@ -9,6 +9,7 @@ from typing import TypeAlias
 from explorer.language import kinds, operations
 from explorer.language.kinds import NOTHING, UNSET, Kind
 from explorer.language.source import Place
+from explorer.model.force import Force
 from explorer.model.notation import holds
 
 Names: TypeAlias = frozenset[str]
@@ -101,6 +102,15 @@ class Op:
     CELL = on_table("tables[{0}].lookup[{1}]", watched="watcher.read({2}, tables[{0}], {1})")
     TITLE = on_table("tables[{0}].title")
     PICKED_COLUMN = on_table("({1} if {1} == {2} else tables[{0}].line_axis.column({1}))")
+
+    # Forces.
+    LOSE = calling(Force.lose, work=50)
+    JOIN = calling(Force.joined, work=500)
+
+    # Rolls that a solver carries out.
+    CHOOSE = Operation()  # Among a list of options, for a `Goal`.
+    EXCHANGE = Operation()  # Stands for some lines of a loop with two sides.
+    CALL = Operation("{0}.chance({1}, tables, budget)", watched="{0}.watched({1}, tables, budget)", work=50)
 
     # Checks of what only the running rule can know.
     AS_NUMBER = calling(operations.number)

@@ -23,6 +23,7 @@ class Watcher:
     """Notes each step and each cell read, in order. `weight` is that of the state now being worked on."""
 
     weight = 1
+    first_turns = False  # It heard only the first turn, if that, of each loop with no last turn.
 
     def __init__(self) -> None:
         self.told: list[tuple[int, Told, Sequence[Read]]] = []
@@ -37,6 +38,10 @@ class Watcher:
         Its weights will be out of `total`, which is `common` times what the states' are out of.
         """
         return throws
+
+    def restart(self) -> None:
+        """The rule is to be run again, with each loop that has no last turn cut short."""
+        self.first_turns = True
 
     def tell(self, step: int, values: Told) -> None:
         """A step has been taken."""
@@ -90,6 +95,10 @@ class Tally(Watcher):
                 if isinstance(throw, TableThrow):
                     self._stage.throws[roll.step, throw] += weight * common
         return throws
+
+    def restart(self) -> None:
+        super().restart()
+        self.stages = []
 
     def tell(self, step: int, values: Told) -> None:
         self._stage.told[step, values] += self.weight

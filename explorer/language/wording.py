@@ -16,6 +16,7 @@ from explorer.language.steps import Wording
 from explorer.language.watchers import Follower, Read, Tally, Told
 from explorer.model.axis import Axis, Column
 from explorer.model.chance import Chance
+from explorer.model.dice import Throw
 from explorer.model.measures import percent
 from explorer.model.notation import in_words, mid_sentence, shift_words
 from explorer.model.sides import Side, side_of
@@ -282,6 +283,8 @@ def follower(
     titles: dict[str, str] = {}  # What each heading last read as.
 
     def choose(step: int, chance: Chance[Any]) -> Any:
+        if not isinstance(chance, Throw):  # Another procedure, which throws its own dice.
+            return chance.play(player)
         throw: Any = copy(chance)
         wording = rule.wordings[step]
         throw.name, throw.side = titles.get(wording.title, wording.title), _side(wording)

@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from fractions import Fraction
 from itertools import product
-from math import lcm, prod
+from math import fsum, lcm, prod
 from numbers import Integral
 from operator import attrgetter, mul
 from typing import Generic, Protocol, TypeVar, cast
 
 from explorer.model.errors import InputError, LimitError
 
+ROUNDED_TOTAL = 2**400
 MOST_WAYS = 2_000_000
 
 T = TypeVar("T", covariant=True)
@@ -188,6 +189,29 @@ class Chance(Generic[T]):
     def __repr__(self) -> str:
         shares = [f"{outcome!r}: {share}" for outcome, share in self.fractions().items()]
         return f"Chance({', '.join(shares)})"
+
+
+class Rounded(Chance[T]):
+    """Chances that were worked out in floats, as whole weights out of one large total."""
+
+    __slots__ = ()
+
+    def __init__(self, weights: dict[T, int], total: int = ROUNDED_TOTAL) -> None:
+        self.weights = weights
+        self.total = total
+
+    @property
+    def rounded(self) -> bool:
+        return True
+
+
+def in_whole_numbers(shares: Mapping[U, float]) -> Rounded[U]:
+    """Floats as chances that add up to just 1. None is 0, so only what is certain has a chance of 1."""
+    scale = ROUNDED_TOTAL / fsum(shares.values())
+    weights = {outcome: int(share * scale) or 1 for outcome, share in shares.items()}
+    likeliest = max(weights, key=weights.__getitem__)
+    weights[likeliest] += ROUNDED_TOTAL - sum(weights.values())
+    return Rounded(weights)
 
 
 class _Then(Chance[U]):

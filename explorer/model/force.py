@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 from explorer.model.errors import InputError, LimitError, TableError, unknown
 from explorer.model.notation import Fields, identifier, mid_sentence
@@ -15,6 +15,7 @@ from explorer.model.notation import Fields, identifier, mid_sentence
 MOST_UNITS = 1000
 MOST_STEPS = 100  # Of one unit.
 MOST_CACHED_FORCES = 20_000
+MOST_CACHED_SPELLINGS = 1000
 NO_UNITS = "none"
 STEPS = "steps"
 
@@ -23,6 +24,9 @@ _STEPS_LEFT = re.compile(r"(.+) at (\d{1,9})(?: steps?)?", re.IGNORECASE)
 _COUNT_FIRST = re.compile(r"(\d{1,9})(?: ?[x×] | ?× ?| )(.+)", re.IGNORECASE)
 _COUNT_LAST = re.compile(r"(.+?)(?: [x×] ?|\t|: ?| )(\d{1,9})", re.IGNORECASE)
 _PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"), ("ves", "f"))
+
+
+Priority: TypeAlias = str | tuple[str, ...] | None  # An order of loss: as text, as rows, or the roster's own.
 
 
 class Stack(NamedTuple):
@@ -64,6 +68,7 @@ class Roster:
         self._cells = [dict(zip(fields, row, strict=True)) for row in cells]
         self.full_steps = tuple(self._full_steps(row) for row in range(len(names)))
         self._rows = self._rows_by_name()
+        self._spelled: dict[str, int] = {}
         self._units: dict[tuple[int, int], Fields] = {}
         self._forces: dict[tuple[Stack, ...], Force] = {}
 
@@ -104,9 +109,13 @@ class Roster:
 
     def row(self, name: str) -> int:
         """As `find`, but a name that means no row is an error."""
-        row = self.find(name)
+        row = self._spelled.get(name)
         if row is None:
-            raise unknown("unit", name[:60], self.names)
+            row = self.find(name)
+            if row is None:
+                raise unknown("unit", name[:60], self.names)
+            if len(self._spelled) < MOST_CACHED_SPELLINGS:
+                self._spelled[name] = row
         return row
 
     def field(self, column: str) -> str:
@@ -201,9 +210,22 @@ class Roster:
         return self.order(_parts(text)[: len(self.names) + 1])
 
     @cached_property
-    def own_order(self) -> Order:
-        """The order of its rows."""
+    def _own_order(self) -> Order:
         return self.order()
+
+    def as_order(self, order: Priority) -> Order:
+        """An order of loss of this roster, however it is given."""
+        if isinstance(order, Order) and order.roster is self:
+            return order
+        if isinstance(order, str):
+            return self.read_order(order)
+        return self.order(order) if order else self._own_order
+
+    def as_force(self, force: str) -> Force:
+        """A force of this roster, from text or from a force of the roster before it was edited."""
+        if isinstance(force, Force) and force.roster is self:
+            return force
+        return self.read(force)
 
     def clear_cache(self) -> None:
         """Forget the forces made so far."""
@@ -244,7 +266,7 @@ class Force(str):
     steps: int  # How many steps they have left.
     _totals: dict[str, int | Fraction]
     # For an order and a way of taking hits: the forces that hit after hit leaves, and this one's place there.
-    _ladders: dict[tuple[Order | None, bool], tuple[list[Force], int]]
+    _ladders: dict[tuple[Priority, bool], tuple[list[Force], int]]
 
     def __new__(cls, roster: Roster, stacks: tuple[Stack, ...]) -> Self:
         words = []
@@ -322,7 +344,7 @@ class Force(str):
         """The units of two forces together."""
         return self.roster.force(Counter(self._counts()) + Counter(other._counts()))
 
-    def lose(self, hits: int, order: Order | None = None, spread: bool = True) -> Force:
+    def lose(self, hits: int, order: Priority = None, spread: bool = True) -> Force:
         """What is left after some hits. Spare hits are wasted.
 
         Each hit takes a step from a unit with the most steps left; among equals, the first in the order.
@@ -337,7 +359,7 @@ class Force(str):
         place += min(hits, self.steps)
         if place < len(ladder):
             return ladder[place]
-        left = self._after(hits, order or self.roster.own_order, spread)
+        left = self._after(hits, self.roster.as_order(order), spread)
         if place == len(ladder):
             ladder.append(left)
             left._ladders.setdefault(way, (ladder, place))

@@ -85,7 +85,7 @@ def means(record: type) -> dict[str, Measure]:
     return found
 
 
-def rounded(value: Fraction, places: int = 0) -> int:
+def rounded(value: Fraction | float, places: int = 0) -> int:
     """A figure in units of its last decimal place. Halves go away from zero, wherever one is printed."""
     part, whole = value.as_integer_ratio()
     scale: int = 10**places
@@ -93,12 +93,12 @@ def rounded(value: Fraction, places: int = 0) -> int:
     return -units if part < 0 else units
 
 
-def decimal(value: Fraction, places: int = 2) -> str:
+def decimal(value: Fraction | float, places: int = 2) -> str:
     """A figure to so many decimal places: 1/8 is `0.13`."""
     return f"{rounded(value, places) / 10**places:.{places}f}"
 
 
-def percent(share: Fraction, places: int = 1) -> str:
+def percent(share: Fraction | float, places: int = 1) -> str:
     """A chance that is not 0 or 1 never prints as 0% or 100%."""
     scale = 10**places
     units = rounded(share, places + 2)
@@ -109,9 +109,9 @@ def percent(share: Fraction, places: int = 1) -> str:
     return f"{units / scale:.{places}f}%"
 
 
-def exact(value: Fraction) -> str:
-    """A fraction, or a decimal where the fraction is too long to read."""
-    if value.denominator < 10**7:
+def exact(value: Fraction | float) -> str:
+    """A fraction, or a decimal where it is rounded or too long to read."""
+    if not isinstance(value, float) and value.denominator < 10**7:
         return str(value)
     digits = f"{float(value):.9g}"
     # A long fight's chances can lie nearer to 0 or 1 than these digits can tell.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+from explorer.model.battle import Policy, Rounds
 from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
 from explorer.model.inputs import AUTO, ColumnChoice, Form
@@ -132,6 +133,32 @@ class Procedure:
     def play(self, result: Result, player: Player) -> Record:
         """The outcome of one resolution, whose rolls `player` decides."""
         return result.chance.play(player)
+
+    def rounds(self, result: Result) -> Rounds | None:
+        """How many turns a result's loop takes; None if its rule has no `while` with rolls in it."""
+        return None
+
+    def policy(self, result: Result) -> list[Policy]:
+        """How each of a result's choices is best made."""
+        return []
+
+    def exact(self) -> Procedure:
+        """The same procedure, which gives fractions however long they are, or else refuses.
+
+        Example:
+            >>> galicia.combat.exact()(attack=12, defense=6).mean("defender_loss")
+            Fraction(131, 108)
+        """
+        return self
+
+    def rounded(self) -> Procedure:
+        """The same procedure, worked out in floats however small it is. A rule in Python stays exact.
+
+        Example:
+            >>> round(galicia.combat.rounded()(attack=12, defense=6).mean("defender_loss"), 6)
+            1.212963
+        """
+        return self
 
     def current(self) -> Procedure:
         """The procedure with the tables that it would use now. Only a volatile one's can change."""

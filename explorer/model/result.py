@@ -10,10 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
+from math import nextafter
 from operator import attrgetter
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
+from explorer.model.battle import Policy, Rounds
 from explorer.model.chance import Chance, reach
 from explorer.model.errors import InputError, NoMeaningError, Prohibited, unknown
 from explorer.model.inputs import AUTO, Number
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from pandas.io.formats.style import Styler
 
     from explorer.model.procedure import Procedure
+
+ROUNDED = "Rounded: worked out in floats, with nothing simulated."
 
 
 class Light(NamedTuple):
@@ -55,8 +59,18 @@ class Result:
     chance: Chance[Record]
     working: Working
 
-    def distribution(self, *outcomes: str) -> dict[object, Fraction]:
-        """The exact chance of each value of an outcome. Values that cannot happen are left out.
+    @property
+    def rounded(self) -> bool:
+        """Whether it was worked out in floats. `distribution` and `mean` then give floats, not fractions.
+
+        Example:
+            >>> galicia.combat().rounded
+            False
+        """
+        return self.chance.rounded
+
+    def distribution(self, *outcomes: str) -> dict[object, Fraction | float]:
+        """The chance of each value of an outcome. Values that cannot happen are left out.
 
         Args:
             outcomes: One name; or several, for a chance of each tuple of values. With none, all of them.
@@ -76,10 +90,12 @@ class Result:
             in_order = sorted(shares, key=lambda value: rank(value, orders[0]))
         else:
             in_order = sorted(shares, key=lambda values: list(map(rank, values, orders)))
+        if self.rounded:
+            return {key: _as_float(shares[key]) for key in in_order}
         return {key: shares[key] for key in in_order}
 
-    def mean(self, outcome: str) -> Fraction:
-        """The exact mean of an outcome; of a yes-or-no outcome, its chance.
+    def mean(self, outcome: str) -> Fraction | float:
+        """The mean of an outcome; of a yes-or-no outcome, its chance.
 
         Args:
             outcome: Its name.
@@ -91,10 +107,29 @@ class Result:
         values = self.distribution(outcome)
         if not all(isinstance(value, int | Fraction) for value in values):
             raise InputError(f"{outcome} is not a number, so it has no mean. Try distribution({outcome!r}).")
-        return self.chance.field_mean(outcome)
+        mean = self.chance.field_mean(outcome)
+        return _as_float(mean) if self.rounded else mean
+
+    def rounds(self) -> Rounds | None:
+        """How many turns the rule's first `while` loop takes: their `mean`, and the `chance` of each number.
+
+        Example:
+            >>> print(galicia.combat().rounds())
+            None
+        """
+        return self.procedure.rounds(self)
+
+    def policy(self) -> list[Policy]:
+        """For each `choose` that can come up: the best option in each state, and what that is worth.
+
+        Example:
+            >>> galicia.combat().policy()
+            []
+        """
+        return self.procedure.policy(self)
 
     def frame(self) -> pd.DataFrame:
-        """A row for each outcome, with its `probability` as a float and its `exact` fraction.
+        """A row for each outcome, with its `probability` as a float and its `exact` fraction, if it has one.
 
         Example:
             >>> print(galicia.combat().frame()["exact"].sum())
@@ -106,7 +141,7 @@ class Result:
         rows = []
         for key, share in self.distribution().items():
             values = key if len(names) > 1 and isinstance(key, tuple) else (key,)
-            rows.append((*values, float(share), share))
+            rows.append((*values, float(share), None if self.rounded else share))
         return pd.DataFrame(rows, columns=[*names, "probability", "exact"])
 
     def figures(self) -> dict[str, go.Figure]:
@@ -193,12 +228,21 @@ class Result:
         for headline in self.procedure.headlines:
             with suppress(NoMeaningError):
                 lines.append(f"{headline.label}: {headline.show(headline.of(self.chance))}")
+        if self.rounded:
+            lines.append(ROUNDED)
         return "\n".join(filter(None, lines))
 
     def _repr_html_(self) -> str:
         from explorer.render.printout import printout
 
         return printout(self)
+
+
+def _as_float(value: Fraction) -> float:
+    """What is short of 1 stays so."""
+    if value < 1:
+        return min(float(value), nextafter(1, 0))
+    return float(value)
 
 
 def meaningless_in(tables: Tables, lights: Callable[[], Iterable[Light]]) -> list[NoMeaningError]:

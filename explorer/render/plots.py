@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate
+from operator import attrgetter
 
 from explorer.model.effort import Allowance, spend
 from explorer.model.measures import Outcome, percent
@@ -80,7 +81,7 @@ def _axis_values(outcomes: Sequence[str], result: Result, pinned: Result | None)
 
 
 def _shares(result: Result, name: str, values: Sequence[object], at_least: bool) -> list[Fraction]:
-    distribution = result.distribution(name)
+    distribution = result.chance.only((name,)).map(attrgetter(name)).fractions()
     exactly = [distribution.get(value, _NEVER) for value in values]
     if not at_least:
         return exactly
@@ -207,11 +208,13 @@ def _joint(plot: Joint, result: Result, pinned: Result | None) -> Figure:
     return figure([heatmap], x_axis, y_axis, margin={"l": 44, "r": 8, "t": 8, "b": 40})
 
 
-def _in_square(pair: object, now: Mapping[object, Fraction], before: Mapping[object, Fraction]) -> str:
+def _in_square(
+    pair: object, now: Mapping[object, Fraction | float], before: Mapping[object, Fraction | float]
+) -> str:
     share = now.get(pair, _NEVER)
     old = before.get(pair, _NEVER)
     if share != old:
-        return f"{text(percent(share))}<br>{text(difference('chance', share - old))}"
+        return f"{text(percent(share))}<br>{text(difference('chance', Fraction(share - old)))}"
     if share:
         return text(percent(share))
     return ""

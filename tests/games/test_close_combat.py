@@ -132,10 +132,11 @@ def test_the_trace_counts_the_steps_anew_after_a_tie():
     assert ("After a tie", "double the steps: +2") in told(result, [1, 2, 6, 1])
 
 
-def test_huge_forces_are_refused_only_if_they_could_tie_for_too_long():
+def test_huge_forces_are_rounded_only_if_they_could_tie_for_too_long():
     assert assault(attacker_steps=10**6, defender_steps=3).distribution("rounds").keys() == {1, 2, 3}
-    with pytest.raises(ExplorerError, match="past the limit"):
-        assault(attacker_steps=10**6, defender_steps=10**6)
+    huge = assault(attacker_steps=10**6, defender_steps=10**6)
+    assert huge.rounded
+    assert huge.mean("rounds") == pytest.approx(1 / (1 - 1 / 6), abs=1e-9)  # Level sides tie one time in six.
     assert max(assault(attacker_steps=100, defender_steps=100).distribution("rounds")) == 100
 
 

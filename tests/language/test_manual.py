@@ -9,7 +9,7 @@ from explorer.gamefile.schema import Record
 from explorer.language.compiler.calls import FUNCTIONS
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGE = "\n".join((DOCS / name).read_text("utf-8") for name in ("fights.md", "rules.md"))
+PAGE = "\n".join((DOCS / name).read_text("utf-8") for name in ("armies.md", "fights.md", "rules.md"))
 RECIPES = (DOCS / "format-1.md").read_text("utf-8")
 # docs/design.md has targets and versions.
 FOR_DESIGN = (document.Targets, document.Version, "MOST_MEASURES", "MOST_RESULTS", "MOST_VERSIONS")

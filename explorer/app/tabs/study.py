@@ -136,7 +136,7 @@ def _seen(session: Session, name: str) -> list[object]:
     situations = [session.situation]
     if column := procedure.column:
         situations = [column.set_in(session.situation, label) for label in column.options]
-    found: dict[object, Fraction] = {}
+    found: dict[object, object] = {}
     for situation in situations:
         try:
             found |= procedure.resolve(situation).distribution(name)

@@ -4,7 +4,15 @@ import ast
 from collections.abc import Mapping, Sequence
 
 from explorer.language import kinds
-from explorer.language.compiler import calls, conditions, expressions, narration, operators, statements
+from explorer.language.compiler import (
+    calls,
+    conditions,
+    expressions,
+    forces,
+    narration,
+    operators,
+    statements,
+)
 from explorer.language.compiler.builder import Builder
 from explorer.language.kinds import TRUTH, Kind
 from explorer.language.program import Block, Break, If
@@ -32,6 +40,7 @@ class Compiler(Builder):
             self.known[variable] = kind
             if kinds.lists_of(kind):
                 self.store(variable, Value(Op.STEPS_OF_PATH, [Variable(variable)], kind))
+            forces.take_in(self, variable, kind)
             if name not in changed:
                 self.fixed[variable] = kind
                 self.offered.update(kinds.named(kind, "text"))

@@ -46,6 +46,8 @@ class Builder(ABC):
         self.pick = ""  # The variable of the input that picks a column.
         self.tables: dict[str, None] = {}  # Those that are named, in order.
         self.texts: list[str] = []  # Those that are written, in order.
+        self.has_armies = False  # Whether it has a force, a choice or another procedure in it.
+        self.called_tables: set[str] = set()  # Those of the procedures that it carries out.
         self.doubtful = False  # Whether some situation may meet a name with no value, or a missing key.
         self.premature: list[RuleError] = []  # Names that a loop reads before any turn has set them.
 
@@ -239,9 +241,9 @@ class Builder(ABC):
             raise self.wrong(node, value, "a number")
         return Value(Op.AS_NUMBER, [value], NUMERIC, self.at(node))
 
-    def whole(self, node: ast.expr) -> Value:
+    def whole(self, node: ast.expr, value: Value | None = None) -> Value:
         """A whole number."""
-        value = self.value(node)
+        value = value or self.value(node)
         if value.kind <= WHOLE:
             return value
         if not value.kind & NUMERIC:

@@ -3,14 +3,15 @@
 import ast
 from collections.abc import Sequence
 
+from explorer.language import kinds
 from explorer.language.compiler import narration
 from explorer.language.compiler.builder import Builder
-from explorer.language.compiler.functions import BUILT_INS
-from explorer.language.kinds import NOTHING, UNSET
+from explorer.language.compiler.functions import BUILT_INS, fields_named, rolled
+from explorer.language.kinds import NOTHING, UNSET, Kind
 from explorer.language.program import Assign, Break
-from explorer.language.scope import Function, Scope
+from explorer.language.scope import CalledTooSoon, Function, Scope
 from explorer.language.source import Source, items_in
-from explorer.language.values import NONE, Value, Variable
+from explorer.language.values import NONE, Constant, Op, Value, Variable, listed
 from explorer.model.errors import RuleError
 
 # Each function of the language, and what it takes.
@@ -33,12 +34,51 @@ def call(builder: Builder, node: ast.Call, *, needed: bool = True) -> Value:
     own = builder.scope.function(name)
     if own:
         return _written_out(builder, node, own, needed)
+    if name not in BUILT_INS and name in builder.components.procedures:
+        return _carried_out(builder, node, name)
     if name not in BUILT_INS:
         raise _no_function(builder, node.func)
     function = BUILT_INS[name]
     if function.takes_any_number:
         return function.compile(builder, node, *node.args)
     return function.compile(builder, node, **arguments(builder, node, function.takes, function.needs))
+
+
+def _carried_out(builder: Builder, node: ast.Call, key: str) -> Value:
+    """Another procedure of the game. It is one roll, whose result has that procedure's outcomes as fields."""
+    callee = builder.components.procedures[key]
+    if callee is None:
+        raise CalledTooSoon(key, builder.at(node.func))
+    takes = list(callee.input_kinds)
+    if node.args:
+        example = f", like {key}({takes[0]}=…)" if takes else ""
+        raise builder.at(node.args[0]).mistake(f"Give a procedure its inputs by name{example}.")
+    values = {}
+    for name, argument in arguments(builder, node, takes, 0).items():
+        value = builder.held(builder.single(argument))
+        _check_fits(builder, argument, value, callee.input_kinds[name])
+        values[name] = value
+    builder.has_armies = True
+    builder.tables.update(dict.fromkeys(callee.tables))
+    builder.called_tables.update(callee.tables)
+
+    # Outcomes that no formula names are not worked out.
+    named = fields_named(builder)
+    wanted = [name for name in callee.outcome_kinds if name in named]
+    operands = [Constant(callee.call(list(values), wanted)), listed(list(values.values()))]
+    thrown = Value(Op.CALL, operands, kinds.with_fields(callee.outcome_kinds))
+    return rolled(builder, node, thrown, [Constant(key), NONE])
+
+
+def _check_fits(builder: Builder, node: ast.expr, value: Value, wanted: Kind) -> None:
+    """A force or an order must be of the input's own roster. Other values are checked as the rule runs."""
+    of_roster = {"force", "order"}
+    if kinds.sorts(wanted) & of_roster:
+        if not (value.kind <= wanted or kinds.is_only(value.kind, "text")):
+            (sort,) = wanted
+            raise builder.wrong(node, value, f"{kinds.in_words(wanted)} of the table {sort.which}")
+    elif kinds.sorts(value.kind) & {"table", "dice", *of_roster}:
+        raise builder.wrong(node, value, kinds.in_words(wanted))
 
 
 def _no_function(builder: Builder, node: ast.Name) -> RuleError:
@@ -51,7 +91,9 @@ def _no_function(builder: Builder, node: ast.Name) -> RuleError:
             return place.mistake(f"{name} is not defined yet. Move its def above this line.")
     if name in _INSTEAD:
         return place.mistake(f"There is no function {name!r}. {_INSTEAD[name]}")
-    return place.unknown("function", name, [*FUNCTIONS, *builder.scope.visible()])
+    return place.unknown(
+        "function", name, [*FUNCTIONS, *builder.scope.visible(), *builder.components.procedures]
+    )
 
 
 def arguments(builder: Builder, node: ast.Call, names: Sequence[str], needed: int) -> dict[str, ast.expr]:

@@ -108,6 +108,8 @@ def equal(builder: Builder, left: Operand, right: Operand) -> Value:
     """`==`."""
     one = left.value
     other = right.value
+    if {"force", "text"} <= kinds.sorts(one.kind | other.kind):
+        raise builder.at(right.node).mistake("A force is not text. Compare its count, or one of its totals.")
     _check(builder, one, right.node, other.kind)
     _check(builder, other, left.node, one.kind)
     # A blank counts as a dash, but `== ""` asks for the blank alone.

@@ -14,12 +14,13 @@ from math import inf
 from typing import Literal, NamedTuple, get_args
 
 from explorer.language import kinds, operations
-from explorer.language.compiler import narration
+from explorer.language.compiler import forces, narration
 from explorer.language.compiler.builder import Builder
 from explorer.language.compiler.expressions import cell_kind, indices, tables_of
 from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TRUTH, WHOLE, Kind
 from explorer.language.operations import MOST_ITEMS
-from explorer.language.program import Do, Roll
+from explorer.language.program import Do, Goal, Roll
+from explorer.language.solver import sums
 from explorer.language.values import (
     NONE,
     Constant,
@@ -178,6 +179,14 @@ def _bound(builder: Builder, node: Given, otherwise: float) -> Value:
     return builder.held(builder.number(node))
 
 
+_THROWS = Constant(sums)
+_FORCE_HITS = Operation(
+    "{4}.force_hits({0}, {1}, {2}, {3}, budget)",
+    watched="{4}.force_throw({0}, {1}, {2}, {3}, budget)",
+    work=50,
+)
+
+
 @built_in
 def hits(
     builder: Builder,
@@ -187,11 +196,21 @@ def hits(
     at_least: Given = None,
     at_most: Given = None,
 ) -> Value:
-    """How many of some dice succeed."""
+    """How many of some dice succeed. Each unit of a force throws once, and may have its own cell to beat."""
     if not (at_least or at_most):
         raise builder.at(node).mistake("Say what succeeds, like at_least=5 or at_most=2.")
+    thrower = builder.value(count)
+    if "force" in kinds.sorts(thrower.kind):
+        force = builder.held(forces.force(builder, count, thrower))
+        thrown = dice_of(builder, dice)
+        least = forces.bound(builder, force, at_least, -inf)
+        most = forces.bound(builder, force, at_most, inf)
+        told = listed([Value(forces.SIZE, [force], WHOLE), thrown])
+        return rolled(
+            builder, node, Value(_FORCE_HITS, [force, thrown, least, most, _THROWS], WHOLE), [told, NONE]
+        )
     operands = [
-        builder.held(builder.whole(count)),
+        builder.held(builder.whole(count, thrower)),
         dice_of(builder, dice),
         _bound(builder, at_least, -inf),
         _bound(builder, at_most, inf),
@@ -215,6 +234,14 @@ def best(builder: Builder, node: ast.Call, count: ast.expr, dice: ast.expr, keep
     return _handful(builder, node, Value(calling(pools.best), operands, kind))
 
 
+def fields_named(builder: Builder) -> set[str]:
+    """Every name that follows a dot in the rule, or in the game's shared formulas."""
+    named = set(builder.main.source.fields)
+    if builder.components.shared:
+        named |= builder.components.shared.fields
+    return named
+
+
 def _counted(builder: Builder, node: ast.Call, count: ast.expr, source: ast.expr, use: Use) -> Value:
     how_many = builder.held(builder.whole(count))
     dice = dice_of(builder, source, use)
@@ -224,9 +251,7 @@ def _counted(builder: Builder, node: ast.Call, count: ast.expr, source: ast.expr
     builder.spend(node, len(faces) // 10)
 
     # Faces and cards that no formula names are counted together.
-    named = set(builder.main.source.fields)
-    if builder.components.shared:
-        named |= builder.components.shared.fields
+    named = fields_named(builder)
     wanted = tuple(face for face in faces if face in named) or tuple(faces)
     thrown = Value(calling(pools.counted), [how_many, dice, Constant(wanted)], kinds.with_fields(faces))
     return _handful(builder, node, thrown)
@@ -338,6 +363,64 @@ def below(builder: Builder, node: ast.Call, column: ast.expr) -> Value:
 def stop(builder: Builder, node: ast.Call, column: ast.expr) -> Value:
     """A column, brought back onto the table."""
     return Value(Operation("{0}.stopped()"), [builder.column(column)], COLUMN)
+
+
+# Forces and choices.
+
+
+@built_in
+def count(builder: Builder, node: ast.Call, force: ast.expr, unit: Given = None) -> Value:
+    """How many units a force has, in all or of one row."""
+    return forces.count(builder, forces.force(builder, force), unit)
+
+
+@built_in
+def total(builder: Builder, node: ast.Call, force: ast.expr, column: ast.expr) -> Value:
+    """A column of the roster, added up over a force."""
+    return forces.total(builder, forces.force(builder, force), column)
+
+
+@built_in
+def lose(
+    builder: Builder,
+    node: ast.Call,
+    force: ast.expr,
+    hits: ast.expr,
+    order: Given = None,
+    spread: Given = None,
+) -> Value:
+    """What is left of a force after some hits."""
+    before, taken = builder.pair(forces.force(builder, force), hits)
+    operands = [
+        before,
+        builder.whole(hits, taken),
+        forces.order(builder, before, order) if order else NONE,
+        builder.test(spread) if spread else builder.constant(True),
+    ]
+    return forces.made(builder, Value(Op.LOSE, operands, before.kind, builder.at(node)))
+
+
+@built_in
+def choose(
+    builder: Builder, node: ast.Call, options: ast.expr, most: Given = None, least: Given = None
+) -> Value:
+    """The option that gives an outcome its highest mean, or its lowest."""
+    outcome = most or least
+    if (most and least) or not (isinstance(outcome, ast.Constant) and isinstance(outcome.value, str)):
+        raise builder.at(node).mistake(
+            'Name the outcome that the choice is for, like most="profit" or least="loss".'
+        )
+    builder.spend(node, _ROLL_PIECES + len(builder.known) // 5)
+    builder.has_armies = True
+    offered = builder.several(options)
+    if offered.operation is not Op.LIST:
+        offered = builder.held(offered)
+    taken = Variable(builder.new_name(), kinds.items_of(offered.kind))
+    goal = Constant(Goal(outcome.value, most is not None))
+    choice = Value(Op.CHOOSE, [offered, goal], place=builder.at(outcome))
+    builder.block.append(Roll(taken.name, choice, step=len(builder.wordings)))
+    narration.choice(builder, node, taken)
+    return taken
 
 
 # The rest.

@@ -93,6 +93,15 @@ def roll(builder: Builder, node: ast.Call, told: Sequence[Value]) -> int:
     return step
 
 
+def choice(builder: Builder, node: ast.Call, taken: Value) -> int:
+    """A choice's own step, which tells the option taken."""
+    wording = _plain_wording(builder, node, "remark", "")
+    step = len(builder.wordings)
+    builder.wordings.append(replace(wording, sentence=Sentence("chooses {option}"), looped=builder.loops > 0))
+    _add_tell(builder, step, [NONE, taken])
+    return step
+
+
 def reason(builder: Builder, node: ast.expr) -> Value:
     """Text that may show values as a comment does."""
     if isinstance(node, ast.Constant) and isinstance(node.value, str):

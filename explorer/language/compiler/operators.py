@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from explorer.language import kinds
-from explorer.language.compiler import conditions
+from explorer.language.compiler import conditions, forces
 from explorer.language.compiler.builder import Builder
 from explorer.language.compiler.conditions import Operand
 from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE
@@ -43,6 +43,8 @@ def arithmetic(builder: Builder, node: Sum, left: Operand, right: Operand) -> Va
     """The sign of a node, between two values that are compiled already."""
     if not (left.value.kind and right.value.kind):
         return Value(Op.PENDING, [left.value, right.value], NOTHING)
+    if isinstance(node.op, ast.Add) and "force" in kinds.sorts(left.value.kind | right.value.kind):
+        return forces.joined(builder, node, left, right)
     if isinstance(node.op, ast.Add | ast.Sub):
         shifted_or_joined = _not_of_numbers(builder, node, left.value, right.value)
         if shifted_or_joined:

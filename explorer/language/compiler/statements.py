@@ -4,7 +4,7 @@ import ast
 from typing import NamedTuple
 
 from explorer.language import kinds
-from explorer.language.compiler import calls, narration, operators
+from explorer.language.compiler import calls, forces, narration, operators
 from explorer.language.compiler.builder import Builder
 from explorer.language.compiler.conditions import Operand
 from explorer.language.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE, Kind
@@ -199,6 +199,7 @@ class _Items(NamedTuple):
     operation: Operation
     source: Value
     kind: Kind
+    counts_down: bool = False  # The turn then goes from `turns` down to 1.
 
 
 def _items(builder: Builder, node: ast.For) -> _Items:
@@ -211,10 +212,16 @@ def _items(builder: Builder, node: ast.For) -> _Items:
                 first = builder.copied(builder.whole(ends[0]))
             end = builder.copied(builder.whole(ends[-1]))
             count = Value(Op.SUBTRACT, [end, first], WHOLE)
-            return _Items(node.target, count, Op.ADD, first, WHOLE)
-    source = builder.copied(builder.value(node.iter))
+            if any(isinstance(inner, ast.Break | ast.Return) for inner in ast.walk(node)):
+                return _Items(node.target, count, Op.ADD, first, WHOLE)
+            # States that have as many turns left can then merge, however many they have had.
+            return _Items(node.target, count, Op.SUBTRACT, end, WHOLE, counts_down=True)
+    items = builder.value(node.iter)
+    if "force" in kinds.sorts(items.kind):
+        items = forces.units(builder, node.iter, items)
+    source = builder.copied(items)
     if not kinds.is_only(source.kind, "list"):
-        raise builder.wrong(node.iter, source, "range(n) or a list")
+        raise builder.wrong(node.iter, source, "range(n), a list or a force")
     count = Value(Op.LENGTH, [source], WHOLE)
     return _Items(node.target, count, Op.INDEX, source, kinds.items_of(source.kind))
 
@@ -222,21 +229,26 @@ def _items(builder: Builder, node: ast.For) -> _Items:
 def _turn(builder: Builder, node: ast.For | ast.While, turn: Variable, header: _Items | ast.expr) -> None:
     """One turn of a loop. Its `header` is what a `for` goes through, or the condition of a `while`."""
     step = narration.word(builder, node, "remark")
-    if isinstance(header, _Items):
+    too_many = Value(Op.AT_LEAST, [turn, Constant(MOST_TURNS)], TRUTH)
+    next_turn = Value(Op.ADD, [turn, Constant(1)], WHOLE)
+    if isinstance(header, _Items) and header.counts_down:
+        goes_on = Value(Op.MORE, [turn, Constant(0)], TRUTH)
+        too_many = Value(Op.MORE, [turn, Constant(MOST_TURNS)], TRUTH)
+        next_turn = Value(Op.SUBTRACT, [turn, Constant(1)], WHOLE)
+    elif isinstance(header, _Items):
         goes_on = Value(Op.LESS, [turn, header.turns], TRUTH)
     else:
         goes_on = builder.test(header)
     builder.block.append(If(goes_on, [], [Break()]))
     builder.scope.breaks[-1].append(dict(builder.known))
 
-    too_many = Value(Op.AT_LEAST, [turn, Constant(MOST_TURNS)], TRUTH)
     refuse = Do(Value(Op.ENDLESS, place=builder.at(node)))
     builder.block.append(If(too_many, [refuse], []))
     if isinstance(header, _Items):
         _set_name(builder, header.target, Value(header.operation, [header.source, turn], header.kind))
     if builder.scope.source.comment(node):
         narration.tell(builder, step, node)
-    builder.block.append(Assign(turn.name, Value(Op.ADD, [turn, Constant(1)], WHOLE)))
+    builder.block.append(Assign(turn.name, next_turn))
     builder.run(node.body)
 
 
@@ -249,7 +261,12 @@ def loop(builder: Builder, node: ast.For | ast.While) -> None:
         raise builder.at(node).limit(
             f"This is past the limit of {MOST_LOOPS_WITHIN_LOOPS} loops within loops."
         )
-    turn = builder.copied(builder.constant(0))
+    first_turn: Value = builder.constant(0)
+    counts_down = False
+    if isinstance(header, _Items) and header.counts_down:
+        first_turn = header.turns
+        counts_down = True
+    turn = builder.copied(first_turn)
     start = builder.known
     steps_before = len(builder.wordings)
     premature_before = len(builder.premature)
@@ -274,7 +291,9 @@ def loop(builder: Builder, node: ast.For | ast.While) -> None:
 
     if builder.premature and not builder.loops:
         raise builder.premature[0]
-    builder.block.append(Loop(body.block, builder.at(node)))
+    builder.block.append(
+        Loop(body.block, builder.at(node), turn.name, isinstance(node, ast.While), counts_down)
+    )
     builder.meet(*ways_out)
 
 
