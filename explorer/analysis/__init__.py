@@ -4,6 +4,7 @@ Inputs are keywords, as when calling the procedure. A measure is an outcome's na
 as `"defender_loss >= 2"`, `"loss_ratio"`, a headline's label, or a function that says if an outcome counts.
 """
 
+from explorer.analysis.cards import odds_card, odds_card_figure
 from explorer.analysis.checks import check_tables, check_tables_figure
 from explorer.analysis.fights import fight, split_attack
 from explorer.analysis.matters import shift_worth, shift_worth_figure, what_matters, what_matters_figure
@@ -15,6 +16,8 @@ __all__ = [
     "check_tables_figure",
     "fight",
     "least",
+    "odds_card",
+    "odds_card_figure",
     "shift_worth",
     "shift_worth_figure",
     "split_attack",

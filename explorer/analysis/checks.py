@@ -238,7 +238,7 @@ class Profile(NamedTuple):
             traces.append(self._trace(index, dash) | {"yaxis": "y2" if on_right else "y"})
 
         left = measure_axis(self.measures[shown[0]])
-        more = {}
+        more: dict[str, object] = {"meta": {"needs": {"height": 240 + 20 * len(shown)}}}
         if has_both:
             left = axis("Mean", rangemode="tozero")
             right = axis("Chance", overlaying="y", side="right", showgrid=False, rangemode="tozero")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 MOST_MODIFIER = 200
+MOST_LETTERS_ON_ONE_LINE = 12
 _STEP = Number("step", 1, 20)
 # Dark enough for white figures.
 _LOWER = "#7B61C4"
@@ -174,6 +175,11 @@ class Tornado(Answer):
         """The swings that have a bar."""
         return [swing for swing in self.swings if swing.size]
 
+    @property
+    def height(self) -> int:
+        """Of its chart, in pixels."""
+        return 100 + 34 * len(self.drawn)
+
     def sheet(self, exact: bool = False) -> Sheet:
         rows = []
         for declared, setting, amount in self.effects:
@@ -204,7 +210,14 @@ class Tornado(Answer):
         across = measure_axis(self.measure, f"Change from {show(self.measure, self.amount)}")
         across["range"] = [-reach, reach]
         down = bar_axis([swing.input.short_title for swing in swings])
-        return figure(traces, across, down, barmode="overlay", shapes=[dashed_line("x", 0)])
+        meta = {"needs": {"width": 640, "height": self.height}}
+        return figure(traces, across, down, barmode="overlay", shapes=[dashed_line("x", 0)], meta=meta)
+
+    def _label(self, declared: Input, bar: Bar) -> str:
+        """On two lines if it is long, so that on a narrow chart it stays clear of the inputs' names."""
+        setting = declared.short(bar.setting)
+        between = ": <br>" if len(setting) > MOST_LETTERS_ON_ONE_LINE else ": "
+        return text(setting) + between + text(show_change(self.measure, bar.change))
 
     def _trace(self, name: str, bars: Sequence[Bar | None], fill: str) -> dict[str, object]:
         rows = []
@@ -219,14 +232,15 @@ class Tornado(Answer):
             after = show(self.measure, self.amount + bar.change)
             rows.append(row)
             changes.append(float(bar.change))
-            labels.append(text(f"{declared.short(bar.setting)}: {show_change(self.measure, bar.change)}"))
+            labels.append(self._label(declared, bar))
             hovers.append(text(f"{declared.title}, {declared.show(bar.setting)}: {after}"))
             points.append(written(self.procedure, {declared.name: bar.setting}))
         return {
             "type": "bar",
             "orientation": "h",
             "name": name,
-            "width": 0.78,
+            "width": 0.86,
+            "textfont": {"size": 11},
             "y": rows,
             "x": changes,
             "text": labels,
@@ -344,7 +358,12 @@ class ShiftWorth(Answer):
         if bottom < 0:
             bottom -= room_for_text
         height = axis("Die modifier", range=[bottom, top + room_for_text])
-        return figure([bars], axis("One shift up from this column", type="category"), height)
+        return figure(
+            [bars],
+            axis("One shift up from this column", type="category"),
+            height,
+            meta={"needs": {"width": 60 * len(sizes), "height": 200}},
+        )
 
 
 def _is_roll(light: Light, table: Table) -> bool:

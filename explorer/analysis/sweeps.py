@@ -37,7 +37,7 @@ from explorer.analysis.study import (
     written,
 )
 from explorer.model.errors import ExplorerError, InputError, LimitError, Prohibited, unknown
-from explorer.model.inputs import ColumnChoice, Input, Number
+from explorer.model.inputs import ColumnChoice, Form, Input, Number
 from explorer.model.measures import Measure, means
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation, Value
@@ -310,8 +310,12 @@ def _distinct_cells(rows: Iterable[Row], width: int, exact: bool) -> list[list[o
     return cells
 
 
-def _situations(situation: Situation, axes: Axes) -> Iterator[Situation]:
-    """Every combination. Each field is an axis, a held one of one value, so that no Python runs for each."""
+def _situations(form: Form, situation: Situation, axes: Axes) -> Iterator[Situation]:
+    """Every combination of the axes' values."""
+    if not axes.keys() <= form.keys():  # Some are parts of an input.
+        points = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+        return map(partial(form.changed, situation), points)
+    # Each field is an axis, a held one of one value, so that no Python runs to build a situation.
     held = {name: [value] for name, value in situation._asdict().items() if name not in axes}
     names = [*axes, *held]
     fields: Iterator[tuple[Value, ...]] = product(*axes.values(), *held.values())
@@ -329,7 +333,7 @@ def run_sweep(
     check_size(size, "Vary fewer inputs, or fewer values.")
     measured = meter(procedure, measures)
     assess = procedure.assessment_varying(situation, axes)
-    situations = _situations(situation, axes)
+    situations = _situations(procedure.inputs, situation, axes)
     reasons: dict[str, str] = {}  # So that equal reasons are one object.
     rows: list[Row] = []
     # A page can be interrupted only between reports, and one situation of a heavy rule may take a second.
@@ -392,8 +396,8 @@ class _Line:
             self.lowest = declared.least
 
         point = {other: values[swept.place(other, row)] for other, values in swept.axes.items()}
-        self._situation = swept.procedure.inputs.changed(swept.situation, point)
-        self._declared = declared
+        point.pop(name)
+        self._situation_at = declared.along(swept.procedure.inputs.changed(swept.situation, point))
         self._assess = swept.procedure.assessment
         self._measured = measured
         self._tries_left = tries
@@ -416,7 +420,7 @@ class _Line:
             if not value % _TRIES_BETWEEN_REPORTS:
                 yield progress
             try:
-                assessment = self._assess(self._declared.set_in(self._situation, value))
+                assessment = self._assess(self._situation_at(value))
                 if assessment in rolled:
                     continue
                 yield progress

@@ -299,6 +299,11 @@ class Ways(Answer):
             return [self.closest]
         return self.reaching
 
+    @property
+    def height(self) -> int:
+        """Of its chart, in pixels. Each change takes a line."""
+        return 90 + sum(12 + 16 * len(way.changes) for way in self.best[:MOST_WAYS])
+
     def words(self, way: Way, between: str = "; ") -> str:
         """A way's changes."""
         said = []
@@ -336,7 +341,10 @@ class Ways(Answer):
         }
         across = measure_axis(measure, f"Target: {self.target}")
         down = bar_axis([self.words(way, between=";\n") for way in ways])
-        return figure([bars], across, down, shapes=[dashed_line("x", float(self.target.level))])
+        level = dashed_line("x", float(self.target.level))
+        return figure(
+            [bars], across, down, shapes=[level], meta={"needs": {"width": 480, "height": self.height}}
+        )
 
 
 def _counts_by_size(settings: Iterable[Sequence[Value]]) -> list[int]:

@@ -1,10 +1,12 @@
 """Copy link, and the Export menu."""
 
 import re
+from collections.abc import Mapping
 
 from explorer.app.captions import PICKED_COLUMN, captions, game_words
 from explorer.app.page import Feature, Page
 from explorer.app.session import Action, Download, Session
+from explorer.model.table import Table
 from explorer.render.aid import player_aid
 from explorer.render.html import Child, button, tag
 from explorer.render.sheets import Rows, Sheet, as_csv, as_xlsx, table_rows
@@ -13,6 +15,17 @@ PUBLISH_TAB = "publish"
 FULL_PAGE_TAB = "full-page"
 COPY_LINK = tag("button", "Copy link", type="button", data_copy_link=True, data_key="link")
 _SPREADSHEETS = {"csv": "CSV", "xlsx": "xlsx"}
+# These send nothing: the browser reads them as it makes a picture, and keeps what was typed.
+_WIDTH = tag(
+    "input", type="number", min=50, max=400, step="any", value=160, required=True, data_printing=True
+)
+_WITH_CAPTION = tag("input", type="checkbox", checked=True, data_printing=True)
+_PRINTING = tag(
+    "div.rx-menu-row.rx-printing",
+    tag("label", "Printed width ", _WIDTH, " mm"),
+    tag("label", _WITH_CAPTION, " With a caption"),
+    data_key="printing",
+)
 
 
 def _filename(session: Session, subject: str) -> str:
@@ -20,32 +33,41 @@ def _filename(session: Session, subject: str) -> str:
 
 
 def offer(session: Session, subject: str, suffix: str, content: bytes) -> None:
+    """Hand the browser a file, named after the game and its subject."""
     session.downloads.append(Download(f"{_filename(session, subject)}.{suffix}", content))
 
 
 def _export_figures(page: Page, action: Action) -> None:
-    session = page.session
     sheet = page.exports.sheets[action.name]()
     said = {**captions(page), **sheet.captions}
-    if PICKED_COLUMN in said:
-        sheet = sheet.with_column(PICKED_COLUMN, [said.pop(PICKED_COLUMN)] * len(sheet.rows))
+    if PICKED_COLUMN in said:  # In every row, since it changes what each one means.
+        picked = said.pop(PICKED_COLUMN)
+        sheet = sheet.with_column(PICKED_COLUMN, [picked] * len(sheet.rows))
     rows = Sheet(sheet.headings, sheet.rows, said).file_rows()
-    content = as_csv(rows) if action.value == "csv" else as_xlsx({action.name: rows})
-    offer(session, action.name, "csv" if action.value == "csv" else "xlsx", content)
+    if action.value == "csv":
+        offer(page.session, action.name, "csv", as_csv(rows))
+    else:
+        offer(page.session, action.name, "xlsx", as_xlsx({action.name: rows}))
+
+
+def _signed_rows(session: Session, table: Table) -> Rows:
+    """The table as it is printed, with a line under it that names its game."""
+    source = f"{table.title}, from {game_words(session.game, session.edits)}"
+    return [*table_rows(table), (), (source,)]
 
 
 def _export_tables(session: Session, action: Action) -> None:
-    tables = [session.game.table(action.name)] if action.name else session.game.tables.values()
-    game = game_words(session.game, session.edits)
-    sheets: dict[str, Rows] = {}
-    for table in tables:
-        title = f"{table.title} ({table.key})" if table.title in sheets else table.title
-        sheets[title] = [*table_rows(table), (), (f"{table.title}, from {game}",)]
     if action.name:
-        ((title, rows),) = sheets.items()
-        offer(session, title, "csv", as_csv(rows))
-    else:
-        offer(session, "tables", "xlsx", as_xlsx(sheets))
+        table = session.game.table(action.name)
+        offer(session, table.title, "csv", as_csv(_signed_rows(session, table)))
+        return
+    sheets: dict[str, Rows] = {}
+    for table in session.game.tables.values():
+        title = table.title
+        if title in sheets:
+            title += f" ({table.key})"
+        sheets[title] = _signed_rows(session, table)
+    offer(session, "tables", "xlsx", as_xlsx(sheets))
 
 
 def _export_aid(session: Session, action: Action) -> None:
@@ -57,57 +79,54 @@ def _row(title: str, *buttons: Child, **attributes: str) -> Child:
     return tag("div.rx-menu-row", tag("span", title), *buttons, **attributes)
 
 
+def _sheet_row(title: str) -> Child:
+    buttons = []
+    for kind, label in _SPREADSHEETS.items():
+        buttons.append(button(label, "export-figures", title, kind, aria_label=f"{title} as {label}"))
+    return _row(title, buttons)
+
+
+def _picture_row(page: Page, key: str, said: Mapping[str, str]) -> Child:
+    """The browser makes the picture, and finds its title and caption here."""
+    title, own_captions = page.exports.plots[key]
+    filename = _filename(page.session, title)
+    buttons = []
+    for kind in ("png", "svg"):
+        spoken = f"{title} as {kind.upper()}"
+        buttons.append(button(kind.upper(), "", filename, kind, data_save_plot=key, aria_label=spoken))
+    lines = [f"{name}: {words}" for name, words in {**said, **own_captions}.items()]
+    return _row(title, buttons, data_title=title, data_caption="\n".join(lines), data_caption_of=key)
+
+
+def _table_rows(session: Session) -> Child:
+    tables = session.game.tables
+    if not tables:
+        return None
+    rows = []
+    for key, table in tables.items():
+        rows.append(
+            _row(table.title, button("CSV", "export-tables", key, aria_label=f"{table.title} as CSV"))
+        )
+    together = _row("All tables", button("xlsx", "export-tables", aria_label="All tables as xlsx"))
+    return together, tag("details.rx-fold", tag("summary", "One table"), rows, data_key="tables")
+
+
 def _toolbar(page: Page) -> Child:
     session = page.session
-    tables = session.game.tables
-    said = captions(page)
-
-    def figures(title: str) -> Child:
-        buttons = (
-            button(label, "export-figures", title, kind, aria_label=f"{title} as {label}")
-            for kind, label in _SPREADSHEETS.items()
-        )
-        return _row(title, buttons)
-
-    def plot(key: str, title: str) -> Child:
-        buttons = (
-            button(
-                kind.upper(),
-                "",
-                _filename(session, title),
-                kind,
-                data_save_plot=key,
-                aria_label=f"{title} as {kind.upper()}",
-            )
-            for kind in ("png", "svg")
-        )
-        lines = (f"{name}: {words}" for name, words in {**said, **page.exports.plots[key].captions}.items())
-        return _row(title, buttons, data_caption="\n".join(lines), data_caption_of=key)
-
-    each_table = (
-        _row(table.title, button("CSV", "export-tables", key, aria_label=f"{table.title} as CSV"))
-        for key, table in tables.items()
-    )
-    menu = tag(
-        "div.rx-card",
-        map(figures, page.exports.sheets),
-        (plot(key, labels.title) for key, labels in page.exports.plots.items()),
-        _row("The whole explorer in one file", button("HTML", "export-page", aria_label="Full page as HTML"))
-        if session.game.document
-        else None,
-        _row(
-            "A small page, with a few live controls",
-            button("Build…", "tab", "", session.own_key(PUBLISH_TAB), aria_label="Build a page"),
-        ),
-        _row("Printable player aid", button("HTML", "export-aid", aria_label="Player aid as HTML")),
-        (
-            _row("All tables", button("xlsx", "export-tables", aria_label="All tables as xlsx")),
-            tag("details.rx-fold", tag("summary", "One table"), each_table, data_key="tables"),
-        )
-        if tables
-        else None,
-    )
-    return tag("details.rx-menu", tag("summary", "Export"), menu, data_key="export")
+    rows = [_sheet_row(title) for title in page.exports.sheets]
+    if page.exports.plots:
+        said = captions(page)
+        pictures = [_picture_row(page, key, said) for key in page.exports.plots]
+        rows.append(tag("div.rx-pictures", pictures, _PRINTING, data_key="pictures"))
+    if session.game.document:
+        whole = button("HTML", "export-page", aria_label="Full page as HTML")
+        rows.append(_row("The whole explorer in one file", whole))
+    build = button("Build…", "tab", "", session.own_key(PUBLISH_TAB), aria_label="Build a page")
+    aid = button("HTML", "export-aid", aria_label="Player aid as HTML")
+    rows.append(_row("A small page, with a few live controls", build))
+    rows.append(_row("Printable player aid", aid))
+    rows.append(_table_rows(session))
+    return tag("details.rx-menu", tag("summary", "Export"), tag("div.rx-card", rows), data_key="export")
 
 
 LINKING = Feature(key="link", toolbar=lambda page: COPY_LINK, needs_game=False)

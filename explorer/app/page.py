@@ -28,7 +28,7 @@ STUDIES = "Studies"
 DESIGN = "Design"
 GROUPS = (PROCEDURES, STUDIES, DESIGN)
 
-MOST_TABS_IN_A_ROW = 8
+MOST_TABS_IN_A_ROW = 9
 
 
 class PlotLabels(NamedTuple):

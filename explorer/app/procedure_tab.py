@@ -182,7 +182,7 @@ def _plot_card(page: Page, index: int, result: Result, pinned: Result | None) ->
         captions = _curve_captions(page, plot, result)
         if sets_aside(result.procedure, result.situation, [plot.input]):
             aside = tag("span.rx-note", "picked column set aside")
-        if pinned and plot.input not in pinned.procedure.inputs:  # It was pinned before the input was added.
+        if pinned and plot.input not in pinned.procedure.inputs.with_parts:  # The input is newer.
             pinned = None
     elif isinstance(plot, Ledger):
         height = ledger_height(result, pinned)

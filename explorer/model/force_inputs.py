@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from explorer.model.errors import InputError, LimitError, unknown
 from explorer.model.force import MOST_UNITS, Force, Order, Roster
@@ -103,6 +103,9 @@ class UnitCount(Number):
     def set_in(self, situation: Situation, value: Value) -> Situation:
         changed = self.force.value_in(situation).with_number(self.label, self.accept(value))
         return self.force.set_in(situation, changed)
+
+    def along(self, situation: Situation) -> Callable[[Value], Situation]:
+        return partial(self.set_in, situation)
 
 
 def _check_each_once(force: Force) -> None:

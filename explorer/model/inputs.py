@@ -95,6 +95,17 @@ class Input(ABC):
         """The situation with this input at a value that is checked already."""
         return situation._replace(**{self.name: value})
 
+    def along(self, situation: Situation) -> Callable[[Value], Situation]:
+        """As `set_in`, but quicker where one situation is set to many values in turn."""
+        fields = list(situation)
+        place = situation._fields.index(self.name)
+
+        def at(value: Value) -> Situation:
+            fields[place] = value
+            return tuple.__new__(type(situation), fields)
+
+        return at
+
     def parts(self) -> Sequence[Input]:
         """The pieces of its value that a study or a curve can vary alone, such as a force's counts."""
         return ()

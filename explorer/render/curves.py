@@ -87,12 +87,14 @@ def _across(varied: Input, result: Result) -> _Across:
         return _across_columns(varied, result)
     here = None
     if released(result.procedure, result.situation, [varied.name]) == result.situation:
-        here = getattr(result.situation, varied.name)
+        here = varied.value_in(result.situation)
     if not isinstance(varied, Number):
         return _Across(tuple(varied.values()), here)
     offered = varied.values()
     numbers = list(offered[:: len(offered) // MOST_POINTS + 1])
-    if here is not None and here not in numbers:  # It lies between two of them, or past the slider's end.
+    if (
+        isinstance(here, int) and here not in numbers
+    ):  # It lies between two of them, or past the slider's end.
         beyond = range(numbers[-1], here, here // 40 + 1)
         numbers = sorted({*numbers, *beyond, here})
     return _Across(tuple(numbers), here)
@@ -123,7 +125,7 @@ def _held(result: Result, name: str) -> Situation:
     blanked = [name]
     if column and name == column.name:
         blanked += column.ignores or ()
-    defaults = {blank: procedure.inputs[blank].default for blank in blanked}
+    defaults = {blank: procedure.inputs[blank].default for blank in blanked if blank in procedure.inputs}
     return released(procedure, result.situation, [name])._replace(**defaults)
 
 
@@ -132,8 +134,7 @@ def _points(
     plot: Curve, procedure: Procedure, held: Situation, values: tuple[Value, ...], work: int
 ) -> _Points:
     varied = procedure.inputs[plot.input]
-    fields = list(held)
-    varied_field = held._fields.index(plot.input)
+    situation_at = varied.along(held)
     points: list[_Point | None] = [_SKIPPED] * len(values)
     too_large = len(values)  # The first place that is past a rule's own limit. Later ones would be too.
     with Allowance(work):
@@ -145,10 +146,8 @@ def _points(
                 points[place] = None
                 continue
             check_time()
-            fields[varied_field] = value
-            situation = tuple.__new__(type(held), fields)
             try:
-                points[place] = _point(procedure, plot, procedure.assessment(situation))
+                points[place] = _point(procedure, plot, procedure.assessment(situation_at(value)))
             except LimitError:
                 too_large = place
             except (Prohibited, RuleError):  # Such as a division by zero at one end of a slider.
@@ -246,9 +245,8 @@ def _layout(plot: Curve, title: str, numeric: bool, marked: Value | None) -> Set
     shapes = []
     if marked is not None:
         dotted = {"color": GREY, "dash": "dot", "width": 2}
-        shapes.append(
-            {"type": "line", "x0": marked, "x1": marked, "yref": "paper", "y0": 0, "y1": 1, "line": dotted}
-        )
+        place = {"x0": marked, "x1": marked, "yref": "paper", "y0": 0, "y1": 1}
+        shapes.append({"type": "line", "name": "cursor", "line": dotted, **place})  # A picture leaves it out.
     across = axis(title, type="linear" if numeric else "category", showgrid=False)
     return layout(across, measure_axis(plot.measures[0]), shapes=shapes, hovermode="x unified")
 

@@ -100,24 +100,36 @@ def result_sheet(result: Result, baseline: Result | None) -> Sheet:
 
 def table_rows(table: Table) -> Rows:
     """As it is printed."""
-    rows = [
-        *((name, *labels) for name, labels in (table.headings or {table.corner: table.columns}).items()),
-        *((label, *row) for label, row in zip(table.rows, table.cells, strict=True)),
-    ]
-    return list(zip(*rows, strict=True)) if table.turned else rows
+    headings = table.headings or {table.corner: table.columns}
+    rows = [(name, *labels) for name, labels in headings.items()]
+    rows += [(label, *cells) for label, cells in zip(table.rows, table.cells, strict=True)]
+    if table.turned:
+        return list(zip(*rows, strict=True))
+    return rows
+
+
+def _kept_as_text(cell: object) -> object:
+    """CSV cannot say that a cell is text, so text that would be mistaken gets a leading apostrophe."""
+    if isinstance(cell, str) and _MISTAKEN.match(cell):
+        return f"'{cell}"
+    return cell
 
 
 def as_csv(rows: Rows) -> bytes:
-    """CSV cannot say that a cell is text, so text that would be mistaken gets a leading apostrophe."""
+    """With the mark by which Excel knows UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and _MISTAKEN.match(cell) else cell for cell in row]
-        for row in rows
-    )
+    csv.writer(text).writerows(map(_kept_as_text, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
 
 
+def _sheet_name(title: str) -> str:
+    """Excel allows 31 characters, and not every sign. openpyxl adds a digit to a name that is taken."""
+    words = re.sub(r"[^\w .,()-]", " ", title).split()
+    return " ".join(words)[:29] or "Table"
+
+
 def as_xlsx(sheets: Mapping[str, Rows]) -> bytes:
+    """A workbook with a sheet for each title."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Font
@@ -125,19 +137,19 @@ def as_xlsx(sheets: Mapping[str, Rows]) -> bytes:
     book = Workbook()
     book.remove(book.worksheets[0])
     for title, rows in sheets.items():
-        # Excel allows 31 characters; openpyxl adds a digit to a name that is taken.
-        sheet = book.create_sheet(" ".join(re.sub(r"[^\w .,()-]", " ", title).split())[:29] or "Table")
-        for row in rows:
-            sheet.append(
-                [ILLEGAL_CHARACTERS_RE.sub("", cell) if isinstance(cell, str) else cell for cell in row]
-            )
-        for cells in sheet.iter_rows():
-            for cell in cells:
-                if isinstance(cell.value, str):
-                    cell.data_type, cell.number_format = "s", "@"
-        for cell in sheet[1]:
-            cell.font = Font(bold=True)
-            sheet.column_dimensions[cell.column_letter].width = max(len(str(cell.value)) + 2, 12)
+        sheet = book.create_sheet(_sheet_name(title))
+        for row_number, row in enumerate(rows, 1):
+            for column_number, value in enumerate(row, 1):
+                cell = sheet.cell(row_number, column_number)
+                if isinstance(value, str):
+                    cell.value = ILLEGAL_CHARACTERS_RE.sub("", value)
+                    cell.data_type = "s"
+                    cell.number_format = "@"
+                else:
+                    cell.value = value
+        for heading in sheet[1]:
+            heading.font = Font(bold=True)
+            sheet.column_dimensions[heading.column_letter].width = max(len(str(heading.value)) + 2, 12)
     saved = io.BytesIO()
     book.save(saved)
     return saved.getvalue()

@@ -123,7 +123,7 @@ def test_an_endless_fight_shows_no_invented_figure():
 @pytest.mark.parametrize("name", ["galicia", "korsun", "custoza", "close_combat"])
 def test_what_it_takes_opens_on_a_target_that_is_missed_and_can_be_reached(name):
     tab = Tab("", explorer.open_game(name)).act("tab", "", "takes")
-    asked, verdict = tab.texts("rx-verdict")
+    asked, verdict = tab.texts("rx-asked") + tab.texts("rx-verdict")
     assert asked.startswith("What does it take for “")
     assert verdict.startswith("It takes 1 change")
     assert tab.figures()[0].isdigit()
@@ -131,7 +131,7 @@ def test_what_it_takes_opens_on_a_target_that_is_missed_and_can_be_reached(name)
 
 def test_the_question_is_named_and_a_prohibited_situation_is_said_to_be_so():
     tab = Tab("v=1&tab=takes&attack=12&takes.percent=70")
-    assert tab.texts("rx-verdict")[0] == "What does it take for “Defender retreats” to be at least 70%?"
+    assert tab.texts("rx-asked")[0] == "What does it take for “Defender retreats” to be at least 70%?"
     assert "As things stand it is 58.3%." in tab.texts("rx-note")
     assert tab.texts("rx-alert") == []
     (alert,) = tab.act("set", "terrain", "swamp").texts("rx-alert")
@@ -141,4 +141,4 @@ def test_the_question_is_named_and_a_prohibited_situation_is_said_to_be_so():
 
 def test_a_measure_that_falls_with_strength_is_aimed_low():
     tab = Tab("v=1&tab=takes&study.measure=attacker_loss")
-    assert "to be at most" in tab.texts("rx-verdict")[0]
+    assert "to be at most" in tab.texts("rx-asked")[0]

@@ -13,7 +13,8 @@ from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.session import Action, Session
 from explorer.gamefile.versions import name_version
 
-EXPORT = re.compile(r'<button[^>]* data-act="export-[^>]*>')
+# But for the page with Python in it, which is packed from installed files.
+EXPORT = re.compile(r'<button[^>]* data-act="export-(?!page)[^>]*>')
 
 
 def attribute(button, name):
@@ -51,9 +52,11 @@ for tab in board.tabs():
 def test_every_tab_is_drawn_and_every_export_is_made():
     run = subprocess.run([sys.executable, "-c", EVERY_TAB_AND_EXPORT], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
-    for tab in ("sweep", "matters", "takes", "fight", "check", "targets", "versions"):
+    for tab in ("sweep", "card", "matters", "takes", "fight", "check", "targets", "versions"):
         assert f"tab {tab}\n" in run.stdout
-    sheets = "results sweep what-matters worth-of-a-shift the-least what-it-takes table-check endings"
+    sheets = (
+        "results sweep odds-card what-matters worth-of-a-shift the-least what-it-takes table-check endings"
+    )
     for name in f"{sheets} round-by-round one-attack-or-two targets comparison".split():
         assert f"-{name}.csv\n" in run.stdout
         assert f"-{name}.xlsx\n" in run.stdout

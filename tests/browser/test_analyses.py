@@ -1,10 +1,13 @@
-"""The five analysis tabs, in a real browser. test_games.py opens each on every built-in game.
+"""The studies' tabs, in a real browser. test_games.py opens each on every built-in game.
 
 Expected figures come from `tests.peers`, which is Galicia's combat written again for icepool.
 """
 
+import struct
+import zlib
 from fractions import Fraction
 from itertools import pairwise
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -14,7 +17,7 @@ from tests.browser.driver import running
 from tests.peers import Icepool, battle, winner
 
 PEER = Icepool()
-TABS = ("Sweep", "What matters", "What does it take?", "Fight on", "Table check")
+TABS = ("Sweep", "Odds card", "What matters", "What does it take?", "Fight on", "Table check")
 
 
 def click_point(visitor, key, x, y):
@@ -172,6 +175,55 @@ def test_what_it_takes(gallery, visit):
     visitor.set("takes.percent", 95)
     assert visitor.headlines() == ["Cannot be reached"]
     expect(visitor.page.locator(".rx-verdict")).to_contain_text("cannot be reached")
+    asked = visitor.page.locator('[data-key="asked"]')
+    expect(asked).to_contain_text("What does it take for “Defender retreats” to be at least 95%?")
+    visitor.set("terrain", "swamp")
+    expect(asked).to_contain_text("Prohibited as it stands")
+
+
+def picture(visitor, button, millimetres, caption):
+    page = visitor.page
+    page.get_by_text("Export", exact=True).click()
+    page.get_by_label("Printed width").fill(str(millimetres))
+    page.get_by_label("With a caption").set_checked(caption)
+    with page.expect_download() as waiting:
+        visitor.click(button)
+    return waiting.value.path().read_bytes()
+
+
+def words_in(svg):
+    texts = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
+    return ["".join(text.itertext()) for text in texts]
+
+
+def test_an_odds_card_and_charts_are_exported_for_print(gallery, visit):
+    visitor = visit(f"{gallery.url}galicia?v=1&tab=card&defense=12").set("card.down", "flank")
+    attacks = (5, 6, 9, 12, 18, 24, 30, 36, 48)
+    figures = {
+        words: [f"{float(retreats(attack, 12, flank=flank)):.0%}" for attack in attacks]
+        for words, flank in (("No", False), ("Yes", True))
+    }
+    assert rows(visitor, "card") == [" ".join([words, *row]) for words, row in figures.items()]
+
+    bare = picture(visitor, "Defender retreats as SVG", 85, caption=False)
+    assert ElementTree.fromstring(bare).get("width") == "85mm"
+    assert sorted(word for word in words_in(bare) if "%" in word) == sorted(figures["No"] + figures["Yes"])
+    assert "Game: Battle for Galicia, 1914" not in words_in(bare)
+    png = picture(visitor, "Defender retreats as PNG", 127, caption=True)
+    assert struct.unpack(">I", png[16:20]) == (1500,)  # Five inches, at 300 dots to the inch.
+    assert struct.unpack(">4sIIBI", png[37:54]) == (b"pHYs", 11811, 11811, 1, zlib.crc32(png[37:50]))
+
+    visitor.tab("Sweep")
+    expect(visitor.page.get_by_label("Printed width")).to_have_value("127")
+    assert "This situation" in drawn(visitor, "sweep", ".legendtext")
+    words = words_in(picture(visitor, "Defender retreats as SVG", 170, caption=True))
+    assert "Game: Battle for Galicia, 1914" in words
+    assert "This situation" not in words
+
+    visitor.page.get_by_text("Export", exact=True).click()
+    visitor.page.get_by_label("Printed width").fill("4000")
+    visitor.click("Defender retreats as PNG")
+    expect(visitor.page.get_by_label("Printed width")).to_be_focused()
 
 
 @pytest.mark.both_hosts

@@ -20,3 +20,10 @@ export const closest = (element, selector) => element.closest(selector);
 export function listen(root, kind, listener) {
   root.addEventListener(kind, (event) => listener(/** @type {HTMLElement} */ (event.target), event));
 }
+
+/** @type {(filename: string | undefined, content: BlobPart) => void} */
+export function download(filename, content) {
+  const href = URL.createObjectURL(new Blob([content]));
+  Object.assign(document.createElement("a"), { href, download: filename }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}

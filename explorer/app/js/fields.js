@@ -22,7 +22,7 @@ export function fieldValue(field, value = field.value) {
  * @param {HTMLElement} root
  */
 export function resetFields(root) {
-  for (const field of findAll(root, "input:not([type=file]), select, textarea").filter(isField)) {
+  for (const field of findAll(root, "input:not([type=file], [data-printing]), select, textarea").filter(isField)) {
     if (unsent.has(field) && field === document.activeElement) continue;
     if (field instanceof HTMLSelectElement) {
       const chosen = [...field.options].findIndex((each) => each.defaultSelected);

@@ -1,21 +1,13 @@
 // Draws figures with plotly.js. Drawing is the slow part of a repaint, so it waits for the
 // tables to show, and touches only plots that are in view and out of date.
 
-import { findAll } from "./dom.js";
+import { download, findAll } from "./dom.js";
 import { loadScript } from "./packed.js";
+import { picture } from "./pictures.js";
 
 const DEFENDER_BLUE = "#0072B2"; // Too dim on a dark page.
 const PALER_BLUE = "#3D9BD6";
-const PRINTED_COLOURS = ["#1c2330", "#e3e6ea", "#ffffff"];
-const CAPTION_LINE = /.{1,130}(?= |$)|.{130}/gm;
-// From the right, since long labels may push the plot's left edge far in.
-const UNDER_THE_PLOT = {
-  ...{ xref: "paper", x: 1, xanchor: "right", yref: "paper", y: 0, yanchor: "top", yshift: -65 },
-  ...{ width: 800, align: "left", showarrow: false, font: { size: 11 } },
-};
-
-/** @param {string} words */
-const asText = (words) => words.trim().replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+const PRINTED_COLOURS = ["#1c2330", "#cfd3d8", "#ffffff"];
 
 /**
  * @param {Figure} figure
@@ -33,6 +25,24 @@ function themed(figure, [ink, grid, paper]) {
     trace.type === "bar" && (trace.marker?.opacity ?? 1) < 1 ? { insidetextfont: { color: ink }, ...trace } : trace,
   );
   return { data, layout: { ...figure.layout, template } };
+}
+
+/**
+ * How the Export menu has a chart printed. Null, with the reason shown, if its width is not allowed.
+ * @param {HTMLElement} root
+ * @param {string} key
+ * @returns {Printing | null}
+ */
+function printingOf(root, key) {
+  const row = findAll(root, "[data-caption]").find((candidate) => candidate.dataset.captionOf === key);
+  const [width, withCaption] = /** @type {HTMLInputElement[]} */ (findAll(root, "[data-printing]"));
+  if (!width.checkValidity()) {
+    width.closest("details")?.setAttribute("open", "");
+    width.reportValidity();
+    return null;
+  }
+  const { title = "", caption = "" } = row?.dataset ?? {};
+  return { title, caption: withCaption.checked ? caption : "", millimetres: width.valueAsNumber };
 }
 
 /**
@@ -131,18 +141,10 @@ export function plotPainter(root, host) {
     saving = figures[key] ? null : [key, filename, format];
     if (saving) return askForFigures();
     const figure = themed(JSON.parse(figures[key]), PRINTED_COLOURS);
-    const title = findAll(root, "[data-figure]").find((each) => keyOf(each) === key)?.ariaLabel ?? "";
-    const menuRow = findAll(root, "[data-caption]").find((row) => row.dataset.captionOf === key);
-    const lines = menuRow?.dataset.caption?.match(CAPTION_LINE) ?? [];
-    const below = 15 * lines.length;
-    const caption = { ...UNDER_THE_PLOT, text: lines.map(asText).join("<br>") };
-    Object.assign(figure.layout, {
-      title: { text: asText(title) },
-      margin: { l: 70, r: 30, t: 90, b: 75 + below },
-      annotations: [caption, ...(figure.layout.annotations ?? [])],
-    });
+    const printing = printingOf(root, key);
+    if (!printing) return;
     await loadScript("plotly", host);
-    await window.Plotly.downloadImage(figure, { format, filename, width: 900, height: 575 + below });
+    download(`${filename}.${format}`, await picture(figure, format, printing));
   }
 
   return {

@@ -26,15 +26,21 @@ interface Host {
 }
 
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
-type Trace = { type: string; marker?: { opacity?: number } };
-type Figure = { data: Trace[]; layout: { annotations?: object[]; [setting: string]: unknown } };
+type Trace = { type: string; marker?: { opacity?: number }; meta?: string };
+type Figure = { data: Trace[]; layout: Layout };
+type Layout = {
+  shapes?: { name?: string }[];
+  meta?: { needs?: { width?: number; height?: number } };
+  [setting: string]: unknown;
+};
+type Printing = { title: string; caption: string; millimetres: number };
 type Point = { x: unknown; y: unknown; customdata?: unknown };
 type PlotElement = HTMLElement & { on(event: string, listener: (event: { points: Point[] }) => void): void };
 
 interface Plotly {
   react(element: HTMLElement, data: Trace[], layout: object, config: object): void;
   purge(element: HTMLElement): void;
-  downloadImage(figure: Figure, options: object): Promise<string>;
+  toImage(figure: Figure, options: object): Promise<string>;
 }
 
 type CodeMirror = typeof import("./codemirror.js");

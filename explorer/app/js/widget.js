@@ -2,6 +2,7 @@
 
 import { keepSteps, keptSteps } from "./address.js";
 import { freshId, lookAhead } from "./ahead.js";
+import { download } from "./dom.js";
 import { mountView } from "./view.js";
 
 /**
@@ -20,13 +21,6 @@ const LOST =
   "This page has lost its connection, so its figures no longer follow the controls. Reload it: your situation is kept in the address.";
 const SILENT = "The kernel does not answer. If no cell is running, run this cell again.";
 const DEAD = "This explorer is not running, so its controls do nothing. Run this cell to start it.";
-
-/** @type {(filename: string | undefined, content: BufferSource) => void} */
-function download(filename, content) {
-  const href = URL.createObjectURL(new Blob([content]));
-  Object.assign(document.createElement("a"), { href, download: filename }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
 
 /**
  * The action that a view asks to be sent next, if any.

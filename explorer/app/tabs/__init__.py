@@ -1,9 +1,10 @@
-"""The tabs that study a procedure: sweep, what matters, what it takes, fight on and table check."""
+"""The tabs that study a procedure."""
 
 from explorer.app.tabs.fight import FIGHT
+from explorer.app.tabs.odds_card import CARD
 from explorer.app.tabs.sweep import SWEEP
 from explorer.app.tabs.table_check import CHECK
 from explorer.app.tabs.what_it_takes import TAKES
 from explorer.app.tabs.what_matters import MATTERS
 
-ANALYSES = (SWEEP, MATTERS, TAKES, FIGHT, CHECK)
+ANALYSES = (SWEEP, CARD, MATTERS, TAKES, FIGHT, CHECK)

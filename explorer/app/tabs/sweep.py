@@ -51,7 +51,7 @@ def _has_gaps(axes: Axes) -> bool:
 def _swept(page: Page, procedure: Procedure, situation: Situation, axes: Axes, picked: Picked) -> Sweep:
     held = released(procedure, situation, axes)
     # Moving to a point of the sweep changes none of its figures, so the key leaves out where it stands.
-    rest = procedure.inputs.changed(held, {name: values[0] for name, values in axes.items()})
+    rest = procedure.inputs.changed(held, {name: values[-1] for name, values in axes.items()})
     key = ("sweep", procedure, rest, picked.key, tuple(axes), *map(tuple, axes.values()))
     swept = page.run(key, lambda: run_chart_sweep(procedure, held, axes, picked.measure))
     return replace(swept, situation=held)

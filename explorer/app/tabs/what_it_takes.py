@@ -140,7 +140,7 @@ class _Question:
             )
         else:
             standing = tag("p.rx-note", f"As things stand it is {self.target.show(amount)}.")
-        return card("", tag("p.rx-verdict", tag("b", words)), standing, key="asked")
+        return card("", tag("p.rx-asked", words), standing, key="asked")
 
     def _least_tile(self, least: Least, strength: Input) -> Markup:
         values = least.swept.axes[strength.name]
@@ -206,12 +206,12 @@ class _Question:
         in_words = ways.sheet().with_column("changes", map(ways.words, ways.best))
         page.exports.sheets["What it takes"] = lambda: in_words.with_captions(captions)
         listed = card(f"The fewest changes for {self.target}", self._listed(ways, allowed), key="ways")
-        drawn = ways.reaching[:MOST_WAYS]
-        if len(drawn) < 2:
+        if len(ways.reaching) < 2:
             return listed
-        height = 70 + sum(12 + 16 * len(way.changes) for way in drawn)
         title = "How far each way goes"
-        return listed, page.plot("ways", title, ways.plot(), act=self._go, height=height, captions=captions)
+        return listed, page.plot(
+            "ways", title, ways.plot(), act=self._go, height=ways.height, captions=captions
+        )
 
 
 def _takes_tab(page: Page) -> Markup:

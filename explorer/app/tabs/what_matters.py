@@ -53,7 +53,7 @@ def _tornado(page: Page, situation: Situation, picked: Picked) -> Child:
     title = f"{measure.label}: {show(measure, tornado.amount)} now, and with one thing changed"
     if tornado.drawn:
         go = study.go_act(page.session, situation)
-        chart = page.plot("tornado", title, tornado.plot(), act=go, height=100 + 26 * len(tornado.drawn))
+        chart = page.plot("tornado", title, tornado.plot(), act=go, height=tornado.height)
     else:
         chart = card(title, tag("p", "No single change moves it. Try moving numbers by more."), key="still")
     return chart, _without_bars(tornado)
