@@ -11,17 +11,19 @@ from explorer.app.controls import fold, situation_controls, switch
 from explorer.app.editing import picked_note, pinned_note, sets_aside, with_edits
 from explorer.app.page import Page, side_by_side
 from explorer.app.rolling import roll_card
+from explorer.app.session import Session
 from explorer.app.workbench.renaming import hidden_inputs
 from explorer.model.effort import Allowance
 from explorer.model.errors import NoMeaningError
 from explorer.model.inputs import Choice
+from explorer.model.notation import plural
 from explorer.model.plots import Bars, Curve, Ledger, Plot
 from explorer.model.procedure import released
 from explorer.model.result import Result
 from explorer.model.table import Table
 from explorer.render.diagrams import ledger_height
 from explorer.render.html import Child, alert, card, join, tag
-from explorer.render.plots import QUICK_WORK, draw
+from explorer.render.plots import QUICK_WORK, draw, says_nothing
 from explorer.render.printout import lit_tables
 from explorer.render.sheets import result_sheet
 from explorer.render.style import Figure
@@ -51,7 +53,18 @@ def with_situation(
 
 def situation_notes(page: Page, varied: Collection[str] = ()) -> Child:
     """What a reader must know of the figures before reading them."""
-    return picked_note(page, varied), pinned_note(page)
+    return edited_note(page.session), picked_note(page, varied), pinned_note(page)
+
+
+def edited_note(session: Session) -> Child:
+    """Says that cells are edited, which a reader who was sent a link would not otherwise know."""
+    if not session.edits:
+        return None
+    count = sum(map(len, session.edits.values()))
+    titles = ", ".join(session.game.tables[key].title for key in session.edits)
+    heading = tag("b", plural(count, "cell"), " edited")
+    words = tag("span", heading, f" in {titles}, so these figures are not the original game's.")
+    return tag("div.rx-card.rx-line.rx-edited", words, role="status", data_key="edits")
 
 
 def controls_of(page: Page) -> Markup:
@@ -81,6 +94,11 @@ class ResultPieces:
         self._pinned = page.session.pinned_result()
         self.roll, self._events = roll_card(page, self.result)
         self._lit = lit_tables(self.result)
+        self._certain_plots = [
+            index
+            for index, plot in enumerate(self.result.procedure.plots)
+            if says_nothing(plot, self.result, self._pinned)
+        ]
 
     @property
     def baseline(self) -> Result | None:
@@ -103,7 +121,9 @@ class ResultPieces:
         return working(self.result, self._page.piece)
 
     def plot(self, index: int) -> Markup:
-        """The card of one of the procedure's plots."""
+        """The card of one of the procedure's plots. Where all is certain, a sentence takes its place."""
+        if index in self._certain_plots:
+            return _certain_card(index, self.result)
         if self._pinned:
             with suppress(NoMeaningError):
                 return _plot(self._page, index, self.result, self._pinned)
@@ -145,19 +165,39 @@ class ResultPieces:
     def tables_and_plots(self) -> Child:
         """The tables that are rolled on with the first plots beside them, and then the rest."""
         procedure = self.result.procedure
-        plots = [self.plot(index) for index in range(len(procedure.plots))]
+        drawn = [index for index in range(len(procedure.plots)) if index not in self._certain_plots]
+        plots = [self.plot(index) for index in drawn]
+        sentences = [self.plot(index) for index in self._certain_plots]
         rolled, others = self.tables()
         if not rolled:
-            return tag("div.rx-plots", plots, data_key="plots"), others
-        # Under a short table, the modifiers fill the space beside the plots.
+            return tag("div.rx-plots", plots, data_key="plots"), sentences, others
+        # Under a short table, the modifiers fill the space beside the plots. With none, one plot is enough.
+        room = PLOTS_BESIDE_TABLES
         rows = sum(len(procedure.tables[key].rows) for key in self._lit)
         if rows <= MOST_SHORT_ROWS:
+            if len(procedure.tables) == 1:
+                room = 1
             rolled += others
             others = []
-        beside = tag("div.rx-stack.rx-beside", plots[:PLOTS_BESIDE_TABLES])
+        beside = None
+        if plots:
+            beside = tag("div.rx-stack.rx-beside", plots[:room])
         main = tag("div.rx-main", tag("div.rx-stack", rolled), beside, data_key="main")
-        more_plots = tag("div.rx-plots", plots[PLOTS_BESIDE_TABLES:], data_key="plots")
-        return main, others, more_plots
+        more_plots = tag("div.rx-plots", plots[room:], data_key="plots")
+        return main, others, more_plots, sentences
+
+
+def _certain_card(index: int, result: Result) -> Markup:
+    plot = result.procedure.plots[index]
+    if not isinstance(plot, Bars):
+        return Markup()
+    some_end = next(iter(result.chance.weights))
+    facts = []
+    for name in plot.outcomes:
+        declared = result.procedure.outcomes[name]
+        facts.append(f"{declared.label}: {declared.show(getattr(some_end, name))}")
+    words = tag("span", tag("b", "Certain. "), "; ".join(facts), ".")
+    return tag("div.rx-card.rx-certain", words, data_key=f"certain-{index}")
 
 
 def _plot(page: Page, index: int, result: Result, pinned: Result | None) -> Markup:

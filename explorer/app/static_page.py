@@ -21,14 +21,14 @@ from explorer.app.editing import picked_note
 from explorer.app.exports import COPY_LINK, PUBLISH_TAB, offer
 from explorer.app.full_page import plot_options, script_parcel
 from explorer.app.page import PROCEDURES, Feature, Page, guarded, header, side_by_side
-from explorer.app.procedure_tab import results
+from explorer.app.procedure_tab import edited_note, results
 from explorer.app.session import Action, Session, opening
 from explorer.app.tabs.reference import REFERENCE
 from explorer.gamefile.versions import version_of
 from explorer.model.effort import Allowance, check_time
 from explorer.model.errors import ExplorerError, InputError, LimitError
 from explorer.model.inputs import AUTO, Choice, Flag, Input
-from explorer.model.notation import bare, plural
+from explorer.model.notation import bare
 from explorer.model.plots import Curve
 from explorer.model.procedure import Procedure, released
 from explorer.model.record import Situation
@@ -304,13 +304,7 @@ def _fixed_inputs(procedure: Procedure, situation: Situation, varied: Collection
 
 
 def _notes(session: Session) -> Markup:
-    notes = []
-    count = sum(map(len, session.edits.values()))
-    if count:
-        titles = ", ".join(session.game.tables[key].title for key in session.edits)
-        edited = tag("b", plural(count, "cell", "cells"), " edited")
-        words = f" in {titles}, so these figures are not the original game's."
-        notes.append(tag("div.rx-card", edited, words, data_key="edits"))
+    notes = [edited_note(session)]
     pinned = baseline_words(session)
     if pinned:
         notes.append(tag("div.rx-card", tag("b", "Pinned: "), pinned, ".", data_key="pinned"))

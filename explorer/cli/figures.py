@@ -61,7 +61,7 @@ def _as_json(result: Result) -> str:
 def _outcome_text(result: Result, name: str) -> str:
     outcome = result.procedure.outcomes[name]
     try:
-        distribution = result.distribution(name)
+        distribution = result.in_table_order(name)
     except NoMeaningError:
         return f"{outcome.label}: withheld"
     shares = {outcome.show(value): share for value, share in distribution.items()}

@@ -1,9 +1,14 @@
 """A game file's inputs as declared inputs."""
 
+from __future__ import annotations
+
+import ast
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from explorer.gamefile.document import InputEntry, OptionEntry
 from explorer.language import kinds
@@ -11,8 +16,8 @@ from explorer.language.kinds import TEXT, TRUTH, WHOLE, Kind
 from explorer.language.operations import bounded
 from explorer.language.rule import Calculation
 from explorer.language.scope import Components
-from explorer.language.source import Source
-from explorer.language.wording import Effects
+from explorer.language.source import Source, items_in
+from explorer.model.axis import Axis
 from explorer.model.errors import InputError, RuleError, unknown
 from explorer.model.force_inputs import ForceInput, OrderInput
 from explorer.model.inputs import (
@@ -28,9 +33,10 @@ from explorer.model.inputs import (
     Number,
     PathInput,
 )
-from explorer.model.notation import in_words
+from explorer.model.notation import in_words, mid_sentence
 from explorer.model.record import Record, Value, record_type
 from explorer.model.sides import Side, side_of
+from explorer.model.table import Table, Tables
 
 Entries = Mapping[str, bool | tuple[int | str, ...] | InputEntry]
 # The inputs that a picked column takes the place of, and those of them that no rule then reads.
@@ -245,3 +251,105 @@ class Controls:
         where = f"{self._where}, input {name}"
         holds = Calculation(formula, where, self._components, self.kinds, condition=True)
         return Needs(holds, otherwise)
+
+
+# Each option says what it does, from the cells that the formulas read for it.
+
+MOST_EFFECTS = 3
+_UNQUOTABLE = frozenset("'\\{}[]")  # Signs that a citation of a cell cannot hold.
+
+
+class _Effect(NamedTuple):
+    """One cell that an option leads to."""
+
+    citation: str  # Such as `terrain['woods', 'Shift']`.
+    heading: str
+    is_bare_number: bool
+
+
+class Effects:
+    """The cells that each input leads to, whatever the other inputs are."""
+
+    def __init__(self, rules: Source, tables: Tables) -> None:
+        self._tables = tables
+        self._keyed_by: dict[str, list[ast.expr]] = defaultdict(list)  # By the name that is a key.
+        self._added_if: dict[tuple[str, object], list[ast.expr]] = defaultdict(list)  # By a name's value.
+        for node in ast.walk(rules.tree):
+            match node:
+                case ast.Subscript(_, keys):
+                    for key in items_in(keys):
+                        if isinstance(key, ast.Name):
+                            self._keyed_by[key.id].append(node)
+                case ast.If(ast.Name(name), body):
+                    self._added_if[name, True] += _amounts_added(body)
+                case ast.If(ast.Compare(ast.Name(name), [ast.Eq()], [ast.Constant(option)]), body):
+                    self._added_if[name, option] += _amounts_added(body)
+
+    def label(self, words: str, name: str, value: object) -> str:
+        """An option's words and its effects. The cells are cited, so that the label follows an edit."""
+        reads = self._keyed_by.get(name, []) + self._added_if.get((name, value), [])
+        effects = []
+        for node in reads[: 2 * MOST_EFFECTS]:
+            effect = self._effect(node, name, value)
+            if effect and effect not in effects:
+                effects.append(effect)
+        if not effects:
+            return words
+        cited = []
+        for effect in effects[:MOST_EFFECTS]:
+            # A number with no sign says nothing without its heading, and nor does one of several.
+            if effect.heading and (effect.is_bare_number or len(effects) > 1):
+                cited.append(f"{effect.heading} {effect.citation}")
+            else:
+                cited.append(effect.citation)
+        return f"{words} ({{{', '.join(cited)}}})"
+
+    def _effect(self, node: ast.expr, name: str, value: object) -> _Effect | None:
+        """The cell that a node reads, if that rests on nothing but the input."""
+        match node:
+            case ast.Subscript(ast.Name(table_key), written) if table_key in self._tables:
+                table = self._tables[table_key]
+            case _:
+                return None
+        keys = []
+        for part in items_in(written):
+            key = _known_key(part, name, value)
+            if key is None:
+                return None
+            keys.append(key)
+        if not _finds_a_cell(table, keys):
+            return None
+
+        row, column = table.locate(tuple(keys) if len(keys) > 1 else keys[0])
+        heading = table.columns[column]
+        if keys[-1] is value and len(table.columns) > 1:
+            heading = table.rows[row]
+        if set(heading) & set("{}[]") or not heading:
+            heading = ""
+        else:
+            heading = mid_sentence(heading)
+        is_bare_number = table.cells[row][column].replace(".", "").isdecimal()
+        return _Effect(f"{table_key}[{', '.join(map(repr, keys))}]", heading, is_bare_number)
+
+
+def _amounts_added(body: list[ast.stmt]) -> list[ast.expr]:
+    return [line.value for line in body if isinstance(line, ast.AugAssign) and isinstance(line.op, ast.Add)]
+
+
+def _known_key(part: ast.expr, name: str, value: object) -> str | None:
+    """The text of a key that is written out, or that is the input."""
+    key: object = None
+    if isinstance(part, ast.Name) and part.id == name:
+        key = value
+    elif isinstance(part, ast.Constant):
+        key = part.value
+    if isinstance(key, str) and _UNQUOTABLE.isdisjoint(key):
+        return key
+    return None
+
+
+def _finds_a_cell(table: Table, keys: list[str]) -> bool:
+    is_a_list = 1 in (len(table.rows), len(table.columns))
+    if len(keys) != 2 and not (len(keys) == 1 and is_a_list):
+        return False
+    return None not in map(Axis.find, table.axes_for(len(keys)), keys)

@@ -23,50 +23,56 @@ from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError
 from explorer.model.inputs import Input, Number
-from explorer.model.measures import Measure, Outcome, Ranking, chance_of, mean_of, means
+from explorer.model.measures import (
+    MOST_HEADLINES,
+    Measure,
+    Outcome,
+    Ranking,
+    chance_of,
+    chance_of_value,
+    mean_of,
+    means,
+)
 from explorer.model.notation import in_words
 from explorer.model.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder, Track
 from explorer.model.record import Record, Situation, annotated, record_type
 from explorer.model.sides import SIDES, Side, side_of
 from explorer.model.trace import Balance
 
-MOST_HEADLINES = 4
 _NO_RESULT = ("none", "nobody", "neither", "nothing", "no_effect")
 
 
 # Defaults, which follow from the outcomes' names and kinds. Rules in Python have them too.
 
 
-def _chance_of_value(name: str, value: object, label: str, side: Side | None) -> Measure:
-    return chance_of(lambda outcome: getattr(outcome, name) == value, label, side, (name,))
-
-
 def default_headlines(outcome: type[Record]) -> tuple[Measure, ...]:
     """Who wins, if an outcome says so; each side's means; then each outcome's mean or chances, in order."""
     outcomes = annotated(outcome, Outcome)
     numeric = means(outcome)
-    winners = outcomes.get("winner", Outcome("")).names or ()
-    wins = [
-        _chance_of_value("winner", side, f"{in_words(side)} wins", side) for side in SIDES if side in winners
-    ]
-    sided_means = []
-    others = []
-    non_results = []
+    headlines = []
+    winner = outcomes.get("winner", Outcome(""))
+    for side in SIDES:
+        if side in (winner.names or ()):
+            wins = chance_of_value("winner", winner, side)
+            headlines.append(wins._replace(label=f"{in_words(side)} wins"))
+    names_the_sides = bool(headlines)
+    headlines += [numeric[name] for name in numeric if outcomes[name].side]
+
+    non_results = []  # Such as “nobody”, which get only the room that is left.
     for name, declared in outcomes.items():
-        if name in numeric and declared.side:
-            sided_means.append(numeric[name])
-        elif name in numeric:
-            others.append(numeric[name])
-        for value in declared.names or ():
-            if name == "winner" and value in SIDES:
-                continue
-            label = f"{declared.label}: {str(value).replace('_', ' ')}"
-            measure = _chance_of_value(name, value, label, side_of(str(value)))
-            if value in _NO_RESULT:
-                non_results.append(measure)
-            else:
-                others.append(measure)
-    return (*wins, *sided_means, *others, *non_results)[:MOST_HEADLINES]
+        if name in numeric and not declared.side:
+            headlines.append(numeric[name])
+        values = list(declared.names or ())
+        if name == "winner":
+            values = [value for value in values if value not in SIDES]
+        chances = {value: chance_of_value(name, declared, value) for value in values}
+        results = [chances[value] for value in values if value not in _NO_RESULT]
+        non_results += [chances[value] for value in values if value in _NO_RESULT]
+        is_too_many = len(headlines) + len(results) > MOST_HEADLINES
+        if is_too_many and not (name == "winner" and names_the_sides):
+            results = [measure._replace(stands_for=name) for measure in results]
+        headlines += results
+    return (*headlines, *non_results)[:MOST_HEADLINES]
 
 
 def likeliest_headlines(outcomes: Mapping[str, Outcome], chance: Chance[Record]) -> tuple[Measure, ...]:
@@ -74,10 +80,7 @@ def likeliest_headlines(outcomes: Mapping[str, Outcome], chance: Chance[Record])
     name, declared = next(iter(outcomes.items()))
     weights = chance.map(attrgetter(name)).weights
     likeliest = sorted(weights, key=weights.__getitem__, reverse=True)[:MOST_HEADLINES]
-    return tuple(
-        _chance_of_value(name, value, f"{declared.label}: {declared.show(value)}", None)
-        for value in likeliest
-    )
+    return tuple(chance_of_value(name, declared, value)._replace(stands_for=name) for value in likeliest)
 
 
 def default_plots(
@@ -130,12 +133,12 @@ def _default_curve(slider: str, headlines: Sequence[Measure]) -> Curve:
 
 
 def _in_common(lines: Sequence[Measure]) -> str:
-    """What a curve's lines all show, since its legend may give only their sides. Empty if they differ."""
+    """What a curve's lines all show, since its legend may give only their sides."""
     what = lines[0].label
     if len(lines) > 1:
         without_sides = {line.label.partition(" ")[2] for line in lines}
         if len(without_sides) > 1:
-            return ""
+            return "chances" if lines[0].style == "chance" else "means"
         what = without_sides.pop()
     if what == "wins":
         return "chance of winning"

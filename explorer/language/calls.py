@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from explorer.language import wording
 from explorer.language.operations import shown
 from explorer.language.rule import Rule
 from explorer.language.run import Budget
 from explorer.language.solver.segments import State
 from explorer.language.solver.sums import Worked
+from explorer.language.tracing import Tracer
 from explorer.language.watchers import Watcher
 from explorer.model.chance import RollDecider
 from explorer.model.force import Force, Order
@@ -125,6 +125,6 @@ class _Playable(Worked[Fields]):
 
     def play(self, player: RollDecider) -> Fields:
         _, givens = self._rule.assess_watched(self._situation, self._tables, Watcher())
-        follower = wording.follower(self._rule, self._tables, cast(Player, player))
+        follower = Tracer(self._rule, self._tables, cast(Player, player))
         (outcomes,) = self._rule.watch(givens, self._tables, follower, narrated=True).weights
         return self._results.of(outcomes)

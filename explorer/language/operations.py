@@ -41,6 +41,8 @@ _TOO_BIG = 10**MOST_DIGITS
 
 def shown(value: object) -> str:
     """A value as the working prints it."""
+    if type(value) is int:  # By far the commonest, and a test for a `Fraction` is slow.
+        return str(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, Fraction):

@@ -18,6 +18,7 @@ from explorer.language.kinds import Kind
 from explorer.language.lights import lit_cells
 from explorer.language.rule import Group, Rule
 from explorer.language.run import Givens
+from explorer.language.tracing import Tracer
 from explorer.language.watchers import Tally, Watcher
 from explorer.language.wording import Said
 from explorer.model.battle import Policy, Rounds
@@ -169,7 +170,7 @@ class _Rolled(Chance[Record]):
     def play(self, player: RollDecider) -> Record:
         """For a Python rule that builds on this one. It hears of the rolls, but not of the steps between."""
         rule = self.roller.rule
-        follower = wording.follower(rule, self.tables, cast(Player, player))
+        follower = Tracer(rule, self.tables, cast(Player, player))
         (outcome,) = rule.watch(self.assessment, self.tables, follower, narrated=False).weights
         return self.roller.outcome._make(outcome)
 
@@ -189,7 +190,7 @@ class Early:
 
     def lines(self, tables: Tables) -> list[Line]:
         """Those steps as lines of the working."""
-        return wording.lines_of(self.rule, self.steps, tables)
+        return wording.early_lines(self.rule, self.watcher.told, tables)
 
 
 def _assess_watched(
@@ -408,9 +409,9 @@ class FormulaProcedure(Procedure):
         return lines + [line for line in result.working.lines if line.title not in titles]
 
     def play(self, result: Result, player: Player) -> Record:
-        follower = wording.follower(self.rule, self.tables, player, result.working.used)
-        givens = result.working.early.givens
-        (outcome,) = self.rule.watch(givens, self.tables, follower, narrated=True).weights
+        early: Early = result.working.early
+        tracer = Tracer(self.rule, self.tables, player, early.steps, result.working.used)
+        (outcome,) = self.rule.watch(early.givens, self.tables, tracer, narrated=True).weights
         record: Record = self.outcome._make(outcome)
         return record
 

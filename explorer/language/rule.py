@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -259,6 +260,25 @@ class Rule:
         """Where each step comes in the rule."""
         statements = enumerate(walk(self._compiler.block))
         return {statement.step: index for index, statement in statements if isinstance(statement, Tell)}
+
+    @cached_property
+    def _branches(self) -> dict[int, dict[int, bool]]:
+        """For each step, the way taken at each `if` around it, by the `id` of that `if`."""
+        branches: dict[int, dict[int, bool]] = defaultdict(dict)
+        for choice in walk(self._compiler.block):
+            if not isinstance(choice, If):
+                continue
+            for way, block in ((True, choice.body), (False, choice.otherwise)):
+                for statement in walk(block):
+                    if isinstance(statement, Tell):
+                        branches[statement.step][id(choice)] = way
+        return dict(branches)
+
+    def are_alternatives(self, step: int, other: int) -> bool:
+        """Whether two steps are on opposite sides of an `if`."""
+        ours = self._branches.get(step, {})
+        theirs = self._branches.get(other, {})
+        return any(way != theirs.get(choice, way) for choice, way in ours.items())
 
     @cached_property
     def may_forbid_late(self) -> bool:

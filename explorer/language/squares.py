@@ -8,10 +8,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, TypeVar, cast
 
-from explorer.language import wording
 from explorer.language.operations import shown
 from explorer.language.procedure import FormulaProcedure
 from explorer.language.run import Givens
+from explorer.language.tracing import Tracer
 from explorer.language.watchers import Follower, Read, Told
 from explorer.model.chance import Chance
 from explorer.model.dice import Throw
@@ -42,7 +42,7 @@ class _FirstRolls(Player):
         self._name = name
         self._values = list(values)
         self._rule = procedure.rule
-        self._narrator = wording.follower(procedure.rule, procedure.tables, self)
+        self._narrator = Tracer(procedure.rule, procedure.tables, self)
         with suppress(_NextRoll):
             follower = Follower(self._narrator.choose, self._hear)
             procedure.rule.watch(givens, procedure.tables, follower, narrated=True)

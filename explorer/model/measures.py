@@ -8,7 +8,9 @@ from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 from explorer.model.chance import Chance
 from explorer.model.notation import amount
 from explorer.model.record import Record, Situation, annotated
-from explorer.model.sides import Side
+from explorer.model.sides import Side, side_of
+
+MOST_HEADLINES = 4
 
 
 class Outcome(NamedTuple):
@@ -38,6 +40,8 @@ class Measure(NamedTuple):
     style: Literal["chance", "mean", "amount"]
     side: Side | None = None
     note: Callable[[Situation, Chance[Record]], str] | None = None  # Words to go beside it.
+    # An outcome with too many values for each to be a headline. The page shows its likeliest in this place.
+    stands_for: str = ""
 
     def show(self, value: Fraction) -> str:
         """The figure as it is printed."""
@@ -70,6 +74,15 @@ def chance_of(
         return bool(event(outcome))
 
     return Measure(label, methodcaller("mean", holds, fields), "chance", side)
+
+
+def chance_of_value(name: str, declared: Outcome, value: object) -> Measure:
+    """The chance that an outcome has one value."""
+    words = declared.show(value)
+    if declared.names:
+        words = str(value).replace("_", " ")
+    label = f"{declared.label}: {words}"
+    return chance_of(lambda outcome: getattr(outcome, name) == value, label, side_of(str(value)), (name,))
 
 
 def means(record: type) -> dict[str, Measure]:

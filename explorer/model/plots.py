@@ -1,5 +1,6 @@
 """The plots that a procedure asks for. The user interface draws them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,7 +13,7 @@ from explorer.model.chance import Chance
 from explorer.model.measures import Measure
 from explorer.model.record import Record
 from explorer.model.result import Result
-from explorer.model.sides import Side
+from explorer.model.sides import Side, side_of
 
 
 @lru_cache(maxsize=8192)
@@ -24,6 +25,20 @@ def _shares(chance: Chance[Record], *outcomes: str) -> Hashable:
     if isinstance(next(iter(weights)), str):
         return tuple(shares)  # Words are drawn in the order that they come up.
     return frozenset(shares)
+
+
+def sides_of_values(result: Result, outcome: str) -> dict[object, Side]:
+    """The side that each word of an outcome names, or that wins whenever the word comes up."""
+    if result.withheld:
+        return {}
+    found: dict[object, set[Side | None]] = defaultdict(set)
+    for end in result.chance.weights:
+        word = getattr(end, outcome)
+        if not isinstance(word, str):
+            return {}
+        winner = getattr(end, "winner", "")
+        found[word].add(side_of(word) or side_of(str(winner)))
+    return {word: side for word, (side, *others) in found.items() if side and not others}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +60,9 @@ class Bars(Plot):
     outcomes: tuple[str, ...]
 
     def rests_on(self, result: Result) -> Hashable:
-        return tuple(_shares(result.chance, name) for name in self.outcomes)
+        shares = [_shares(result.chance, name) for name in self.outcomes]
+        sides = sides_of_values(result, self.outcomes[0])
+        return *shares, *sides.items()
 
 
 @dataclass(frozen=True, eq=False)

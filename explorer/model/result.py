@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
+from heapq import nlargest
+from itertools import groupby
 from math import nextafter
 from operator import attrgetter
 from random import Random
@@ -19,6 +21,7 @@ from explorer.model.battle import Policy, Rounds
 from explorer.model.chance import Chance, reach
 from explorer.model.errors import InputError, NoMeaningError, Prohibited, unknown
 from explorer.model.inputs import AUTO, Number
+from explorer.model.measures import MOST_HEADLINES, Measure, chance_of_value
 from explorer.model.record import Record, Situation
 from explorer.model.sides import Side
 from explorer.model.table import Cell, Lookup, Tables, TableThrow
@@ -84,8 +87,17 @@ class Result:
         for name in names:
             if name not in declared:
                 raise unknown("outcome", name, declared)
+        return self._distribution(names, [list(declared[name].names or ()) for name in names])
+
+    def in_table_order(self, *outcomes: str) -> dict[object, Fraction | float]:
+        """As `distribution`, but a table's results come as they do on the table, and not by their letters."""
+        names = outcomes or tuple(self.procedure.outcomes)
+        return self._distribution(names, [self.order_of(name) for name in names])
+
+    def _distribution(
+        self, names: tuple[str, ...], orders: Sequence[Sequence[object]]
+    ) -> dict[object, Fraction | float]:
         shares = self.chance.only(names).map(attrgetter(*names)).fractions()
-        orders = [list(declared[name].names or ()) for name in names]
         if len(names) == 1:
             in_order = sorted(shares, key=lambda value: rank(value, orders[0]))
         else:
@@ -93,6 +105,30 @@ class Result:
         if self.rounded:
             return {key: _as_float(shares[key]) for key in in_order}
         return {key: shares[key] for key in in_order}
+
+    def order_of(self, outcome: str) -> list[object]:
+        """An outcome's declared values in order; for one with none, the results as the tables order them."""
+        names = self.procedure.outcomes[outcome].names
+        if names:
+            return list(names)
+        return [word for table in self.procedure.tables.values() for word in table.result_order]
+
+    @cached_property
+    def headlines(self) -> list[Measure]:
+        """The procedure's headline figures, with this situation's likeliest results in their places."""
+        figures: list[Measure] = []
+        for outcome, measures in groupby(self.procedure.headlines, attrgetter("stands_for")):
+            if outcome and not self.withheld:  # Such places are always the last.
+                figures += self._likeliest(outcome, MOST_HEADLINES - len(figures))
+            else:
+                figures += measures
+        return figures
+
+    def _likeliest(self, outcome: str, count: int) -> list[Measure]:
+        shares = self.in_table_order(outcome)
+        likeliest = nlargest(count, shares, key=shares.__getitem__)
+        declared = self.procedure.outcomes[outcome]
+        return [chance_of_value(outcome, declared, value) for value in shares if value in likeliest]
 
     def mean(self, outcome: str) -> Fraction | float:
         """The mean of an outcome; of a yes-or-no outcome, its chance.
@@ -225,7 +261,7 @@ class Result:
         lines = [self.procedure.title]
         lines += map(str, self.lines)
         lines += map(str, self.meaningless)
-        for headline in self.procedure.headlines:
+        for headline in self.headlines:
             with suppress(NoMeaningError):
                 lines.append(f"{headline.label}: {headline.show(headline.of(self.chance))}")
         if self.rounded:
@@ -301,9 +337,9 @@ def _selected_line(procedure: Procedure, situation: Situation, table: str) -> in
 
 
 def rank(value: object, order: Sequence[object]) -> tuple[int, int | Fraction | str]:
-    """Declared order, else numbers by size and then anything else: outcomes need not be sortable."""
-    if order:
-        return 0, order.index(value)
+    """Numbers by size, then whatever has a place in `order`, then the rest: outcomes need not be sortable."""
+    if value in order:
+        return 1, order.index(value)
     if isinstance(value, int | Fraction):
         return 0, value
-    return 1, re.sub(r"\d+", lambda digits: digits[0].zfill(9), str(value))  # So that D2 comes before D10.
+    return 2, re.sub(r"\d+", lambda digits: digits[0].zfill(9), str(value))  # So that D2 comes before D10.

@@ -191,6 +191,16 @@ class PrintedTable:
         return changes
 
 
+def _merge(line: Sequence[str], order: list[str]) -> None:
+    """Adds what an order lacks of a line, each word beside its neighbours in the line."""
+    shared = [word for word in line if word in order]
+    place = order.index(shared[0]) if shared else len(order)
+    for word in line:
+        if word not in order:
+            order.insert(place, word)
+        place = order.index(word) + 1
+
+
 def counterparts(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> dict[int, int]:
     """Where each of our labels stands among theirs: under the same name, or renamed in its place."""
     places = {}
@@ -285,6 +295,20 @@ class Table(PrintedTable):
                     yield value.text
                 elif isinstance(value, str):
                     yield value
+
+    @cached_property
+    def result_order(self) -> list[str]:
+        """The results that are words, as they follow each other along the dice. Empty with no dice."""
+        if not self.dice:
+            return []
+        lines = []
+        for values in self.by_line:
+            words = [str(value) for value in values if isinstance(value, str | Fields)]
+            lines.append(list(dict.fromkeys(words)))
+        order: list[str] = []
+        for line in sorted(lines, key=len, reverse=True):
+            _merge(line, order)
+        return order
 
     @cached_property
     def meaningless(self) -> dict[Cell, str]:

@@ -12,6 +12,8 @@ from explorer.model.table import Badge, Cell, Table
 
 
 class Ruling(NamedTuple):
+    """What we take a rule to be where the chart does not say, and why."""
+
     title: str
     says: str
     why: str
@@ -20,11 +22,14 @@ class Ruling(NamedTuple):
 
 
 class Step(NamedTuple):
+    """One step of a line, such as `flank: 2 right`."""
+
     text: str
-    source: str
+    source: str  # The title of the table that it reads.
     ruling: Ruling | None
-    final: bool
-    detail: str = ""  # For a step that rests on the dice: its chances.
+    final: bool  # It is its line's result.
+    detail: str = ""  # Its formula or its chances, for a reader who points at it.
+    follows: bool = False  # It is what the step before it comes to.
 
 
 class Entry(NamedTuple):
@@ -37,26 +42,43 @@ class Entry(NamedTuple):
 
 
 class Selection(NamedTuple):
+    """The column of a table that a situation reaches."""
+
     line: int
     before: int | None  # The column before shifts.
     heading: str | None = None  # The row of headings that led to it, where there are several.
 
 
 class Line:
-    """One line of working, such as the odds column or one side's modifiers."""
+    """One line of working, such as the odds column or one side's modifiers.
+
+    In a `chain` each step leads to the next; otherwise the steps add up, or are alternatives.
+    """
 
     def __init__(self, title: str, side: Side | None, chain: bool) -> None:
-        self.title, self.side, self.chain = title, side, chain
+        self.title = title
+        self.side = side
+        self.chain = chain
         self.steps: list[Step] = []
+        self.folded = False  # It only keeps count, so the page shows it on request.
 
     def add(
         self, text: str, source: Table | str = "", ruling: Ruling | None = None, *, final: bool = False
     ) -> None:
-        self.steps.append(Step(text, source if isinstance(source, str) else source.title, ruling, final))
+        """Add a step."""
+        if isinstance(source, Table):
+            source = source.title
+        self.steps.append(Step(text, source, ruling, final))
 
     def __str__(self) -> str:
-        steps = (step.text + (f" [{step.ruling.kind}]" if step.ruling else "") for step in self.steps)
-        return f"{self.title}: {(' → ' if self.chain else '; ').join(steps)}"
+        words = ""
+        for step in self.steps:
+            if words:
+                words += " → " if self.chain or step.follows else "; "
+            words += step.text
+            if step.ruling:
+                words += f" [{step.ruling.kind}]"
+        return f"{self.title}: {words}"
 
 
 class Working:
@@ -64,7 +86,7 @@ class Working:
 
     def __init__(self) -> None:
         self.word: Callable[[], list[Line]] = list  # Gives the lines, which only a reader needs.
-        self.used: dict[str, set[Cell]] = {}
+        self.used: dict[str, set[Cell]] = {}  # The cells that were read, by table.
         self.selected: dict[str, Selection] = {}
         self.badges: dict[str, Mapping[Cell, Badge]] = {}  # Where a cell's mark depends on the situation.
         self.entries: list[Entry] = []
@@ -72,18 +94,21 @@ class Working:
 
     @cached_property
     def lines(self) -> list[Line]:
+        """The lines, worded when first asked for."""
         return self.word()
 
     def line(self, title: str, side: Side | None = None, *, chain: bool = False) -> Line:
-        """Start a line. In a chain each step leads to the next; otherwise the steps add up."""
-        self.lines.append(Line(title, side, chain))
-        return self.lines[-1]
+        """Start a line."""
+        line = Line(title, side, chain)
+        self.lines.append(line)
+        return line
 
     def select(self, table: Table, line: int, before: int | None = None, heading: str | None = None) -> None:
         """Record the column that the assessment reached, and where it stood before shifts."""
         self.selected[table.key] = Selection(line, before, heading)
 
     def badge(self, table: Table, badges: Mapping[Cell, Badge]) -> None:
+        """Mark some of a table's cells for this situation only."""
         self.badges[table.key] = badges
 
     def __str__(self) -> str:

@@ -7,13 +7,14 @@ from operator import attrgetter
 
 from explorer.model.effort import Allowance, spend
 from explorer.model.measures import Outcome, percent
-from explorer.model.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder
+from explorer.model.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder, sides_of_values
 from explorer.model.result import Result, rank
 from explorer.render.curves import curve, share_of_work
 from explorer.render.diagrams import grid, ladder, ledger
 from explorer.render.style import (
     GREY,
     HEAT,
+    SIDE_COLOURS,
     Figure,
     Settings,
     against_pinned,
@@ -63,6 +64,24 @@ def draw(
     return notice("Not drawn: this plot is too large.<br>Its figures are in the results' export.")
 
 
+def says_nothing(plot: Plot, result: Result, pinned: Result | None) -> bool:
+    """Whether a plot would only show that something is certain, with the baseline too."""
+    results = [source for source in (result, pinned) if source]
+    if any(source.withheld for source in results):
+        return False
+    if isinstance(plot, Bars):
+        return all(_is_certain(name, results) for name in plot.outcomes)
+    if isinstance(plot, Joint):  # It would repeat the other outcome's bars.
+        return _is_certain(plot.across, results) or _is_certain(plot.up, results)
+    return False
+
+
+def _is_certain(outcome: str, results: Sequence[Result]) -> bool:
+    values = (getattr(end, outcome) for source in results for end in source.chance.weights)
+    first = next(values)
+    return all(value == first for value in values)
+
+
 def _axis_values(outcomes: Sequence[str], result: Result, pinned: Result | None) -> list[object]:
     """An axis for some outcomes: every named value, or every number from 0 to the highest."""
     names = result.procedure.outcomes[outcomes[0]].names
@@ -72,12 +91,13 @@ def _axis_values(outcomes: Sequence[str], result: Result, pinned: Result | None)
     for source in filter(None, [result, pinned]):
         ends = source.chance.only(tuple(outcomes)).weights
         seen.update({getattr(end, name): None for name in outcomes for end in ends})
-    if all(isinstance(value, str) for value in seen):
-        return list(seen)  # As the rolls reach them, which is their order on the table.
+    order = result.order_of(outcomes[0])
+    if all(isinstance(value, str) and value not in order for value in seen):
+        return list(seen)  # As the rolls reach them.
     counts = [value for value in seen if type(value) is int and 0 <= value <= MOST_BARS]
     if len(counts) == len(seen):
         return list(range(max(*counts, 1) + 1))
-    return sorted(seen, key=lambda value: rank(value, []))
+    return sorted(seen, key=lambda value: rank(value, order))
 
 
 def _shares(result: Result, name: str, values: Sequence[object], at_least: bool) -> list[Fraction]:
@@ -111,12 +131,24 @@ def _bars(plot: Bars, result: Result, pinned: Result | None, at_least: bool) -> 
             tallest = max(tallest, *before)
             bars, outlines = _with_pinned(bars, outcome, labels, now, before)
             traces.append({**outlines, "showlegend": index == 0})
-        marker = paint(colour(outcome.side, index), "/" * (index % 2))
+        marker = paint(_fill(plot, index, values, result), "/" * (index % 2))
         traces.append({**bars, "name": series_name(declared, index), "marker": marker})
 
     headroom = 1.25 if pinned else 1.12  # For the figures over the bars.
     up = axis(tickformat=".0%", range=[0, float(tallest) * headroom])
     return figure(traces, axis(title, type="category"), up, barmode="group", bargap=0.15)
+
+
+def _fill(plot: Bars, index: int, values: Sequence[object], result: Result) -> str | list[str]:
+    """The colour of one outcome's bars; or one for each, where its values are for one side or the other."""
+    name = plot.outcomes[index]
+    side = result.procedure.outcomes[name].side
+    if side or len(plot.outcomes) > 1:
+        return colour(side, index)
+    sides = sides_of_values(result, name)
+    if not sides:
+        return colour(None)
+    return [SIDE_COLOURS[sides[value]] if value in sides else GREY for value in values]
 
 
 def _over_bar(share: Fraction) -> str:

@@ -81,11 +81,11 @@ def result_sheet(result: Result, baseline: Result | None) -> Sheet:
     """A row for each combination of outcomes that the result can have, or that the baseline can."""
     names = list(result.procedure.outcomes)
     headings = [*names, "probability", "exact"]
-    ours = result.distribution()
+    ours = result.in_table_order()
     theirs = {}
     if baseline:
         headings += ["baseline probability", "difference from baseline"]
-        theirs = baseline.distribution()
+        theirs = baseline.in_table_order()
     rows = []
     for outcome in {**ours, **theirs}:
         values = outcome if len(names) > 1 and isinstance(outcome, tuple) else [outcome]

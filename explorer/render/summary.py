@@ -1,13 +1,15 @@
 """The headline figures and the working."""
 
-from collections.abc import Callable, Hashable
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from explorer.model.errors import NoMeaningError
 from explorer.model.inputs import AUTO
-from explorer.model.measures import Measure, exact
+from explorer.model.measures import Measure
 from explorer.model.notation import amount
 from explorer.model.result import Result
 from explorer.model.sides import Side
@@ -15,8 +17,15 @@ from explorer.model.working import Line, Step
 from explorer.render.html import Child, button, card, join, tag
 from explorer.render.style import difference
 
+ARROW = tag("i", "→", aria_hidden="true")
+MOST_EXACT_DENOMINATOR = 99_999  # A longer fraction tells a reader nothing. Exports still hold it.
+
+# Makes a part of the page that depends only on a key. See `Page.piece`.
+Piece = Callable[[Hashable, Callable[[], Markup]], Markup]
+
 
 def tile(label: str, figure: str, below: Child = None, side: str | None = None) -> Markup:
+    """One figure in large type, under its label."""
     return tag(
         f"div.rx-card.rx-headline.rx-{side or 'neutral'}",
         tag("span", label),
@@ -26,83 +35,140 @@ def tile(label: str, figure: str, below: Child = None, side: str | None = None) 
 
 
 def headlines(result: Result, pinned: Result | None = None, *, live: bool = False) -> Markup:
-    """On a `live` page, a notice of results with no meaning links to where they are set."""
-
-    def figure(measure: Measure) -> Markup:
-        try:
-            value = measure.of(result.chance)
-        except NoMeaningError:
-            return tile(measure.label, "–", "withheld", measure.side)
-        below = None
-        if pinned and pinned.withheld:
-            below = "the pinned figure is withheld"
-        elif pinned:
-            before = measure.of(pinned.chance)
-            change = difference(measure.style, value - before)
-            if measure.style == "amount" and value != before:
-                change = ("+" if value > before else "") + amount(value - before)
-            below = f"{change} against pinned {measure.show(before)}"
-        elif measure.style != "amount":
-            below = f"exactly {exact(value)}" if value.denominator < 10**7 else exact(value)
-        note = measure.note and measure.note(result.situation, result.chance)
-        return tile(
-            measure.label, measure.show(value), (below, note and (tag("br"), tag("em", note))), measure.side
-        )
-
-    tiles = map(figure, result.procedure.headlines)
-    notices = (no_meaning(each, live=live) for each in result.meaningless)
+    """The headline figures. On a `live` page, a notice of results with no meaning links to their form."""
+    notices = [no_meaning(cause, live=live) for cause in result.meaningless]
+    tiles = [_headline(measure, result, pinned) for measure in result.headlines]
     return join(notices, tag("div.rx-headlines", tiles, data_key="headlines", role="status"))
 
 
-@lru_cache(maxsize=512)
-def chip(step: Step) -> Markup:
-    says = [each for each in (step.detail, step.source and f"Source: {step.source}.") if each]
-    if step.ruling:
-        says.append(f"{step.ruling.kind.title()}: {step.ruling.says} {step.ruling.why}")
-    selector = "span.rx-chip" + (".rx-ruled" if step.ruling else "") + (".rx-final" if step.final else "")
-    return tag(selector, step.text, data_says=" ".join(says) or None, tabindex=0 if says else None)
+def _headline(measure: Measure, result: Result, pinned: Result | None) -> Markup:
+    try:
+        value = measure.of(result.chance)
+    except NoMeaningError:
+        return tile(measure.label, "–", "withheld", measure.side)
+    below: list[Child] = []
+    if pinned:
+        below.append(_against_pinned(measure, value, pinned))
+    elif result.rounded:
+        below.append("rounded")
+    elif measure.style != "amount" and value.denominator <= MOST_EXACT_DENOMINATOR:
+        below.append(f"exactly {value}")
+    if measure.note and (note := measure.note(result.situation, result.chance)):
+        below += [tag("br"), tag("em", note)]
+    return tile(measure.label, measure.show(value), below, measure.side)
+
+
+def _against_pinned(measure: Measure, value: Fraction, pinned: Result) -> str:
+    if pinned.withheld:
+        return "the pinned figure is withheld"
+    before = measure.of(pinned.chance)
+    if measure.style != "amount" or value == before:
+        change = difference(measure.style, value - before)
+    elif value > before:
+        change = f"+{amount(value - before)}"
+    else:
+        change = amount(value - before)
+    return f"{change} against pinned {measure.show(before)}"
+
+
+def no_meaning(cause: NoMeaningError, *, live: bool = True) -> Markup:
+    """Says why figures are withheld."""
+    link = button("Set the meanings", "meanings") if live else None
+    return tag("div.rx-card.rx-line.rx-withheld", tag("span", str(cause)), link, role="status")
+
+
+def _at_once(key: Hashable, make: Callable[[], Markup]) -> Markup:
+    return make()
+
+
+class _Row(NamedTuple):
+    """All that one row of the working shows."""
+
+    title: str
+    side: Side | None
+    chain: bool
+    steps: tuple[Step, ...]
+    hint: str | None
+
+
+def working(result: Result, piece: Piece = _at_once) -> Markup:
+    """The working's card. Lines that only keep count are folded away, so that the table stays in view."""
+    lines = result.lines
+    if not lines:
+        return Markup()
+    column_line = _column_line(lines)
+    shown = []
+    folded = []
+    for line in lines:
+        hint = _next_column(result) if line is column_line else None
+        row = _Row(line.title, line.side, line.chain, tuple(line.steps), hint)
+        drawn = piece(row, partial(_row, row))
+        if line.folded:
+            folded.append(drawn)
+        else:
+            shown.append(drawn)
+
+    parts = []
+    if shown:
+        parts.append(tag("dl.rx-working", shown, aria_label="The working"))
+    if folded:
+        title = "Other steps" if shown else "The steps"
+        summary = tag("summary", f"{title} ({len(folded)})")
+        parts.append(tag("details.rx-other-steps", summary, tag("dl.rx-working", folded), data_key="others"))
+    if any(step.ruling for line in lines for step in line.steps):
+        parts.append(tag("span.rx-note.rx-key", "dashed: rests on a ruling"))
+    return card("", parts, key="working", kind="rx-working-card")
+
+
+def _column_line(lines: Sequence[Line]) -> Line | None:
+    """The first line that ends in a result; in a rule that finds a column, that is where it does."""
+    chains = [line for line in lines if line.chain and not line.folded]
+    ended = [line for line in chains if line.steps[-1].final]
+    return next(iter(ended or chains), None)
 
 
 def _next_column(result: Result) -> str | None:
     column = result.procedure.column
     if not column or not column.strength or getattr(result.situation, column.name) != AUTO:
         return None
-    more, strength = result.next_column(), result.procedure.inputs[column.strength].label.lower()
+    strength = result.procedure.inputs[column.strength].label.lower()
+    more = result.next_column()
     if more is None:
         return f"More {strength} reaches no better column"
     return f"{more} more {strength} reaches the next column"
 
 
 @lru_cache(maxsize=256)
-def _row(
-    title: str, side: Side | None, chain: bool, steps: tuple[Step, ...], hint: str | None, legend: bool
-) -> Markup:
-    chips: list[Child] = []
-    for step in steps:
-        arrow = bool(chips) and (chain or step.final)
-        chips += [tag("i", "→", aria_hidden="true") if arrow else None, chip(step)]
-    chips.append(tag("span.rx-hint", hint) if hint else None)
-    chips.append(tag("span.rx-note", "dashed: rests on a ruling") if legend else None)
-    return join(tag(f"dt.rx-{side or 'neutral'}", title), tag("dd", chips))
+def _row(row: _Row) -> Markup:
+    """A move of one control leaves most rows as they were."""
+    chips: list[Markup] = []
+    for step in row.steps:
+        if chips and (row.chain or step.final or step.follows):
+            chips.append(ARROW)
+        chips.append(chip(step))
+    if row.hint:
+        chips.append(tag("span.rx-hint", row.hint))
+    return working_row(row.title, chips, row.side)
 
 
-def working(
-    result: Result, piece: Callable[[Hashable, Callable[[], Markup]], Markup] = lambda _, make: make()
-) -> Markup:
-    """`piece` is a page's, for one that stores equal lines once."""
-    lines = result.lines
-    first_chain = next((line for line in lines if line.chain), None)
-    ruled = any(step.ruling for line in lines for step in line.steps)
-
-    def row(line: Line) -> Markup:
-        hint = _next_column(result) if line is first_chain else None
-        said = line.title, line.side, line.chain, tuple(line.steps), hint, ruled and line is lines[-1]
-        return piece(said, lambda: _row(*said))
-
-    body = tag("dl.rx-working", map(row, lines), aria_label="The working")
-    return card("", body, key="working") if lines else Markup()
+def working_row(title: str, content: Child, side: Side | None = None) -> Markup:
+    """A row of the working or of a trace."""
+    return join(tag(f"dt.rx-{side or 'neutral'}", title), tag("dd", content))
 
 
-def no_meaning(cause: NoMeaningError, *, live: bool = True) -> Markup:
-    link = button("Set the meanings", "meanings") if live else None
-    return tag("div.rx-card.rx-line.rx-withheld", tag("span", str(cause)), link, role="status")
+def chip(step: Step) -> Markup:
+    """One step. Pointing at it gives its chances, its source and its ruling."""
+    selector = "span.rx-chip"
+    says = []
+    if step.detail:
+        says.append(step.detail)
+    if step.source:
+        says.append(f"Source: {step.source}.")
+    if step.ruling:
+        selector += ".rx-ruled"
+        says.append(f"{step.ruling.kind.title()}: {step.ruling.says} {step.ruling.why}")
+    if step.final:
+        selector += ".rx-final"
+    if not says:
+        return tag(selector, step.text)
+    return tag(selector, step.text, data_says=" ".join(says), tabindex=0)

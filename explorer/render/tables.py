@@ -148,8 +148,10 @@ def _plain_cell(table: Table, cell: Cell, badge: Badge | None) -> Markup:
     return tag(selector, content, data_says=says, tabindex=-1)
 
 
-def _chance_words(light: Light, cell: Cell) -> str:
+def _chance_words(table: Table, light: Light, cell: Cell) -> str:
     share = light.cells[cell]
+    if not table.dice:
+        return f" It is looked up on {percent(share)} of rolls ({exact(share)}), for “{light.name}”."
     return f" {light.name}: {percent(share)} ({exact(share)})."
 
 
@@ -169,9 +171,14 @@ class _Grid:
             self.lights = []
             self.rolled = set()
         self.lit = {cell for light in self.lights for cell in light.cells}
-        self.live_lines: set[int] = set()
-        if table.dice:
-            self.live_lines = set(map(self._line_of, self.lit))
+        self.live_lines: set[int] = set()  # Those that a roll is made in, whatever other dice do.
+        self.possible_lines: set[int] = set()  # Those that an earlier roll chooses between.
+        for light in self.lights if table.dice else ():
+            lines = set(map(self._line_of, light.cells))
+            if len(lines) == 1:
+                self.live_lines |= lines
+            else:
+                self.possible_lines |= lines
         self.read_lines = set(map(self._line_of, lighting.used))
         self.tab_stop = min(self.lit or lighting.used or [(0, 0)])
 
@@ -240,7 +247,10 @@ class _Grid:
         if of_row == self.table.dice_across:  # It heads a line.
             if index in self.live_lines:
                 selector += ".rx-live"
-            elif index == lighting.before and index not in self.read_lines:
+            elif index in self.possible_lines:
+                selector += ".rx-possible"
+                says.append("The dice may lead here.")
+            if index == lighting.before and index not in self.live_lines | self.read_lines:
                 selector += ".rx-before"
                 says.append("Where the odds stood before shifts.")
             if lighting.picker:
@@ -291,8 +301,8 @@ class _Grid:
         if lights := [light for light in self.lights if cell in light.cells]:
             style = self._heat(max(light.cells[cell] for light in lights))
         for light in lights:
-            content += tag("small", self._initial(light), percent(light.cells[cell]))
-            says += _chance_words(light, cell)
+            content += tag("small", self._before_chance(light), percent(light.cells[cell]))
+            says += _chance_words(table, light, cell)
         if cell in lighting.changed:
             says += f" Changed from {lighting.changed[cell]}."
 
@@ -305,12 +315,15 @@ class _Grid:
         tabindex = 0 if cell == self.tab_stop else -1
         return tag(selector + marks, content, style=style, data_says=says, tabindex=tabindex, **wiring)
 
-    def _initial(self, light: Light) -> str:
-        """Tells a roll's chances from those of the others on the same table."""
-        if len(self.lights) == 1:
-            return ""
-        name = light.side or light.name
-        return f"{name[0].upper()} "
+    def _before_chance(self, light: Light) -> str:
+        """Tells one roll's chances from another's, and a cell that is looked up from one that is rolled."""
+        words = ""
+        if len(self.lights) > 1:
+            name = light.side or light.name
+            words = f"{name[0].upper()} "
+        if not self.table.dice:
+            words += "read on "
+        return words
 
     def _box(self, cell: Cell, name: str) -> Markup:
         """The box in which a cell is edited. It holds what was typed, if that was refused."""
@@ -340,7 +353,7 @@ class _Grid:
         return tag("tr.rx-refusal", tag("td", alert(why), colspan=width), data_key="refusal")
 
     def _strip(self, light: Light) -> Markup:
-        name = "Chance"
+        name = "Chance" if self.table.dice else "Read on"
         if light.side:
             name = light.side.title()
         elif len(self.strips) > 1:
@@ -355,7 +368,7 @@ class _Grid:
         if (light.name, cell) in self.lighting.rolled:
             selector += ".rx-rolled"
         share = light.cells[cell]
-        says = self.table.meaning(cell) + _chance_words(light, cell)
+        says = self.table.meaning(cell) + _chance_words(self.table, light, cell)
         return tag(selector, percent(share), style=self._heat(share), data_says=says, tabindex=-1)
 
     def legend(self) -> Markup | None:

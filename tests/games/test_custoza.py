@@ -85,7 +85,7 @@ def test_an_edited_cell_can_change_hands():
     ],
 )
 def test_assault_modifiers(inputs, drm):
-    assert final(assault(**inputs), "Assault roll") == f"2d6 {drm:+}"
+    assert final(assault(**inputs), "Assault roll") == f"2d6 {drm:+}".removesuffix(" +0")
 
 
 def test_a_countercharge_on_infantry_is_ignored_and_says_so():
@@ -149,7 +149,10 @@ def test_fire():
 )
 def test_fire_column_and_modifiers(inputs, column, drm):
     result = fire(**inputs)
-    assert (final(result, "Column"), final(result, "Fire roll")) == (column, f"2d6 {drm:+}")
+    assert (final(result, "Column"), final(result, "Fire roll")) == (
+        column,
+        f"2d6 {drm:+}".removesuffix(" +0"),
+    )
 
 
 def test_a_check_costs_status_by_its_margin():

@@ -141,10 +141,14 @@ def test_the_modifiers_that_are_shown_add_up_to_the_one_that_is_rolled(key):
         before = {line.title: [step.text for step in line.steps] for line in result.working.lines}
         # A row's later throws, after a tie, rest on modifiers that are counted anew.
         for row, throw in {each.name: each.throw for each in traced.events[::-1] if each.throw}.items():
-            texts = before.get("Each check" if key == "custoza.movement" else row, [])
+            texts = before.get("Each check", [])  # Movement has one row of modifiers for all its checks.
             shown = sum(int(found[1]) for text in texts if (found := re.search(r": ([+-]\d+)$", text)))
             shown += added(traced, r": ([+-]\d+)$", row)
-            if key == "custoza.assault" and row.endswith("check"):
+            if key == "custoza.assault" and row.endswith("check") and not said(traced, "(other mod)", row):
                 part = landed(traced, "Assault roll").split("/")[row.startswith("Defender")]
-                shown += int(re.search(rf"on cc{part.strip(' )')[-1]} ([+-]\d)", " ".join(texts))[1])
+                shown += int(
+                    re.search(rf"on cc{part.strip(' )')[-1]} ([+-]\d)", " ".join(said(traced, "(.*)", row)))[
+                        1
+                    ]
+                )
             assert shown == (throw.drm or 0), (row, result, traced.faces)

@@ -3,6 +3,7 @@
 from fractions import Fraction as F
 
 from explorer.gamefile.files import parse_game
+from explorer.games import galicia
 
 GAME = '''
 format = 2
@@ -60,7 +61,7 @@ def test_each_turn_that_a_heading_names_has_its_own_row_and_chances():
 for turn in range(2):
     ## Volley {turn + 1}
     loss += effect[roll("d6", drm=turn)]""")
-    assert list(map(str, result.lines))[-2:] == ["Volley 1: d6 +0", "Volley 2: d6 +1"]
+    assert list(map(str, result.lines))[-2:] == ["Volley 1: d6", "Volley 2: d6 +1"]
     assert [(light.name, light.cells[0, 1]) for light in result.lights] == [
         ("Volley 1", F(2, 6)),
         ("Volley 2", F(3, 6)),
@@ -75,3 +76,55 @@ defender_sum = 2  # theirs
 loss = attacker_sum + defender_sum  # in all"""
     sides = {line.title: line.side for line in result_of(rules).lines}
     assert sides == {"Strengths": None, "Defender's guns": "defender"}
+
+
+def folded(rules):
+    return [line.title for line in result_of(rules).lines if line.folded]
+
+
+def test_lines_that_only_keep_count_are_folded():
+    rules = """spare = 2
+die = roll("d6")
+cost = effect[die]
+doubled = cost * spare
+loss = doubled + 1  # one more"""
+    assert folded(rules) == ["Spare", "Doubled"]
+    many = "".join(f'die{number} = roll("d2")\n' for number in range(8)) + "loss = 0"
+    assert folded(many) == ["Die6", "Die7", "Loss"]
+
+
+def test_a_starting_value_and_an_amount_in_a_loop_do_not_pass_for_results():
+    rules = 'loss = 4\nwhile loss > 0 and roll("d6") > 2:\n    loss -= 1'
+    assert working(rules) == ["Loss: at first 4; d6, repeated; -1 at a time"]
+    assert working("loss = 4\nloss -= 1") == ["Loss: at first 4; -1"]
+    rules = 'loss = "steady"\nif roll("2d6") > 7:\n    loss = "shaken"'
+    assert working(rules) == ["Loss: at first steady; 2d6 → shaken (41.7% of rolls)"]
+
+
+def test_a_value_that_a_later_branch_may_replace_is_not_given_as_a_chance_of_ending_so():
+    rules = """die = roll("d6")
+if die > 3:
+    loss = "shaken"
+else:
+    loss = "steady"
+"""
+    assert working(rules)[-1] == "Loss: shaken (50.0% of rolls); steady (50.0% of rolls)"
+    last = working(f'{rules}if die == 6:\n    loss = "broken"')[-1]
+    assert last.startswith("Loss: at first shaken (50.0% of rolls)")
+
+
+def test_a_cell_that_is_looked_up_says_so():
+    assert working('die = roll("d6")\nloss = effect[die]')[-1] == "Loss: looks up Effect: 0 to 2"
+
+
+def test_a_trace_shows_all_that_is_added_to_a_roll_and_no_value_twice():
+    assert trace('loss = roll("d6")', 5) == []
+    assert trace('skill = 3\nloss = roll("d6") + skill - 1', 5) == ["skill − 1: +2", "7"]
+    assert trace('skill = 3\nloss = roll("d6", drm=skill)', 5) == ["skill: +3"]
+    assert trace('loss = hits(3, "d6", at_least=5)', 5, 1, 6) == ["2 hits"]
+    rules = '## Shot\ndrm = 2\ndrm += 1  # flank\nloss = roll("d6", drm=drm)'
+    assert trace(rules, 5) == ["flank: +1", "other modifiers: +2"]
+
+
+def test_a_picked_column_says_so():
+    assert str(galicia.combat(column="3:1").lines[0]).startswith("Column: 3:1 picked directly")

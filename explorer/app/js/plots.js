@@ -5,6 +5,7 @@ import { download, findAll } from "./dom.js";
 import { loadScript } from "./packed.js";
 import { picture } from "./pictures.js";
 
+const LEADING_PX = 2; // The blank above and below a line of text.
 const DEFENDER_BLUE = "#0072B2"; // Too dim on a dark page.
 const PALER_BLUE = "#3D9BD6";
 const PRINTED_COLOURS = ["#1c2330", "#cfd3d8", "#ffffff"];
@@ -25,6 +26,33 @@ function themed(figure, [ink, grid, paper]) {
     trace.type === "bar" && (trace.marker?.opacity ?? 1) < 1 ? { insidetextfont: { color: ink }, ...trace } : trace,
   );
   return { data, layout: { ...figure.layout, template } };
+}
+
+/** @type {(one: DOMRect, other: DOMRect) => boolean} */
+function overlap(one, other) {
+  const across = Math.min(one.right, other.right) - Math.max(one.left, other.left);
+  const down = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
+  return across > 0 && down > LEADING_PX;
+}
+
+/**
+ * Where the figures on bars or squares would overprint, the larger is kept. Pointing still gives the others.
+ * @param {HTMLElement} element
+ */
+function hideCrowdedLabels(element) {
+  const labels = findAll(element, ".bartext, .heatmap-label text").map((label) => ({
+    label,
+    box: label.getBoundingClientRect(),
+    size: Number.parseFloat(label.textContent ?? "") || 0,
+  }));
+  labels.sort((one, other) => other.size - one.size);
+  /** @type {DOMRect[]} */
+  const taken = [];
+  for (const { label, box } of labels) {
+    const crowded = taken.some((other) => overlap(box, other));
+    label.style.visibility = crowded ? "hidden" : "";
+    if (!crowded) taken.push(box);
+  }
 }
 
 /**
@@ -74,6 +102,7 @@ export function plotPainter(root, host) {
     for (const blank of findAll(element, ".textpoint:empty")) blank.remove();
     const first = !element.on;
     window.Plotly.react(element, data, { ...layout, ...size }, { displayModeBar: false });
+    hideCrowdedLabels(element);
     element.classList.remove("rx-stale");
     const act = element.dataset.click;
     if (!first || !act) return;

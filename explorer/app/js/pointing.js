@@ -61,7 +61,7 @@ const centred = new WeakMap();
  * @param {HTMLElement} root
  */
 export function centreLiveColumns(root) {
-  for (const live of findAll(root, '.rx-scroll thead .rx-live, .rx-tabs [aria-selected="true"]')) {
+  for (const live of findAll(root, '.rx-scroll thead :is(.rx-live, .rx-possible.rx-before), .rx-tabs [aria-selected="true"]')) {
     const box = closest(live, ".rx-scroll, .rx-tabs");
     const state = `${live.textContent} ${box?.clientWidth}`;
     if (!box || centred.get(box) === state) continue;

@@ -14,6 +14,8 @@ from explorer.language.values import NONE, Constant, Op, Value, calling, listed
 from explorer.model.errors import RuleError
 from explorer.model.working import Ruling
 
+_PICKED = Sentence("{column} picked directly")
+
 
 def _plain_wording(builder: Builder, node: ast.AST, role: Role, name: str) -> Wording:
     line = builder.calling.lineno
@@ -32,6 +34,14 @@ def _without_citations(builder: Builder, node: ast.stmt, comment: str) -> tuple[
             raise builder.scope.source.in_comment(node, f"[{key}]").unknown("ruling", key, rulings)
     words = CITATION.sub(lambda found: "" if found[1] in rulings else found[0], comment)
     return words, next(iter(cited), None)
+
+
+def _formula(node: ast.stmt) -> ast.expr | None:
+    """The part of a line that gives the value which its step shows."""
+    match node:
+        case ast.Assign([ast.Name()], value) | ast.AugAssign(_, ast.Add(), value) | ast.Return(value):
+            return value
+    return None
 
 
 def word(builder: Builder, node: ast.stmt, role: Role, name: str = "") -> int:
@@ -54,6 +64,7 @@ def word(builder: Builder, node: ast.stmt, role: Role, name: str = "") -> int:
         shows_value=not says_all,
         looped=builder.loops > 0,
         final=final,
+        formula=_formula(node),
     )
     builder.step = len(builder.wordings)
     builder.wordings.append(wording)
@@ -82,12 +93,23 @@ def remark(builder: Builder, node: ast.stmt) -> None:
         tell(builder, step, node)
 
 
+def picked(builder: Builder, node: ast.If, column: Value) -> None:
+    """Says that the column was picked, where a rule skips the lines that would work it out."""
+    if any(wording.sentence is _PICKED for wording in builder.wordings):
+        return
+    step = len(builder.wordings)
+    wording = replace(_plain_wording(builder, node, "sets", ""), owner="column", sentence=_PICKED)
+    builder.wordings.append(wording)
+    _add_tell(builder, step, [column, column])
+
+
 def roll(builder: Builder, node: ast.Call, told: Sequence[Value]) -> int:
     """A roll's own step, which rests on the same ruling as its line."""
-    wording = _plain_wording(builder, node, "roll", "")
+    wording = replace(_plain_wording(builder, node, "roll", ""), formula=node, looped=builder.loops > 0)
     step = len(builder.wordings)
     if builder.step < step:
-        wording = replace(wording, ruling=builder.wordings[builder.step].ruling)
+        within = builder.wordings[builder.step]
+        wording = replace(wording, ruling=within.ruling, within=within)
     builder.wordings.append(wording)
     _add_tell(builder, step, told)
     return step

@@ -185,6 +185,8 @@ def branch(builder: Builder, node: ast.If) -> None:
         else_line = source.else_of(node)
         if else_line:
             narration.remark(builder, else_line)
+        if picks and not node.orelse:
+            narration.picked(builder, node, Variable(builder.pick, COLUMN))
         builder.run(node.orelse)
 
     builder.block.append(If(test, body.block, otherwise.block, picks))
