@@ -50,6 +50,7 @@ class Shape:
     """The kind of each field of a result."""
 
     fields: tuple[tuple[str, Kind], ...]
+    of_unit: bool = False
 
 
 def one(name: str, which: object = None) -> Kind:
@@ -62,9 +63,14 @@ def either(kinds: Iterable[Kind]) -> Kind:
     return NOTHING.union(*kinds)
 
 
-def with_fields(fields: Mapping[str, Kind]) -> Kind:
-    """The kind of a result with some fields."""
-    return one("fields", Shape(tuple(fields.items())))
+def with_fields(fields: Mapping[str, Kind], *, of_unit: bool = False) -> Kind:
+    """The kind of a result, or a unit of a force, with some fields."""
+    return one("fields", Shape(tuple(fields.items()), of_unit))
+
+
+def is_unit(kind: Kind) -> bool:
+    """Whether a value is sure to be a unit of a force."""
+    return all(isinstance(sort.which, Shape) and sort.which.of_unit for sort in kind)
 
 
 def fields_of(kind: Kind) -> dict[str, Kind]:

@@ -189,6 +189,8 @@ def steps(path: tuple[Record, ...]) -> tuple[Fields, ...]:
 
 def as_outcome(value: object) -> object:
     """A value as an outcome: a number, true or false, or text."""
+    if type(value) is int and -_TOO_BIG < value < _TOO_BIG:
+        return value
     if isinstance(value, Column | Fields):
         return value.text
     if isinstance(value, int | Fraction):

@@ -104,6 +104,7 @@ class Op:
     PICKED_COLUMN = on_table("({1} if {1} == {2} else tables[{0}].line_axis.column({1}))")
 
     # Forces.
+    UNIT_NAME = Operation("{0}.text")
     LOSE = calling(Force.lose, work=50)
     JOIN = calling(Force.joined, work=500)
 

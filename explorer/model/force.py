@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, Self, TypeAlias
@@ -65,6 +65,7 @@ class Roster:
         self.names = tuple(names)
         self.columns = tuple(columns)
         fields = [identifier(column) for column in columns]
+        self._fields = dict(zip(columns, fields, strict=True))
         self._cells = [dict(zip(fields, row, strict=True)) for row in cells]
         self.full_steps = tuple(self._full_steps(row) for row in range(len(names)))
         self._rows = self._rows_by_name()
@@ -120,7 +121,7 @@ class Roster:
 
     def field(self, column: str) -> str:
         """A column's name as a unit's field. Every roster has steps."""
-        name = identifier(column)
+        name = self._fields.get(column) or identifier(column)
         if name != STEPS and name not in self._cells[0]:
             raise unknown(f"{self.title} column", column, self.columns)
         return name
@@ -135,7 +136,7 @@ class Roster:
     def number(self, row: int, steps: int, field: str) -> int | Fraction:
         """A field of a unit that must be a number."""
         value = self.unit(row, steps)[field]
-        if not isinstance(value, int | Fraction):
+        if not isinstance(value, (int, Fraction)):
             raise InputError(f"{self.title}, row {self.names[row]}: {field} is “{value}”, not a number.")
         return value
 
@@ -327,11 +328,11 @@ class Force(str):
                 more += taken
         return self.roster.force(counts)
 
-    def numbers(self, column: str) -> Iterator[tuple[int | Fraction, int]]:
+    def numbers(self, column: str) -> list[tuple[int | Fraction, int]]:
         """For each stack, its cell in a column and how many units it has."""
         field = self.roster.field(column)
-        for row, steps, units in self.stacks:
-            yield self.roster.number(row, steps, field), units
+        number = self.roster.number
+        return [(number(row, steps, field), units) for row, steps, units in self.stacks]
 
     def total(self, column: str) -> int | Fraction:
         """A column added up over its units. For `Steps`, the steps left."""

@@ -1,7 +1,7 @@
 """Land battles beside aacalc2: `python -m tests.benchmarks.armies`.
 
-The rule is land_battle.toml as it is written. Every battle starts with nothing remembered, both sides' chances
-of winning must agree, and each figure is the median of the process's CPU time once the code is warm.
+The rule is land_battle.toml as it is written. Every battle starts with nothing remembered, the attacker's
+chance must be the same in both, and each figure is the median of the process's CPU time once it is warm.
 """
 
 import gc
@@ -30,7 +30,9 @@ BATTLE = game("land_battle.toml").procedure("battle")
 def peer_timings():
     """Its own script, with one more battle."""
     script = (PEER / "time.mjs").read_text("utf-8")
-    script = script.replace("./aacalc2.mjs", (PEER / "aacalc2.mjs").as_uri()).replace("\n];", f"\n{LARGEST}\n];", 1)
+    script = script.replace("./aacalc2.mjs", (PEER / "aacalc2.mjs").as_uri()).replace(
+        "\n];", f"\n{LARGEST}\n];", 1
+    )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "time.mjs"
         path.write_text(script, "utf-8")
@@ -81,7 +83,10 @@ def main():
         target = ratios["100 v 100", retreat] if name == "300 v 300" else MOST_TIMES.get(name)
         memory = megabytes(battle)
         times = f"{ours:,.1f} ms | {battle['ms']:,.1f} ms | {ratio:.2f}"
-        print(f"| {name} | {retreat} | {times} | {f'{target:.2g}' if target else ''} | {memory:.0f} MB |", flush=True)
+        print(
+            f"| {name} | {retreat} | {times} | {f'{target:.2g}' if target else ''} | {memory:.0f} MB |",
+            flush=True,
+        )
         if (target and ratio > target) or memory > MOST_MEGABYTES:
             missed.append(f"{name}, {retreat}")
     print(f"Missed: {'; '.join(missed)}." if missed else "Every target is met.")

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from itertools import permutations
 from typing import NamedTuple
 
-from explorer.language import kinds
+from explorer.language import kinds, operations
 from explorer.language.compiler.builder import Builder
 from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, Kind, is_known_text
 from explorer.language.operations import as_number
@@ -119,6 +119,11 @@ def equal(builder: Builder, left: Operand, right: Operand) -> Value:
         return Value(Op.EQUAL, as_printed, TRUTH)
     if _is_exact(one.kind, other.kind) or _has_twins(one.kind) or _has_twins(other.kind):
         return Value(Op.EQUAL, [one, other], TRUTH)
+    if one.operation is Op.UNIT_NAME and isinstance(other, Constant):
+        # A loop over a large force asks this very often, so the rows that match are found now.
+        builder.spend(left.node, len(one.kind) // 5)
+        rows = frozenset(name for name in _texts(one.kind) if operations.same(name, other.value))
+        return Value(Op.IN_WRITTEN_LIST, [one, Constant(rows)], TRUTH)
     return Value(Op.SAME, [one, other], TRUTH)
 
 

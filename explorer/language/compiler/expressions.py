@@ -106,6 +106,8 @@ def field(builder: Builder, node: ast.Attribute) -> Value:
     if word not in fields:
         advice = nearest(word, fields) or f" It has: {', '.join(fields)}."
         raise place.mistake(f"There is no field {node.attr!r}.{advice}")
+    if word == "name" and kinds.is_unit(value.kind):
+        return Value(Op.UNIT_NAME, [value], fields[word])
     if len(value.kind) == 1:
         return Value(Op.INDEX, [value, Constant(word)], fields[word])
     return Value(Op.FIELD, [value, Constant(word)], fields[word], place)

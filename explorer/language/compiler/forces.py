@@ -63,7 +63,7 @@ def units(builder: Builder, node: ast.expr, value: Value) -> Value:
     if not roster:
         raise builder.at(node).mistake("Only a procedure's rules can go through a force.")
     builder.spend(node, (len(roster.names) + len(roster.columns)) // 10)
-    unit = kinds.with_fields(_fields(builder, value, roster))
+    unit = kinds.with_fields(_fields(builder, value, roster), of_unit=True)
     return Value(_UNITS, [value], kinds.one("list", (unit,)))
 
 

@@ -203,11 +203,15 @@ class _Chain:
             ways += len(move)
             bits += max(share.as_integer_ratio()[1].bit_length() for share in move.values())
         work = ways * (1 + bits // 2000)
-        return work * 10 if self._loop.chooses else work
+        return work * 10 if self._chooses() else work
+
+    def _chooses(self) -> bool:
+        points = self._run.flow.cuts.points
+        return any(points[label].role == "pause" for label, _ in self._moves)
 
     def _taken(self) -> dict[Node, Nodes]:
         """Each node's move under the best options."""
-        if not self._loop.chooses:
+        if not self._chooses():
             return {node: moves[0] for node, moves in self._moves.items()}
         run = self._run
         points = run.flow.cuts.points
@@ -331,7 +335,8 @@ class _GridLoop:
         return all(matrices.worth_on_entry(worths, way, shares) < 0.5 for way, shares in self._entries)
 
     def _exits(self, matrices: Matrices) -> Shares:
-        if self._loop.chooses:
+        chooses = any(phase.is_choice for phase in self._grid.phases)
+        if chooses:
             matrices.decide(
                 lambda phase: self._run.aim(phase.point), self._exit_worths, len(self._run.flow.goals)
             )
@@ -341,7 +346,7 @@ class _GridLoop:
                 pairs, shares = matrices.states(mass)
                 for state, share in zip(self._at_exit(phase, pairs), shares, strict=True):
                     exits[state] = exits.get(state, 0.0) + share
-        if self._loop.chooses:
+        if chooses:
             self._run.grids.append(GridPicks(self._sides, self._grid, matrices))
         return exits
 

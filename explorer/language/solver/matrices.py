@@ -24,6 +24,8 @@ MOST_UNKNOWNS = 2000  # In one row.
 MOST_REVISIONS = 40
 NOWHERE = -1  # Where a way leads for a pair of states that never takes it.
 _BLOCK = 48  # Unknowns that are solved for at once.
+_TILE = 500_000  # Multiplications.
+_TILE_WIDTH = 56
 _CERTAIN = 1 - 1e-13
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -169,6 +171,25 @@ def _losses(wear: Wear, own: _Order, other: _Order) -> _Losses:
     counts = np.repeat(np.arange(len(after_hits)), own.size)
     moves = np.tile(every, len(after_hits)), counts, np.concatenate(after_hits), np.ones(len(counts))
     return _AnyLosses(thrown, own.size, moves)
+
+
+def _product(rows: Floats, matrix: Floats, *, skips_below: bool) -> Floats:
+    """A matrix product, in tiles too small to be shared between threads, which cost more than they save.
+
+    With `skips_below`, the matrix has only zeros below its diagonal.
+    """
+    size = len(matrix)
+    if len(rows) * size * size <= _TILE:
+        return rows @ matrix
+    product = np.empty(rows.shape)
+    for left in range(0, size, _TILE_WIDTH):
+        right = left + _TILE_WIDTH
+        depth = min(right, size) if skips_below else size
+        columns = matrix[:depth, left:right]
+        height = max(_TILE // (depth * _TILE_WIDTH), 1)
+        for top in range(0, len(rows), height):
+            np.matmul(rows[top : top + height, :depth], columns, out=product[top : top + height, left:right])
+    return product
 
 
 def _solved(links: Floats, sums: Floats, block: int) -> Floats:
@@ -319,6 +340,7 @@ class Matrices:
         returning = [lead[:, :, None] == numbers for lead in leads]
         landed = np.zeros((count, *self._shape))
         block = self._block(count)
+        downhill = self._second.downhill
 
         for row, visits in enumerate(entering):
             if cycles:
@@ -335,7 +357,7 @@ class Matrices:
             for index, exchange in enumerate(exchanges):
                 targets, chances = exchange.first.onward(row)
                 chances *= visits[:, index]
-                landed[index, targets] += chances @ matrices[index]
+                landed[index, targets] += _product(chances, matrices[index], skips_below=downhill)
 
         if cycles:
             self._check_not_stuck(exchanges, leads, entering)
@@ -441,9 +463,12 @@ class Matrices:
                 if not cycles:
                     after[index, row] = worths[exchange.routes[row], row, self._columns]
                 targets, chances = exchange.first.onward(row)
+                # Taken from the last state to the first, the transpose too has nothing below its diagonal.
+                turned = np.ascontiguousarray(matrices[index][::-1, ::-1].T)
                 for place in range(size):
-                    onward = after[index, targets, :, place] @ matrices[index].T
-                    sums[:, index, place] = np.einsum("ij,ij->j", onward, chances)
+                    later = np.ascontiguousarray(after[index, targets, ::-1, place])
+                    onward = _product(later, turned, skips_below=self._second.downhill)
+                    sums[:, index, place] = np.einsum("ij,ij->j", onward[:, ::-1], chances)
                 worths[exchange.phase.number, row] = sums[:, index]
             if not cycles:
                 self._choose(choices, row, worths)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, cast
@@ -36,9 +35,10 @@ class Worked(Chance[T]):
 
 def sum_of(terms: Sequence[Term], budget: Budget) -> Worked[Amount]:
     """The chance of each total."""
-    if budget.rounded and all(_Arrays.suits(throw) for throw, _ in terms):
+    if budget.rounded:
         arrays = budget.remembered(_Arrays, _Arrays)
-        return arrays.sum_of(terms, budget)
+        if all(arrays.suits(throw) for throw, _ in terms):
+            return arrays.sum_of(terms, budget)
     weights: Mapping[Amount, float] = {0: 1}
     total = 1
     for throw, times in terms:
@@ -84,8 +84,9 @@ class _Arrays:
         self._repeats: dict[Chance[Amount], list[_Spread]] = {}  # By how many times it is made.
         self._sums: dict[tuple[Term, ...], _Spread] = {}
 
-    @staticmethod
-    def suits(throw: Chance[Amount]) -> bool:
+    def suits(self, throw: Chance[Amount]) -> bool:
+        if throw in self._repeats:
+            return True
         values = throw.weights
         return all(isinstance(value, int) for value in values) and max(values) - min(values) < MOST_SPAN
 
@@ -142,9 +143,9 @@ def force_hits(force: Force, one: Dice, at_least: Bound, at_most: Bound, budget:
     """How many of a force's units hit, when each throws once against its own cells."""
 
     def work_out() -> Worked[Amount]:
-        alike: Counter[tuple[float, float]] = Counter()
+        alike: dict[tuple[float, float], int] = {}
         for bounds, units in _bounds(force, at_least, at_most):
-            alike[bounds] += units
+            alike[bounds] = alike.get(bounds, 0) + units
         budget.spend(5 + len(force.stacks) + len(alike) * len(one.totals))
         if budget.rounded:
             return sum_of([(dice.hits(1, one, *bounds), units) for bounds, units in alike.items()], budget)
