@@ -59,9 +59,9 @@ def _faces(typed: str) -> list[int | str]:
 def roll_card(page: Page, result: Result) -> tuple[Markup | None, list[Event]]:
     """The card, if the dice are out, and what they did. Each new situation reads them afresh."""
     declared = _dice(page.session)
-    typed = page.option(declared)
-    if typed is None:
+    if declared.name not in page.session.options:
         return None, []
+    typed = page.option(declared)
     box = tag("input", type="text", value=typed, data_act="option", data_name=declared.name, data_live=True)
     tools = tag(
         "div.rx-tools",

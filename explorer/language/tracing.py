@@ -171,7 +171,9 @@ class Tracer(Follower):
         (told,) = said.cases
         value = told[0]
         is_bare = not (wording.sentence or wording.ruling or wording.heading)
-        if is_bare and wording.role == "sets" and shown(value) == self._just_rolled:
+        events = self._player.events
+        is_after_roll = self._just_rolled is not None and bool(events) and events[-1].name == said.title
+        if is_bare and wording.role == "sets" and is_after_roll and shown(value) == self._just_rolled:
             return None
         total = wording.sum
         if total and total.modifies_rolls and (added := self._added_to_rolls(total, value)) is not None:
@@ -183,7 +185,15 @@ class Tracer(Follower):
             return step._replace(follows=True)
         if total and is_bare and is_number(value):
             step = step._replace(text=f"{total.words} = {step.text}")
-        return step._replace(follows=self._just_rolled is not None and not wording.heading)
+        elif is_bare and not (is_after_roll or said.cells or wording.looped) and self._is_outcome(wording):
+            return None  # The trace ends with every outcome.
+        return step._replace(follows=is_after_roll and not wording.heading)
+
+    def _is_outcome(self, wording: Wording) -> bool:
+        """Whether a step sets an outcome, which no other step goes on to add to."""
+        if wording.name not in self._rule.kinds:
+            return False
+        return not any(other.adds and other.name == wording.name for other in self._rule.wordings)
 
     def _added_to_rolls(self, total: Sum, value: object) -> int | Fraction | None:
         """What the terms that are not rolls came to. None unless all are numbers."""

@@ -131,8 +131,12 @@ def _bars(plot: Bars, result: Result, pinned: Result | None, at_least: bool) -> 
             tallest = max(tallest, *before)
             bars, outlines = _with_pinned(bars, outcome, labels, now, before)
             traces.append({**outlines, "showlegend": index == 0})
-        marker = paint(_fill(plot, index, values, result), "/" * (index % 2))
-        traces.append({**bars, "name": series_name(declared, index), "marker": marker})
+        fill = _fill(plot, index, values, result)
+        bars["marker"] = paint(fill, "/" * (index % 2))
+        bars["name"] = series_name(declared, index)
+        if isinstance(fill, list):  # A legend would show only the first bar's colour.
+            bars["showlegend"] = False
+        traces.append(bars)
 
     headroom = 1.25 if pinned else 1.12  # For the figures over the bars.
     up = axis(tickformat=".0%", range=[0, float(tallest) * headroom])

@@ -322,7 +322,7 @@ class _Grid:
             name = light.side or light.name
             words = f"{name[0].upper()} "
         if not self.table.dice:
-            words += "read on "
+            words += "looked up "
         return words
 
     def _box(self, cell: Cell, name: str) -> Markup:
@@ -353,7 +353,7 @@ class _Grid:
         return tag("tr.rx-refusal", tag("td", alert(why), colspan=width), data_key="refusal")
 
     def _strip(self, light: Light) -> Markup:
-        name = "Chance" if self.table.dice else "Read on"
+        name = "Chance" if self.table.dice else "Looked up"
         if light.side:
             name = light.side.title()
         elif len(self.strips) > 1:

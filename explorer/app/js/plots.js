@@ -32,7 +32,25 @@ function themed(figure, [ink, grid, paper]) {
 function overlap(one, other) {
   const across = Math.min(one.right, other.right) - Math.max(one.left, other.left);
   const down = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
-  return across > 0 && down > LEADING_PX;
+  return across > 1 && down > LEADING_PX;
+}
+
+/**
+ * Where bars are too narrow for their figures, those go without the per cent sign, which the axis has.
+ * @param {HTMLElement} element
+ */
+function shortenCrowdedLabels(element) {
+  const labels = findAll(element, ".bartext-outside");
+  if (!labels.length) return;
+  const boxes = labels.map((label) => label.getBoundingClientRect());
+  const bars = findAll(element, ".bars .point > path").map((bar) => bar.getBoundingClientRect());
+  const others = [...boxes, ...bars];
+  const crowded = boxes.some((box) => others.some((other) => other !== box && overlap(box, other)));
+  if (!crowded) return;
+  for (const label of labels) {
+    const firstLine = label.firstElementChild ?? label;
+    firstLine.textContent = firstLine.textContent?.replace(/%$/, "") ?? "";
+  }
 }
 
 /**
@@ -102,6 +120,7 @@ export function plotPainter(root, host) {
     for (const blank of findAll(element, ".textpoint:empty")) blank.remove();
     const first = !element.on;
     window.Plotly.react(element, data, { ...layout, ...size }, { displayModeBar: false });
+    shortenCrowdedLabels(element);
     hideCrowdedLabels(element);
     element.classList.remove("rx-stale");
     const act = element.dataset.click;
