@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from explorer.app.forces import RefusedText, roster_control, swap_button
 from explorer.app.page import Feature, Page
 from explorer.app.session import Action, Session
 from explorer.model.errors import InputError, unknown
@@ -41,8 +42,7 @@ def control(
     elif isinstance(declared, Choice):
         body = _drop_down(declared, value, barred, wiring)
     elif isinstance(declared, RosterInput):
-        box = tag("input", type="text", value=value, **wiring, aria_label=declared.title)
-        body = tag("label", tag("span", declared.label), box)
+        body = tag("div", roster_control(declared, value), inert=bool(off))
     else:
         raise NotImplementedError(f"No control for a {type(declared).__name__}.")
     if off:
@@ -110,13 +110,15 @@ def fold(title: str, *body: Child, key: str) -> Markup:
     return tag("details.rx-fold", tag("summary", title), body, data_key=key)
 
 
-def situation_controls(procedure: Procedure, situation: Situation, hidden: Collection[str] = ()) -> Markup:
+def situation_controls(
+    procedure: Procedure, situation: Situation, hidden: Collection[str], refused: RefusedText
+) -> Markup:
     """Every input of a procedure, in its groups, with rare ones and rulings folded away."""
-    draw = partial(situation_control, procedure, situation=situation)
+    draw = partial(situation_control, procedure, situation=situation, refused=refused)
     inputs = [declared for name, declared in procedure.inputs.items() if name not in hidden]
     usual = [declared for declared in inputs if not declared.ruling]
     rulings = [declared for declared in inputs if declared.ruling]
-    parts = [_examples(procedure, situation), grouped(usual, draw, situation)]
+    parts = [_examples(procedure, situation), swap_button(procedure.inputs), grouped(usual, draw, situation)]
     if rulings:
         title = "Rulings (all at default)"
         if changed := _count_set(rulings, situation):
@@ -189,11 +191,16 @@ def greying(procedure: Procedure, declared: Input, situation: Situation) -> Grey
     return Greying(declared.why_off(situation), tuple(barred), idle)
 
 
-def situation_control(procedure: Procedure, declared: Input, situation: Situation) -> Markup:
+def situation_control(
+    procedure: Procedure, declared: Input, situation: Situation, refused: RefusedText | None = None
+) -> Markup:
     """The control of one of a procedure's inputs."""
     value = getattr(situation, declared.name)
     if isinstance(declared, PathInput):
         return _path(declared, value)
+    if isinstance(declared, RosterInput) and refused and refused.is_of(declared, situation):
+        picker = tag("div", roster_control(declared, value, refused))
+        return tag("div", tag("div.rx-control", picker, data_key=declared.name))
     return _greyed(procedure, declared.name, value, greying(procedure, declared, situation))
 
 

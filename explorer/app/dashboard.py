@@ -10,6 +10,7 @@ from markupsafe import Markup
 from explorer.app.controls import SITUATION
 from explorer.app.editing import EDITING, history_buttons, mending_tab, unsound_note
 from explorer.app.exports import EXPORTS, LINKING
+from explorer.app.forces import FORCES
 from explorer.app.full_page import Drawing, full_page_export
 from explorer.app.jobs import Jobs
 from explorer.app.link import (
@@ -300,6 +301,7 @@ def drawn_whole(session: Session, link: str) -> Drawing:
 
 FEATURES: tuple[Feature, ...] = (
     SITUATION,
+    FORCES,
     ROLLING,
     EDITING,
     *ANALYSES,

@@ -7,6 +7,7 @@ import ipywidgets
 
 from explorer.app.widget import Explorer, trait_name
 from explorer.gamefile.files import procedure_of
+from explorer.model.force_inputs import RosterInput
 from explorer.model.inputs import Flag, Input, Number
 from explorer.model.procedure import Procedure
 from explorer.model.signature import options_of
@@ -23,6 +24,8 @@ def _control(procedure: Procedure, declared: Input, value: object) -> ipywidgets
     }
     if isinstance(declared, Flag):
         return ipywidgets.Checkbox(value, indent=False, **common)
+    if isinstance(declared, RosterInput):
+        return ipywidgets.Text(str(value), continuous_update=False, **common)
     if isinstance(declared, Number):
         control = ipywidgets.IntSlider(min=declared.low, max=declared.high, **common)
     else:
@@ -61,7 +64,7 @@ def _nearest(slider: range, value: int) -> int:
 
 
 def controls(subject: object, /, **inputs: object) -> dict[str, ipywidgets.ValueWidget]:
-    """An `IntSlider`, a `Dropdown` or a `Checkbox` for each input, by name, with our labels.
+    """An `IntSlider`, a `Dropdown`, a `Checkbox` or a force's `Text` for each input, by name, with our labels.
 
     Args:
         subject: Whatever `explore` takes; a game stands for its first procedure. Given a live explorer,

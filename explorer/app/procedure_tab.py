@@ -9,6 +9,7 @@ from markupsafe import Markup
 from explorer.app.captions import PICKED_COLUMN, SET_ASIDE, situation_words
 from explorer.app.controls import fold, situation_controls, switch
 from explorer.app.editing import picked_note, pinned_note, sets_aside, with_edits
+from explorer.app.forces import RefusedText
 from explorer.app.page import Page, side_by_side
 from explorer.app.rolling import roll_card
 from explorer.app.session import Session
@@ -72,7 +73,7 @@ def controls_of(page: Page) -> Markup:
     session = page.session
     procedure = session.procedure
     hidden = hidden_inputs(session.work, procedure.key)
-    controls = situation_controls(procedure, session.situation, hidden)
+    controls = situation_controls(procedure, session.situation, hidden, session.state(RefusedText))
     return tag("div", controls, data_key=procedure.key)
 
 

@@ -306,6 +306,10 @@ class Force(str):
             units += [self.roster.unit(row, steps)] * number
         return tuple(units)
 
+    def counts(self) -> Counter[tuple[int, int]]:
+        """How many units it has for each pair of a row and the steps left."""
+        return Counter(self._counts())
+
     def _counts(self) -> dict[tuple[int, int], int]:
         return {(row, steps): units for row, steps, units in self.stacks}
 
@@ -317,7 +321,7 @@ class Force(str):
     def with_number(self, name: str, number: int) -> Force:
         """The same force with so many units of one row. New ones are fresh, and fresh ones go first."""
         row = self.roster.row(name)
-        counts = Counter(self._counts())
+        counts = self.counts()
         more = max(number, 0) - self.number_of(name)
         if more > 0:
             counts[row, self.roster.full_steps[row]] += more
@@ -343,7 +347,7 @@ class Force(str):
 
     def joined(self, other: Force) -> Force:
         """The units of two forces together."""
-        return self.roster.force(Counter(self._counts()) + Counter(other._counts()))
+        return self.roster.force(self.counts() + other.counts())
 
     def lose(self, hits: int, order: Priority = None, spread: bool = True) -> Force:
         """What is left after some hits. Spare hits are wasted.

@@ -5,6 +5,7 @@ import { closest, find, findAll, listen } from "./dom.js";
 import { rulesEditor } from "./editor.js";
 import { holdsTyping, resetFields, watchFields } from "./fields.js";
 import { keepFocus } from "./focus.js";
+import { watchForces } from "./forces.js";
 import { morph, parseHtml } from "./morph.js";
 import { plotPainter } from "./plots.js";
 import { centreLiveColumns, explainOnPointing } from "./pointing.js";
@@ -81,6 +82,7 @@ export function mountView(element, host) {
 
   // A field that is removed while it has the focus reports a change, which is none of the user's.
   watchFields(root, (action, buffers) => morphing || host.send(action, buffers), warn);
+  watchForces(root, host.send);
 
   listen(root, "click", (target, { detail }) => {
     const button = closest(target, "button, td[data-act]");
