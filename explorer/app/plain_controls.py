@@ -64,7 +64,7 @@ def _nearest(slider: range, value: int) -> int:
 
 
 def controls(subject: object, /, **inputs: object) -> dict[str, ipywidgets.ValueWidget]:
-    """An `IntSlider`, a `Dropdown`, a `Checkbox` or a force's `Text` for each input, by name, with our labels.
+    """An `IntSlider`, a `Dropdown`, a `Checkbox` or a `Text` for each input, by name, with our labels.
 
     Args:
         subject: Whatever `explore` takes; a game stands for its first procedure. Given a live explorer,
