@@ -70,10 +70,13 @@ def fault(error: Exception) -> str:
 
 
 def notices(session: Session) -> Markup:
-    """The session's notices, each with a button to dismiss them."""
+    """The session's notices and remarks, each with a button to dismiss them."""
     dismiss = button("Dismiss", "dismiss")
     alerts = [alert((notice, " ", dismiss)) for notice in session.notices[:MOST_NOTICES]]
-    return tag("div.rx-notices", alerts)
+    remarks = [
+        tag("div.rx-remark", tag("span", remark), dismiss, role="status") for remark in session.remarks
+    ]
+    return tag("div.rx-notices", alerts, remarks)
 
 
 class Dashboard:
@@ -94,7 +97,7 @@ class Dashboard:
         self._page = Page(session)  # As last drawn.
         self._from_link = False
         self._asked_to_continue = False
-        self._kept = session.history  # As the browser last had it.
+        self._kept = session.history, session.pasted  # As the browser last had it.
         self._typed: _TypedOption | None = None
 
     def tabs(self) -> dict[str, Feature]:
@@ -138,6 +141,7 @@ class Dashboard:
         if self._asked_to_continue:
             return
         self.session.notices.clear()
+        self.session.remarks.clear()
         self._typed = None
         if action.act == "option":
             self._typed = _TypedOption(action.name, dict(self.session.options))
@@ -226,9 +230,10 @@ class Dashboard:
         return self._page
 
     def _new_history(self) -> str | None:
-        if self._kept == self.session.history:
+        kept = self.session.history, self.session.pasted
+        if self._kept == kept:
             return None
-        self._kept = self.session.history
+        self._kept = kept
         return kept_history(self.session)
 
     def _refuse_typed_option(self, page: Page) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
 
 from markupsafe import Markup
 
@@ -10,6 +9,7 @@ from explorer.app.controls import example_name
 from explorer.app.page import Feature, Page
 from explorer.app.session import RULES, Action, Session, UndoStep
 from explorer.gamefile.document import MOST_CELL_LENGTH
+from explorer.gamefile.edits import Edits
 from explorer.model.errors import TableError
 from explorer.model.inputs import AUTO
 from explorer.model.notation import plural
@@ -31,18 +31,16 @@ class _Editor:
 def with_edits(session: Session, table: Table, lighting: Lighting) -> Lighting:
     """Mark the cells that differ from the print, or else from the baseline."""
     editor = session.state(_Editor)
-    pinned = session.baseline.game if session.baseline else session.unedited
-    changed = {
-        cell: text
-        for game in (pinned, session.unedited)
-        for cell, text in table.changes_from(game.tables.get(table.key, table)).items()
-    }
+    changed: dict[Cell, str] = {}
+    for earlier in (session.baseline and session.baseline.game, session.unedited):
+        if earlier and table.key in earlier.tables:
+            changed.update(table.changes_from(earlier.tables[table.key]))
     if not (changed or editor.on or editor.at):
         return lighting
-    at = editor.at[1] if editor.at and (editor.tab, editor.at[0]) == (session.tab, table.key) else None
-    return replace(
-        lighting, changed=changed, editable=editor.on, editing=at, refusal=editor.refusal if at else None
-    )
+    lighting = replace(lighting, changed=changed, editable=editor.on)
+    if editor.at and (editor.tab, editor.at[0]) == (session.tab, table.key):
+        return replace(lighting, editing=editor.at[1], refusal=editor.refusal)
+    return lighting
 
 
 def _place(action: Action) -> tuple[str, Cell]:
@@ -52,30 +50,47 @@ def _place(action: Action) -> tuple[str, Cell]:
 
 def _toggle(session: Session, action: Action) -> None:
     editor = session.state(_Editor)
-    editor.on, editor.at, editor.refusal = not editor.on, None, None
+    editor.on = not editor.on
+    editor.at = editor.refusal = None
 
 
 def _open_cell(session: Session, action: Action) -> None:
     editor = session.state(_Editor)
-    editor.on, editor.tab, editor.refusal = True, session.tab, None
+    editor.on = True
+    editor.tab = session.tab
+    editor.refusal = None
     editor.at = _place(action) if action.name else None
+
+
+def _edits_with(session: Session, key: str, cell: Cell, text: str) -> Edits:
+    """A cell that is back as it was is no longer an edit."""
+    if len(text) > MOST_CELL_LENGTH:
+        raise TableError(f"A cell holds at most {MOST_CELL_LENGTH} characters.")
+    row, column = cell
+    cells = {**session.edits.get(key, {}), cell: text}
+    if text == session.unedited.tables[key].cells[row][column]:
+        del cells[cell]
+    edits = {**session.edits, key: cells}
+    return {table: changed for table, changed in edits.items() if changed}
 
 
 def _edit(session: Session, action: Action) -> None:
     key, cell = _place(action)
     editor, text = session.state(_Editor), action.value.strip()
-    cells = {**session.edits.get(key, {}), cell: text}
-    if text == session.unedited.tables[key].cells[cell[0]][cell[1]]:
-        del cells[cell]
-    edits = {table: changed for table, changed in {**session.edits, key: cells}.items() if changed}
     try:
-        if len(text) > MOST_CELL_LENGTH:
-            raise TableError(f"A cell holds at most {MOST_CELL_LENGTH} characters.")
+        edits = _edits_with(session, key, cell, text)
         if edits != session.edits:
             session.edit(edits, f"edit {session.game.table(key).place(cell)}")
         editor.at = editor.refusal = None
     except TableError as error:
-        editor.tab, editor.at, editor.refusal = session.tab, (key, cell), (text, str(error))
+        editor.tab = session.tab
+        editor.at = key, cell
+        editor.refusal = text, str(error)
+
+
+def _reset(session: Session, action: Action) -> None:
+    if session.edits:
+        session.edit({}, "reset cells")
 
 
 def _pinned_by_user(session: Session) -> bool:
@@ -95,22 +110,18 @@ def _unpin(session: Session, action: Action) -> None:
 
 def _toolbar(page: Page) -> Child:
     session = page.session
-    on = session.state(_Editor).on
-    hint = "Keep the present figures, to compare later ones with them."
-    return (
-        button("Pinned ✕", "pin", aria_label="Unpin the baseline", aria_pressed="true")
-        if _pinned_by_user(session)
-        else button("Pin as baseline", "pin", data_says=hint),
-        button(
-            "Edit table",
-            "editor",
-            aria_pressed=str(on).lower(),
-            data_says="Then click any cell to change it.",
-        )
-        if session.game.tables
-        else None,
-        button("Reset cells", "reset") if session.edits else None,
-    )
+    if _pinned_by_user(session):
+        tools = [button("Pinned ✕", "pin", aria_label="Unpin the baseline", aria_pressed="true")]
+    else:
+        hint = "Keep the present figures, to compare later ones with them."
+        tools = [button("Pin as baseline", "pin", data_says=hint)]
+    if session.game.tables:
+        pressed = str(session.state(_Editor).on).lower()
+        hint = "Then click any cell to change it."
+        tools.append(button("Edit table", "editor", aria_pressed=pressed, data_says=hint))
+    if session.edits:
+        tools.append(button("Reset cells", "reset"))
+    return tools
 
 
 EDITING = Feature(
@@ -120,36 +131,41 @@ EDITING = Feature(
         "editor": _toggle,
         "cell": _open_cell,
         "edit": _edit,
-        "reset": lambda session, action: session.edit({}, "reset cells"),
+        "reset": _reset,
         "pin": _pin,
         "unpin": _unpin,
     },
 )
 
 
-def history_buttons(session: Session) -> Child:
-    def one(verb: str, keys: str, steps: tuple[UndoStep, ...]) -> Markup:
-        named = f": {steps[-1].label}" if steps else ""
-        says = f"{verb}{named} ({keys})"
-        return button(
-            (tag("b", verb), named), verb.lower(), disabled=not steps, data_repeats=True, title=says
-        )
+def _history_button(verb: str, keys: str, steps: tuple[UndoStep, ...]) -> Markup:
+    named = f": {steps[-1].label}" if steps else ""
+    says = f"{verb}{named} ({keys})"
+    return button((tag("b", verb), named), verb.lower(), disabled=not steps, data_repeats=True, title=says)
 
+
+def history_buttons(session: Session) -> Child:
+    """Undo and Redo, on a game of the user's own or once anything has changed."""
     past, future = session.history
-    buttons = one("Undo", "Ctrl+Z", past), one("Redo", "Ctrl+Shift+Z", future)
-    wanted = past or future or session.work.own
-    return tag("div.rx-history", buttons, data_key="history") if wanted else None
+    if not (past or future or session.work.own):
+        return None
+    undo = _history_button("Undo", "Ctrl+Z", past)
+    redo = _history_button("Redo", "Ctrl+Shift+Z", future)
+    return tag("div.rx-history", undo, redo, data_key="history")
 
 
 def mending_tab(session: Session) -> str:
     """Where the work can be put right, or begun."""
-    own = session.work.own
-    if own is None:
-        return session.own_key("paste")
-    return session.own_key("describe" if own.recipe else RULES)
+    work = session.work
+    if work.own and work.own.recipe:
+        return session.own_key("describe")
+    if work.own or work.unsound:
+        return session.own_key(RULES)
+    return session.own_key("paste")
 
 
 def unsound_note(page: Page) -> Markup:
+    """What stands in for a tab's figures while the work makes no game."""
     unsound = page.session.work.unsound
     return card(
         "Not a game yet",
@@ -170,6 +186,7 @@ def _note(key: str, heading: str, words: str, action: Child) -> Child:
 
 
 def sets_aside(procedure: Procedure, situation: Situation, varied: Collection[str]) -> bool:
+    """Whether varying these inputs releases a picked column."""
     return bool(released(procedure, situation, varied) != situation)
 
 
@@ -189,18 +206,19 @@ def picked_note(page: Page, varied: Collection[str] = ()) -> Child:
     return _note("picked", f"Column {heading}", words, release)
 
 
-def _pinned_situation(procedure: Procedure, pinned: Any, now: Any) -> str:
-    differences = [
-        f"{each.short_title} = {each.short(getattr(pinned, name))}"
-        for name, each in procedure.inputs.items()
-        if getattr(pinned, name) != getattr(now, name, getattr(pinned, name))
-    ]
+def _pinned_situation(procedure: Procedure, pinned: Situation, now: Situation) -> str:
+    differences = []
+    for (name, declared), value in zip(procedure.inputs.items(), pinned, strict=True):
+        if value != getattr(now, name, value):
+            differences.append(f"{declared.short_title} = {declared.short(value)}")
     if not differences:
         return "this situation"
     if example := example_name(procedure, pinned):
         return f"“{example}”"
-    named, rest = differences[:MOST_DIFFERENCES_NAMED], len(differences) - MOST_DIFFERENCES_NAMED
-    return f"this situation but for {'; '.join(named)}" + (f"; and {rest} more" if rest > 0 else "")
+    named = differences[:MOST_DIFFERENCES_NAMED]
+    if len(differences) > len(named):
+        named.append(f"and {len(differences) - len(named)} more")
+    return f"this situation but for {'; '.join(named)}"
 
 
 def pinned_note(page: Page) -> Child:

@@ -20,7 +20,7 @@ from explorer.app.assets import LARGE_SCRIPTS, packed_script, script, stylesheet
 from explorer.app.exports import FULL_PAGE_TAB, offer
 from explorer.app.link import write_link
 from explorer.app.page import Feature, Page
-from explorer.app.session import Action, Session
+from explorer.app.session import Action, Paste, Session
 from explorer.app.work import Work, no_game
 from explorer.gamefile.files import game_text, parse_file
 from explorer.render.html import Child, button, card, document, join, tag
@@ -155,7 +155,8 @@ def as_it_stands(shown: Session, draw: Draw) -> tuple[Contents, Drawing]:
     # A link holds whatever differs from the opening game, and here that is the game on show.
     twin = shown.fork()
     twin.opened = twin.work = Work.of(shown.game)
-    twin.pasted = ""
+    twin.pasted = Paste()
+
     twin.show(shown.procedure.key)
     link = write_link(twin, plot_options(shown))
     return contents, draw(contents.session(), link)

@@ -13,7 +13,7 @@ from explorer.app.forces import RefusedText
 from explorer.app.page import Page, side_by_side
 from explorer.app.rolling import roll_card
 from explorer.app.session import Session
-from explorer.app.workbench.renaming import hidden_inputs
+from explorer.app.work import hidden_inputs
 from explorer.model.effort import Allowance
 from explorer.model.errors import NoMeaningError
 from explorer.model.inputs import Choice

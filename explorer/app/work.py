@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
-from explorer.gamefile.document import Document
+from explorer.gamefile.document import Document, Original
 from explorer.gamefile.edits import Edits, with_procedure
-from explorer.gamefile.files import document_of
+from explorer.gamefile.files import document_of, game_text, parse_file
 from explorer.gamefile.game import Game, build
+from explorer.gamefile.references import mentioned, unused_inputs
 from explorer.gamefile.shipped import apart_from_edits
 from explorer.model.errors import ExplorerError, InputError
 from explorer.model.inputs import Choice, Form
+from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
 from explorer.model.table import counterparts
 
@@ -34,6 +36,7 @@ class Unsound:
 
     document: Document
     problem: ExplorerError
+    unread: str | None = None  # A whole file that cannot be read. `document` is then the last that could.
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +80,20 @@ class Work:
     def own(self) -> Document | None:
         """The document, if it is the user's to rewrite: a built-in game has to be copied first."""
         document = self.document
-        if document and document.variant_of:
+        if self.unread is not None or (document and document.variant_of):
             return None
         return document
+
+    @property
+    def unread(self) -> str | None:
+        """The whole file as it was typed, while that cannot be read."""
+        return self.unsound.unread if self.unsound else None
+
+    def text(self) -> str:
+        """The game file of the work as it stands, whatever is wrong with it."""
+        if self.unread is not None:
+            return self.unread
+        return game_text(self.document or self.game)
 
     @property
     def title(self) -> str:
@@ -103,6 +117,22 @@ class Work:
             return Work(game, game)
         return Work(game, unedited, self.edits)
 
+    def retyped(self, text: str) -> Work:
+        """With the whole file typed afresh. Every letter is kept, even if it makes no document."""
+        last = self.document or document_of(self.game)
+        try:
+            document = parse_file(text)
+        except ExplorerError as problem:
+            return replace(self, unsound=Unsound(last, problem.with_traceback(None), text))
+        document = document.but(original=Original(text, last.original.encoding))
+        if document.variant_of:
+            return Work.of(document)
+        try:
+            game = self.game.revised(document)
+        except ExplorerError as problem:
+            return replace(self, unsound=Unsound(document, problem.with_traceback(None)))
+        return Work(game, game)
+
     def revised(self, document: Document) -> Work:
         """With another document. Its named situations go on without any setting that is gone."""
         try:
@@ -120,6 +150,40 @@ class Work:
             document = with_procedure(document, procedure.key, entry.but(situations=situations))
         game = game.revised(document)
         return Work(game, game)
+
+
+@lru_cache(maxsize=8)  # Every drawing of the controls asks.
+def hidden_inputs(work: Work, key: str) -> set[str]:
+    """A procedure's inputs that get no control, in a game whose formulas are the user's own."""
+    if work.unsound or not work.own or work.own.recipe:
+        return set()
+    return unused_inputs(work.own, key)
+
+
+@lru_cache(maxsize=4)
+def with_outcomes_of(now: Game, key: str, earlier: Game, earlier_key: str) -> Procedure | None:
+    """A procedure of an earlier game, with its outcomes under their present names; None if they are others.
+
+    An outcome has been renamed if it stands where it stood, and neither game's rules have the other's name.
+    """
+    procedure = earlier.procedure(earlier_key)
+    old_names, new_names = list(procedure.outcomes), list(now.procedure(key).outcomes)
+    if old_names == new_names:
+        return procedure
+    if len(old_names) != len(new_names) or not (now.document and earlier.document):
+        return None
+    from explorer.gamefile.renames import rename_variable
+
+    document = earlier.document.but(recipe=None)
+    in_use = mentioned(now.document.procedures[key].rules)
+    try:
+        for old, new in zip(old_names, new_names, strict=True):
+            if old != new and old in in_use:
+                return None
+            document = rename_variable(document, earlier_key, old, new)
+        return build(document).procedure(earlier_key)
+    except ExplorerError:
+        return None
 
 
 def _fitting(values: Mapping[str, object], old: Form, new: Form) -> Mapping[str, object]:

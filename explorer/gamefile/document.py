@@ -349,6 +349,12 @@ class Meaning(Record):
     suggested: bool = False  # Guessed from the code, and not yet confirmed.
     unknown: bool = False  # Nobody has said, and figures that rest on it are withheld.
 
+    def loss(self, side: Side) -> int | str:
+        """What one side loses."""
+        if side == ATTACKER:
+            return self.attacker_loss
+        return self.defender_loss
+
 
 class Chart(Record):
     """A table with the rolls down its side. Each heading and each row starts with its own label."""

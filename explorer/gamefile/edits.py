@@ -1,13 +1,28 @@
 """Changes to a game. Each is a function from one document to the next, and none compiles anything."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import TypeVar
 
-from explorer.gamefile.document import Document, ProcedureEntry, TableEntry, Targets
+from explorer.gamefile.controls import spelled_out
+from explorer.gamefile.document import (
+    Document,
+    HeadlineEntry,
+    InputEntry,
+    OutcomeEntry,
+    PlotEntry,
+    ProcedureEntry,
+    Refers,
+    RulingEntry,
+    TableEntry,
+    Targets,
+)
+from explorer.gamefile.references import Rewrite, mentioned, texts_in
 from explorer.gamefile.tables import Grid, grid_of, laid_out
+from explorer.model.errors import InputError
+from explorer.model.notation import in_words
 from explorer.model.table import Cell
 
 T = TypeVar("T")
@@ -20,6 +35,16 @@ _RULED_LINE = re.compile(r"(?=.*---)[-|:+ ]+")  # As Markdown puts under the hea
 def replaced(items: Sequence[T], at: int, item: T) -> tuple[T, ...]:
     """The items, with another in one place."""
     return (*items[:at], item, *items[at + 1 :])
+
+
+def removed(items: Sequence[T], at: int) -> tuple[T, ...]:
+    """The items, less the one in some place."""
+    return (*items[:at], *items[at + 1 :])
+
+
+def rekeyed(entries: Mapping[str, T], rewrite: Rewrite) -> dict[str, T]:
+    """The entries in their order, under rewritten keys."""
+    return {rewrite(key): entry for key, entry in entries.items()}
 
 
 def aligned(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int | None, int | None]]:
@@ -68,6 +93,21 @@ def differ_only_in_cells(one: Document, other: Document) -> bool:
 def with_procedure(document: Document, key: str, procedure: ProcedureEntry) -> Document:
     """A procedure added, or put in the place of the one with its key."""
     return document.but(procedures={**document.procedures, key: procedure})
+
+
+def without_procedure(document: Document, key: str) -> Document:
+    """A procedure removed, with its targets."""
+    if len(document.procedures) == 1:
+        raise InputError("A game needs a procedure. Add another before you remove this one.")
+    return document.but(procedures=without(document.procedures, key), targets=without(document.targets, key))
+
+
+def without_table(document: Document, key: str) -> Document:
+    """A table removed, from the game and from the procedures that show it."""
+    for name, procedure in document.procedures.items():
+        shown = [table for table in procedure.tables if table != key]
+        document = with_procedure(document, name, procedure.but(tables=shown))
+    return document.but(tables=without(document.tables, key))
 
 
 def with_table(document: Document, key: str, table: TableEntry) -> Document:
@@ -141,3 +181,133 @@ def with_targets(document: Document, key: str, targets: Targets) -> Document:
     if targets == Targets():
         return document.but(targets=without(document.targets, key))
     return document.but(targets={**document.targets, key: targets})
+
+
+def with_each_situation(document: Document, key: str, change: Callable[[Values], Values]) -> Document:
+    """With a change made to each situation of a procedure: the named ones, and that of its targets."""
+    procedure = document.procedures[key]
+    situations = {name: change(values) for name, values in procedure.situations.items()}
+    if situations != procedure.situations:
+        document = with_procedure(document, key, procedure.but(situations=situations))
+    if targets := document.targets.get(key):
+        document = with_targets(document, key, targets.but(situation=change(targets.situation)))
+    return document
+
+
+def with_measures_renamed(document: Document, key: str, rewrite: Rewrite) -> Document:
+    """With the names of the measures in a procedure's targets rewritten."""
+    targets = document.targets.get(key)
+    if targets is None:
+        return document
+    measures, tolerance = rekeyed(targets.measures, rewrite), rekeyed(targets.tolerance, rewrite)
+    return with_targets(document, key, targets.but(measures=measures, tolerance=tolerance))
+
+
+def in_events(old: str, new: str) -> Rewrite:
+    """What renames an outcome in a measure such as `loss` or `loss >= 2 and winner = attacker`."""
+    outcome = re.compile(rf"(^| and ){re.escape(old)}(?=$| ?[<>=!])")
+    return lambda measure: outcome.sub(lambda found: found[1] + new, measure)
+
+
+def input_of(document: Document, key: str, name: str) -> InputEntry:
+    """One of a procedure's inputs, written in full."""
+    return spelled_out({name: document.procedures[key].inputs[name]})[name]
+
+
+def with_input(document: Document, key: str, name: str, entry: InputEntry) -> Document:
+    """An input added or replaced. It is written short if it can be, and it or the one before it was."""
+    procedure = document.procedures[key]
+    model = procedure.inputs.get(name, next(reversed(procedure.inputs.values()), False))
+    written: object = entry
+    if not isinstance(model, InputEntry):
+        if isinstance(entry.default, bool) and entry == InputEntry(default=entry.default):
+            written = entry.default
+        elif isinstance(entry.options, tuple) and entry == InputEntry(options=entry.options):
+            written = entry.options
+    return with_procedure(document, key, procedure.but(inputs={**procedure.inputs, name: written}))
+
+
+def without_input(document: Document, key: str, name: str) -> Document:
+    """An input removed, with its settings in situations and the plots that need it."""
+    procedure = _forgetting(document.procedures[key], name)
+    document = with_procedure(document, key, procedure.but(inputs=without(procedure.inputs, name)))
+    return with_each_situation(document, key, lambda values: without(values, name))
+
+
+def _forgetting(procedure: ProcedureEntry, gone: str) -> ProcedureEntry:
+    """Without the plots and chief inputs that name an input, an outcome or a headline figure that is gone."""
+    plots = []
+    for plot in procedure.plots:
+        bars = [name for name in plot.bars if name != gone] or plot.bars
+        figures = [label for label in plot.of if label != gone] or plot.of
+        plot = plot.but(bars=bars, of=figures)
+        if gone not in (*texts_in(plot, Refers.VARIABLE), *plot.of):
+            plots.append(plot)
+    return procedure.but(plots=plots, chief_inputs=[name for name in procedure.chief_inputs if name != gone])
+
+
+def _listed_outcomes(procedure: ProcedureEntry) -> dict[str, str | OutcomeEntry]:
+    if isinstance(procedure.outcomes, dict):
+        return dict(procedure.outcomes)
+    return dict.fromkeys(procedure.outcomes, "")
+
+
+def outcomes_of(procedure: ProcedureEntry) -> dict[str, OutcomeEntry]:
+    """A procedure's outcomes, each written in full."""
+    return {
+        name: entry if isinstance(entry, OutcomeEntry) else OutcomeEntry(label=entry)
+        for name, entry in _listed_outcomes(procedure).items()
+    }
+
+
+def _with_outcomes(procedure: ProcedureEntry, outcomes: dict[str, str | OutcomeEntry]) -> ProcedureEntry:
+    if isinstance(procedure.outcomes, tuple) and not any(outcomes.values()):
+        return procedure.but(outcomes=list(outcomes))
+    return procedure.but(outcomes=outcomes)
+
+
+def with_outcome(document: Document, key: str, name: str, entry: OutcomeEntry) -> Document:
+    """An outcome added or replaced. Where the plots are listed, a new one gets a plot too."""
+    procedure = document.procedures[key]
+    outcomes = _listed_outcomes(procedure)
+    if name not in outcomes and procedure.plots:
+        procedure = procedure.but(plots=[*procedure.plots, PlotEntry(title=in_words(name), bars=(name,))])
+    model = outcomes.get(name, next(reversed(outcomes.values())))
+    is_short = isinstance(model, str) and entry == OutcomeEntry(label=entry.label)
+    outcomes[name] = entry.label if is_short else entry
+    return with_procedure(document, key, _with_outcomes(procedure, outcomes))
+
+
+def without_outcome(document: Document, key: str, name: str) -> Document:
+    """An outcome removed, with the headline figures and plots that need it."""
+    procedure = document.procedures[key]
+    if len(procedure.outcomes) == 1:
+        raise InputError("A procedure needs an outcome. Add another before you remove this one.")
+    outcomes = without(_listed_outcomes(procedure), name)
+    document = with_procedure(document, key, _with_outcomes(_forgetting(procedure, name), outcomes))
+    for at, headline in reversed(list(enumerate(procedure.headlines))):
+        if name in mentioned(headline.chance, headline.mean):
+            document = without_headline(document, key, at)
+    return document
+
+
+def with_headline(document: Document, key: str, at: int, headline: HeadlineEntry) -> Document:
+    """A headline figure replaced; or past the last, added."""
+    procedure = document.procedures[key]
+    return with_procedure(document, key, procedure.but(headlines=replaced(procedure.headlines, at, headline)))
+
+
+def without_headline(document: Document, key: str, at: int) -> Document:
+    """A headline figure removed, with the plots that need it."""
+    procedure = document.procedures[key]
+    procedure = _forgetting(procedure, procedure.headlines[at].label)
+    return with_procedure(document, key, procedure.but(headlines=removed(procedure.headlines, at)))
+
+
+def with_ruling(document: Document, key: str, says: str) -> Document:
+    """A ruling added, or what it says changed."""
+    model = document.rulings.get(key, next(reversed(document.rulings.values()), ""))
+    written: str | RulingEntry = says
+    if isinstance(model, RulingEntry):
+        written = model.but(says=says) if key in document.rulings else RulingEntry(says=says)
+    return document.but(rulings={**document.rulings, key: written})

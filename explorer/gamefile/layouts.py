@@ -4,6 +4,7 @@ A game of formulas is written as its document is. A plain table writes its recip
 and a variant writes only how it differs from the built-in game.
 """
 
+import re
 from collections.abc import Mapping
 
 from pydantic import Field
@@ -58,6 +59,11 @@ class _Variant(Record):
     situations: dict[str, Situations] = Field(default_factory=dict)
     targets: dict[Name, Targets] = Field(default_factory=dict)
     versions: tuple[Version, ...] = ()
+
+
+def is_game_file(text: str) -> bool:
+    """Whether some text says that it is a game file in a known format, whatever else is wrong with it."""
+    return bool(re.search(rf"(?m)^\s*format *= *[1-{FORMAT}]\b", text))
 
 
 def document_from(data: Mapping[str, object]) -> Document:

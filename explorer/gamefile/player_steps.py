@@ -171,32 +171,3 @@ def _part_of(table: Table, name: str) -> str:
     if name not in parts:
         raise unknown(f"part of {table.key} called", name, parts)
     return parts[name]
-
-
-# Renames. Quoted cells follow theirs as those in a label do.
-
-
-def with_table_renamed(aid: str, old: str, new: str) -> str:
-    """For `{old.dice}` and the like."""
-    return _replaced(aid, rf"(\{{\s*){re.escape(old)}(?=\.\w+\s*\}})", new)
-
-
-def with_switch_renamed(aid: str, old: str, new: str) -> str:
-    """For `{old}` and `{if old …}`."""
-    return _replaced(aid, rf"(\{{\s*(?:if +(?:not +)?)?){re.escape(old)}(?=\s*[}}=!])", new)
-
-
-def with_option_renamed(aid: str, switch: str, old: str, new: str) -> str:
-    """For `{if switch == "old"}`."""
-    before = rf"""(\{{\s*if +{re.escape(switch)} *[=!]=? *["'“‘]?)"""
-    return _replaced(aid, rf"""{before}{re.escape(old)}(?=["'”’]?\s*\}})""", new)
-
-
-def with_ruling_renamed(aid: str, old: str, new: str) -> str:
-    """For `[old]` at the end of a line."""
-    return _replaced(aid, rf"(?m)(\[){re.escape(old)}(?=\]\s*$)", new)
-
-
-def _replaced(aid: str, pattern: str, new: str) -> str:
-    """The pattern's one group is what stands before the name."""
-    return re.sub(pattern, lambda found: found[1] + new, aid)

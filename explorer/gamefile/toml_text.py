@@ -85,6 +85,12 @@ def _advice(complaint: str, text: str) -> str:
     return f"{advice}\n    {line[:120]}"
 
 
+def with_line_ends_of(model: str, text: str) -> str:
+    """A text with the line ends that most lines of another have."""
+    is_crlf = 2 * model.count("\r\n") > model.count("\n")
+    return re.sub(r"\r?\n", "\r\n" if is_crlf else "\n", text)
+
+
 def comments_in(text: str) -> list[str]:
     """Every comment, in order."""
     return [found.rstrip() for found in _STRING_OR_COMMENT.findall(text) if found.startswith("#")]

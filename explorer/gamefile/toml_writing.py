@@ -9,7 +9,7 @@ from typing import NamedTuple
 import tomlkit
 
 from explorer.gamefile.edits import aligned
-from explorer.gamefile.toml_text import Path, Statement, Value, comments_in, statements_in
+from explorer.gamefile.toml_text import Path, Statement, Value, comments_in, statements_in, with_line_ends_of
 
 Table = Mapping[str, object]
 
@@ -134,14 +134,9 @@ def _lost_comments(old: str, new: str) -> str:
     return "".join(f"{comment}\n" for comment in lost.elements())
 
 
-def _with_line_ends_of(model: str, text: str) -> str:
-    is_crlf = 2 * model.count("\r\n") > model.count("\n")
-    return re.sub(r"\r?\n", "\r\n" if is_crlf else "\n", text)
-
-
 def with_comments_of(old: str, new: str) -> str:
     """A new text, below the comments of the one that it replaces."""
-    return _with_line_ends_of(old, _lost_comments(old, new) + new)
+    return with_line_ends_of(old, _lost_comments(old, new) + new)
 
 
 # What a file should say after a change
@@ -249,6 +244,8 @@ def _rewritten(text: str, value: Value, old: object, new: object) -> str:
         return written
     if isinstance(old, str) and isinstance(new, str) and written.startswith(('"""', "'''")):
         return _rewritten_lines(written.replace("\r\n", "\n"), old, new)
+    if isinstance(old, str) and "\n" in old:
+        return _inline(new)  # Its line breaks were typed as escapes.
     if isinstance(old, list) and isinstance(new, list) and old and new:
         return _joined(text, value, _array_items(text, value, old, new))
     has_plain_keys = all(len(item.keys) == 1 for item in value.items)
@@ -361,7 +358,7 @@ class _Patch:
 
     def result(self) -> str:
         pieces, done = [], 0
-        line_end = _with_line_ends_of(self.text, "\n")
+        line_end = with_line_ends_of(self.text, "\n")
         for splice in sorted(self.splices, key=lambda splice: splice[:3]):
             pieces += [self.text[done : splice.start], re.sub(r"\r?\n", line_end, splice.text)]
             done = max(done, splice.end)
@@ -493,7 +490,7 @@ def patched(text: str, written: Table, meant: Table, wanted: Table) -> str:
 
     No comment is dropped: that of a line which goes stays on a line of its own.
     """
-    missing_end = "" if text.endswith("\n") else _with_line_ends_of(text, "\n")
+    missing_end = "" if text.endswith("\n") else with_line_ends_of(text, "\n")
     patch = _Patch(text + missing_end)
     patch.change((), (), written, _merged(written, meant, wanted))
     return patch.result().removesuffix(missing_end)

@@ -535,7 +535,7 @@ class Lookup(Chance[object]):
 
 
 _BRACES = re.compile(r"\{([^{}]+)\}")
-_CITATION = re.compile(r"([^\[\]]* )?(\w+)\[([^\[\]]+)\]")
+_CITATION = re.compile(r"([^\[\]]*[ ×])?(\w+)\[([^\[\]]+)\]")
 _BETWEEN_CITATIONS = re.compile(r"(?<=\]), ")
 _KEY = re.compile(r"""'([^']*)'|"([^"]*)"|([+-]?\d{1,9})""")
 _SAYS_NOTHING = ("", "-", "none", "ne")
@@ -560,7 +560,7 @@ def _filled_in(braces: re.Match[str], tables: Tables) -> str:
             return braces[0]
         words, table_key, keys = citation.groups("")
         for text in _cited_cells(tables[table_key], keys):
-            if plain(text) not in _SAYS_NOTHING:
+            if plain(text) not in _SAYS_NOTHING and not (words + text).endswith("×1"):
                 effects.append(words + mid_sentence(text))
     return ", ".join(dict.fromkeys(effects)) or "no effect"
 

@@ -58,12 +58,14 @@ class Designer(RuleBasedStateMachine):
     @rule(tab=st.sampled_from(["describe", "rules", "tables"]), data=st.data())
     def use_the_forms(self, tab, data):
         for _ in range(3 * (tab in self.user.board.tabs())):
-            if controls := self.user.do("tab", value=tab).find('//*[@data-act="change"]'):
+            if controls := self.user.do("tab", value=tab).find(f'//*[@data-act="change-{tab}"]'):
                 control = controls[data.draw(st.integers(0, 999)) * 37 % len(controls)]
                 offered = (
                     ["true", "false"] if control.get("type") == "checkbox" else control.xpath("option/@value")
                 )
-                self.act("change", control.get("data-name"), data.draw(st.sampled_from(offered or TYPED)))
+                self.act(
+                    f"change-{tab}", control.get("data-name"), data.draw(st.sampled_from(offered or TYPED))
+                )
 
     @precondition(lambda self: "tables" in self.user.board.tabs())
     @rule(line=st.sampled_from(LINES))
@@ -195,3 +197,17 @@ def test_unsound_work_saves_opens_and_is_mended():
         assert again.sheet()["text"] == rules + "if ("
         assert "rx-headline" not in again.html
         assert again.write(rules).do("set", "attack", 9).chances("winner") == before
+
+
+def test_no_text_that_was_there_is_missing_from_every_step():
+    user = User().do("start", value="rules").write("")
+    pasted = 'result = roll("d4")'
+    assert user.write(pasted).do("tab", value="combat").write("").do("undo").sheet()["text"] == pasted
+    assert user.write("result = 2").do("undo").sheet()["text"] == pasted
+
+
+def test_an_unconfirmed_upload_and_its_answers_outlast_a_reload():
+    page = b"<table><tr><th>Die<th>1:1<tr><td>1-3<td>AE<tr><td>4-6<td>DE</table>"
+    for user in (User(), User().do("start", value="rules").do("tab", value="paste")):
+        user.do("upload-table", value="table.html", data=page).do("reread", "dice", "1d8")
+        assert user.reloaded().do("use-table", "new").chances("result")["DE"] == Fraction(5, 8)

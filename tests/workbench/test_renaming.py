@@ -6,10 +6,14 @@ from fractions import Fraction
 import pytest
 
 import explorer
-from explorer.app.workbench import renaming
-from explorer.app.workbench import renaming as mentions
-from explorer.app.workbench.forms import definition_from, spelled_out
-from explorer.gamefile.shipped import BUILT_IN, STARTERS, game_from
+from explorer.gamefile import renames
+from explorer.gamefile.controls import spelled_out
+from explorer.gamefile.files import game_text, parse_game
+from explorer.gamefile.flow import Part
+from explorer.gamefile.result_fields import fields_of
+from explorer.gamefile.shipped import BUILT_IN, STARTERS, copied
+from explorer.gamefile.tables import grid_of
+from explorer.gamefile.toml_text import comments_in
 from tests.workbench.user import User
 
 
@@ -28,37 +32,64 @@ def figures(game):
     return found
 
 
-def rename_everything(data):
-    for procedure in data["procedures"].values():
-        for name in dict.fromkeys([*procedure["inputs"], *procedure["outcomes"]]):
+def with_names_changed(document):
+    for key in document.procedures:
+        procedure = document.procedures[key]
+        for name in dict.fromkeys([*procedure.inputs, *procedure.outcomes]):
             if not name.endswith("_v"):
-                renaming.rename_variable(data, procedure, name, f"{name}_v")
-    for key in [*data["tables"], *data["dice"], *data["decks"]]:
-        renaming.rename_component(data, key, f"{key}_t")
-    for name in mentions.field_names(data):
-        if name.isidentifier():
-            renaming.rename_field(data, name, f"{name}_f")
-    # A rename cannot follow a label that a formula puts together from parts, as Korsun's "Infantry, snow".
-    words = mentions.words_in(data)
-    parts = {part for word in words if ", " in word for part in (word.lower(), *word.lower().split(", "))}
-    for word in [each for each in words if each.lower() not in parts][
-        :: int(os.environ.get("EVERY_NTH_WORD", "9"))
-    ]:
-        renaming.reword(data, word, f"{word} w")
-    for key in list(data["procedures"]):
-        renaming.rename_procedure(data, key, f"{key}_p")
-    for key in list(data["rulings"]):
-        renaming.rename_ruling(data, key, f"{key}_r")
+                document = renames.rename_variable(document, key, name, f"{name}_v")
+    for key in [*document.tables, *document.dice, *document.decks]:
+        document = renames.rename_component(document, key, f"{key}_t")
+    for key in list(document.procedures):
+        document = renames.rename_procedure(document, key, f"{key}_p")
+    for key in list(document.rulings):
+        document = renames.rename_ruling(document, key, f"{key}_r")
+    return document
+
+
+def words_of(document):
+    """Each field, option and label, with the part of the game that has it."""
+    for key, table in document.tables.items():
+        yield from ((Part("cells", key), name) for name in fields_of(table))
+        grid = grid_of(table)
+        yield from ((Part("rows", key), row[0]) for row in grid[table.headings :])
+        # A label that a formula puts together, as Korsun's "Infantry, snow", follows its parts.
+        yield from ((Part("columns", key), label) for label in grid[0][1:] if ", " not in label)
+    for key, faces in {**document.dice, **document.decks}.items():
+        yield from ((Part("piece", key), face) for face in dict.fromkeys(faces))
+    for key, procedure in document.procedures.items():
+        for name, entry in spelled_out(procedure.inputs).items():
+            yield from ((Part("options", key, name), option) for option in entry.options or ())
+            for step, inner in spelled_out(entry.steps).items():
+                yield from (
+                    (Part("options", key, f"{name}.{step}"), option) for option in inner.options or ()
+                )
+
+
+def with_words_changed(document, every):
+    words = [(part, word) for part, word in words_of(document) if str(word)[:1].isalpha()]
+    words = [(part, word) for part, word in words if part.name != "rounding"]  # The language's own.
+    for part, word in words[::every]:
+        if (part, word) not in words_of(document):
+            continue  # It has followed another.
+        if part.kind in ("cells", "piece"):
+            document = renames.rename_field(document, part, word, f"{word}_f")
+        else:
+            document = renames.rename_word(document, part, word, f"{word} w")
+        assert (part, word) not in words_of(document)
+    return document
 
 
 @pytest.mark.parametrize("name", [*BUILT_IN, *STARTERS])
 def test_every_name_in_a_game_can_change_and_no_chance_does(name):
     game = explorer.open_game(name)
-    data = spelled_out(game.document)
-    rename_everything(data)
-    renamed = game_from(definition_from(data, game.document))
+    document = copied(game.document) if name in BUILT_IN else game.document
+    every = int(os.environ.get("EVERY_NTH_WORD", "13")) if name in BUILT_IN else 1
+    text = game_text(with_names_changed(with_words_changed(document, every)))
+    renamed = parse_game(text)
     assert all(key.endswith("_v") for each in renamed.procedures for key in each.inputs)
     assert figures(renamed) == figures(game)
+    assert comments_in(text) == comments_in(document.original.text)
 
 
 def test_a_name_changes_in_formulas_and_nowhere_else():
@@ -93,7 +124,7 @@ def test_another_list_keeps_its_option_of_the_same_name():
     user = User().do("start", value="galicia")
     at = list(user.session.procedure.inputs).index("przemysl")
     rules = user.change("rules", f"inputs.{at}.options", "nobody, austro_hungarian, russian").sheet()["text"]
-    assert 'przemysl != "nobody"' in rules
+    assert user.session.procedure.inputs["przemysl"].default == "nobody"
     assert 'hexside != "none"' in rules
     assert not user.session.work.unsound
 
@@ -112,3 +143,80 @@ def test_a_renamed_column_stays_in_calls():
     user.describe("tables.0.results.2.then", "Rally").describe("tables.0.results.2.then_column", "Foot")
     assert user.describe("tables.1.headings.0.1", "Guards").wins() == 18
     assert user.chances("rally")["AR"] == Fraction(1, 6)
+
+
+def test_a_new_deck_and_a_new_table_rewrite_nothing_else():
+    user = User().do("start", value="odds_table").change("tables", "add-die")
+    user.change("tables", "dice.0.faces", "2 hit, flag, 3 miss")
+    user.write(user.do("tab", value="rules").sheet()["text"] + "blows = throw(2, new_die).hit\n")
+    before = user.session.work.own
+    user.change("tables", "add-deck").change("tables", "decks.0.faces", "2 charge, 4 nothing")
+    user.change("tables", "add-table.1").change("tables", "table.rows.0.0", "Fair")
+    after = user.change("tables", "table.rows.1.0", "Rain").session.work.own
+    assert (after.procedures, after.dice, user.session.remarks) == (before.procedures, before.dice, [])
+    assert after.tables["ground"] == before.tables["ground"]
+    assert (after.decks["new_deck"], user.session.game.tables["new_table"].rows) == (
+        {"charge": 2, "nothing": 4},
+        ("Fair", "Rain"),
+    )
+
+
+TWO_TABLES = """
+format = 2
+[procedures.combat]
+outcomes = ["rout", "loss"]
+inputs = { attack = { from = 1, to = 9, default = 6 } }
+rules = '''
+column = odds(melee, attack, 2)
+rout = column >= "3:1"  # at {melee["1-6", "3:1"]}
+column = odds(fire, attack, 2)
+loss = roll(fire, column) + (column == "3:1")
+'''
+[tables.melee]
+dice = "d6"
+grid = "d6 | 1:1 | 3:1\\n1-6 | 0 | 1"
+[tables.fire]
+dice = "d6"
+grid = "d6 | 1:1 | 3:1\\n1-6 | 0 | 5"
+"""
+
+
+def test_a_heading_is_followed_where_its_own_table_s_column_is_compared():
+    user = User().do("open-game", data=TWO_TABLES.encode()).change("tables", "table.headings.0.2", "3-1")
+    assert user.session.remarks == ["That also changed the rules (line 2)."]
+    assert user.saved().decode() == TWO_TABLES.replace("3:1", "3-1", 2).replace(
+        "3:1\\n1-6 | 0 | 1", "3-1\\n1-6 | 0 | 1"
+    )
+    assert (user.chances("rout"), user.chances("loss")) == ({True: 1}, {6: 1})
+
+
+def test_an_option_that_is_tested_in_a_loop_is_followed():
+    user = User().do("start", value="korsun")
+    before = user.figures()
+    at = list(user.session.procedure.inputs).index("settlement")
+    options = ", ".join(user.session.procedure.inputs["settlement"].options).replace("none", "open")
+    rules = user.change("rules", f"inputs.{at}.options", options).sheet()["text"]
+    assert "input hexside of Combat" in user.text
+    assert 'place != "none"' not in rules
+    assert 'advance = "none"' in rules
+    assert user.figures() == before
+
+
+def test_a_modifier_stays_in_the_targets_situation_whatever_it_is_called():
+    user = User("musket-volley").do("tab", value="targets").do("aim-in", value="Sniping at the farm")
+    user.describe("modifiers.3.name", "Wall").describe("modifiers.1.name", "Far")
+    assert "the situation “Sniping at the farm”; the targets" in user.text
+    user.describe("modifiers.3.group", "Cover")
+    assert user.session.game.targets("combat").situation == {"attack": 21, "range": "far", "cover": "wall"}
+    assert not user.do("tab", value="targets").find('//*[@role="alert"]')
+    user.describe("modifiers.1.remove")
+    assert user.session.procedure.examples["Sniping at the farm"] == {"attack": 21, "cover": "wall"}
+
+
+def test_a_baseline_follows_a_renamed_outcome_and_no_other():
+    user = User().do("start", value="rules").write('result = roll("d6")\nspare = 1\n').do("pin")
+    user.change("rules", "outcomes.0.name", "total").write('total = roll("d6") + 1\nspare = 1\n')
+    for again in (user, user.reloaded()):
+        assert again.session.pinned_result().mean("total") == Fraction(7, 2)
+    user.change("rules", "outcomes.add", "spare").change("rules", "outcomes.0.remove")
+    assert user.session.pinned_result() is None

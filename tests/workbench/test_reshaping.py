@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from explorer.app.workbench import grid_form
+from explorer.gamefile import grids
 from explorer.model.bands import band
 from explorer.model.dice import dice
 from tests.workbench.user import User
@@ -12,37 +12,73 @@ from tests.workbench.user import User
 D6 = dice("1d6")
 
 
-def rows(rolls):
-    return [[roll, code] for roll, code in zip(rolls.split(), "ABCDEFGH", strict=False)]
+def grid(rolls):
+    rows = tuple(zip(rolls.split(), "ABCDEFGH", strict=False))
+    return grids.TableGrid((("", "1:1"),), rows, D6)
 
 
-def written(rows):
-    return " ".join(map("=".join, rows))
+def written(reshaped):
+    return " ".join(map("=".join, reshaped.grid.rows))
 
 
 def test_a_new_row_moves_no_other():
-    assert written(grid_form.with_row(rows("1-3 4 5+"), 0, D6)) == "1-2=A 3=A 4=B 5+=C"
-    assert written(grid_form.with_row(rows("1-3 4 5+"), 1, D6)) == "1-3=A 4=B =B 5+=C"
-    assert written(grid_form.with_row(rows("1-3 4 5+"), 2, D6)) == "1-3=A 4=B 5=C 6+=C"
-    assert written(grid_form.with_row(rows("1-3 4 5+"), -1, D6)) == "0=A 1-3=A 4=B 5+=C"
-    assert written(grid_form.without_row(rows("1-3 4 5+"), 1, D6)) == "1-4=A 5+=C"
+    assert written(grids.with_row(grid("1-3 4 5+"), 0)) == "1-2=A 3=A 4=B 5+=C"
+    assert written(grids.with_row(grid("1-3 4 5+"), 1)) == "1-3=A 4=B =B 5+=C"
+    assert written(grids.with_row(grid("1-3 4 5+"), 2)) == "1-3=A 4=B 5=C 6+=C"
+    assert written(grids.with_row(grid("1-3 4 5+"), -1)) == "0=A 1-3=A 4=B 5+=C"
+    assert written(grids.without_row(grid("1-3 4 5+"), 1)) == "1-4=A 5+=C"
 
 
 @pytest.mark.parametrize("rolls", ["1 2 3 4 5 6", "1-2 3-4 5-6", "≤0 1-3 4 5-6 7+", "6 4-5 1-3", "7+ 2-6 ≤1"])
 def test_adding_a_row_and_removing_it_gives_the_table_back(rolls):
     for at in range(-1, len(rolls.split())):
-        back = grid_form.without_row(grid_form.with_row(rows(rolls), at, D6), at + 1, D6)
-        assert [(band(roll), code) for roll, code in back] == [
-            (band(roll), code) for roll, code in rows(rolls)
+        back = grids.without_row(grids.with_row(grid(rolls), at).grid, at + 1).grid
+        assert [(band(roll), code) for roll, code in back.rows] == [
+            (band(roll), code) for roll, code in grid(rolls).rows
         ]
 
 
 def test_a_new_column_takes_the_next_odds():
-    table = [["", "1:1"]], rows("1-6")
+    table = grid("1-6")
     for at in (0, 0, -1):
-        table = grid_form.with_column(*table, at, "odds")
-    assert table[0] == [["", "1:2", "1:1", "3:2", "2:1"]]
-    assert grid_form.without_column(*table, 1)[0] == [["", "1:2", "3:2", "2:1"]]
+        table = grids.with_column(table, at, "odds").grid
+    assert table.headings == (("", "1:2", "1:1", "3:2", "2:1"),)
+    assert grids.without_column(table, 1).grid.headings == (("", "1:2", "3:2", "2:1"),)
+
+
+@pytest.mark.parametrize(("tab", "table"), [("describe", "tables.0"), ("tables", "table")])
+def test_locks_and_targets_stay_with_their_cells(tab, table):
+    user = User().paste().do("tab", value="targets").do("lock", "1:1:crt").do("lock", "2:1:crt")
+    user.do("aim-add", "measure", "Attacker wins").do("aim", '["Attacker wins", "2:1"]', "50%")
+    if tab == "tables":
+        user.do("take-over")
+
+    def locks_after(name, value=""):
+        user.change(tab, f"{table}.{name}", value)
+        return user.session.work.own.targets["combat"].locked
+
+    assert locks_after("headings.0.2", "3-1") == (("3-4", "3-1"), ("5-6", "3-1"))
+    assert user.session.game.targets("combat").measures == {"Attacker wins": {"3-1": "50%"}}
+    assert "also changed the targets; the locks" in user.text
+    assert locks_after("headings.0.1", "3-1") == (("3-4", "3-1"), ("5-6", "3-1"))
+    assert "Change the other label first" in user.text
+    assert locks_after("remove-row.0") == (("1-4", "3-1"), ("5-6", "3-1"))
+    assert locks_after("add-row.1") == (("1-4", "3-1"), ("5", "3-1"), ("6", "3-1"))
+    user.change(tab, f"{table}.dice", "2d6")
+    fitted = locks_after("fit")
+    assert [user.session.game.tables["crt"].value(*cell).text for cell in fitted] == ["DR", "DE", "DE"]
+    assert locks_after("remove-column.1") == ()
+
+
+def test_drafting_again_keeps_locked_cells_and_a_version_keeps_its_locks():
+    user = User().do("tab", value="draft").do("use-draft").do("edit", "0:4:crt", "AE").do("name-version")
+    user.do("tab", value="targets").do("lock", "0:4:crt").do("tab", value="draft")
+    assert "It keeps 1 locked cell" in user.text
+    game = user.do("use-draft").session.game
+    assert (game.tables["crt"].cells[0][4], game.targets("combat").locked) == ("AE", (("2", "4:1"),))
+    assert "no place for 1 locked cell" in user.do("tab", value="draft").do("draft", "dice", "1d10").text
+    assert not user.do("tab", value="versions").find('//button[@data-act="restore-version"][@disabled]')
+    assert user.do("restore-version", value="Version 1").session.game.targets("combat").locked == ()
 
 
 def test_fitting_the_rows_keeps_those_that_only_modifiers_reach():

@@ -83,7 +83,7 @@ def test_a_field_of_the_designer_s_own_after_taking_over():
     assert user.do("take-over").figures() == before
     fields = len(user.do("tab", value="tables").find('//*[contains(@data-name, ".says")]'))
     user.change("tables", "table.add-field").change("tables", f"table.fields.{fields}.name", "Disrupted")
-    user.do("change", user.find('//*[@aria-label="DR: Disrupted"]/@data-name')[0], "true")
+    user.change("tables", user.find('//*[@aria-label="DR: Disrupted"]/@data-name')[0], "true")
     user.write(user.do("tab", value="rules").sheet()["text"] + "shaken = result.disrupted\n")
     assert user.change("rules", "outcomes.add", "shaken").chances("shaken")[True] == F(1, 3)
     assert "Shaken" in user.find("//*[@data-figure]/@aria-label")
@@ -97,7 +97,7 @@ def test_a_further_table_takes_the_meanings_so_far_and_a_new_code_has_none():
     )
     user.write("target = roll(assault).kills", "fire").change("rules", "outcomes.0.values", "")
     assert "Set the meanings" in user.text
-    user.do("meanings").do("change", user.find('//*[@aria-label="Zap: Kills"]/@data-name')[0], "true")
+    user.do("meanings").change("tables", user.find('//*[@aria-label="Zap: Kills"]/@data-name')[0], "true")
     assert user.chances("target")[True] == F(1, 2)
 
 
@@ -117,11 +117,57 @@ def test_a_refusal_names_the_field_as_the_page_does(name, typed, words):
     assert user.session.work is before
 
 
-def test_a_whole_file_that_cannot_be_read_stays_in_its_box():
+def whole_file(user):
+    return user.find('//textarea[@data-act="write-file"]')[0].text.removeprefix("\n")
+
+
+def test_a_whole_file_that_cannot_be_read_is_kept_as_it_was_typed():
     user = blank().do("option", "rules.show", "file")
-    text = user.find("//textarea")[0].text
-    assert user.do("write-file", value=f"{text}[oops").find("//textarea")[0].text.endswith("[oops")
-    assert user.do("write-file", value=text.replace("2d6", "d2")).chances("result")[2] == F(1, 2)
+    sound = whole_file(user)
+    typed = f"{sound}# mine\n[oops"
+    assert user.do("write-file", value=typed).saved().decode() == typed
+    for again in (user.reloaded(), User().do("open-game", data=typed.encode()), user.do("undo").do("redo")):
+        assert whole_file(again) == typed
+        assert "rx-headline" not in again.html
+        assert again.do("write-file", value=sound.replace("2d6", "d2")).chances("result")[2] == F(1, 2)
+
+
+@pytest.mark.parametrize("start", ["odds_table", "fire_and_morale", "two_tables", "surprise"])
+def test_adding_a_field_and_removing_it_gives_the_file_back(start):
+    user = User().do("start", value=start)
+    before = user.saved()
+    for key in user.session.game.tables:
+        user.do("open-table", key).change("tables", "table.add-field")
+        row = user.find('//input[@value="new_field"]/@data-name')[0].removesuffix(".name")
+        assert user.change("tables", f"{row}.remove").saved() == before
+
+
+@pytest.mark.parametrize(
+    ("typed", "cards"),
+    [
+        ("2 hit 1 flag 3 miss", {"hit": 2, "flag": 1, "miss": 3}),
+        ("2 x hit, flag 3 × miss", {"hit": 2, "flag": 1, "miss": 3}),
+        ("hit x2, 2 fall back", {"hit": 2, "fall_back": 2}),
+        ("2 retreat 1, hit", {"retreat_1": 2, "hit": 1}),
+        ("1 2 2", {"1": 1, "2": 2}),
+        ("hit flag miss", None),
+        ("2 hit flag 3 miss", None),
+    ],
+)
+def test_cards_are_read_as_they_were_meant_or_refused(typed, cards):
+    user = blank().change("tables", "add-deck").change("tables", "decks.0.faces", typed)
+    assert user.session.work.own.decks["new_deck"] == (cards or {"hit": 2, "miss": 4})
+    assert bool(cards) != ("with commas between" in user.text)
+
+
+def test_every_modifier_s_cell_counts_once_the_formulas_are_taken_over():
+    user = User("musket-volley").do("take-over").do("tab", value="combat")
+    assert user.session.situation.first_volley
+    # 10-14 moves to 21+. With +2, 2d6 reads 1, 1R, 2, 2R and 3R in 1, 5, 4, 11 and 15 throws.
+    user.do("edit", "2:0:modifiers", "2 right")
+    assert user.session.result().mean("defender_loss") == F(1 + 5 + 2 * 4 + 2 * 11 + 3 * 15, 36)
+    assert user.session.procedure.inputs["first_volley"].label == "First volley (2 right, roll +2)"
+    assert "no rule reads it" in user.do("edit", "2:3:modifiers", "2").text
 
 
 @pytest.mark.parametrize("key", BUILT_IN)

@@ -37,8 +37,8 @@ class User:
         """Type in a field of a tab's forms, or press one of their buttons."""
         if self.session.tab != tab:
             self.do("tab", value=tab)
-        assert self.find(f'//*[@data-act="change"][@data-name="{name}"]'), name
-        return self.do("change", name, value)
+        assert self.find(f'//*[@data-act="change-{tab}"][@data-name="{name}"]'), name
+        return self.do(f"change-{tab}", name, value)
 
     def describe(self, name, value=""):
         return self.change("describe", name, value)

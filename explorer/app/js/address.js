@@ -7,11 +7,31 @@ const GAP_MS = 500;
 export const HOSTS_OWN = ["theme", "template", "gallery-item"];
 const USERS_SERVER = /\/user\/[^/]+(?:\/[^/]+)?\/voila\/render\//;
 
+const UNWRITTEN = "rule-explorer-unwritten";
+
+/**
+ * What was still waiting for a gap to end when this very address was last left.
+ * @returns {{ link: string, steps: string } | null}
+ */
+function takeUnwritten() {
+  try {
+    const left = JSON.parse(sessionStorage.getItem(UNWRITTEN) ?? "null");
+    sessionStorage.removeItem(UNWRITTEN);
+    return left?.from === location.href ? left : null;
+  } catch {
+    return null; // The browser keeps no storage for this page.
+  }
+}
+
+const unwritten = takeUnwritten();
+/** The link that the page should have opened on, if its address was behind. */
+export const unwrittenLink = unwritten?.link;
+
 let link = "";
 let resting = false;
 let paidUntil = 0;
 /** @type {string} The steps of Undo. They ride with the address over a reload, but are no part of it. */
-let steps = history.state?.steps ?? "";
+let steps = unwritten?.steps ?? history.state?.steps ?? "";
 
 function address() {
   const url = new URL(link, location.href);
@@ -35,6 +55,16 @@ export function setAddress(latest) {
   link = latest;
   if (!resting) write();
 }
+
+// It is too late by now to change the address that a reload asks for.
+addEventListener("pagehide", () => {
+  if (!resting) return;
+  try {
+    sessionStorage.setItem(UNWRITTEN, JSON.stringify({ from: location.href, link, steps }));
+  } catch {
+    // With no storage, a reload opens on the address as it stands.
+  }
+});
 
 export const keptSteps = () => steps;
 

@@ -2,8 +2,10 @@
 
 import { findAll, listen } from "./dom.js";
 
-/** @type {WeakSet<Element>} Text that has been typed but not yet sent. */
+/** @type {WeakSet<Element>} Text that has been typed, or an option that has been passed, but not yet sent. */
 const unsent = new WeakSet();
+// Lists that change what is shown, and nothing in the game.
+const ONLY_SHOWS = "[data-act=set], [data-act=option], [data-act=example]";
 
 /** @type {(element: Element) => element is Field} */
 export const isField = (element) => element.matches("input, select, textarea");
@@ -17,18 +19,27 @@ export function fieldValue(field, value = field.value) {
   return field.dataset.rungs ? field.dataset.rungs.split("\n")[Number(value)] : value;
 }
 
+/** @param {HTMLSelectElement} list */
+function drawnChoice(list) {
+  const chosen = [...list.options].findIndex((option) => option.defaultSelected);
+  return Math.max(chosen, 0);
+}
+
+/** @param {Field} field */
+function resetField(field) {
+  if (field instanceof HTMLSelectElement) field.selectedIndex = drawnChoice(field);
+  else if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = field.defaultChecked;
+  else if (field.value !== field.defaultValue) field.value = field.defaultValue;
+}
+
 /**
  * What the user left in a field gives way to what the HTML says, unless they are still typing.
  * @param {HTMLElement} root
  */
 export function resetFields(root) {
   for (const field of findAll(root, "input:not([type=file], [data-printing]), select, textarea").filter(isField)) {
-    if (unsent.has(field) && field === document.activeElement) continue;
-    if (field instanceof HTMLSelectElement) {
-      const chosen = [...field.options].findIndex((each) => each.defaultSelected);
-      field.selectedIndex = Math.max(chosen, 0);
-    } else if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = field.defaultChecked;
-    else if (field.value !== field.defaultValue) field.value = field.defaultValue;
+    const isInUse = unsent.has(field) && field === document.activeElement;
+    if (!isInUse) resetField(field);
   }
 }
 
@@ -39,6 +50,8 @@ export function resetFields(root) {
  */
 export function watchFields(root, send, warn) {
   const cancelled = new WeakSet();
+  /** @type {Element | null} The list in which a key is being pressed. */
+  let browsing = null;
 
   /** @param {Field} field */
   function sendField(field) {
@@ -68,8 +81,32 @@ export function watchFields(root, send, warn) {
   listen(root, "change", (target) => {
     if (!isField(target) || !target.dataset.act || target.matches(live) || cancelled.has(target)) return;
     if (target instanceof HTMLInputElement && target.type === "file") upload(target);
+    else if (target === browsing) unsent.add(target);
     else sendField(target);
   });
+
+  // Keys step through a closed list, and the browser reports each option as chosen. Where that would change the
+  // game, it is chosen only by Enter or by leaving the list.
+  listen(root, "keydown", (target, event) => {
+    if (!(target instanceof HTMLSelectElement) || !target.dataset.act || target.matches(ONLY_SHOWS)) return;
+    if (event.key === "Enter" && unsent.has(target)) {
+      event.preventDefault();
+      sendField(target);
+    } else if (event.key === "Escape") {
+      unsent.delete(target);
+      resetField(target);
+    } else if (event.key !== "Enter" && event.key !== "Tab") {
+      browsing = target;
+      setTimeout(() => {
+        browsing = null;
+      });
+    }
+  });
+  listen(root, "focusout", (target) => {
+    if (!(target instanceof HTMLSelectElement) || !unsent.delete(target)) return;
+    if (target.selectedIndex !== drawnChoice(target)) sendField(target);
+  });
+
   listen(root, "keydown", (target, { key }) => {
     if (!isField(target) || !target.dataset.escape) return;
     if (key === "Enter" && !unsent.has(target)) sendField(target);

@@ -3,17 +3,31 @@
 import { closest, find, findAll, listen } from "./dom.js";
 
 const FOCUSABLE = ':is(a, button, input, select, textarea, summary, [tabindex="0"]):not(:disabled)';
-const STICKY = ".rx-notices, .rx-banner, .rx-narrow .rx-results > :is(.rx-headlines, .rx-prohibited)";
+const STICKY = ".rx-notices, .rx-banner, .rx-state, .rx-narrow .rx-results > :is(.rx-headlines, .rx-prohibited)";
 
 /** @type {(element: HTMLElement | null | undefined) => element is HTMLElement} */
 const shown = (element) => !!element?.offsetParent && !closest(element, "details:not([open]) > :not(summary)");
+
+/**
+ * Each ancestor of an element within the root, and the element's place there.
+ * @param {HTMLElement | null} element
+ * @param {HTMLElement} root
+ */
+function trailOf(element, root) {
+  /** @type {[HTMLElement, number][]} */
+  const trail = [];
+  for (let child = element; child?.parentElement && child !== root; child = child.parentElement) {
+    trail.push([child.parentElement, [...child.parentElement.children].indexOf(child)]);
+  }
+  return trail;
+}
 
 /**
  * The control that now stands where a lost one did, or else the nearest.
  * @param {[HTMLElement, number][]} trail Each ancestor of the lost control, and its place there.
  */
 function successor(trail) {
-  for (const [parent, place] of trail.filter(([each]) => each.isConnected)) {
+  for (const [parent, place] of trail.filter(([ancestor]) => ancestor.isConnected)) {
     if (parent.matches("td[tabindex]")) return parent;
     const children = [...parent.children];
     const controls = findAll(parent, FOCUSABLE).filter(shown);
@@ -33,8 +47,8 @@ export function keepFocus(root) {
 
   /** @param {HTMLElement} element */
   function reveal(element) {
-    const covers = findAll(root, STICKY).filter((each) => !each.contains(element));
-    root.style.setProperty("--rx-covered", `${Math.max(0, ...covers.map((each) => each.offsetHeight))}px`);
+    const covers = findAll(root, STICKY).filter((cover) => !cover.contains(element));
+    root.style.setProperty("--rx-covered", `${Math.max(0, ...covers.map((cover) => cover.offsetHeight))}px`);
     element.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
@@ -66,11 +80,7 @@ export function keepFocus(root) {
      */
     across(change, answered) {
       const before = find(root, ":focus");
-      /** @type {[HTMLElement, number][]} */
-      const trail = [];
-      for (let each = before; each?.parentElement && each !== root; each = each.parentElement) {
-        trail.push([each.parentElement, [...each.parentElement.children].indexOf(each)]);
-      }
+      const trail = trailOf(before, root);
       change();
 
       // A field asks for the focus with `data-focus`, and asks again by changing its value.
@@ -83,7 +93,8 @@ export function keepFocus(root) {
         openers.set(caused, click.button);
         take(caused);
       } else if (before && (before !== document.activeElement || before.matches(":disabled"))) {
-        const opener = [before, ...trail.map(([each]) => each)].map((each) => openers.get(each)).find(shown);
+        const lineage = [before, ...trail.map(([ancestor]) => ancestor)];
+        const opener = lineage.map((element) => openers.get(element)).find(shown);
         const heir = opener ?? successor(trail);
         if (heir) take(heir, false);
       }

@@ -1,6 +1,6 @@
 // Connects the view to the kernel.
 
-import { keepSteps, keptSteps } from "./address.js";
+import { keepSteps, keptSteps, unwrittenLink } from "./address.js";
 import { freshId, lookAhead } from "./ahead.js";
 import { download } from "./dom.js";
 import { mountView } from "./view.js";
@@ -174,6 +174,7 @@ function render({ model, el }) {
   model.on("msg:custom", receive);
   const resumed = keptSteps();
   show();
+  if (linked && unwrittenLink) send({ act: "open", value: unwrittenLink });
   if (linked && resumed) send({ act: "resume", value: resumed });
   checkAlive();
   return () => {

@@ -4,6 +4,7 @@ from markupsafe import Markup
 
 from explorer.app.controls import fold
 from explorer.app.session import Action, Session
+from explorer.app.work import Work
 from explorer.gamefile.edits import with_procedure
 from explorer.gamefile.player_steps import player_steps
 from explorer.model.errors import ExplorerError, InputError
@@ -27,7 +28,7 @@ def aid_card(session: Session, key: str, text: str) -> Markup:
     wiring = {"data_act": WRITE_AID, "data_name": key, "aria_label": "Steps for the player aid"}
     rows = min(max(text.count("\n") + 3, 5), 20)
     # A browser drops one line break at the start of a box.
-    box = tag("textarea.rx-aid-text", "\n", text, rows=rows, placeholder=_EXAMPLE, **wiring)
+    box = tag("textarea.rx-aid-text", "\n", text, rows=rows, data_live=True, placeholder=_EXAMPLE, **wiring)
     advice = "Write what a player does, one step a line. With no steps, the aid prints the formulas."
     if text.strip():
         advice = "Your words do not change with the formulas, so read them again when those do."
@@ -61,4 +62,11 @@ def write_aid(session: Session, action: Action) -> None:
     if not document or document.recipe or action.name not in document.procedures:
         raise InputError("These steps cannot be changed here.")
     procedure = document.procedures[action.name].but(aid=action.value)
-    session.revise("edit the steps of the player aid", with_procedure(document, action.name, procedure))
+    changed = with_procedure(document, action.name, procedure)
+    session.revise("edit the steps of the player aid", changed, typed_in=_all_steps)
+
+
+def _all_steps(work: Work) -> str:
+    if work.document is None:
+        return ""
+    return "".join(procedure.aid for procedure in work.document.procedures.values())

@@ -1,50 +1,58 @@
 """The Describe tab: a plain table's cells, meanings, rules and modifiers, as forms that write formulas."""
 
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 from markupsafe import Markup
 
 from explorer.app.page import DESIGN, Feature, Page
+from explorer.app.session import RULES, Session
 from explorer.app.workbench.forms import (
     KINDS,
-    Data,
-    FormPart,
+    Form,
     Setting,
+    carry_out,
+    choice,
     form_table,
     free,
-    labelled,
     needed,
     state_line,
     tick,
     whole,
     words,
 )
-from explorer.app.workbench.grid_form import GridEditor
-from explorer.gamefile.document import Meaning, Recipe
+from explorer.app.workbench.grid_form import GridForm, note_dice
+from explorer.app.workbench.side_effects import Piece
+from explorer.gamefile.document import Chart, Document, Meaning, Modifier, Rules
+from explorer.gamefile.grids import with_label
+from explorer.gamefile.recipe import edits
 from explorer.gamefile.recipe.codes import is_unknown
-from explorer.gamefile.recipe.tables import columns_of
-from explorer.gamefile.recipe.translation import WINNERS
+from explorer.gamefile.recipe.tables import columns_of, table_key
+from explorer.gamefile.recipe.translation import WINNERS, recipe_of, with_recipe
 from explorer.model.dice import dice
 from explorer.model.notation import plain
 from explorer.model.odds import SHIFT_ORDERS
 from explorer.render.html import Child, button, card, join, tag
 
+_ACT = "change-describe"
+
 
 def _loss(text: str) -> str | None:
-    return None if plain(text) in ("", "-") else text
+    if plain(text) in ("", "-"):
+        return None
+    return text
 
 
-_DICE = Setting("dice", "Dice", lambda text: str(dice(text)))
-_EFFECTS = (
+_EFFECTS: tuple[Setting[object], ...] = (
     Setting("attacker_loss", "Attacker loses", _loss),
     Setting("attacker_retreat", "Attacker retreats", whole),
     Setting("defender_loss", "Defender loses", _loss),
     Setting("defender_retreat", "Defender retreats", whole),
 )
-_MODIFIER = (
+_WINNER = choice("winner", "Winner", WINNERS)
+_MODIFIER: tuple[Setting[object], ...] = (
     Setting("name", "Name", needed, size="wide"),
-    Setting("group", "In the list", size="wide"),
+    Setting("group", "In the list", words, size="wide"),
     Setting("shift", "Column shift", whole),
     Setting("drm", "Die modifier", whole),
     Setting("attack", "Attack ×", words),
@@ -56,202 +64,198 @@ _ROUNDINGS = {
     "nearest_whole": "To the nearest whole ratio",
     "toward_even": "Toward 1:1",
 }
+_FRACTIONS = {"keep": "Keep fractions", "up": "Round up", "down": "Round down"}
 _PAST = {"result": "A result, with no roll", "modifier": "A modifier for each column past"}
 _BELOW = {"stop": "Use the first column", "prohibited": "No attack", **_PAST}
-# Each setting, and the one that must have some value for it to matter.
-_RULES: tuple[tuple[Setting, tuple[str, str] | None], ...] = (
-    (Setting("columns", "The columns are", options=KINDS), None),
-    (Setting("rounding", "Odds round", options=_ROUNDINGS), ("columns", "odds")),
-    (Setting("shift_order", "Odds past the table's ends", options=SHIFT_ORDERS), ("columns", "odds")),
-    (
-        Setting(
-            "fractions",
-            "Multiplied strengths",
-            options={"keep": "Keep fractions", "up": "Round up", "down": "Round down"},
-        ),
-        None,
-    ),
-    (Setting("below", "Below the first column", options=_BELOW), None),
-    (Setting("below_result", "Result below the table"), ("below", "result")),
-    (Setting("below_drm", "Modifier for each column below", whole), ("below", "modifier")),
-    (Setting("above", "Above the last column", options={"stop": "Use the last column", **_PAST}), None),
-    (Setting("above_result", "Result above the table"), ("above", "result")),
-    (Setting("above_drm", "Modifier for each column above", whole), ("above", "modifier")),
-    (Setting("least_drm", "Least net die modifier", whole, hint="No limit"), None),
-    (Setting("most_drm", "Greatest net die modifier", whole, hint="No limit"), None),
-    (Setting("needs_firepower", "Firepower 0 makes no attack", tick), ("columns", "firepower")),
+_ABOVE = {"stop": "Use the last column", **_PAST}
+# Each setting, and the values that others must have for it to matter.
+_RULES: tuple[tuple[Setting[object], dict[str, str]], ...] = (
+    (choice("columns", "The columns are", KINDS), {}),
+    (choice("rounding", "Odds round", _ROUNDINGS), {"columns": "odds"}),
+    (choice("shift_order", "Odds past the table's ends", SHIFT_ORDERS), {"columns": "odds"}),
+    (choice("fractions", "Multiplied strengths", _FRACTIONS), {}),
+    (choice("below", "Below the first column", _BELOW), {}),
+    (Setting("below_result", "Result below the table", words), {"below": "result"}),
+    (Setting("below_drm", "Modifier for each column below", whole), {"below": "modifier"}),
+    (choice("above", "Above the last column", _ABOVE), {}),
+    (Setting("above_result", "Result above the table", words), {"above": "result"}),
+    (Setting("above_drm", "Modifier for each column above", whole), {"above": "modifier"}),
+    (Setting("least_drm", "Least net die modifier", whole, hint="No limit"), {}),
+    (Setting("most_drm", "Greatest net die modifier", whole, hint="No limit"), {}),
+    (Setting("needs_firepower", "Firepower 0 makes no attack", tick), {"columns": "firepower"}),
 )
 
 
-def _callers(data: Data, title: str) -> list[tuple[Data, Data]]:
-    """Each meaning that rolls on a table, with its own table."""
-    return [
-        (chart, it) for chart in data["tables"] for it in chart["results"].values() if it["then"] == title
-    ]
+def _table_card(form: Form, index: int) -> Markup:
+    document, key = form.document, table_key(index)
+    recipe = recipe_of(document)
+    chart = recipe.tables[index]
+    kind = "names" if index else recipe.rules.columns
+    grid = GridForm(form, key, partial(with_label, document, key), kind)
 
+    def with_dice(text: str) -> Document:
+        note_dice(form.session, grid.grid)
+        return edits.with_chart(document, index, chart.but(dice=str(dice(text))))
 
-def _redirect(data: Data, old: str, new: str) -> None:
-    for _, meaning in _callers(data, old):
-        meaning.update(then=new, then_column=meaning["then_column"] if new else "")
-
-
-def _relabel(data: Data, chart: Data, role: str, old: str, new: str) -> None:
-    """Calls follow a renamed column, and so does a table that is rolled on in the same column."""
-    if role != "heading":
-        return
-    for _, meaning in _callers(data, chart["title"]):
-        meaning["then_column"] = new if meaning["then_column"] == old != "" else meaning["then_column"]
-    labels = chart["headings"][0][1:]
-    for other in data["tables"]:
-        pairs = (chart, other), (other, chart)
-        calls = [it for one, two in pairs for by, it in _callers(data, two["title"]) if by is one]
-        if (
-            other["headings"][0][1:] == labels
-            and old in labels
-            and any(not it["then_column"] for it in calls)
-        ):
-            other["headings"][0][labels.index(old) + 1] = new
-
-
-def _table_card(form: FormPart, index: int) -> Markup:
-    data, chart = form.data, form.data["tables"][index]
-    grid = GridEditor(
-        form, chart, partial(_relabel, data, chart), "names" if index else data["rules"]["columns"]
-    )
-
-    def remove() -> None:
-        _redirect(data, data["tables"].pop(index)["title"], "")
-
-    title = form.of(chart, Setting("title", "Title", needed), partial(_redirect, data))
     turned = Setting("across", "Show the rolls along the top", tick)
+    fields = (
+        form.labelled(
+            Setting("title", "Title", needed),
+            chart.title,
+            partial(edits.with_chart_retitled, document, index),
+        ),
+        form.labelled(Setting("dice", "Dice", str), chart.dice, with_dice),
+        form.labelled_of(chart, turned, partial(edits.with_chart, document, index)),
+    )
+    title, remover = "Table", None
+    if index:
+        remove = partial(edits.without_chart, document, index)
+        title, remover = (
+            "Further table",
+            form.button("Remove this table", "remove", f"remove {chart.title}", remove),
+        )
     return card(
-        "Further table" if index else "Table",
-        tag("div.rx-fields", labelled("Title", title), form.labelled(chart, _DICE, turned)),
+        title,
+        tag("div.rx-fields", fields),
         grid.html(),
         key=f"table-{index}",
-        kind="rx-wide" if grid.is_wide else "",
-        aside=form.button("Remove this table", "remove", f"remove {chart['title']}", remove)
-        if index
-        else None,
+        kind="rx-wide" * grid.is_wide,
+        aside=remover,
     )
 
 
-def _results_card(form: FormPart, description: Recipe, index: int) -> Markup:
-    chart, results = description.tables[index], form.data["tables"][index]["results"]
-    later = {each.title: each for each in description.tables[index + 1 :]}
-    guessed = [code for code, it in chart.results.items() if it.suggested and not is_unknown(code, it)]
+def _confirmed(document: Document, index: int, code: str, meaning: Meaning) -> Document:
+    return edits.with_meanings(document, index, {code: meaning.but(suggested=False, unknown=False)})
 
-    def row(at: int, code: str, meaning: Meaning) -> list[Child]:
-        entry, own = results[code], form.at(f"results.{at}", code or "(blank)")
 
-        def confirm(*_: Any) -> None:
-            entry.update(suggested=False, unknown=False)
-
-        def call(old: str, new: str) -> None:
-            entry.update(suggested=False, unknown=False, then_column="")
-
-        columns = columns_of(later[meaning.then]) if meaning.then in later else ()
-        tables = Setting("then", "Then roll on", options={"": "Nothing", **{it: it for it in later}})
-        column = Setting(
-            "then_column", "In column", options={"": "The same column", **{it: it for it in columns}}
+def _result_row(
+    form: Form, index: int, code: str, meaning: Meaning, later: Mapping[str, Chart]
+) -> list[Child]:
+    confirm = partial(_confirmed, form.document, index, code)
+    state = None
+    if is_unknown(code, meaning):
+        nothing = form.button(
+            "No effect", "nothing", f"give {form.about} no effect", partial(confirm, meaning)
         )
-        state = tag("small.rx-guess", "suggested") if code in guessed else None
-        if is_unknown(code, meaning):
-            nothing = own.button("No effect", "nothing", f"give {own.about} no effect", confirm)
-            state = tag("small.rx-guess.rx-unknown", "not known", nothing)
-        return [
-            (tag("b", own.about), state),
-            *(own.of(entry, each, confirm, zero=False) for each in _EFFECTS),
-            own.of(entry, Setting("winner", "Winner", options=WINNERS), confirm),
-            *(
-                [(own.of(entry, tables, call), own.of(entry, column, confirm) if columns[1:] else None)]
-                if later
-                else []
-            ),
-        ]
+        state = tag("small.rx-guess.rx-unknown", "not known", nothing)
+    elif meaning.suggested:
+        state = tag("small.rx-guess", "suggested")
+    cells: list[Child] = [(tag("b", form.about), state)]
+    cells.extend(form.of(meaning, setting, confirm) for setting in (*_EFFECTS, _WINNER))
+    if not later:
+        return cells
+    tables = choice("then", "Then roll on", {"": "Nothing", **{title: title for title in later}})
+    call = [form.field(tables, meaning.then, lambda title: confirm(meaning.but(then=title, then_column="")))]
+    if meaning.then in later and len(columns := columns_of(later[meaning.then])) > 1:
+        options = {"": "The same column", **{column: column for column in columns}}
+        call.append(form.of(meaning, choice("then_column", "In column", options), confirm))
+    return [*cells, call]
 
-    def confirm_all() -> None:
-        for code in guessed:
-            results[code]["suggested"] = False
 
-    headings = [tag(f"span.rx-{each.key.split('_')[0]}", each.label) for each in _EFFECTS]
-    confirm = form.button("Confirm the suggestions", "confirm", "confirm the suggestions", confirm_all)
+def _results_card(form: Form, index: int) -> Markup:
+    charts = recipe_of(form.document).tables
+    chart = charts[index]
+    later = {other.title: other for other in charts[index + 1 :]}
+    rows = []
+    confirmed = {}
+    for at, (code, meaning) in enumerate(chart.results.items()):
+        rows.append(_result_row(form.at(f"results.{at}", code or "(blank)"), index, code, meaning, later))
+        if meaning.suggested and not is_unknown(code, meaning):
+            confirmed[code] = meaning.but(suggested=False)
+    headings: list[Child] = ["Code"]
+    headings.extend(tag(f"span.rx-{effect.key.split('_')[0]}", effect.label) for effect in _EFFECTS)
+    headings.append("Winner")
+    note = (
+        "A loss is a number of steps, a share such as 50%, “all”, “match” for as many as "
+        "the enemy loses, or “half match”. A retreat is in hexes."
+    )
+    if later:
+        headings.append("Then roll on")
+    elif not index:
+        note += " For a result to call a second table, paste that table on the Start tab."
+    confirmer = None
+    if confirmed:
+        confirm = partial(edits.with_meanings, form.document, index, confirmed)
+        confirmer = form.button("Confirm the suggestions", "confirm", "confirm the suggestions", confirm)
+    title = f"Results of {chart.title}" if index else "Results"
     return card(
-        f"Results of {chart.title}" if index else "Results",
-        form_table(
-            ["Code", *headings, "Winner", *(["Then roll on"] if later else [])],
-            (row(at, *each) for at, each in enumerate(chart.results.items())),
-        ),
-        tag(
-            "p.rx-note",
-            "A loss is a number of steps, a share such as 50%, “all”, “match” for as many as "
-            "the enemy loses, or “half match”. A retreat is in hexes.",
-            ""
-            if later or index
-            else " For a result to call a second table, paste that table on the Start tab.",
-        ),
-        key=f"results-{index}",
-        aside=confirm if guessed else None,
+        title, form_table(headings, rows), tag("p.rx-note", note), key=f"results-{index}", aside=confirmer
     )
 
 
-def _rules_card(form: FormPart) -> Markup:
-    rules = form.data["rules"]
-    settings = [each for each, when in _RULES if not when or rules[when[0]] == when[1]]
-    title = form.labelled(form.data, Setting("title", "Name of the game", needed))
-    return card("Game", tag("div.rx-fields", title, form.at("rules").labelled(rules, *settings)), key="rules")
+def _rules_card(form: Form) -> Markup:
+    document = form.document
+    recipe = recipe_of(document)
+
+    def with_rules(rules: Rules) -> Document:
+        return with_recipe(document, recipe.but(rules=rules))
+
+    fields = [form.labelled_of(document, Setting("title", "Name of the game", needed), lambda named: named)]
+    own = form.at("rules", piece=Piece(f"table {recipe.tables[0].title}"))
+    for setting, needs in _RULES:
+        if all(getattr(recipe.rules, key) == value for key, value in needs.items()):
+            fields.append(own.labelled_of(recipe.rules, setting, with_rules))
+    return card("Game", tag("div.rx-fields", fields), key="rules")
 
 
-def _modifiers_card(form: FormPart) -> Markup:
-    modifiers = form.data["modifiers"]
-
-    def row(at: int, entry: Data) -> list[Child]:
-        own = form.at(f"modifiers.{at}", entry["name"])
-        return [
-            *(own.of(entry, each, zero=False) for each in _MODIFIER),
-            own.remover(partial(modifiers.pop, at)),
+def _modifiers_card(form: Form) -> Markup:
+    document = form.document
+    modifiers = recipe_of(document).modifiers
+    rows = []
+    for at, modifier in enumerate(modifiers):
+        own = form.at(f"modifiers.{at}", modifier.name)
+        fields = [
+            own.of(modifier, setting, partial(edits.with_modifier, document, at)) for setting in _MODIFIER
         ]
-
-    def add() -> None:
-        modifiers.append({"name": free("Modifier", [each["name"] for each in modifiers], " ")})
-
+        rows.append([*fields, own.remover(partial(edits.without_modifier, document, at))])
+    new = Modifier(name=free("Modifier", [modifier.name for modifier in modifiers], " "))
+    add = partial(edits.with_modifier, document, len(modifiers), new)
     hint = (
         "Each becomes a tick box. Those in the same list, such as Terrain, become one choice. "
         "A shift is written 1 left or -1; an attack multiplied by 0 is prohibited."
     )
-    rows = [row(*each) for each in enumerate(modifiers)]
+    headings = [*(setting.label for setting in _MODIFIER), ""]
     return card(
         "Terrain and other modifiers",
-        form_table([*(each.label for each in _MODIFIER), ""], rows) if rows else None,
+        form_table(headings, rows) if rows else None,
         tag("p.rx-note", hint),
         key="modifiers",
         aside=form.adder("Add a modifier", "add-modifier", add, f"modifiers.{len(rows)}.name"),
     )
 
 
+def _forms(form: Form) -> Child:
+    if not _applies(form.session):
+        return None
+    tables = []
+    for index, chart in enumerate(recipe_of(form.document).tables):
+        own = form.at(f"tables.{index}", chart.title, Piece(f"table {chart.title}"))
+        tables.append((_table_card(own, index), _results_card(own, index)))
+    return tables[0], _rules_card(form), _modifiers_card(form), tables[1:]
+
+
 def _tab(page: Page) -> Markup:
-    session, document = page.session, page.session.work.own
-    assert document and document.recipe
-    form, description = FormPart.over(session, document, True), document.recipe
-    pairs = [
-        (_table_card(own, index), _results_card(own, description, index))
-        for index, chart in enumerate(description.tables)
-        for own in [form.at(f"tables.{index}", chart.title)]
-    ]
+    session = page.session
+    assert session.work.own
     more = (
         "These forms write the game's formulas. For return fire, morale or results of your own, ",
-        button("take the formulas over", "tab", "", session.own_key("rules"), data_link=True),
+        button("take the formulas over", "tab", "", session.own_key(RULES), data_link=True),
         ".",
     )
-    cards = pairs[0], _rules_card(form), _modifiers_card(form), pairs[1:]
+    cards = _forms(Form(session, session.work.own, _ACT))
     return join(state_line(session, more), tag("div.rx-bench.rx-even", cards, data_key="describe"))
+
+
+def _applies(session: Session) -> bool:
+    return bool(session.work.own and session.work.own.recipe)
 
 
 DESCRIBING = Feature(
     key="describe",
     title="Describe",
     tab=_tab,
-    applies=lambda session: bool(session.work.own and session.work.own.recipe),
+    applies=_applies,
     group=DESIGN,
     needs_game=False,
+    actions={_ACT: partial(carry_out, _forms)},
 )

@@ -6,13 +6,15 @@ from functools import partial
 from explorer.app.editing import mending_tab
 from explorer.app.page import Feature, Page
 from explorer.app.session import Action, Download, Session, opening
-from explorer.app.work import carried_situations
+from explorer.app.work import Work, carried_situations, no_game
 from explorer.app.workbench.forms import labelled, typed, upload
+from explorer.gamefile.disk import as_text
 from explorer.gamefile.document import MOST_CELL_LENGTH, MOST_SITUATIONS, Document
 from explorer.gamefile.edits import with_situations
 from explorer.gamefile.files import document_of, game_bytes, parse_file
+from explorer.gamefile.layouts import is_game_file
 from explorer.gamefile.shipped import game_from, own_situations, with_rulings, without_situation
-from explorer.model.errors import ExplorerError, LimitError
+from explorer.model.errors import ExplorerError, InputError, LimitError
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
 from explorer.render.html import Child, button, tag
@@ -45,15 +47,23 @@ def as_it_stands(session: Session) -> Document:
 def _save(session: Session, action: Action) -> None:
     work = session.work
     name = "-".join(re.findall(r"[^\W_]+", work.title.lower()))[:60] or "game"
-    document = work.unsound.document if work.unsound else as_it_stands(session)
-    session.downloads.append(Download(f"{name}.toml", game_bytes(document)))
+    if work.unread is not None:
+        content = work.unread.encode()
+    elif work.unsound:
+        content = game_bytes(work.unsound.document)
+    else:
+        content = game_bytes(as_it_stands(session))
+    session.downloads.append(Download(f"{name}.toml", content))
 
 
 def _open(session: Session, action: Action) -> None:
+    held: Document | Work
     try:
         held = parse_file(action.data)
     except ExplorerError as error:
-        raise error.within(f"{action.value} was not opened, and your work is as it was") from None
+        if isinstance(error, LimitError) or not is_game_file(as_text(action.data)):
+            raise InputError(f"{action.value} was not opened, and your work is as it was. {error}") from None
+        held = Work.of(no_game()).retyped(as_text(action.data))
     session.start(f"open {action.value or 'a file'}", held)
     if session.work.unsound:
         session.show(mending_tab(session))
@@ -76,24 +86,17 @@ def _forget(session: Session, action: Action) -> None:
 
 def _menu(page: Page) -> Child:
     session = page.session
-    named = (
-        tag(
-            "div.rx-menu-row",
-            tag("span", name),
-            button("Forget", "forget", "", name, aria_label=f"Forget {name}"),
+    buttons = button("Save game file", "save-game"), upload("Open a game file…", "open-game", ".toml")
+    note = "Holds everything, finished or not: edited cells, rulings and named situations."
+    items = [tag("div.rx-row", buttons), tag("p.rx-note", note)]
+    if not session.work.unsound:
+        naming = typed(
+            "name-situation", "situation", "", "Name this situation", placeholder="Then press Enter"
         )
-        for name in own_situations(document_of(session.game), session.procedure.key)
-    )
-    naming = typed("name-situation", "situation", "", "Name this situation", placeholder="Then press Enter")
-    items = (
-        tag(
-            "div.rx-row",
-            button("Save game file", "save-game"),
-            upload("Open a game file…", "open-game", ".toml"),
-        ),
-        tag("p.rx-note", "Holds everything, finished or not: edited cells, rulings and named situations."),
-        None if session.work.unsound else (labelled("Name this situation", naming), named),
-    )
+        items.append(labelled("Name this situation", naming))
+        for name in own_situations(document_of(session.game), session.procedure.key):
+            forget = button("Forget", "forget", "", name, aria_label=f"Forget {name}")
+            items.append(tag("div.rx-menu-row", tag("span", name), forget))
     return tag(
         "details.rx-menu", tag("summary", "Game"), tag("div.rx-card.rx-keeping", items), data_key="game"
     )

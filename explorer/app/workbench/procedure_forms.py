@@ -1,18 +1,16 @@
-"""The forms of a procedure: its name, inputs, outcomes and headline figures."""
+"""The forms of a procedure: its name, inputs, outcomes, headline figures and rulings."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from markupsafe import Markup
 
-from explorer.app.work import paired
-from explorer.app.workbench import renaming
-from explorer.app.workbench import renaming as mentions
 from explorer.app.workbench.forms import (
-    Data,
-    FormPart,
+    NAME,
+    Form,
     Setting,
+    choice,
     commas,
     entry_row,
     free,
@@ -21,282 +19,293 @@ from explorer.app.workbench.forms import (
     needed,
     tick,
     whole,
+    words,
 )
+from explorer.app.workbench.side_effects import Piece
+from explorer.gamefile import edits, references, renames
 from explorer.gamefile.controls import placed
+from explorer.gamefile.document import Document, HeadlineEntry, InputEntry, OutcomeEntry, ProcedureEntry
 from explorer.model.errors import InputError
 from explorer.model.notation import identifier, in_words, plain
 from explorer.render.html import Child, card, tag
 
-INPUT_KINDS: dict[str, tuple[str, Data]] = {
-    "slider": ("Slider", {"from": 0, "to": 10}),
-    "tick": ("Tick box", {"default": False}),
-    "list": ("List", {"options": ["first", "second"]}),
+INPUT_KINDS = {"slider": "Slider", "tick": "Tick box", "list": "List"}
+# All the settings that make an input one kind and not another.
+_NO_SHAPE = {"low": None, "high": None, "capped": False, "options": None, "slider": False, "default": None}
+_SHAPES: dict[str, dict[str, object]] = {
+    "slider": {"low": 0, "high": 10},
+    "tick": {"default": False},
+    "list": {"options": ("first", "second")},
 }
-NEW_PROCEDURE: Data = {"outcomes": {"result": {}}, "rules": 'result = roll("2d6")\n'}
-_NAME = Setting("name", "Name", name, size="code")
-_SHAPE = ("from", "to", "capped", "options", "slider", "default")
 _FIGURES = {"chance": "The chance that", "mean": "The mean of"}
+
+
+def new_procedure() -> ProcedureEntry:
+    """One line of formulas to start from."""
+    return ProcedureEntry(outcomes=("result",), rules='result = roll("2d6")\n')
+
+
+def with_new_input(document: Document, key: str, called: str, kind: str) -> Document:
+    """An input of one of the `INPUT_KINDS` added."""
+    return edits.with_input(document, key, called, InputEntry.checked(_SHAPES[kind]))
+
+
+def title_of(document: Document, key: str) -> str:
+    """A procedure's title."""
+    return document.procedures[key].title or in_words(key)
 
 
 def _number(text: str) -> int:
     return whole(needed(text)) or 0
 
 
-def _values(text: str) -> list[Any]:
+def _values(text: str) -> list[int | str]:
     given = commas(text)
-    listed = list(map(_number, given)) if all(plain(it).lstrip("+-").isdecimal() for it in given) else given
+    listed: list[int | str] = list(given)
+    if all(plain(value).lstrip("+-").isdecimal() for value in given):
+        listed = list(map(_number, given))
     if len(set(listed)) < len(listed):
         raise InputError("Write each once, with commas between them.")
     return listed
 
 
-def _options(text: str) -> list[Any]:
+def _options(text: str) -> list[int | str]:
     """Words become names, as formulas write them; odds and bands stay as they are."""
-    return _values(needed(", ".join(identifier(it) if it[0].isalpha() else it for it in commas(text))))
-
-
-def _set_options(data: Data, procedure: Data, key: str, new: list[Any]) -> None:
-    """An option typed over in its place is renamed, and keeps its settings."""
-    entry = procedure["inputs"][key]
-    old = list(entry["options"])
-    renamed = paired(map(str, old), map(str, new))
-    for was, now in renamed.items():
-        if was != now:
-            renaming.rename_option(data, procedure, key, was, now)
-    if isinstance(entry["options"], dict):
-        kept = {renamed.get(str(was)): each for was, each in zip(old, entry["options"].values(), strict=True)}
-        entry["options"] = {str(each): kept.get(str(each), "") for each in new}
-    else:
-        entry["options"] = new
-    default = str(entry.pop("default", ""))
-    for each in new:
-        if str(each) == renamed.get(default, default):
-            entry["default"] = each
-
-
-def _input_row(form: FormPart, procedure: Data, key: str, unused: set[str]) -> Markup:
-    entry, session = procedure["inputs"][key], form.session
-    kind = "list" if "options" in entry else "slider" if "to" in entry or "from" in entry else "tick"
-
-    def set_kind(new: str) -> None:
-        if new != kind and new in INPUT_KINDS:
-            procedure["inputs"][key] = {it: entry[it] for it in entry if it not in _SHAPE} | INPUT_KINDS[new][
-                1
-            ]
-
-    def moved(old: object, new: int) -> None:
-        """The other end, and the start, give way."""
-        if entry.get("from", new) >= entry.get("to", new):
-            entry.update({"from": new, "to": new})
-        if isinstance(entry.get("default"), int):
-            entry["default"] = min(max(entry["default"], entry["from"]), entry["to"])
-
-    def starts(old: object, new: object) -> None:
-        with suppress(InputError):  # So that the new start is seen at once.
-            session.change({key: new})
-
-    def remove() -> None:
-        del procedure["inputs"][key]
-        renaming.forget(procedure, key)
-
-    kinds = Setting("kind", "Kind", options={it: words for it, (words, _) in INPUT_KINDS.items()})
-    shape: list[Child] = [labelled("Kind", form.field(kinds, kind, set_kind))]
-    if "picks" in entry or "steps" in entry:
-        shape = [tag("span.rx-note", "Picks a column" if "picks" in entry else "A path of steps")]
-    elif kind == "slider":
-        for each in Setting("from", "From", _number), Setting("to", "To", _number):
-            shape.append(labelled(each.label, form.of(entry, each, moved), size="narrow"))
-        start = Setting("default", "Starts at", whole, hint=str(entry.get("from", "")))
-        shape.append(labelled(start.label, form.of(entry, start, starts), size="narrow"))
-    elif kind == "list":
-        setting, listed = Setting("options", "Options", _options), ", ".join(map(str, entry["options"]))
-        options = form.field(setting, listed, partial(_set_options, form.data, procedure, key))
-        shape.append(labelled("Options, with commas", options, size="wide"))
-    else:
-        shape.append(
-            labelled("Starts ticked", form.of(entry, Setting("default", "Starts ticked", tick), starts))
-        )
-    return entry_row(
-        labelled(
-            "Name", form.field(_NAME, key, partial(renaming.rename_variable, form.data, procedure, key))
-        ),
-        shape,
-        form.labelled(entry, Setting("label", "Label", hint=placed(key)[0], size="wide")),
-        form.remover(remove),
-        tag("small.rx-guess", "Its control shows once a formula uses it.") if key in unused else None,
-    )
+    options = [identifier(option) if option[0].isalpha() else option for option in commas(text)]
+    return _values(needed(", ".join(options)))
 
 
 def _list_card(title: str, rows: list[Markup], note: str, aside: Child) -> Markup:
     return card(title, rows, tag("p.rx-note", note), key=identifier(title), aside=tag("div.rx-row", aside))
 
 
-def inputs_card(form: FormPart, procedure: Data) -> Markup:
-    inputs, used = procedure["inputs"], mentions.names_used(form.data, procedure)
+class _InputRow:
+    def __init__(self, form: Form, key: str, called: str) -> None:
+        self.form = form
+        self.key = key
+        self.called = called
+        self.entry = edits.input_of(form.document, key, called)
+        self.put = partial(edits.with_input, form.document, key, called)
 
-    unused = mentions.unused_inputs(form.data, procedure)
+    def html(self, *, is_unused: bool) -> Markup:
+        form, document = self.form, self.form.document
+        label = Setting("label", "Label", words, hint=placed(self.called)[0], size="wide")
+        return entry_row(
+            form.labelled(
+                NAME, self.called, partial(renames.rename_variable, document, self.key, self.called)
+            ),
+            self._shape(),
+            form.labelled_of(self.entry, label, self.put),
+            form.remover(partial(edits.without_input, document, self.key, self.called)),
+            tag("small.rx-guess", "Its control shows once a formula uses it.") if is_unused else None,
+        )
 
-    def add(kind: str) -> None:
-        inputs[free(f"new_{kind}", [*inputs, *used])] = dict(INPUT_KINDS[kind][1])
+    @property
+    def kind(self) -> str:
+        if self.entry.options:
+            return "list"
+        if self.entry.low is None and self.entry.high is None:
+            return "tick"
+        return "slider"
 
-    return _list_card(
-        "Inputs",
-        [
-            _input_row(form.at(f"inputs.{at}", f"input {key}"), procedure, key, unused)
-            for at, key in enumerate(inputs)
-        ],
-        "Each is a control, and a name for the formulas. attacker_guns is shown under Attacker.",
-        [
-            form.adder(
-                f"Add a {words.lower()}", f"add-{kind}", partial(add, kind), f"inputs.{len(inputs)}.name"
+    def _shape(self) -> Child:
+        form, entry = self.form, self.entry
+        if entry.picks:
+            return tag("span.rx-note", "Picks a column")
+        if entry.steps:
+            return tag("span.rx-note", "A path of steps")
+        fields = [form.labelled(choice("kind", "Kind", INPUT_KINDS), self.kind, self._with_kind)]
+        if self.kind == "slider":
+            start = Setting("default", "Starts at", whole, hint=str(entry.low), size="narrow")
+            fields += [
+                form.labelled(Setting("from", "From", _number, size="narrow"), entry.low, self._from),
+                form.labelled(Setting("to", "To", _number, size="narrow"), entry.high, self._to),
+                form.labelled(start, entry.default, self._starting_at),
+            ]
+        elif entry.options:
+            setting = Setting("options", "Options, with commas", _options, size="wide")
+            change = partial(renames.with_options, form.document, self.key, self.called)
+            fields.append(form.labelled(setting, ", ".join(map(str, entry.options)), change))
+        else:
+            fields.append(
+                form.labelled(Setting("default", "Starts ticked", tick), entry.default, self._starting_at)
             )
-            for kind, (words, _) in INPUT_KINDS.items()
-        ],
+        return fields
+
+    def _with_kind(self, kind: str) -> Document:
+        if kind == self.kind:
+            return self.form.document
+        return self.put(self.entry.but(**{**_NO_SHAPE, **_SHAPES[kind]}))
+
+    def _from(self, low: int) -> Document:
+        return self._between(low, max(low, self.entry.high or 0))
+
+    def _to(self, high: int) -> Document:
+        return self._between(min(high, self.entry.low or 0), high)
+
+    def _between(self, low: int, high: int) -> Document:
+        """The other end, and the start, give way."""
+        start = self.entry.default
+        if isinstance(start, int):
+            start = min(max(start, low), high)
+        return self.put(self.entry.but(low=low, high=high, default=start))
+
+    def _starting_at(self, start: int | None) -> Document:
+        with suppress(InputError):  # So that the new start is seen at once.
+            self.form.session.change({self.called: start})
+        return self.put(self.entry.but(default=start))
+
+
+def inputs_card(form: Form, key: str) -> Markup:
+    """A row for each input of a procedure."""
+    document = form.document
+    procedure = document.procedures[key]
+    unused = references.unused_inputs(document, key)
+    rows = []
+    for at, called in enumerate(procedure.inputs):
+        own = form.at(f"inputs.{at}", f"input {called}", Piece(f"input {called}", key))
+        rows.append(_InputRow(own, key, called).html(is_unused=called in unused))
+    taken = {*procedure.inputs, *references.names_used(document, procedure)}
+    adders = []
+    for kind, label in INPUT_KINDS.items():
+        add = partial(with_new_input, document, key, free(f"new_{kind}", taken), kind)
+        adders.append(form.adder(f"Add a {label.lower()}", f"add-{kind}", add, f"inputs.{len(rows)}.name"))
+    note = "Each is a control, and a name for the formulas. attacker_guns is shown under Attacker."
+    return _list_card("Inputs", rows, note, adders)
+
+
+def _outcome_row(form: Form, key: str, called: str, entry: OutcomeEntry, *, is_set: bool) -> Markup:
+    document = form.document
+    put = partial(edits.with_outcome, document, key, called)
+
+    def with_values(values: list[int | str]) -> Document:
+        if values and isinstance(entry.values, dict):
+            labels = {value: entry.values.get(value, in_words(value)) for value in map(str, values)}
+            return put(entry.but(values=labels))
+        return put(entry.but(values=values or None))
+
+    ordered = Setting("values", "Values, in order", _values, hint="Any", size="wide")
+    return entry_row(
+        form.labelled(NAME, called, partial(renames.rename_variable, document, key, called)),
+        form.labelled_of(entry, Setting("label", "Label", words, hint=in_words(called), size="wide"), put),
+        form.labelled(ordered, ", ".join(map(str, entry.values or ())), with_values),
+        form.remover(partial(edits.without_outcome, document, key, called)),
+        None if is_set else tag("small.rx-guess", "No line sets it."),
     )
 
 
-def outcomes_card(form: FormPart, procedure: Data) -> Markup:
-    outcomes, named = procedure["outcomes"], mentions.set_names(procedure["rules"])
+def outcomes_card(form: Form, key: str) -> Markup:
+    """A row for each outcome of a procedure."""
+    procedure = form.document.procedures[key]
+    set_names = references.set_names(procedure.rules)
+    rows = []
+    for at, (called, entry) in enumerate(edits.outcomes_of(procedure).items()):
+        own = form.at(f"outcomes.{at}", f"outcome {called}", Piece(f"outcome {called}", key))
+        is_set = called in set_names or called in procedure.inputs
+        rows.append(_outcome_row(own, key, called, entry, is_set=is_set))
 
-    def remove(key: str) -> None:
-        if len(outcomes) == 1:
-            raise InputError("A procedure needs an outcome. Add another before you remove this one.")
-        del outcomes[key]
-        renaming.forget(procedure, key)
-        figures = procedure.get("headlines", [])
-        for each in [
-            it for it in figures if key in mentions.mentioned(it.get("chance", ""), it.get("mean", ""))
-        ]:
-            figures.remove(each)
-            renaming.forget(procedure, each["label"])
+    def add(called: str) -> Document:
+        if not called:
+            return form.document
+        return edits.with_outcome(form.document, key, called, OutcomeEntry())
 
-    def add(key: str | None) -> None:
-        if key and key not in outcomes:
-            outcomes[key] = {}
-            if procedure.get("plots"):  # Otherwise every outcome gets one.
-                procedure["plots"].append({"title": in_words(key), "bars": [key]})
-
-    def set_values(entry: Data, new: list[Any] | None) -> None:
-        old = entry.pop("values", ())
-        if new and isinstance(old, dict):
-            entry["values"] = {str(it): old.get(str(it), in_words(str(it))) for it in new}
-        elif new:
-            entry["values"] = new
-
-    def row(own: FormPart, key: str) -> Markup:
-        ordered = Setting("values", "Values, in order", lambda text: _values(text) or None, hint="Any")
-        listed = ", ".join(map(str, outcomes[key].get("values", ())))
-        return entry_row(
-            labelled(
-                "Name", own.field(_NAME, key, partial(renaming.rename_variable, form.data, procedure, key))
-            ),
-            own.labelled(outcomes[key], Setting("label", "Label", hint=in_words(key), size="wide")),
-            labelled(
-                "Values, in order",
-                own.field(ordered, listed, partial(set_values, outcomes[key])),
-                size="wide",
-            ),
-            own.remover(partial(remove, key)),
-            None if key in named or key in procedure["inputs"] else tag("small.rx-guess", "No line sets it."),
-        )
-
-    offered = {"": "Add an outcome…", **{key: key for key in named if key not in outcomes}}
-    return _list_card(
-        "Outcomes",
-        [row(form.at(f"outcomes.{at}", f"outcome {key}"), key) for at, key in enumerate(outcomes)],
-        "The names whose chances are charted. Any name that a line sets can be one.",
-        form.at("outcomes", "").field(Setting("add", "Outcomes", options=offered), "", add),
+    offered = {called: called for called in set_names if called not in procedure.outcomes}
+    adder = form.at("outcomes", "").field(
+        choice("add", "Outcomes", {"": "Add an outcome…", **offered}), "", add
     )
+    note = "The names whose chances are charted. Any name that a line sets can be one."
+    return _list_card("Outcomes", rows, note, adder)
 
 
-def headlines_card(form: FormPart, procedure: Data) -> Markup:
-    figures = procedure.setdefault("headlines", [])
+def _headline_row(form: Form, key: str, at: int) -> Markup:
+    document = form.document
+    entry = document.procedures[key].headlines[at]
+    kind = "mean" if entry.mean else "chance"
+    formula = entry.mean or entry.chance
 
-    def row(own: FormPart, at: int, entry: Data) -> Markup:
-        kind = "mean" if entry.get("mean") else "chance"
+    def showing(kind: str, formula: str) -> Document:
+        return edits.with_headline(document, key, at, entry.but(**{"chance": "", "mean": "", kind: formula}))
 
-        def set_kind(new: str) -> None:
-            entry[new if new in _FIGURES else kind] = entry.pop(kind, "")
-
-        def remove() -> None:
-            renaming.forget(procedure, figures.pop(at)["label"])
-
-        label = own.of(
-            entry, Setting("label", "Label", needed), partial(renaming.rename_headline, form.data, procedure)
-        )
-        formula = own.field(
-            Setting("formula", "Formula", needed, size="code"),
-            entry.get(kind),
-            partial(entry.__setitem__, kind),
-        )
-        return entry_row(
-            labelled("Label", label, size="wide"),
-            labelled("Shows", own.field(Setting("kind", "Shows", options=_FIGURES), kind, set_kind)),
-            labelled("Formula", formula, size="wide"),
-            own.remover(remove),
-        )
-
-    def add() -> None:
-        label = free("New figure", [each["label"] for each in figures], " ")
-        figures.append({"label": label, "chance": next(iter(procedure["outcomes"]))})
-
-    note = "A formula over the outcomes, such as defender_loss >= 2."
-    return _list_card(
-        "Headline figures",
-        [row(form.at(f"headlines.{at}", f"figure {it['label']}"), at, it) for at, it in enumerate(figures)],
-        note if figures else f"{note} Until you add one, the first few outcomes stand in.",
-        form.adder("Add a headline figure", "add-headline", add, f"headlines.{len(figures)}.label"),
-    )
-
-
-def rulings_card(form: FormPart) -> Markup:
-    rulings = form.data["rulings"]
-
-    def row(own: FormPart, key: str) -> Markup:
-        return entry_row(
-            labelled("Name", own.field(_NAME, key, partial(renaming.rename_ruling, form.data, key))),
-            own.labelled(rulings[key], Setting("says", "Says", needed, size="wide")),
-            own.remover(partial(rulings.pop, key)),
-        )
-
-    def add() -> None:
-        rulings[free("new_ruling", rulings)] = {"says": "What the chart does not say."}
-
-    return _list_card(
-        "Rulings",
-        [row(form.at(f"rulings.{at}", f"ruling {key}"), key) for at, key in enumerate(rulings)],
-        "To mark a step as resting on one, end its comment with the name in square brackets.",
-        form.adder("Add a ruling", "add-ruling", add, f"rulings.{len(rulings)}.name"),
-    )
-
-
-def names_card(form: FormPart, key: str) -> Markup:
-    """The game's name and the procedure's."""
-    data, session, procedure = form.data, form.session, form.data["procedures"][key]
-    own = form.at("procedure", f"procedure {procedure.get('title') or in_words(key)}")
-
-    def rename(title: str) -> None:
-        new = name(identifier(title))
-        renaming.rename_procedure(data, key, new)
-        procedure["title"], session.written = "" if title == in_words(new) else title, new
-
-    def remove() -> None:
-        if len(data["procedures"]) == 1:
-            raise InputError("A game needs a procedure. Add another before you remove this one.")
-        del data["procedures"][key]
-
-    def add() -> None:
-        session.written = free("new_procedure", data["procedures"])
-        data["procedures"][session.written] = {"inputs": {}, **NEW_PROCEDURE}
-
-    title = own.field(Setting("name", "Name", needed), procedure.get("title") or in_words(key), rename)
-    return card(
-        "Names",
-        entry_row(
-            form.labelled(data, Setting("title", "Name of the game", needed, size="wide")),
-            labelled("This procedure", title, size="wide"),
-            own.remover(remove),
+    label = Setting("label", "Label", needed, size="wide")
+    return entry_row(
+        form.labelled(label, entry.label, partial(renames.rename_headline, document, key, at)),
+        form.labelled(choice("kind", "Shows", _FIGURES), kind, partial(showing, formula=formula)),
+        labelled(
+            "Formula",
+            form.field(Setting("formula", "Formula", needed, size="code"), formula, partial(showing, kind)),
+            size="wide",
         ),
-        key="names",
-        aside=form.adder("Add a procedure", "add-procedure", add, "procedure.name"),
+        form.remover(partial(edits.without_headline, document, key, at)),
     )
+
+
+def headlines_card(form: Form, key: str) -> Markup:
+    """A row for each headline figure of a procedure."""
+    procedure = form.document.procedures[key]
+    form = replace(form, piece=Piece("the headline figures", key))
+    rows = [
+        _headline_row(form.at(f"headlines.{at}", f"figure {entry.label}"), key, at)
+        for at, entry in enumerate(procedure.headlines)
+    ]
+    label = free("New figure", [entry.label for entry in procedure.headlines], " ")
+    new = HeadlineEntry(label=label, chance=next(iter(procedure.outcomes)))
+    add = partial(edits.with_headline, form.document, key, len(rows), new)
+    note = "A formula over the outcomes, such as defender_loss >= 2."
+    if not rows:
+        note += " Until you add one, the first few outcomes stand in."
+    adder = form.adder("Add a headline figure", "add-headline", add, f"headlines.{len(rows)}.label")
+    return _list_card("Headline figures", rows, note, adder)
+
+
+def _ruling_row(form: Form, key: str) -> Markup:
+    document = form.document
+    entry = document.rulings[key]
+    says = entry if isinstance(entry, str) else entry.says
+    return entry_row(
+        form.labelled(NAME, key, partial(renames.rename_ruling, document, key)),
+        form.labelled(
+            Setting("says", "Says", needed, size="wide"), says, partial(edits.with_ruling, document, key)
+        ),
+        form.remover(lambda: document.but(rulings=edits.without(document.rulings, key))),
+    )
+
+
+def rulings_card(form: Form) -> Markup:
+    """A row for each ruling of the game."""
+    rulings = form.document.rulings
+    rows = [_ruling_row(form.at(f"rulings.{at}", f"ruling {key}"), key) for at, key in enumerate(rulings)]
+    add = partial(
+        edits.with_ruling, form.document, free("new_ruling", rulings), "What the chart does not say."
+    )
+    note = "To mark a step as resting on one, end its comment with the name in square brackets."
+    adder = form.adder("Add a ruling", "add-ruling", add, f"rulings.{len(rows)}.name")
+    return _list_card("Rulings", rows, note, adder)
+
+
+def names_card(form: Form, key: str) -> Markup:
+    """The game's name and the procedure's."""
+    document, session = form.document, form.session
+    own = form.at("procedure", f"procedure {title_of(document, key)}")
+
+    def rename(title: str) -> Document:
+        new_key = name(identifier(title))
+        renamed = renames.rename_procedure(document, key, new_key)
+        procedure = renamed.procedures[new_key].but(title="" if title == in_words(new_key) else title)
+        session.written = new_key
+        return edits.with_procedure(renamed, new_key, procedure)
+
+    def add() -> Document:
+        new_key = free("new_procedure", document.procedures)
+        added = edits.with_procedure(document, new_key, new_procedure())
+        session.written = new_key
+        return added
+
+    game_title = Setting("title", "Name of the game", needed, size="wide")
+    title = own.field(Setting("name", "Name", needed), title_of(document, key), rename)
+    fields = entry_row(
+        form.labelled_of(document, game_title, lambda named: named),
+        labelled("This procedure", title, size="wide"),
+        own.remover(partial(edits.without_procedure, document, key)),
+    )
+    adder = form.adder("Add a procedure", "add-procedure", add, "procedure.name")
+    return card("Names", fields, key="names", aside=adder)

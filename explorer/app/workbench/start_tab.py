@@ -1,24 +1,26 @@
 """The Start tab: a pasted table, a blank one, a starter, a file, or a copy of a built-in game."""
 
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import get_args
 
 from markupsafe import Markup
 
+from explorer.app.editing import mending_tab
 from explorer.app.page import DESIGN, Feature, Page, guarded
-from explorer.app.session import RULES, Action, Session
+from explorer.app.session import Action, Paste, Session
 from explorer.app.workbench.forms import KINDS, caution, labelled, picked, typed, upload
-from explorer.app.workbench.procedure_forms import NEW_PROCEDURE
+from explorer.app.workbench.procedure_forms import new_procedure
 from explorer.app.workbench.tables_tab import add_chart
 from explorer.gamefile.disk import MOST_BYTES, as_text, within_limit
-from explorer.gamefile.document import MOST_COLUMNS, MOST_ROWS, Document, Recipe
+from explorer.gamefile.document import MOST_COLUMNS, MOST_ROWS, Chart, Document, Kind, Recipe
 from explorer.gamefile.files import parse_file
 from explorer.gamefile.recipe.codes import is_unknown
 from explorer.gamefile.recipe.tables import check_rolls, completed, table_entries
-from explorer.gamefile.recipe.translation import plain_document, with_recipe
+from explorer.gamefile.recipe.translation import PROCEDURE, plain_document, recipe_of, with_recipe
 from explorer.gamefile.shipped import BUILT_IN, FOLDER, STARTERS, copied, examples, printed_document
 from explorer.model.dice import dice
 from explorer.model.errors import ExplorerError, InputError, unknown
@@ -30,29 +32,27 @@ _SAMPLE = "Die\t1:2\t1:1\t2:1\t3:1\n1-2\tAE\tAR\tEX\tDR\n3-4\tAR\tEX\tDR\tDR\n5-
 _WAYS = {"down": "Down the side", "across": "Along the top (turned here)"}
 
 
-class _Answers(dict[str, str]):
-    """The user's corrections to the reading."""
-
-
-def _reading(session: Session) -> Reading:
+def _reading(paste: Paste) -> Reading:
     # Text with no line break would be taken for a path, and a visitor may not name the server's files.
-    source = session.pasted if isinstance(session.pasted, bytes) else f"{session.pasted}\n"
-    way, number = map(session.state(_Answers).get, ("way", "table"))
-    return read_table(source, table=int(number) if number else None, across=way == "across" if way else None)
+    source = paste.source if isinstance(paste.source, bytes) else f"{paste.source}\n"
+    number = paste.answers.get("table")
+    across = {"across": True, "down": False}.get(paste.answers.get("way", ""))
+    return read_table(source, table=int(number) if number else None, across=across)
 
 
-def _dice(session: Session, reading: Reading) -> str:
-    return session.state(_Answers).get("dice") or reading.likely_dice
+def _dice(paste: Paste, reading: Reading) -> str:
+    return paste.answers.get("dice") or reading.likely_dice
 
 
-def _description(session: Session, reading: Reading) -> Recipe:
-    if not _dice(session, reading):
+def _recipe(paste: Paste, reading: Reading) -> Recipe:
+    thrown = _dice(paste, reading)
+    if not thrown:
         rolls = [row[0] for row in reading.rows]
         if not reading.dice:  # Then the fault is more likely in the rows, so name that first.
             check_rolls(rolls, dice("d66" if rolls[0].startswith("11") else "1d6"))
         raise InputError("Say which dice are rolled: the rows do not show it.")
-    kind: Any = session.state(_Answers).get("columns")
-    return reading.recipe(str(dice(_dice(session, reading))), kind)
+    kind = next((kind for kind in get_args(Kind) if kind == paste.answers.get("columns")), None)
+    return reading.recipe(str(dice(thrown)), kind)
 
 
 def _grid(reading: Reading) -> Markup:
@@ -65,51 +65,61 @@ def _grid(reading: Reading) -> Markup:
     return tag("div.rx-scroll", table, tabindex=0)
 
 
+def _ways_to_use(own: Document | None, *, is_sound: bool) -> Iterator[Markup]:
+    face = "Show the chances"
+    if not is_sound:
+        face = "Mend it in the editor"
+    elif own:
+        face = "Start a new game with it"
+    yield button(face, "use-table", "new", data_main=True)
+    if own and own.recipe:
+        yield button(
+            "Replace the first table", "use-table", "first", data_says="Keeps meanings and modifiers."
+        )
+    if own:
+        yield button("Add as a further table", "use-table", "further", data_says="Takes the meanings so far.")
+
+
 def _verdict(session: Session, reading: Reading) -> Child:
-    problem = ""
     try:
-        description = _description(session, reading)
+        recipe = _recipe(session.pasted, reading)
     except ExplorerError as error:
         return [caution(warning) for warning in (*reading.warnings, str(error))]
+    problem = None
     try:
-        table_entries(completed(description))
+        table_entries(completed(recipe))
     except ExplorerError as error:
-        problem = error.message()
+        problem = alert(error.message())
     warnings = list(reading.warnings)
     with suppress(ExplorerError):
-        warnings += check_rolls([row[0] for row in reading.rows], dice(description.tables[0].dice))
-    own = session.work.own
-    go = "Mend it in the editor" if problem else "Start a new game with it" if own else "Show the chances"
-    first = button("Replace the first table", "use-table", "first", data_says="Keeps meanings and modifiers.")
-    further = button("Add as a further table", "use-table", "further", data_says="Takes the meanings so far.")
-    more = first if own and own.recipe else None, further if own else None
-    return (
-        [caution(warning) for warning in warnings],
-        alert(problem) if problem else None,
-        tag("div.rx-row", button(go, "use-table", "new", data_main=True), more),
+        warnings += check_rolls([row[0] for row in reading.rows], dice(recipe.tables[0].dice))
+    buttons = _ways_to_use(session.work.own, is_sound=problem is None)
+    return map(caution, warnings), problem, tag("div.rx-row", buttons)
+
+
+def _questions(paste: Paste, reading: Reading) -> Iterator[Markup]:
+    if reading.tables > 1:
+        numbers = {str(number): f"Table {number}" for number in range(1, reading.tables + 1)}
+        yield labelled("Table", picked("reread", "table", paste.answers.get("table"), "Table", numbers))
+    fitting = reading.about_dice if reading.dice else "Such as 2d6, d0-9 or d66"
+    yield labelled(
+        "Dice", typed("reread", "dice", _dice(paste, reading), "Dice"), tag("small.rx-note", fitting)
     )
+    columns = paste.answers.get("columns", reading.columns)
+    yield labelled("The columns are", picked("reread", "columns", columns, "The columns are", KINDS))
+    way = "across" if reading.across else "down"
+    yield labelled("The rolls run", picked("reread", "way", way, "The rolls run", _WAYS))
 
 
 def _as_read(session: Session) -> Child:
-    reading = _reading(session)
-    numbers = {str(number): f"Table {number}" for number in range(1, reading.tables + 1)}
-    answers = session.state(_Answers)
-    way, columns = "across" if reading.across else "down", answers.get("columns", reading.columns)
-    fitting = reading.about_dice if reading.dice else "Such as 2d6, d0-9 or d66"
-    questions = tag(
-        "div.rx-fields",
-        labelled("Table", picked("reread", "table", answers.get("table"), "Table", numbers))
-        if reading.tables > 1
-        else None,
-        labelled(
-            "Dice", typed("reread", "dice", _dice(session, reading), "Dice"), tag("small.rx-note", fitting)
-        ),
-        labelled("The columns are", picked("reread", "columns", columns, "The columns are", KINDS)),
-        labelled("The rolls run", picked("reread", "way", way, "The rolls run", _WAYS)),
-    )
+    if not session.pasted.source:
+        return tag(
+            "p.rx-note", "Your table appears here as it was read, for you to check before any figures."
+        )
+    reading = _reading(session.pasted)
     size = f"{plural(len(reading.rows), 'row')} of rolls, {plural(len(reading.rows[0]) - 1, 'column')}"
     return (
-        questions,
+        tag("div.rx-fields", _questions(session.pasted, reading)),
         _verdict(session, reading),
         tag("div.rx-card-head", tag("h3", reading.title), tag("span.rx-note", size)),
         _grid(reading),
@@ -117,11 +127,12 @@ def _as_read(session: Session) -> Child:
     )
 
 
-def cards(session: Session) -> Markup:
+def _paste_cards(session: Session) -> Markup:
+    source = session.pasted.source
     box = tag(
         "textarea",
         "\n",  # HTML drops the first line break.
-        session.pasted if isinstance(session.pasted, str) else "",
+        source if isinstance(source, str) else "",
         data_act="paste",
         data_name="paste",
         data_live=True,
@@ -136,86 +147,87 @@ def cards(session: Session) -> Markup:
         "Copy it from a spreadsheet, a web page or a rulebook, or upload CSV, xlsx, Markdown, HTML or text: "
         f"up to {MOST_BYTES // 10**6} MB, {MOST_ROWS} rows and {MOST_COLUMNS} columns."
     )
-    accept = ".csv,.tsv,.txt,.md,.html,.htm,.xlsx"
-    waiting = tag("p.rx-note", "Your table appears here as it was read, for you to check before any figures.")
-    reset = button("Read it afresh", "reread") if session.state(_Answers) else None
+    uploader = upload("Upload…", "upload-table", ".csv,.tsv,.txt,.md,.html,.htm,.xlsx")
+    reset = button("Read it afresh", "reread") if session.pasted.answers else None
     return tag(
         "div.rx-bench.rx-level",
-        card(
-            "1. Paste a table",
-            box,
-            tag("p.rx-note", formats),
-            key="paste",
-            aside=upload("Upload…", "upload-table", accept),
-        ),
-        card(
-            "2. Check how it was read",
-            guarded(lambda: _as_read(session)) if session.pasted else waiting,
-            key="read",
-            aside=reset,
-        ),
+        card("1. Paste a table", box, tag("p.rx-note", formats), key="paste", aside=uploader),
+        card("2. Check how it was read", guarded(partial(_as_read, session)), key="read", aside=reset),
         data_key="paste",
     )
 
 
 def _paste(session: Session, action: Action) -> None:
     within_limit(len(action.value))
-    session.pasted = action.value
-    session.state(_Answers).clear()
+    session.pasted = Paste(action.value)
 
 
 def _upload(session: Session, action: Action) -> None:
     within_limit(len(action.data))
-    is_text = action.value.lower().endswith((".csv", ".tsv", ".txt", ".md")) and action.data[:2] != b"PK"
-    # Text goes into the box, where a ragged line can be put right.
-    session.pasted = as_text(action.data) if is_text else action.data
-    session.state(_Answers).clear()
     if not action.data:
         raise InputError(f"{action.value} is empty.")
+    is_text = action.value.lower().endswith((".csv", ".tsv", ".txt", ".md")) and action.data[:2] != b"PK"
+    # Text goes into the box, where a ragged line can be put right.
+    session.pasted = Paste(as_text(action.data) if is_text else action.data)
 
 
 def _reread(session: Session, action: Action) -> None:
-    answers = session.state(_Answers)
+    """With no question named, or for another table, the answers so far are forgotten."""
+    answers = dict(session.pasted.answers)
     if action.name in ("", "table"):
         answers.clear()
     if action.name:
         answers[action.name] = action.value
+    session.pasted = Paste(session.pasted.source, answers)
 
 
-def _joined(own: Recipe, pasted: Recipe, *, first: bool) -> Recipe:
-    (chart,), (main, *others) = pasted.tables, own.tables
-    if first:
-        charts = [chart.but(title=main.title, results=main.results), *others]
-        return own.but(tables=charts, rules=own.rules.but(columns=pasted.rules.columns))
-    taken = any(each.title == chart.title for each in own.tables)
-    title = f"Table {len(own.tables) + 1}" if taken else chart.title
-    return own.but(tables=[*own.tables, chart.but(title=title)], tailored=True)
+def _with_first(own: Document, pasted: Recipe) -> Document:
+    recipe = recipe_of(own)
+    old, *others = recipe.tables
+    chart = pasted.tables[0].but(title=old.title, results=old.results)
+    rules = recipe.rules.but(columns=pasted.rules.columns)
+    return with_recipe(own, recipe.but(tables=[chart, *others], rules=rules))
+
+
+def _with_further(own: Document, chart: Chart) -> Document:
+    recipe = recipe_of(own)
+    if any(other.title == chart.title for other in recipe.tables):
+        chart = chart.but(title=f"Table {len(recipe.tables) + 1}")
+    return with_recipe(own, recipe.but(tables=[*recipe.tables, chart], tailored=True))
+
+
+def _name_unknown_codes(session: Session, chart: Chart) -> None:
+    codes = [code for code, meaning in chart.results.items() if is_unknown(code, meaning)]
+    if codes:
+        named = ", ".join(codes[:4]) + " and more" * (len(codes) > 4)
+        session.notices.append(
+            f"No meaning is known for {named}. Until you give one on the Describe tab, the figures that rest "
+            "on it are withheld."
+        )
 
 
 def _use(session: Session, action: Action) -> None:
-    own, further = session.work.own, action.name == "further"
-    pasted = _description(session, _reading(session))
-    if own and not own.recipe and further:
+    own = session.work.own
+    pasted = _recipe(session.pasted, _reading(session.pasted))
+    is_further = bool(own) and action.name == "further"
+    if own and is_further and not own.recipe:
         add_chart(session, own, pasted.tables[0])
         session.show(session.own_key("tables"))
-        return
-    if own and own.recipe and action.name != "new":
-        pasted = completed(_joined(own.recipe, pasted, first=not further))
-        session.revise(
-            "add a further table" if further else "replace the first table", with_recipe(own, pasted)
-        )
+    elif own and is_further:
+        document = _with_further(own, pasted.tables[0])
+        session.revise("add a further table", document)
+        _name_unknown_codes(session, recipe_of(document).tables[-1])
+        session.show(session.own_key("describe"))
     else:
-        session.start("start from the pasted table", plain_document(pasted := completed(pasted)))
-    results = pasted.tables[-1 if further else 0].results
-    if unknown := [code for code, meaning in results.items() if is_unknown(code, meaning)]:
-        session.notices.append(
-            f"No meaning is known for {', '.join(unknown[:4])}{' and more' if unknown[4:] else ''}. Until "
-            "you give one on the Describe tab, the figures that rest on it are withheld."
-        )
-    session.show("describe" if session.work.unsound or further else session.focus)
-
-
-ACTIONS = {"paste": _paste, "upload-table": _upload, "reread": _reread, "use-table": _use}
+        if own and own.recipe and action.name == "first":
+            document = _with_first(own, pasted)
+            session.revise("replace the first table", document)
+        else:
+            document = plain_document(pasted)
+            session.start("start from the pasted table", document)
+        _name_unknown_codes(session, recipe_of(document).tables[0])
+        session.show(session.own_key("describe") if session.work.unsound else session.focus)
+    session.pasted = session.pasted._replace(is_used=True)
 
 
 _BUILT_IN = {key: FOLDER / f"{key}.toml" for key in BUILT_IN}
@@ -235,23 +247,31 @@ def _about(key: str) -> tuple[str, str]:
     return data["title"], data.get("summary", "")
 
 
-def _blank(kind: str) -> Document:
-    if kind == "rules":
-        return Document.checked({"procedures": {"combat": NEW_PROCEDURE | {"outcomes": ["result"]}}})
+def _blank_table() -> Document:
     odds = ["1:2", "1:1", "2:1", "3:1", "4:1"]
     rows = [[str(roll), *"-" * len(odds)] for roll in range(1, 7)]
     table = {"title": "Results table", "dice": "1d6", "headings": [["Die", *odds]], "rows": rows}
     return plain_document(Recipe.checked({"tables": [table], "tailored": True}))
 
 
+def _starting_point(key: str) -> Document:
+    if key == "table":
+        return _blank_table()
+    if key == "rules":
+        return Document(procedures={PROCEDURE: new_procedure()})
+    if key in BUILT_IN:
+        return copied(printed_document(key))
+    if key not in _files():
+        raise unknown("starting point", key, [*_BLANKS, *_files()])
+    return parse_file(_files()[key].read_bytes())
+
+
 def _start(session: Session, action: Action) -> None:
     key = action.value
-    if key not in (*_BLANKS, *_files()):
-        raise unknown("starting point", key, [*_BLANKS, *_files()])
-    held = _blank(key) if key in _BLANKS else parse_file(_files()[key].read_bytes())
-    held = copied(printed_document(key)) if key in _BUILT_IN else held
-    session.start(f"start from {_BLANKS[key][0].lower() if key in _BLANKS else _about(key)[0]}", held)
-    session.show(session.own_key("describe" if held.recipe else RULES))
+    document = _starting_point(key)
+    title = _BLANKS[key][0].lower() if key in _BLANKS else _about(key)[0]
+    session.start(f"start from {title}", document)
+    session.show(mending_tab(session))
 
 
 def _choice(title: str, summary: str, act: str, value: str) -> Markup:
@@ -274,45 +294,29 @@ def _tab(page: Page) -> Markup:
     session = page.session
     blanks = [_choice(*words, "start", key) for key, words in _BLANKS.items()]
     if session.is_workbench:
-        blanks.append(
-            _choice(
-                "Draft a table",
-                "Say what chances you want, and get the cells.",
-                "tab",
-                session.own_key("draft"),
-            )
-        )
-    starters, copies = (
-        [_choice(*_about(key), "start", key) for key in keys]
-        for keys in ([*STARTERS, *examples()], _BUILT_IN)
-    )
-    kept = tag("p.rx-note", "Starting again replaces the game in hand. Undo brings it back.")
-    return tag(
+        summary = "Say what chances you want, and get the cells."
+        blanks.append(_choice("Draft a table", summary, "tab", session.own_key("draft")))
+    starters = [_choice(*_about(key), "start", key) for key in (*STARTERS, *examples())]
+    copies = [_choice(*_about(key), "start", key) for key in BUILT_IN]
+    kept = None
+    if session.work.document:
+        kept = tag("p.rx-note", "Starting again replaces the game in hand. Undo brings it back.")
+    opener = upload("Open a game file…", "open-game", ".toml")
+    left = tag(
         "div.rx-stack",
-        cards(session),
-        kept if session.work.own else None,
-        tag(
-            "div.rx-bench",
-            tag(
-                "div.rx-stack",
-                _shelf(
-                    "Or start from nothing", blanks, aside=upload("Open a game file…", "open-game", ".toml")
-                ),
-                _shelf("Or copy a built-in game, rules and all", copies),
-            ),
-            _shelf("Or take a starter", starters),
-            data_key="starts",
-        ),
-        data_key="paste",
+        _shelf("Or start from nothing", blanks, aside=opener),
+        _shelf("Or copy a built-in game, rules and all", copies),
     )
+    shelves = tag("div.rx-bench", left, _shelf("Or take a starter", starters), data_key="starts")
+    return tag("div.rx-stack", _paste_cards(session), kept, shelves, data_key="paste")
 
 
 STARTING = Feature(
     key="paste",
     title="Start",
     tab=_tab,
-    applies=lambda session: session.is_workbench or bool(session.work.own),
+    applies=lambda session: session.is_workbench or bool(session.work.own or session.work.unsound),
     group=DESIGN,
     needs_game=False,
-    actions={**ACTIONS, "start": _start},
+    actions={"paste": _paste, "upload-table": _upload, "reread": _reread, "use-table": _use, "start": _start},
 )

@@ -233,7 +233,13 @@ _SAYS = {
 
 
 def table_key(index: int) -> str:
+    """The name that the formulas have for one of a recipe's tables."""
     return f"table{index + 1}" if index else MAIN
+
+
+def table_index(key: str) -> int:
+    """The place in the recipe of the table with that name."""
+    return 0 if key == MAIN else int(key.removeprefix("table")) - 1
 
 
 def completed(recipe: Recipe, spare: Sequence[str] = (), unfamiliar: Meaning | None = None) -> Recipe:
