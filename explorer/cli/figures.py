@@ -76,7 +76,7 @@ def chance_lines(shares: Mapping[str, Fraction | float]) -> list[str]:
 
 def _as_text(result: Result) -> str:
     paragraphs = [repr(result)]
-    is_certain = len(result.chance.weights) <= 1 and not result.withheld
+    is_certain = not result.withheld and len(result.chance.weights) <= 1
     if not is_certain:
         paragraphs += [_outcome_text(result, name) for name in result.procedure.outcomes]
     return "\n\n".join(paragraphs)
