@@ -25,10 +25,9 @@ from explorer.model.table import Table
 from explorer.render.diagrams import ledger_height
 from explorer.render.html import Child, alert, card, join, tag
 from explorer.render.plots import QUICK_WORK, draw, says_nothing
-from explorer.render.printout import lit_tables
 from explorer.render.sheets import result_sheet
 from explorer.render.style import Figure
-from explorer.render.summary import headlines, no_meaning, working
+from explorer.render.summary import headlines, lit_tables, no_meaning, working
 from explorer.render.tables import lit_by, table_card
 
 PLOTS_BESIDE_TABLES = 2

@@ -135,7 +135,7 @@ def _thrown(throw: Throw[object], faces: Sequence[Face]) -> list[Markup]:
 def _verdict(result: Result, traced: Trace) -> Child:
     if traced.wanted:
         return working_row("Next", f"{traced.wanted.name}: roll {traced.wanted.dice} and add each die above.")
-    if result.withheld:
+    if result.withheld or traced.outcome is None:
         return working_row("In all", "Withheld, until every result in reach has a meaning.")
     chips = []
     for name, declared in result.procedure.outcomes.items():

@@ -17,9 +17,8 @@ from traitlets import Bunch, HasTraits, TraitError, TraitType
 
 from explorer.app.assets import script, static_text, stylesheet
 from explorer.app.connection import Connection, empty_session, opened, plain_reply
-from explorer.app.dashboard import FEATURES, Dashboard, fault
+from explorer.app.dashboard import FEATURES, Dashboard, Parts, fault, part_names
 from explorer.app.page import guarded
-from explorer.app.parts import Parts, part_names
 from explorer.app.session import Session
 from explorer.app.work import Work
 from explorer.gamefile.files import LiveSubject, game_of
@@ -30,7 +29,7 @@ from explorer.model.procedure import Procedure, released
 from explorer.model.record import Situation
 from explorer.model.result import Result
 from explorer.render.html import alert, tag
-from explorer.render.printout import framed, result_parts
+from explorer.render.summary import framed, result_parts
 
 
 class RefusedError(InputError, TraitError):

@@ -187,7 +187,7 @@ class Result:
             >>> [bars.name for bars in galicia.combat().figures()["Losses"].data]
             ['Attacker', 'Defender']
         """
-        from explorer.render.printout import figures
+        from explorer.render.summary import figures
 
         return figures(self)
 
@@ -269,7 +269,7 @@ class Result:
         return "\n".join(filter(None, lines))
 
     def _repr_html_(self) -> str:
-        from explorer.render.printout import printout
+        from explorer.render.summary import printout
 
         return printout(self)
 

@@ -1,4 +1,4 @@
-"""A single resolution, dice by dice, through the very rule that gives the chances."""
+"""A single resolution, dice by dice, through the very rule that gives the chances; and how lucky it was."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from explorer.model.chance import Chance
-from explorer.model.dice import Throw
+from explorer.model.dice import Die, Face, Throw
 from explorer.model.errors import ExplorerError, InputError
 from explorer.model.measures import Outcome, Ranking, means
+from explorer.model.record import Record
 from explorer.model.sides import ATTACKER, DEFENDER, SIDES, Side, side_of
 from explorer.model.table import Cell, Lookup, Table, TableThrow
 from explorer.model.working import Step
@@ -29,27 +30,30 @@ class Event(NamedTuple):
 
     name: str
     side: Side | None
-    throw: Throw[Any] | None = None
-    faces: tuple[Any, ...] = ()
+    throw: Throw[object] | None = None
+    faces: tuple[Face, ...] = ()
     table: Table | None = None
     cell: Cell | None = None
     step: Step | None = None
 
 
 class Trace(NamedTuple):
+    """What some dice led to: an outcome, or else the throw that is wanted next."""
+
     events: list[Event]
-    outcome: Any  # None while dice are still wanted.
-    wanted: Throw[Any] | None
+    outcome: Record | None
+    wanted: Throw[object] | None
 
     @property
-    def faces(self) -> tuple[Any, ...]:
+    def faces(self) -> tuple[Face, ...]:
+        """The face of every die that was used, in order."""
         return tuple(face for event in self.events for face in event.faces)
 
 
 class _OutOfDice(BaseException):
     """Not an error, so nothing on its way may catch it as one."""
 
-    def __init__(self, throw: Throw[Any]) -> None:
+    def __init__(self, throw: Throw[object]) -> None:
         self.throw = throw
 
 
@@ -57,35 +61,18 @@ class Player:
     """Decides each roll with the given faces in order. When they run out, it rolls with `random` or stops."""
 
     def __init__(self, faces: Sequence[object], random: Random | None) -> None:
-        self._left, self._random = deque(faces), random
+        self._left = deque(faces)
+        self._random = random
         self.events: list[Event] = []
-
-    def _take(self, throw: Throw[Any]) -> tuple[Any, ...]:
-        taken: list[Any] = []
-        for die in throw.dice.members:
-            faces = list((Counter(die.faces) - Counter(taken)).elements()) if throw.dice.drawn else die.faces
-            if not self._left and not self._random:
-                raise _OutOfDice(throw)
-            face = self._random.choice(faces) if self._random and not self._left else self._left.popleft()
-            if face == 0 and faces in (range(1, 11), range(1, 101)):  # As such dice print their highest face.
-                face = faces[-1]
-            if face not in faces:
-                shows = (
-                    f"{faces[0]} to {faces[-1]}"
-                    if isinstance(faces, range)
-                    else ", ".join(map(str, dict.fromkeys(faces)))
-                )
-                each = "the next card can be" if throw.dice.drawn else "each die shows"
-                raise InputError(f"{throw.name} uses {throw.dice}: {each} {shows}, not {face}.")
-            taken.append(face)
-        return tuple(taken)
 
     def __call__(self, roll: Chance[T]) -> T:
         if isinstance(roll, Throw):
-            shown = self._take(roll)
-            place = (roll.table, roll.cell(shown)) if isinstance(roll, TableThrow) else (None, None)
-            self.events.append(Event(roll.name, roll.side, roll, shown, *place))
-            value: T = roll.read(shown)
+            faces = self._take(roll)
+            event = Event(roll.name, roll.side, roll, faces)
+            if isinstance(roll, TableThrow):
+                event = event._replace(table=roll.table, cell=roll.cell(faces))
+            self.events.append(event)
+            value: T = roll.read(faces)
             return value
         if isinstance(roll, Lookup):
             self.events.append(Event(roll.name, roll.side, table=roll.table, cell=roll.cell))
@@ -93,16 +80,53 @@ class Player:
             raise InputError("This rule gives its chances outright, so it has no dice to roll one by one.")
         return next(iter(roll.weights))
 
+    def _take(self, throw: Throw[object]) -> tuple[Face, ...]:
+        taken: list[Face] = []
+        for die in throw.dice.members:
+            possible = _possible_faces(throw, die, taken)
+            if self._left:
+                taken.append(_checked_face(self._left.popleft(), possible, throw))
+            elif self._random:
+                taken.append(self._random.choice(possible))
+            else:
+                raise _OutOfDice(throw)
+        return tuple(taken)
+
+
+def _possible_faces(throw: Throw[object], die: Die, taken: Sequence[Face]) -> Sequence[Face]:
+    """A card that has been drawn cannot be drawn again."""
+    if not throw.dice.drawn:
+        return die.faces
+    left = Counter(die.faces) - Counter(taken)
+    return list(left.elements())
+
+
+def _checked_face(given: object, possible: Sequence[Face], throw: Throw[object]) -> Face:
+    if given == 0 and possible in (range(1, 11), range(1, 101)):  # As such dice print their highest face.
+        return possible[-1]
+    if given in possible:
+        return possible[possible.index(given)]
+    if isinstance(possible, range):
+        listed = f"{possible[0]} to {possible[-1]}"
+    else:
+        listed = ", ".join(map(str, dict.fromkeys(possible)))
+    lead = "the next card can be" if throw.dice.drawn else "each die shows"
+    raise InputError(f"{throw.name} uses {throw.dice}: {lead} {listed}, not {given}.")
+
 
 def trace(
-    play: Callable[[Player], object], faces: Sequence[object] = (), random: Random | None = None
+    play: Callable[[Player], Record], faces: Sequence[object] = (), random: Random | None = None
 ) -> Trace:
+    """Has a player with these faces `play` a rule, as far as they go."""
     player = Player(faces, random)
     try:
-        return Trace(player.events, play(player), None)
+        outcome = play(player)
     except _OutOfDice as stop:
         return Trace(player.events, None, stop.throw)
+    return Trace(player.events, outcome, None)
 
+
+# Luck.
 
 # How much more than a step or a hex these count, so that no tally of those outweighs them.
 _WIN = 10**7
@@ -119,37 +143,41 @@ _LEAN = Fraction(1, 3)  # How far the worse rolls must outnumber the better ones
 class Balance:
     """How an outcome stands for the attacker, as far as its names tell: a win, losses, retreats."""
 
-    def __init__(self, record: type[Any], outcomes: Mapping[str, Outcome]) -> None:
+    def __init__(self, record: type[Record], outcomes: Mapping[str, Outcome]) -> None:
         numeric = means(record)
         self._weights: dict[str, int] = {}
-        self.unread: list[str] = []  # The outcomes that tell of a side in some other way.
+        self._tells_all = True  # No outcome tells of a side in some other way.
         for name, declared in outcomes.items():
-            weight = _HARMS.get(name.rpartition("_")[2])
-            if declared.side and weight and name in numeric:
-                self._weights[name] = -weight * _FOR_ATTACKER[declared.side]
-            elif declared.side:
-                self.unread.append(name)
+            if not declared.side:
+                continue
+            last_word = name.rpartition("_")[2]
+            if last_word in _HARMS and name in numeric:
+                self._weights[name] = -_HARMS[last_word] * _FOR_ATTACKER[declared.side]
+            else:
+                self._tells_all = False
         self._has_winner = False
         if "winner" in outcomes:
-            self._has_winner = any(side_of(str(value)) for value in outcomes["winner"].names or ())
-            if not self._has_winner:
-                self.unread.append("winner")
+            winners = outcomes["winner"].names or ()
+            self._has_winner = any(side_of(str(winner)) for winner in winners)
+            self._tells_all &= self._has_winner
 
-    def __call__(self, outcome: Any) -> int | Fraction:
-        balance: int | Fraction = sum(
-            weight * getattr(outcome, name) for name, weight in self._weights.items()
-        )
+    def __call__(self, outcome: Record) -> int | Fraction:
+        balance: int | Fraction = 0
+        for name, weight in self._weights.items():
+            balance += weight * getattr(outcome, name)
         if self._has_winner:
-            balance += _WIN * _FOR_ATTACKER[side_of(str(outcome.winner))]
+            winner = side_of(str(outcome._asdict()["winner"]))
+            balance += _WIN * _FOR_ATTACKER[winner]
         return balance
 
     def ranking(self) -> Ranking:
         """The ranking of a procedure that has none of its own."""
-        judged = ["who wins"] if self._has_winner else []
-        if self._weights:
+        judged = []
+        if self._tells_all and self._has_winner:
+            judged.append("who wins")
+        if self._tells_all and self._weights:
             judged.append("what each side suffers, the defender's less the attacker's")
-        by = "" if self.unread else ", then ".join(judged)
-        return Ranking("the attacker", by, self)
+        return Ranking("the attacker", ", then ".join(judged), self)
 
 
 class Luck(NamedTuple):
@@ -161,55 +189,17 @@ class Luck(NamedTuple):
     better: Fraction
 
 
-def _side_favoured(favour: Ranking, procedure: Procedure) -> Side | None:
-    """The side that `who` names, in the usual words or in the game's own."""
-    called = {
-        group.side: group.title for group in (one.group for one in procedure.inputs.values()) if group.side
-    }
-    return side_of(favour.who.casefold().removeprefix("the "), called)
-
-
-def _destruction(result: Result) -> Callable[[Any], int]:
-    """Gives 1 where the defender alone is destroyed or routs, -1 where the attacker alone is, and else 0.
-
-    A score cannot tell: a side that is gone loses no more than it has, and has no one left to retreat.
-    """
-    carry_over = result.procedure.carry_over
-    if not carry_over or carry_over.sized_by_terms:
-        return lambda _: 0
-    signs: dict[Any, int] = {}
-    try:
-        forces = carry_over.forces(result.situation, carry_over.inputs.defaults)
-        for outcome in result.chance.weights:
-            signs[outcome] = 0
-            for side, force in zip(SIDES, forces, strict=True):
-                damage = force.damage(outcome, False)
-                if damage.routs or damage.loss >= force.size > 0:
-                    signs[outcome] -= _FOR_ATTACKER[side]
-    except ExplorerError:  # A procedure that cannot be fought on can still be rolled.
-        return lambda _: 0
-    return signs.__getitem__
-
-
-def _verdict(who: str, lean: Fraction, standing: int | Fraction) -> str:
-    """`standing` is above 0 for a result that is good in itself, and below 0 for a bad one."""
-    if lean > _LEAN:
-        return f"Bad for {who}, but above par" if standing < 0 else f"Lucky for {who}"
-    if lean < -_LEAN:
-        return f"Good for {who}, but below par" if standing > 0 else f"Unlucky for {who}"
-    return f"Middling for {who}"
-
-
-def luck(result: Result, outcome: Any) -> Luck | None:
+def luck(result: Result, outcome: Record) -> Luck | None:
     """The luck of one of a result's outcomes; None where nothing ranks the rolls."""
-    procedure, favour = result.procedure, result.procedure.ranking
-    if not favour or not favour.by:
+    procedure = result.procedure
+    ranking = procedure.ranking
+    if not ranking or not ranking.by:
         return None
-    sign = _FOR_ATTACKER[_side_favoured(favour, procedure)]
+    sign = _FOR_ATTACKER[_side_favoured(ranking, procedure)]
     destruction = _destruction(result)
 
-    def rank(other: Any) -> tuple[int, int | Fraction]:
-        return sign * destruction(other), favour.score(other)
+    def rank(other: Record) -> tuple[int, int | Fraction]:
+        return sign * destruction[other], ranking.score(other)
 
     ours = rank(outcome)
     worse = result.chance.mean(lambda other: rank(other) < ours)
@@ -217,8 +207,51 @@ def luck(result: Result, outcome: Any) -> Luck | None:
     if not worse and not better:
         return None
     balance = Balance(procedure.outcome, procedure.outcomes)
-    standing = sign * (destruction(outcome) or balance(outcome))
-    by = favour.by
-    if sign and len(set(map(destruction, result.chance.weights))) > 1:
+    standing = sign * (destruction[outcome] or balance(outcome))
+    by = ranking.by
+    kinds_of_end = {destruction[other] for other in result.chance.weights}
+    if sign and len(kinds_of_end) > 1:
         by = f"who is left standing, then {by}"
-    return Luck(_verdict(favour.who, worse - better, standing), by, worse, better)
+    return Luck(_verdict(ranking.who, worse - better, standing), by, worse, better)
+
+
+def _side_favoured(ranking: Ranking, procedure: Procedure) -> Side | None:
+    """The side that `who` names, in the usual words or in the game's own."""
+    groups = [declared.group for declared in procedure.inputs.values()]
+    called = {group.side: group.title for group in groups if group.side}
+    who = ranking.who.casefold().removeprefix("the ")
+    return side_of(who, called)
+
+
+def _destruction(result: Result) -> Counter[Record]:
+    """1 where the defender alone is destroyed or routs, -1 where the attacker alone is, and else 0.
+
+    A score cannot tell: a side that is gone loses no more than it has, and has no one left to retreat.
+    """
+    signs: Counter[Record] = Counter()
+    carry_over = result.procedure.carry_over
+    if not carry_over or carry_over.sized_by_terms:
+        return signs
+    try:
+        forces = carry_over.forces(result.situation, carry_over.inputs.defaults)
+        for outcome in result.chance.weights:
+            for side, force in zip(SIDES, forces, strict=True):
+                damage = force.damage(outcome, False)
+                if damage.routs or damage.loss >= force.size > 0:
+                    signs[outcome] -= _FOR_ATTACKER[side]
+    except ExplorerError:  # A procedure that cannot be fought on can still be rolled.
+        signs.clear()
+    return signs
+
+
+def _verdict(who: str, lean: Fraction, standing: int | Fraction) -> str:
+    """`standing` is above 0 for a result that is good in itself, and below 0 for a bad one."""
+    if lean > _LEAN and standing < 0:
+        return f"Bad for {who}, but above par"
+    if lean > _LEAN:
+        return f"Lucky for {who}"
+    if lean < -_LEAN and standing > 0:
+        return f"Good for {who}, but below par"
+    if lean < -_LEAN:
+        return f"Unlucky for {who}"
+    return f"Middling for {who}"

@@ -16,7 +16,7 @@ from explorer.model.errors import InputError, unknown
 from explorer.model.measures import percent
 from explorer.model.result import Result
 from explorer.model.table import Cell, Table
-from explorer.render.printout import chief_tables
+from explorer.render.summary import chief_tables
 from explorer.render.tables import Lighting, lit_by
 
 _GLOW = (235, 150, 0)

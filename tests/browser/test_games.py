@@ -95,7 +95,8 @@ def test_close_combat(gallery, visit):
 def test_korsun(gallery, visit):
     user = visit(gallery.url + "korsun").set("example", "An even fight")
     user.set("attacker_armor", 2).set("column", "6:1")
-    assert user.page.locator('[data-table="crt"] th.rx-live').all_inner_texts() == ["6:1", "7:1", "8:1"]
+    assert user.page.locator('[data-table="crt"] th.rx-possible').all_inner_texts() == ["6:1", "7:1", "8:1"]
+    assert user.page.locator('[data-table="crt"] th.rx-before').inner_text() == "6:1"
     assert user.headlines()[3] == "33.3%"
 
     user.click("Edit table")

@@ -133,3 +133,52 @@ def test_the_address_follows_at_once_and_a_long_drag_stays_under_safari_s_limit(
     at_once, last, times = page.evaluate("[atOnce, location.search, times]")
     assert (at_once, last) == ("?step=3", "?step=400")
     assert max(sum(start <= each <= start + 30_000 for each in times) for start in times) < 100
+
+
+# How many figures a chart's bars show, and how many of those are printed over another.
+OVERPRINTED = """chart => {
+    const labels = [...chart.querySelectorAll(".bartext")].filter(t => t.style.visibility !== "hidden");
+    const boxes = labels.map(label => label.getBoundingClientRect());
+    const reaches = (a, b) => a.left < b.right - 1 && a.top < b.bottom - 2;
+    const crossed = boxes.filter(a => boxes.some(b => a !== b && reaches(a, b) && reaches(b, a)));
+    return [boxes.length, crossed.length];
+}"""
+
+
+def test_galicia_s_whole_table_is_in_view_and_a_link_names_its_edits(visit, gallery):
+    visitor = visit(gallery.url + "galicia", width=1240, height=800)
+    page = visitor.page
+    expect(page.locator("[data-table=crt]")).to_be_in_viewport(ratio=1)
+    expect(page.locator("[data-key=roll]")).to_have_count(0)
+    assert {"37", "50", "44"} <= set(words(visitor, "combat-0"))
+
+    visitor.click("Roll the dice").set("dice.combat", "2 5 5 2")
+    trace = page.locator("[data-key=roll] dd").nth(2)
+    assert " ".join(trace.inner_text().split()).endswith(
+        "enemy artillery 4: +1 flanked: +2 hexes retreated: +1 2 +4 = 6 → 2"
+    )
+
+    visitor.click("Edit table").cell("crt", 0, 0).click()
+    page.locator("td input").fill("- / R1")
+    page.keyboard.press("Enter")
+    visitor.settle().click("Unpin")
+    page.wait_for_url("**/*edit=*")
+    visitor.open(page.url)
+    note = page.locator(".rx-edited")
+    expect(note).to_contain_text("1 cell edited in Combat Results Table")
+    assert note.bounding_box()["y"] < page.locator(".rx-headlines").bounding_box()["y"]
+
+
+def test_a_rule_with_no_comments_folds_its_counting_and_no_label_overprints(visit, gallery):
+    visitor = visit(gallery.url + "buckets", width=390)
+    page = visitor.page
+    rows = page.locator("[data-key=working] dt:visible")
+    expect(rows).to_have_text(["Struck", "Saved"])
+    page.get_by_text("Other steps (1)").click()
+    visitor.set("archers", 30)
+    expect(rows).to_have_text(["Struck", "Saved", "Casualties"])
+
+    visitor.chart("shooting-0")
+    shown, overprinted = page.locator("[data-figure=shooting-0]").evaluate(OVERPRINTED)
+    assert shown >= 5
+    assert overprinted == 0

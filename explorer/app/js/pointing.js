@@ -3,6 +3,7 @@
 import { closest, find, findAll, listen } from "./dom.js";
 
 const GAP_PX = 4;
+const KEPT_IN_VIEW = '.rx-scroll thead :is(.rx-live, .rx-possible.rx-before), .rx-tabs [aria-selected="true"]';
 /** @type {Record<string, [number, number]>} */
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -61,7 +62,7 @@ const centred = new WeakMap();
  * @param {HTMLElement} root
  */
 export function centreLiveColumns(root) {
-  for (const live of findAll(root, '.rx-scroll thead :is(.rx-live, .rx-possible.rx-before), .rx-tabs [aria-selected="true"]')) {
+  for (const live of findAll(root, KEPT_IN_VIEW)) {
     const box = closest(live, ".rx-scroll, .rx-tabs");
     const state = `${live.textContent} ${box?.clientWidth}`;
     if (!box || centred.get(box) === state) continue;

@@ -26,8 +26,7 @@ from explorer.analysis.fights import (
 from explorer.analysis.measuring import Amount, show, show_change
 from explorer.analysis.study import Job, finish
 from explorer.app.controls import control, fold, option
-from explorer.app.jobs import Unfinished
-from explorer.app.page import Feature, Page, guarded
+from explorer.app.page import Feature, Page, Unfinished, guarded
 from explorer.app.procedure_tab import with_situation
 from explorer.app.session import Session, opening
 from explorer.app.tabs import study
