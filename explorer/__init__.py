@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from explorer.analysis import fight, sweep
     from explorer.app.plain_controls import controls
     from explorer.app.widget import explore, workbench
-    from explorer.design.questions import check_targets, compare_games, draft_table, tune_table
+    from explorer.design.comparison import compare_games
+    from explorer.design.drafting import draft_table
+    from explorer.design.targets import check_targets
+    from explorer.design.tuning import tune_table
     from explorer.gamefile.files import open_game, save_game
     from explorer.gamefile.game import Game
     from explorer.gamefile.versions import name_version, open_version
@@ -60,10 +63,10 @@ _SUBPACKAGES = ("analysis", "games")
 _LAZY = {
     "Game": "explorer.gamefile.game",
     "Result": "explorer.model.result",
-    "check_targets": "explorer.design.questions",
-    "compare_games": "explorer.design.questions",
-    "draft_table": "explorer.design.questions",
-    "tune_table": "explorer.design.questions",
+    "check_targets": "explorer.design.targets",
+    "compare_games": "explorer.design.comparison",
+    "draft_table": "explorer.design.drafting",
+    "tune_table": "explorer.design.tuning",
     "name_version": "explorer.gamefile.versions",
     "open_version": "explorer.gamefile.versions",
     "fight": "explorer.analysis",

@@ -11,9 +11,9 @@ from explorer import analysis
 from explorer.analysis.fights import Fight
 from explorer.app.widget import Explorer
 from explorer.design.comparison import Comparison
-from explorer.design.draft import Draft
-from explorer.design.questions import Proposal
+from explorer.design.drafting import Draft
 from explorer.design.targets import Figures
+from explorer.design.tuning import Proposal
 from explorer.gamefile.game import Game
 from explorer.games import close_combat, custoza, galicia, korsun
 from explorer.model.procedure import Procedure

@@ -36,8 +36,8 @@ from explorer.app.static_page import PUBLISHING
 from explorer.app.tabs import ANALYSES
 from explorer.app.tabs.draft import DRAFT
 from explorer.app.tabs.reference import REFERENCE
-from explorer.app.tabs.targets import TARGETS
-from explorer.app.tabs.versions import VERSIONS
+from explorer.app.tabs.targets_tab import TARGETS
+from explorer.app.tabs.versions_tab import VERSIONS
 from explorer.app.workbench.describe_tab import DESCRIBING
 from explorer.app.workbench.game_menu import GAME_MENU
 from explorer.app.workbench.rules_tab import WRITING

@@ -254,16 +254,21 @@ def guarded(results: Callable[[], Child]) -> Child:
     """The results; or in their place the rule that forbids them, the error, or the progress so far."""
     try:
         return results()
-    except Prohibited as reason:
-        return card("Prohibited", tag("p", str(reason)), key="prohibited", kind="rx-prohibited")
-    except NoMeaningError as cause:
-        return no_meaning(cause)
-    except ExplorerError as error:
-        return alert(error.message())
-    except Unfinished as job:
-        bar = tag("progress", value=f"{job.progress:.3f}", aria_label="Progress")
-        note = tag("p.rx-note", "Change any control to start over.")
-        return card("Working it out…", bar, note, key="progress")
+    except (ExplorerError, Unfinished) as stop:
+        return in_place_of_results(stop)
+
+
+def in_place_of_results(stop: ExplorerError | Unfinished) -> Child:
+    """Why there are no results, or none yet."""
+    if isinstance(stop, Prohibited):
+        return card("Prohibited", tag("p", str(stop)), key="prohibited", kind="rx-prohibited")
+    if isinstance(stop, NoMeaningError):
+        return no_meaning(stop)
+    if isinstance(stop, ExplorerError):
+        return alert(stop.message())
+    bar = tag("progress", value=f"{stop.progress:.3f}", aria_label="Progress")
+    note = tag("p.rx-note", "Change any control to start over.")
+    return card("Working it out…", bar, note, key="progress")
 
 
 def side_by_side(controls: Child, results: Callable[[], Child], *, key: str, note: Child = None) -> Markup:

@@ -1,6 +1,6 @@
 """Tuning: the fewest cell changes that bring a table within the tolerance of its targets."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,98 +11,145 @@ from operator import add, le, neg, pos
 from time import monotonic, process_time
 from typing import NamedTuple
 
-from explorer.analysis.study import Job, stage
+from explorer.analysis.study import Job, finish, game_meant, stage
 from explorer.design.solver import SLACK, Program, Solution
-from explorer.design.targets import Brief, Figures, Parts, Standing, Target
-from explorer.design.trials import CellsRead, Changes
+from explorer.design.targets import (
+    CellsRead,
+    Changes,
+    Figures,
+    GivenSituation,
+    Parts,
+    Standing,
+    Target,
+    TargetedTable,
+    Wanted,
+    as_labels,
+    targeted_table,
+)
 from explorer.gamefile.document import MOST_RESULTS
+from explorer.gamefile.edits import with_targets
+from explorer.gamefile.game import Game
 from explorer.model.errors import ExplorerError, InputError, LimitError
 from explorer.model.notation import plural
 from explorer.model.table import Cell, Table
 
+MOST_OPTIONS = 30_000  # Cells that may change, times the results that each may take.
+MOST_MEASURING_SECONDS = 120
+MOST_SECONDS = 40
+MOST_ROUNDS = 5
+MOST_SETS = 50_000  # Of one size, tried one by one.
 DISORDER = 3  # How many steps of rank one step out of order is as bad as.
-_FEW = 10
 
+_FEW_RANKS = 10
+_FINEST = 10**6  # Coefficients are scaled to whole numbers, if this much will do it.
+_LEAST_DIVISOR = Fraction(1, 100)  # Of a ratio, in scaled units: it only has to be above 0.
+
+Options = Mapping[Cell, Sequence[str]]  # For each cell, the other results that it may take.
 Choices = Mapping[Cell, Mapping[str, int]]  # For each cell, the variable that gives it each other result.
+Fills = Mapping[str, Changes]  # For each result, the changes that put it in every cell that can hold it.
+Sum = list[tuple[int, float]]  # A program's variables, each with its coefficient.
 
 
-class Grain:
+def _text(table: Table, cell: Cell) -> str:
+    row, column = cell
+    return table.cells[row][column]
+
+
+class TableOrder:
+    """Which way a table's results run, along its rows and down its columns, and what changes do to that."""
+
     def __init__(self, table: Table, ranks: Mapping[str, int]) -> None:
-        self.table, self.ranks = table, ranks
+        self._table = table
+        self._ranks = ranks  # Of each result, from the attacker's worst.
         rows = [[(row, column) for column in range(len(table.columns))] for row in range(len(table.rows))]
-        # Neighbours, the one that should be no better first.
-        self.pairs: list[tuple[Cell, Cell]] = []
-        for runs in (rows, list(zip(*rows, strict=True))):
-            pairs = [pair for run in runs for pair in pairwise(run) if None not in map(self._known, pair)]
-            falls = [self._rank(one, {}) - self._rank(other, {}) for one, other in pairs]
-            if 3 * abs(sum(falls)) >= sum(map(abs, falls)):  # Named columns, for one, run in no order.
-                self.pairs += [(other, one) for one, other in pairs] if sum(falls) > 0 else pairs
+        columns = list(zip(*rows, strict=True))
+        self._neighbours = self._in_order(rows) + self._in_order(columns)
 
-    def _known(self, cell: Cell) -> int | None:
-        return self.ranks.get(self.table.cells[cell[0]][cell[1]])
+    def _in_order(self, lines: Sequence[Sequence[Cell]]) -> list[tuple[Cell, Cell]]:
+        """Neighbours along some lines, the one that should be no better first."""
+        pairs = []
+        for line in lines:
+            for pair in pairwise(line):
+                if all(_text(self._table, cell) in self._ranks for cell in pair):
+                    pairs.append(pair)
+        falls = [self._fall(first, second, {}) for first, second in pairs]
+        if 3 * abs(sum(falls)) < sum(map(abs, falls)):
+            return []  # Named columns, for one, run in no order.
+        if sum(falls) > 0:
+            return [(second, first) for first, second in pairs]
+        return pairs
 
     def _rank(self, cell: Cell, changes: Changes) -> int:
-        return self.ranks[changes[cell]] if cell in changes else self._known(cell) or 0
+        if cell in changes:
+            return self._ranks[changes[cell]]
+        return self._ranks.get(_text(self._table, cell), 0)
+
+    def _fall(self, first: Cell, second: Cell, changes: Changes) -> int:
+        return self._rank(first, changes) - self._rank(second, changes)
+
+    def _pairs_among(self, cells: Mapping[Cell, object]) -> Iterator[tuple[Cell, Cell, int]]:
+        """The neighbours with one of these cells, and how far out of order each pair is already."""
+        for worse, better in self._neighbours:
+            if worse in cells or better in cells:
+                yield worse, better, max(self._fall(worse, better, {}), 0)
 
     def _disorder(self, changes: Changes) -> Iterator[int]:
         """For each pair with a changed cell, how much further out of order it has gone."""
-        for one, other in self.pairs:
-            if one in changes or other in changes:
-                was = max(self._rank(one, {}) - self._rank(other, {}), 0)
-                yield max(self._rank(one, changes) - self._rank(other, changes) - was, 0)
+        for worse, better, already in self._pairs_among(changes):
+            yield max(self._fall(worse, better, changes) - already, 0)
 
     def breaks(self, changes: Changes) -> int:
+        """How many pairs of neighbours some changes put further out of order."""
         return sum(map(bool, self._disorder(changes)))
 
     def roughness(self, changes: Changes) -> int:
+        """How far some changes move their cells, with disorder counting extra."""
         steps = sum(abs(self._rank(cell, changes) - self._rank(cell, {})) for cell in changes)
         return steps + DISORDER * sum(self._disorder(changes))
 
-    def _pairs_among(self, choices: Choices) -> Iterator[tuple[Cell, Cell, int]]:
-        """Each pair that can change, and how far out of order it is already."""
-        for one, other in self.pairs:
-            if one in choices or other in choices:
-                yield one, other, max(self._rank(one, {}) - self._rank(other, {}), 0)
+    def _rises(self, choices: Choices, cell: Cell, score: Callable[[int], int]) -> Sum:
+        """What each choice for a cell adds to some score of its rank."""
+        before = score(self._rank(cell, {}))
+        terms: Sum = []
+        for text, variable in choices.get(cell, {}).items():
+            if rise := score(self._ranks[text]) - before:
+                terms.append((variable, rise))
+        return terms
 
-    def _rise(self, choices: Choices, cell: Cell, score: Callable[[int], int]) -> list[tuple[int, float]]:
-        was = score(self._rank(cell, {}))
-        rises = ((each, score(self.ranks[text]) - was) for text, each in choices.get(cell, {}).items())
-        return [(each, rise) for each, rise in rises if rise]
+    def require_order(self, program: Program, choices: Choices) -> None:
+        """Allow no further disorder."""
+        ranks = set(self._ranks.values())
+        for worse, better, already in self._pairs_among(choices):
+            # Each pair of scores is one requirement: the worse cell's may not pass the better cell's.
+            scores = [(partial(add, 0), partial(add, already))]
+            if len(ranks) <= _FEW_RANKS:  # Saying it of each rank too makes the program quicker.
+                scores += [(partial(le, rank), partial(le, rank - already)) for rank in ranks]
+            for worse_score, better_score in scores:
+                terms = self._rises(choices, worse, worse_score)
+                terms += [(variable, -rise) for variable, rise in self._rises(choices, better, better_score)]
+                room = better_score(self._rank(better, {})) - worse_score(self._rank(worse, {}))
+                program.require(terms, most=room)
 
-    def keep(self, program: Program, choices: Choices) -> None:
-        """Allow no disorder. With few ranks, saying it of each one too makes the program quicker."""
-        ranks = set(self.ranks.values())
-        for one, other, room in self._pairs_among(choices):
-            steps = [(partial(le, rank), partial(le, rank - room)) for rank in ranks if len(ranks) <= _FEW]
-            for ours, theirs in [(partial(add, 0), partial(add, room)), *steps]:
-                lowered = [(each, -rise) for each, rise in self._rise(choices, other, theirs)]
-                most = theirs(self._rank(other, {})) - ours(self._rank(one, {}))
-                program.require([*self._rise(choices, one, ours), *lowered], most=most)
-
-    def cost(self, program: Program, choices: Choices, made: Changes) -> list[tuple[int, float]]:
+    def cost(self, program: Program, choices: Choices, made: Changes) -> Sum:
         """`roughness` as a program's cost, beside the changes already `made`."""
-        cost = [(each, abs(step)) for cell in choices for each, step in self._rise(choices, cell, pos)]
-        for one, other, room in self._pairs_among(choices):
-            rises = [*self._rise(choices, one, pos), *self._rise(choices, other, neg)]
-            cost.append(
-                (program.gap(rises, -inf, room - self._rank(one, made) + self._rank(other, made)), DISORDER)
-            )
+        cost = []
+        for cell in choices:
+            cost += [(variable, abs(rise)) for variable, rise in self._rises(choices, cell, pos)]
+        for worse, better, already in self._pairs_among(choices):
+            fall = self._rises(choices, worse, pos) + self._rises(choices, better, neg)
+            disorder = program.gap(fall, -inf, already - self._fall(worse, better, made))
+            cost.append((disorder, DISORDER))
         return cost
 
 
-MOST_ROUNDS = 5
-MOST_SETS = 50_000  # Of one size, tried one by one.
-_FINEST = 10**6
-
-
-class Found(NamedTuple):
+class _Found(NamedTuple):
     changes: Changes
     excess: Fraction | float  # Outside the tolerances, added up.
     proved: bool = False
     hopeless: bool = False  # It is proved, at the least, that no changes meet every target.
 
-    @property
     def rank(self) -> tuple[Fraction | float, int]:
+        """Lower is better."""
         return self.excess, len(self.changes)
 
 
@@ -110,199 +157,273 @@ class _Effects(NamedTuple):
     """Each target's parts with no change, and what each change adds to them."""
 
     base: list[Parts]
-    each: dict[tuple[Cell, str], list[Parts]]
+    of_change: dict[tuple[Cell, str], list[Parts]]
 
 
 def _less(these: Sequence[Parts], those: Sequence[Parts]) -> list[Parts]:
     return [(one[0] - other[0], one[1] - other[1]) for one, other in zip(these, those, strict=True)]
 
 
+class _Edge(NamedTuple):
+    """One side of a target's tolerance, as weights for its two parts whose sum must not be below 0."""
+
+    over: int
+    under: Fraction
+
+    def of(self, parts: Parts) -> Fraction:
+        return self.over * parts[0] + self.under * parts[1]
+
+
+class _ChangeProgram(Program):
+    """A program whose solutions are the sets of changes that meet some targets, if their effects add up.
+
+    If `soft`, a figure may lie outside its tolerance, and `excess` is the cost of that.
+    """
+
+    def __init__(self, targets: Sequence[Target], effects: _Effects, *, soft: bool) -> None:
+        super().__init__()
+        self.soft = soft
+        self.excess: Sum = []
+        self.choices: dict[Cell, dict[str, int]] = {}
+        self._effects = effects
+        for cell, text in effects.of_change:
+            self.choices.setdefault(cell, {})[text] = self.variable(1, whole=True)
+        self.count: Sum = []  # The number of changes, as a cost.
+        for variables in self.choices.values():
+            chosen = [(variable, 1.0) for variable in variables.values()]
+            self.require(chosen, most=1)
+            self.count += chosen
+        for number, target in enumerate(targets):
+            self._require_edge(number, _Edge(1, target.tolerance - target.value))
+            self._require_edge(number, _Edge(-1, target.tolerance + target.value))
+            if target.is_ratio:
+                self._require_edge(number, _Edge(0, Fraction(1)))  # It must have a divisor.
+
+    def _require_edge(self, target: int, edge: _Edge) -> None:
+        adds = {change: edge.of(parts[target]) for change, parts in self._effects.of_change.items()}
+        common = lcm(*[added.denominator for added in adds.values()])
+        scale = min(common, _FINEST)
+        terms = [
+            (self.choices[cell][text], float(added * scale)) for (cell, text), added in adds.items() if added
+        ]
+        least = -edge.of(self._effects.base[target]) * scale
+        if not edge.over:
+            least += _LEAST_DIVISOR
+        elif self.soft:
+            outside = self.variable()
+            self.excess.append((outside, 100.0))
+            self.require([*terms, (outside, scale)], least=float(least))
+            return
+        # Where every term is whole, so is their sum.
+        self.require(terms, least=ceil(least) if scale == common else float(least))
+
+    def least_excess_then_fewest(self, seconds: float) -> Job[Solution]:
+        """Each is then required to stay as low, so that a later cost chooses only among equals."""
+        best = Solution(None, inf, False)
+        proved = True
+        for cost in [self.excess, self.count] if self.soft else [self.count]:
+            solution = yield from self.minimise(cost, seconds, best)
+            proved &= solution.proved
+            if solution.values is None:
+                break
+            best = solution
+            self.require(cost, most=best.cost + SLACK)
+        return best._replace(proved=proved)
+
+    def changes(self, values: Sequence[float] | None) -> Changes:
+        """The changes that a solution's values stand for."""
+        if not values:
+            return {}
+        return {
+            cell: text for cell, text in self._effects.of_change if values[self.choices[cell][text]] > 0.5
+        }
+
+
 @dataclass
-class Search:
-    brief: Brief
+class _Search:
+    """The search for the best changes to some cells, for the targets that rest on those cells."""
+
+    targeted: TargetedTable
     targets: Sequence[Target]
-    options: Mapping[Cell, Sequence[str]]
+    options: Options
     reads: Mapping[str, set[Cell]]  # The cells that each place can read.
-    once: bool
-    grain: Grain
+    adds_up: bool  # The effect of several changes is the sum of their effects.
+    order: TableOrder
     keep_order: bool
     made: Changes  # Elsewhere in the table.
     seconds: float
 
-    def _parts(self, changes: Changes, places: set[str] | None = None) -> dict[int, Parts]:
-        wanted = [(at, it) for at, it in enumerate(self.targets) if places is None or it.place in places]
-        chances = {place: self.brief.trial(place).chance(changes) for place in {it.place for _, it in wanted}}
-        return {at: target.parts(chances[target.place]) for at, target in wanted}
+    def run(self) -> Job[_Found]:
+        best = self._tried({})
+        if not best.excess or not self.options:
+            return best._replace(proved=True)
+        if self.adds_up:
+            effects = yield from stage(self._effects({}), 0, 0.7)
+            found = yield from stage(self._solved(effects, self.seconds), 0.7, 1)
+            best = min(found, best, key=_Found.rank)._replace(hopeless=found.hopeless)
+            if best.proved:
+                return best
+        deadline = monotonic() + self.seconds
+        if not self.adds_up:
+            best = yield from self._guided(best, deadline)
+        checked = yield from self._one_by_one(best, deadline)
+        return checked._replace(hopeless=best.hopeless)
 
-    def _tried(self, changes: Changes) -> Found:
+    def _parts(self, changes: Changes, places: set[str], others: Sequence[Parts] = ()) -> list[Parts]:
+        """Each target's parts: worked out afresh in some places, and elsewhere taken from `others`."""
+        chances = {}
+        parts = []
+        for number, target in enumerate(self.targets):
+            if target.place not in places:
+                parts.append(others[number])
+                continue
+            if target.place not in chances:
+                chances[target.place] = self.targeted.trial(target.place).chance(changes)
+            parts.append(target.parts(chances[target.place]))
+        return parts
+
+    def _tried(self, changes: Changes) -> _Found:
         try:
-            figures = map(Standing.of, self.targets, self._parts(changes).values())
+            parts = self._parts(changes, set(self.reads))
         except ExplorerError:
-            return Found(changes, inf)
-        return Found(changes, sum(each.excess for each in figures))
+            return _Found(changes, inf)
+        standings = map(Standing.of, self.targets, parts)
+        return _Found(changes, sum(standing.excess for standing in standings))
 
     def _effects(self, around: Changes) -> Job[_Effects]:
-        """Exact for tables that differ from `around` in one cell; if the table is read once, for all."""
-        here, each = self._parts(around), {}
-        base = list(here.values())
+        """Exact for tables that differ from `around` in one cell; if effects add up, for all."""
+        here = self._parts(around, set(self.reads))
+        base = here
+        of_change = {}
         for done, (cell, texts) in enumerate(self.options.items()):
             yield done / len(self.options)
             places = {place for place, cells in self.reads.items() if cell in cells}
-            rest = {other: text for other, text in around.items() if other != cell}
-            printed = list((here | self._parts(rest, places) if cell in around else here).values())
-            base = _less(base, _less(list(here.values()), printed))
+            elsewhere = {other: text for other, text in around.items() if other != cell}
+            as_printed = here
+            if cell in around:
+                as_printed = self._parts(elsewhere, places, here)
+                base = _less(base, _less(here, as_printed))
             for text in texts:
                 with suppress(ExplorerError):  # A result that the rule cannot take here.
-                    parts = here | self._parts({**rest, cell: text}, places)
-                    each[cell, text] = _less(list(parts.values()), printed)
-        return _Effects(base, each)
+                    changed = self._parts({**elsewhere, cell: text}, places, here)
+                    of_change[cell, text] = _less(changed, as_printed)
+        return _Effects(base, of_change)
 
-    def _program(self, effects: _Effects, *, soft: bool) -> tuple[Program, Choices, list[tuple[int, float]]]:
-        """If `soft`, a figure may lie outside its tolerance, at the cost given."""
-        program, excess = Program(), []
-        choices: dict[Cell, dict[str, int]] = {}
-        for cell, text in effects.each:
-            choices.setdefault(cell, {})[text] = program.variable(1, whole=True)
-        for texts in choices.values():
-            program.require([(each, 1) for each in texts.values()], most=1)
-        for at, target in enumerate(self.targets):
-            # Each edge is a sum of the two parts that must not be below 0. A ratio must also have a divisor.
-            edges = [(1, target.tolerance - target.value), (-1, target.tolerance + target.value)]
-            for top, bottom in [*edges, *[(0, Fraction(1))] * target.is_ratio]:
-                base, *adds = (
-                    top * it[at][0] + bottom * it[at][1] for it in (effects.base, *effects.each.values())
-                )
-                unit = lcm(*(each.denominator for each in adds))
-                scale = min(unit, _FINEST)
-                terms = [
-                    (choices[cell][text], float(add * scale))
-                    for (cell, text), add in zip(effects.each, adds, strict=True)
-                    if add
-                ]
-                least = -base * scale + (not top) * Fraction(1, 100)
-                if soft and top:
-                    excess.append((over := program.variable(), 100.0))
-                    program.require([*terms, (over, scale)], least=float(least))
-                else:
-                    program.require(terms, least=ceil(least) if unit == scale else float(least))
-        return program, choices, excess
+    def _program(self, effects: _Effects, *, soft: bool) -> _ChangeProgram:
+        program = _ChangeProgram(self.targets, effects, soft=soft)
+        if self.keep_order:
+            self.order.require_order(program, program.choices)
+        return program
 
-    def _solved(self, effects: _Effects, seconds: float) -> Job[Found]:
+    def _solved(self, effects: _Effects, seconds: float) -> Job[_Found]:
         """The least excess, then the fewest changes, then the gentlest; all as the effects have it."""
-        proved, hopeless, best = True, False, Solution(None, inf, False)
-        for soft in (False, True):
-            program, choices, excess = self._program(effects, soft=soft)
-            count = [(each, 1.0) for texts in choices.values() for each in texts.values()]
-            if self.keep_order:
-                self.grain.keep(program, choices)
-            for cost in [excess, count][not soft :]:
-                better = yield from program.minimise(cost, seconds / 3, best)
-                proved &= better.proved
-                if better.values is None:
-                    break
-                best = better
-                program.require(cost, most=best.cost + SLACK)
-            if best.values is not None:
-                break
+        program = self._program(effects, soft=False)
+        best = yield from program.least_excess_then_fewest(seconds / 3)
+        proved = best.proved
+        hopeless = False
+        if best.values is None:
             hopeless = proved
-        gentle = self.grain.cost(program, choices, self.made)
-        gentlest = yield from program.minimise(gentle, seconds / 6, best, roughly=True)
-        values = gentlest.values or best.values
-        changes = {cell: text for cell, text in effects.each if values and values[choices[cell][text]] > 0.5}
-        found = self._tried(changes)
-        ratios = any(target.is_ratio for target in self.targets)
-        proved &= not (soft and ratios) and soft == bool(found.excess)
-        return found._replace(proved=proved, hopeless=hopeless)
+            program = self._program(effects, soft=True)
+            best = yield from program.least_excess_then_fewest(seconds / 3)
+            # A ratio's excess is only a stand-in, so the least of it proves nothing.
+            proved &= best.proved and not any(target.is_ratio for target in self.targets)
+            if best.values is None:
+                hopeless = proved
+
+        roughness = self.order.cost(program, program.choices, self.made)
+        gentlest = yield from program.minimise(roughness, seconds / 6, best, roughly=True)
+        found = self._tried(program.changes(gentlest.values or best.values))
+        rule_agrees = program.soft == bool(found.excess)
+        return found._replace(proved=proved and rule_agrees, hopeless=hopeless)
+
+    def _guided(self, best: _Found, deadline: float) -> Job[_Found]:
+        """Where effects do not add up, the program is a guide. Each answer is the next round's start."""
+        seen: list[Changes] = [{}]
+        while len(seen) <= MOST_ROUNDS and monotonic() < deadline:
+            with suppress(ExplorerError):  # The last round's effects then serve again.
+                effects = yield from stage(self._effects(seen[-1]), 0, 0.1)
+            found = yield from stage(self._solved(effects, self.seconds / MOST_ROUNDS), 0.1, 0.2)
+            best = min(best, _Found(found.changes, found.excess), key=_Found.rank)
+            if found.changes in seen:
+                break
+            seen.append(found.changes)
+        return best
 
     def _sets(self, size: int) -> Iterator[Changes]:
         for cells in combinations(self.options, size):
             for texts in product(*map(self.options.__getitem__, cells)):
                 yield dict(zip(cells, texts, strict=True))
 
-    def _one_by_one(self, best: Found, deadline: float) -> Job[Found]:
-        counts = [1]  # Of the sets of each size.
+    def _numbers_of_sets(self) -> list[int]:
+        """How many sets of changes there are of each size, from 0."""
+        numbers = [1]
         for texts in self.options.values():
-            counts = [
-                more + len(texts) * fewer for more, fewer in zip([*counts, 0], [0, *counts], strict=True)
-            ]
-        for size in range(1, len(counts)):
-            if best.rank <= (0, size):
+            with_this_cell = [0] + [number * len(texts) for number in numbers]
+            numbers = list(map(add, [*numbers, 0], with_this_cell))
+        return numbers
+
+    def _one_by_one(self, best: _Found, deadline: float) -> Job[_Found]:
+        """Tries every set of changes that could beat `best`, the smallest first. If it can, that is proof."""
+        numbers = self._numbers_of_sets()
+        for size in range(1, len(numbers)):
+            if best.rank() <= (0, size):
                 break
-            if counts[size] > MOST_SETS:
+            if numbers[size] > MOST_SETS:
                 return best
             for changes in self._sets(size):
                 yield 1 - (deadline - monotonic()) / self.seconds
                 if monotonic() > deadline:
                     return best
-                if not (self.keep_order and self.grain.breaks(changes)):
-                    found = self._tried(changes)
-                    if found.rank <= best.rank:
-                        best = min(best, found, key=lambda it: (it.rank, self.grain.roughness(it.changes)))
+                if self.keep_order and self.order.breaks(changes):
+                    continue
+                found = self._tried(changes)
+                if found.rank() == best.rank():
+                    best = min(best, found, key=lambda equal: self.order.roughness(equal.changes))
+                elif found.rank() < best.rank():
+                    best = found
         return best._replace(proved=True)
-
-    def run(self) -> Job[Found]:
-        best = self._tried({})
-        if not best.excess or not self.options:
-            return best._replace(proved=True)
-        if self.once:
-            effects = yield from stage(self._effects({}), 0, 0.7)
-            found = yield from stage(self._solved(effects, self.seconds), 0.7, 1)
-            best = min(found, best, key=lambda each: each.rank)._replace(hopeless=found.hopeless)
-            if best.proved:
-                return best
-        deadline = monotonic() + self.seconds
-        seen: list[Changes] = [{}]
-        while not self.once and len(seen) <= MOST_ROUNDS and monotonic() < deadline:
-            with suppress(ExplorerError):
-                effects = yield from stage(self._effects(seen[-1]), 0, 0.1)
-            found = yield from stage(self._solved(effects, self.seconds / MOST_ROUNDS), 0.1, 0.2)
-            best = min(best, Found(found.changes, found.excess), key=lambda each: each.rank)
-            if found.changes in seen:
-                break
-            seen.append(found.changes)
-        return (yield from self._one_by_one(best, deadline))._replace(hopeless=best.hopeless)
-
-
-MOST_OPTIONS = 30_000  # Cells that may change, times the results that each may take.
-MOST_MEASURING_SECONDS = 120
-MOST_SECONDS = 40
 
 
 class Tuning(NamedTuple):
+    """The changes that were found for a table, and what is known of them."""
+
     table: Table
     changes: Changes
     before: Figures
     after: Figures
-    proved: bool
-    hopeless: bool
-    once: bool
-    breaks: int
+    proved: bool = True
+    hopeless: bool = False
+    once: bool = True  # However the dice fall, the table is read once at most.
+    breaks: int = 0
 
-    def _verdict(self) -> list[str]:
-        count, missed = plural(len(self.changes), "change"), plural(len(self.after.missed), "target")
-        if not self.before.missed:
-            return ["Every figure is within its tolerance already."]
-        if not self.after.missed:
-            proof = "No fewer would." if self.proved else "It is not proved that no fewer would."
-            return [
-                f"{count} bring{'s' * (len(self.changes) == 1)} every figure within its tolerance.",
-                proof,
-            ]
-        cannot = (
-            "No changes that are allowed can"
-            if self.proved or self.hopeless
-            else "No changes were found that"
-        )
-        nearest = f"takes {count}" if self.changes else "is the table as it stands"
-        return [
-            f"{cannot} meet every target.",
-            f"The nearest {'possible' if self.proved else 'found, which is not proved best,'} {nearest}, "
-            f"and misses {missed}. A wider tolerance, fewer locks or finer dice may help.",
-        ]
+    def _success(self) -> list[str]:
+        brings = "brings" if len(self.changes) == 1 else "bring"
+        verdict = f"{plural(len(self.changes), 'change')} {brings} every figure within its tolerance."
+        if self.proved:
+            return [verdict, "No fewer would."]
+        return [verdict, "It is not proved that no fewer would."]
+
+    def _failure(self) -> list[str]:
+        verdict = "No changes were found that meet every target."
+        if self.proved or self.hopeless:
+            verdict = "No changes that are allowed can meet every target."
+        nearest = "The nearest possible" if self.proved else "The nearest found, which is not proved best,"
+        takes = "is the table as it stands"
+        if self.changes:
+            takes = f"takes {plural(len(self.changes), 'change')}"
+        missed = plural(len(self.after.missed), "target")
+        advice = "A wider tolerance, fewer locks or finer dice may help."
+        return [verdict, f"{nearest} {takes}, and misses {missed}. {advice}"]
 
     @property
     def says(self) -> list[str]:
-        says = self._verdict()
+        """Its account in words, the verdict first."""
+        if not self.before.missed:
+            says = ["Every figure is within its tolerance already."]
+        elif not self.after.missed:
+            says = self._success()
+        else:
+            says = self._failure()
         if not self.once:
             says.append(
                 f"{self.table.title} may be read more than once, so changes need not simply add up. "
@@ -313,126 +434,274 @@ class Tuning(NamedTuple):
         return says
 
 
-def _options(table: Table, results: Sequence[str]) -> dict[Cell, list[str]]:
-    """The results that each cell can hold."""
-
-    def holds(column: int, text: str) -> bool:
-        with suppress(ExplorerError):
-            table.check_edit((0, column), text)
-            return True
+def _can_hold(table: Table, column: int, text: str) -> bool:
+    try:
+        table.check_edit((0, column), text)
+    except ExplorerError:
         return False
-
-    columns = [[text for text in results if holds(at, text)] for at in range(len(table.columns))]
-    return {(row, at): texts for row, (at, texts) in product(range(len(table.rows)), enumerate(columns))}
+    return True
 
 
-def _survey(brief: Brief, place: str, fills: Mapping[str, Changes]) -> CellsRead:
+def _fills(targeted: TargetedTable, results: Sequence[str]) -> Fills:
+    """For the `results`, those that the table was drafted with, and those that it holds."""
+    table = targeted.table
+    printed = [text for row in table.cells for text in row]
+    known = dict.fromkeys([*results, *targeted.saved.results, *printed])
+    if len(known) > MOST_RESULTS:
+        raise LimitError(f"{table.title} is past the limit of {MOST_RESULTS} different results for tuning.")
+    fills = {}
+    for text in known:
+        columns = [column for column in range(len(table.columns)) if _can_hold(table, column, text)]
+        if columns:
+            fills[text] = dict.fromkeys(product(range(len(table.rows)), columns), text)
+        elif text in results:
+            table.check_edit((0, 0), text)  # For its error.
+    return fills
+
+
+def _options(targeted: TargetedTable, fills: Fills, results: Sequence[str]) -> Options:
+    locked = targeted.locked
+    options: dict[Cell, list[str]] = {}
+    for text, fill in fills.items():
+        if results and text not in results:
+            continue
+        for cell in fill:
+            if cell not in locked and text != _text(targeted.table, cell):
+                options.setdefault(cell, []).append(text)
+    return options
+
+
+def _cells_read(targeted: TargetedTable, place: str, fills: Fills) -> CellsRead:
     """Whatever result leads to a second reading does so in a table that is filled with it."""
-    cells, once = brief.trial(place).reading({})
+    trial = targeted.trial(place)
+    cells, once = trial.reading({})
     for fill in fills.values():
         try:
-            reading = brief.trial(place).reading(fill)
+            reading = trial.reading(fill)
         except ExplorerError:
-            reading = CellsRead(set(), False)
-        cells, once = cells | reading.cells, once and reading.once
+            once = False
+            continue
+        cells |= reading.cells
+        once &= reading.once
     if not once:  # A third reading may come of a mix of results.
-        table = brief.table
-        lines = {cell[not table.dice_across] for cell in cells}
-        cells |= {cell for fill in fills.values() for cell in fill if cell[not table.dice_across] in lines}
+        line_axis = 0 if targeted.table.dice_across else 1
+        lines = {cell[line_axis] for cell in cells}
+        for fill in fills.values():
+            cells |= {cell for cell in fill if cell[line_axis] in lines}
     return CellsRead(cells, once)
 
 
-def _ranks(brief: Brief, target: Target, fills: Mapping[str, Changes]) -> dict[str, int]:
-    """As the designer ordered the results; or else as the procedure scores luck, and then by a measure."""
-    if fills.keys() <= set(brief.saved.results):
-        return {text: rank for rank, text in enumerate(brief.saved.results)}
-    favour, scores = brief.procedure.ranking, {}
-    for text, fill in fills.items():
-        scores[text] = Fraction(0), Fraction(0)
-        with suppress(ExplorerError):
-            chance = brief.trial(target.place).chance(fill)
-            luck = chance.mean(favour.score) if favour else Fraction(0)
-            scores[text] = luck, Fraction(0) if luck else target.parts(chance)[0]
-    order = sorted(set(scores.values()))
-    return {text: order.index(score) for text, score in scores.items()}
+def _score(targeted: TargetedTable, target: Target, fill: Changes) -> tuple[Fraction, Fraction]:
+    """How good one result is: as the procedure scores luck, or where that says nothing, by a measure."""
+    ranking = targeted.procedure.ranking
+    try:
+        chance = targeted.trial(target.place).chance(fill)
+        if ranking and (luck := chance.mean(ranking.score)):
+            return luck, Fraction(0)
+        return Fraction(0), target.parts(chance)[0]
+    except ExplorerError:
+        return Fraction(0), Fraction(0)
 
 
-def _groups(reads: Mapping[str, set[Cell]]) -> list[tuple[set[str], set[Cell]]]:
+def _ranks(targeted: TargetedTable, target: Target, fills: Fills) -> dict[str, int]:
+    """As the designer ordered the results, or else by their scores."""
+    if fills.keys() <= set(targeted.saved.results):
+        return {text: rank for rank, text in enumerate(targeted.saved.results)}
+    scores = {text: _score(targeted, target, fill) for text, fill in fills.items()}
+    rising = sorted(set(scores.values()))
+    return {text: rising.index(score) for text, score in scores.items()}
+
+
+class _Group(NamedTuple):
+    """Places that are tuned together, and the cells that they can read."""
+
+    places: set[str]
+    cells: set[Cell]
+
+
+def _groups(reads: Mapping[str, set[Cell]]) -> list[_Group]:
     """Places that share no cell can be tuned apart."""
-    groups: list[tuple[set[str], set[Cell]]] = []
+    groups: list[_Group] = []
     for place, cells in reads.items():
-        joined = [({place}, cells), *(group for group in groups if group[1] & cells)]
-        groups = [group for group in groups if not group[1] & cells]
-        groups.append(({it for each, _ in joined for it in each}, {it for _, each in joined for it in each}))
+        joined = _Group({place}, set(cells))
+        apart = []
+        for group in groups:
+            if group.cells & cells:
+                joined.places.update(group.places)
+                joined.cells.update(group.cells)
+            else:
+                apart.append(group)
+        groups = [*apart, joined]
     return groups
 
 
-def _check_size(brief: Brief, options: Mapping[Cell, Sequence[str]], reads: Mapping[str, set[Cell]]) -> None:
+def _check_size(targeted: TargetedTable, options: Options, places: Sequence[str]) -> None:
     advice = "Lock some cells, or set targets for fewer columns."
-    counts = {place: sum(len(options.get(cell, ())) for cell in cells) for place, cells in reads.items()}
-    if sum(counts.values()) > MOST_OPTIONS:
+    changes = 0
+    for place in places:
+        cells = targeted.trial(place).reading({}).cells
+        changes += sum(len(options.get(cell, ())) for cell in cells)
+    if changes > MOST_OPTIONS:
         raise LimitError(f"This is past the limit of {MOST_OPTIONS:,} changes to choose among. {advice}")
     began = process_time()
-    for place in reads:
-        brief.trial(place).chance()
-    if (process_time() - began) * sum(counts.values()) / len(reads) > MOST_MEASURING_SECONDS:
+    for place in places:
+        targeted.trial(place).chance()
+    seconds_a_change = (process_time() - began) / len(places)
+    if changes * seconds_a_change > MOST_MEASURING_SECONDS:
         raise LimitError(
             f"Measuring every change would pass the limit of {MOST_MEASURING_SECONDS} seconds. {advice}"
         )
 
 
+def _check_places(targeted: TargetedTable, places: Sequence[str]) -> None:
+    if not places:
+        raise InputError("There are no targets to tune for.")
+    for place in places:
+        try:
+            targeted.trial(place).chance()
+        except ExplorerError as error:
+            raise error.within(f"At {place}") from None
+
+
 def tuning(
-    brief: Brief, targets: Sequence[Target], results: Sequence[str] = (), *, keep_order: bool
+    targeted: TargetedTable, targets: Sequence[Target], results: Sequence[str] = (), *, keep_order: bool
 ) -> Job[Tuning]:
     """A cell may take any of `results`; unless given, any in the table or that it was drafted with."""
-    table, before = brief.table, brief.figures(targets)
-    if not targets:
-        raise InputError("There are no targets to tune for.")
-    for target in targets:
-        try:
-            brief.trial(target.place).chance()
-        except ExplorerError as error:
-            raise error.within(f"At {target.place}") from None
-    if not before.missed:
-        return Tuning(table, {}, before, before, True, False, True, 0)
-    printed = dict.fromkeys(text for row in table.cells for text in row)
-    known = list(dict.fromkeys([*results, *brief.saved.results, *printed]))
-    if len(known) > MOST_RESULTS:
-        raise LimitError(f"{table.title} is past the limit of {MOST_RESULTS} different results for tuning.")
-    every, locked = _options(table, known), brief.locked
-    for text in set(results) - {text for texts in every.values() for text in texts}:
-        table.check_edit((0, 0), text)  # For its error.
-    fills = {text: fill for text in known if (fill := {cell: text for cell in every if text in every[cell]})}
-    options = {
-        cell: [text for text in texts if text != table.cells[cell[0]][cell[1]] and text in (results or texts)]
-        for cell, texts in every.items()
-        if cell not in locked
-    }
+    table = targeted.table
     places = list(dict.fromkeys(target.place for target in targets))
-    _check_size(brief, options, {place: brief.trial(place).reading({}).cells for place in places})
-    surveys = {}
+    _check_places(targeted, places)
+    before = targeted.figures(targets)
+    if not before.missed:
+        return Tuning(table, {}, before, before)
+
+    fills = _fills(targeted, results)
+    options = _options(targeted, fills, results)
+    _check_size(targeted, options, places)
+    reads = {}
+    read_once = {}
     for done, place in enumerate(places):
         yield 0.1 * done / len(places)
-        surveys[place] = _survey(brief, place, fills)
-    reads, grain = (
-        {place: each.cells for place, each in surveys.items()},
-        Grain(table, _ranks(brief, targets[0], fills)),
-    )
-    groups = [(set(places), set(options))] if keep_order else _groups(reads)
-    changes: dict[Cell, str] = {}
-    proved, hopeless = True, False
-    for done, (group, cells) in enumerate(groups):
-        ours = [target for target in targets if target.place in group]
-        once = all(surveys[target.place].once and brief.is_mean(target.name) for target in ours)
-        free = {cell: options[cell] for cell in sorted(cells) if options.get(cell)}
-        search = Search(
-            brief, ours, free, reads, once, grain, keep_order, changes, MOST_SECONDS / len(groups)
+        reads[place], read_once[place] = _cells_read(targeted, place, fills)
+    order = TableOrder(table, _ranks(targeted, targets[0], fills))
+    # To keep the order, a cell that no target reads may have to change too.
+    groups = [_Group(set(places), set(options))] if keep_order else _groups(reads)
+
+    changes: Changes = {}
+    proved = True
+    hopeless = False
+    for done, group in enumerate(groups):
+        own_targets = [target for target in targets if target.place in group.places]
+        search = _Search(
+            targeted,
+            own_targets,
+            options={cell: options[cell] for cell in sorted(group.cells) if cell in options},
+            reads=reads,
+            adds_up=all(read_once[target.place] and targeted.is_mean(target.name) for target in own_targets),
+            order=order,
+            keep_order=keep_order,
+            made=changes,
+            seconds=MOST_SECONDS / len(groups),
         )
-        found = yield from stage(search.run(), *(0.1 + 0.9 * at / len(groups) for at in (done, done + 1)))
-        changes, proved = {**changes, **found.changes}, proved and found.proved
+        share = 0.9 / len(groups)
+        found = yield from stage(search.run(), 0.1 + share * done, min(0.1 + share * (done + 1), 1))
+        changes = {**changes, **found.changes}
+        proved &= found.proved
         hopeless |= found.hopeless
-    after = Figures(Standing.of(it, it.parts(brief.trial(it.place).chance(changes))) for it in targets)
-    once = all(each.once for each in surveys.values())
-    return Tuning(
-        table, dict(sorted(changes.items())), before, after, proved, hopeless, once, grain.breaks(changes)
-    )
+
+    chances = {place: targeted.trial(place).chance(changes) for place in places}
+    after = Figures(Standing.of(target, target.parts(chances[target.place])) for target in targets)
+    in_order = dict(sorted(changes.items()))
+    once = all(read_once.values())
+    return Tuning(table, in_order, before, after, proved, hopeless, once, order.breaks(changes))
+
+
+class Change(NamedTuple):
+    """One cell, by its labels, with what it says and what it would say."""
+
+    row: str
+    column: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, repr=False)
+class Proposal:
+    """A tuning. `game` has the changes made; `proved` is whether no fewer, or none nearer, would do.
+
+    Example:
+        >>> game = explorer.draft_table("1d10", ["1:1", "2:1"], ["AR", "DR"], {"Attacker wins": [0.4, 0.6]})
+        >>> proposal = explorer.tune_table(game, {"Attacker wins": [0.4, 0.7]})
+        >>> len(proposal.changes), proposal.met
+        (1, True)
+    """
+
+    game: Game
+    changes: list[Change]
+    before: Figures
+    after: Figures
+    proved: bool
+    says: list[str]
+
+    @property
+    def met(self) -> bool:
+        """Whether every target is met, once the changes are made."""
+        return not self.after.missed
+
+    def __repr__(self) -> str:
+        cells = [f"Row {row}, column {column}: {old} → {new}" for row, column, old, new in self.changes]
+        return "\n".join([" ".join(self.says), *cells, *map(str, self.after)])
+
+
+def tune_table(
+    game: object,
+    targets: Wanted | None = None,
+    *,
+    tolerance: object = None,
+    locked: Iterable[object] | None = None,
+    results: Iterable[str] = (),
+    keep_order: bool = False,
+    situation: GivenSituation | None = None,
+    procedure: str | None = None,
+    table: str | None = None,
+    progress: Callable[[float], object] = float,
+) -> Proposal:
+    """Propose the fewest cell changes that bring a table within a tolerance of some targets.
+
+    The proposal has the `changes`, the `game` with them made, and the figures `before` and `after`. Where no
+    changes meet every target, `met` is false and it has the nearest.
+
+    Args:
+        game: A game, or one procedure.
+        targets: As for `check_targets`.
+        tolerance: As for `check_targets`.
+        locked: Cells that may not change: pairs of a row and a column, or the label of a whole one.
+        results: What a cell may become. Unless given, any result of the table.
+        keep_order: Whether to refuse changes that put neighbouring cells out of order.
+        situation: As for `check_targets`.
+        procedure: As for `check_targets`.
+        table: As for `check_targets`.
+        progress: Called now and then with how far the work has got, from 0 to 1.
+
+    Example:
+        >>> proposal = explorer.tune_table(galicia, {"defender_retreat >= 1": {"1:1": "40%"}})
+        >>> [(change.row, change.column) for change in proposal.changes], proposal.met, proposal.proved
+        ([('6', '1:1')], True, True)
+    """
+    game = game_meant(game)
+    targeted = targeted_table(game, procedure, table, situation)
+    wanted = targeted.targets(targets, tolerance)
+    saved = targeted.saved_with(targets, tolerance)
+    if locked is not None:
+        saved = saved.but(locked=targeted.locking(targeted.cells(locked)).locked)
+    targeted = TargetedTable(targeted.procedure, saved)
+    found = finish(tuning(targeted, wanted, as_labels(results, "results"), keep_order=keep_order), progress)
+
+    printed = targeted.table
+    tuned = game.edited({printed.key: found.changes})
+    if tuned.document:
+        tuned = tuned.revised(with_targets(tuned.document, targeted.procedure.key, saved))
+    changes = [
+        Change(printed.rows[row], printed.columns[column], printed.cells[row][column], text)
+        for (row, column), text in found.changes.items()
+    ]
+    return Proposal(tuned, changes, found.before, found.after, found.proved, found.says)

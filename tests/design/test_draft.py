@@ -10,8 +10,7 @@ import pytest
 import explorer
 from explorer.analysis.study import finish
 from explorer.design.listing import ideal, nearest_by_listing
-from explorer.design.nearest import nearest_by_program
-from explorer.design.problem import Goal, Problem
+from explorer.design.ordered import Goal, Problem, nearest_by_program
 from explorer.model.errors import InputError, LimitError, TableError
 
 ODDS = ["1:2", "1:1", "2:1", "3:1"]

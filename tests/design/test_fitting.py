@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from explorer.analysis.study import finish
-from explorer.design.draft import fit_rows
+from explorer.design.fitting import fit_rows
 from explorer.model.dice import dice
 from explorer.model.errors import LimitError
 

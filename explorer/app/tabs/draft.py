@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
 from explorer.analysis.study import Job, stage
-from explorer.app.page import DESIGN, Feature, Page, guarded
+from explorer.app.jobs import Unfinished
+from explorer.app.page import DESIGN, Feature, Page, guarded, in_place_of_results
 from explorer.app.session import Action, Session
 from explorer.app.tabs import target_grid
 from explorer.app.workbench.forms import caution, labelled, picked, typed
-from explorer.design.draft import Account, Draft, Kept, drafting, locked_rolls, outline
-from explorer.design.targets import Brief
-from explorer.gamefile.document import Chart, Document, Name, Prose, Targets
+from explorer.design.drafting import Account, Draft, Kept, drafting, locked_rolls, outline
+from explorer.design.targets import TargetedTable
+from explorer.gamefile.document import Chart, Document, Meaning, Name, Prose, Targets
 from explorer.gamefile.edits import with_procedure
 from explorer.gamefile.files import document_of
 from explorer.gamefile.game import Game, build
@@ -22,7 +23,7 @@ from explorer.gamefile.recipe.codes import suggest
 from explorer.gamefile.recipe.translation import PROCEDURE, recipe_of, with_recipe
 from explorer.gamefile.schema import Record
 from explorer.model.dice import dice
-from explorer.model.errors import InputError
+from explorer.model.errors import ExplorerError, InputError
 from explorer.model.inputs import Number
 from explorer.model.notation import plural
 from explorer.model.table import Badge
@@ -30,12 +31,7 @@ from explorer.render.html import Child, button, card, tag
 from explorer.render.tables import Lighting, table_card
 
 _ACT = "draft-aim"
-_FIELDS = {
-    "title": "Name of the game",
-    "dice": "Dice",
-    "columns": "Columns, from the attacker's worst to best",
-    "results": "Results, from the attacker's worst to best",
-}
+_TYPED_FIELDS = ("title", "dice", "columns", "results")
 _TONES: dict[str, Literal["attacker", "defender", "neutral"]] = {
     "attacker": "attacker",
     "defender": "defender",
@@ -49,6 +45,8 @@ _ADVICE = (
 
 
 class _Form(Record):
+    """What the draft is to be, as it is typed."""
+
     title: Name = "My game"
     dice: Name = "2d6"
     columns: Prose = "1:2, 1:1, 2:1, 3:1, 4:1"
@@ -57,10 +55,11 @@ class _Form(Record):
 
 
 @dataclass
-class _Desk:
+class _Typed:
+    """The form as it was last changed. It holds for as long as the same game is in hand."""
+
     form: _Form = field(default_factory=_Form)
-    read_from: Game | None = None
-    draft: Draft | None = None  # As it is on show.
+    for_game: Game | None = None
 
 
 def drafted(session: Session) -> Game | None:
@@ -76,47 +75,81 @@ def _chart(game: Game) -> Chart:
     return recipe_of(document_of(game)).tables[0]
 
 
-def _desk(session: Session) -> _Desk:
-    desk, game = session.state(_Desk), drafted(session)
-    if game and desk.read_from is not game:
-        chart, saved = _chart(game), game.targets(PROCEDURE)
-        columns, results = _joined(chart.headings[0][1:]), _joined(saved.results)
-        desk.form = _Form(title=game.title, dice=chart.dice, columns=columns, results=results, targets=saved)
-        desk.read_from = game
-    return desk
+def _form(session: Session) -> _Form:
+    """As it was typed; or else that of the game in hand, if it was drafted."""
+    typed_form = session.state(_Typed)
+    game = drafted(session)
+    if game is None or typed_form.for_game is game:
+        return typed_form.form
+    chart = _chart(game)
+    saved = game.targets(PROCEDURE)
+    columns = _joined(chart.headings[0][1:])
+    return _Form(
+        title=game.title, dice=chart.dice, columns=columns, results=_joined(saved.results), targets=saved
+    )
+
+
+def _change_form(session: Session, **changes: object) -> None:
+    form = _form(session).but(**changes)
+    typed_form = session.state(_Typed)
+    typed_form.form = form
+    typed_form.for_game = drafted(session)
 
 
 def _joined(labels: Sequence[str]) -> str:
-    return ("; " if "," in "".join(labels) else ", ").join(labels)
+    if "," in "".join(labels):
+        return "; ".join(labels)
+    return ", ".join(labels)
 
 
 def _listed(text: str) -> list[str]:
     """Parted by tabs, bars, semicolons or commas, whichever comes first in that list; or else by spaces."""
-    mark = next((each for each in "\t|;," if each in text), "," if "=" in text else None)
-    return [part.strip() for part in text.split(mark) if part.strip()]
+    marks = [mark for mark in "\t|;," if mark in text]
+    if marks:
+        parts = text.split(marks[0])
+    elif "=" in text:
+        parts = [text]  # One result with its meaning.
+    else:
+        parts = text.split()
+    return [part.strip() for part in parts if part.strip()]
 
 
-@lru_cache(maxsize=8)
+def _results_in(text: str, known: Mapping[str, Meaning]) -> tuple[list[str], dict[str, object]]:
+    """The codes that are typed, and their meanings: as typed after `=`, as they were, or the usual ones."""
+    codes = []
+    meanings: dict[str, object] = {}
+    for result in _listed(text):
+        code, equals, meaning = map(str.strip, result.partition("="))
+        codes.append(code)
+        if equals:
+            meanings[code] = meaning
+        elif code in known:
+            meanings[code] = known[code]
+        elif suggest(code):
+            # The key under the draft shows each usual meaning, so to use the draft is to confirm them.
+            meanings[code] = code
+    return codes, meanings
+
+
+@lru_cache(maxsize=8)  # A job is known by its game, which must be the same at every drawing.
 def _outlined(form_json: str, earlier: Game | None) -> Game:
     """The game to be drafted. Drafting one again keeps all of it but its first table's headings and rows."""
     form = _Form.model_validate_json(form_json)
-    pairs = [[part.strip() for part in each.split("=", 1)] for each in _listed(form.results)]
-    codes, known = [pair[0] for pair in pairs], _chart(earlier).results if earlier else {}
-    # The key under the draft shows each usual meaning, so to use the draft is to confirm them.
-    meanings: dict[str, object] = {code: code for code in codes if suggest(code)}
-    meanings |= {code: known[code] for code in codes if code in known}
-    meanings |= {pair[0]: pair[1] for pair in pairs if pair[1:]}
-    new = outline(form.dice, _listed(form.columns), codes, meanings)
-    document = document_of(earlier) if earlier else new
-    recipe, fresh = recipe_of(document), recipe_of(new)
-    chart, *others = recipe.tables
-    if chart.headings[0][1:] != fresh.tables[0].headings[0][1:]:
+    codes, meanings = _results_in(form.results, _chart(earlier).results if earlier else {})
+    fresh_document = outline(form.dice, _listed(form.columns), codes, meanings)
+    fresh = recipe_of(fresh_document)
+    fresh_chart = fresh.tables[0]
+
+    document = document_of(earlier) if earlier else fresh_document
+    recipe = recipe_of(document)
+    chart, *other_charts = recipe.tables
+    if chart.headings[0][1:] != fresh_chart.headings[0][1:]:
         recipe = recipe.but(rules=recipe.rules.but(columns=fresh.rules.columns))
-    results = chart.results | fresh.tables[0].results  # A locked cell may hold one that is not listed.
-    chart = fresh.tables[0].but(title=chart.title, notes=chart.notes, across=chart.across, results=results)
+    results = chart.results | fresh_chart.results  # A locked cell may hold one that is not listed.
+    chart = fresh_chart.but(title=chart.title, notes=chart.notes, across=chart.across, results=results)
     targets = form.targets.but(results=codes, locked=(), table="")
     document = _with_named(document.but(title=form.title, targets={PROCEDURE: targets}), {})
-    return build(with_recipe(document, recipe.but(tables=[chart, *others])))
+    return build(with_recipe(document, recipe.but(tables=[chart, *other_charts])))
 
 
 def _with_named(document: Document, situations: Mapping[str, object]) -> Document:
@@ -142,79 +175,98 @@ def _about_locks(earlier: Game | None, draft: Game) -> Child:
     return None
 
 
-def _game(session: Session) -> Game:
-    return _outlined(_desk(session).form.model_dump_json(), drafted(session))
+def _outline_of(session: Session) -> Game:
+    return _outlined(_form(session).model_dump_json(), drafted(session))
 
 
-def _brief(game: Game) -> Brief:
-    return Brief(game.procedure(PROCEDURE), game.targets(PROCEDURE))
+def _targeted(game: Game) -> TargetedTable:
+    return TargetedTable(game.procedure(PROCEDURE), game.targets(PROCEDURE))
 
 
-def _drafting(game: Game, kept: Kept) -> Job[tuple[Draft, Account]]:
-    brief = _brief(game)
-    wanted = [each for each in target_grid.split(brief)[0] if each.place in brief.table.lines]
-    draft = yield from stage(drafting(document_of(game), wanted, kept), 0, 0.6)
-    return draft, (yield from stage(draft.accounting(), 0.6, 1))
+class _Drafted(NamedTuple):
+    draft: Draft
+    account: Account
 
 
-def _verdict(page: Page, game: Game) -> Markup:
-    again = drafted(page.session)
-    draft, account = page.run(("draft", game), lambda: _drafting(game, _kept(again, game)))
-    _desk(page.session).draft = draft
+def _drafting(game: Game, earlier: Game | None) -> Job[_Drafted]:
+    targeted = _targeted(game)
+    wanted = [target for target in targeted.sound_targets if target.place in targeted.table.lines]
+    draft = yield from stage(drafting(document_of(game), wanted, _kept(earlier, game)), 0, 0.6)
+    account = yield from stage(draft.accounting(), 0.6, 1)
+    return _Drafted(draft, account)
+
+
+def _run(page: Page, game: Game) -> _Drafted:
+    return page.run(("draft", game), lambda: _drafting(game, drafted(page.session)))
+
+
+def _verdict(draft: Draft, account: Account, earlier: Game | None) -> Markup:
+    verdict, *details = account.says
+    use = button("Replace the table with this" if earlier else "Use this draft", "use-draft", data_main=True)
+    other_dice = [button(f"Try {name}", "draft", "dice", name) for name in account.better_dice[:3]]
     return card(
         "The draft",
-        tag("p.rx-verdict", account.says[0]),
-        _about_locks(again, draft),
-        tag("ul.rx-account", (tag("li", each) for each in account.says[1:])),
-        tag(
-            "div.rx-row",
-            button("Replace the table with this" if again else "Use this draft", "use-draft", data_main=True),
-            (button(f"Try {name}", "draft", "dice", name) for name in account.better_dice[:3]),
-        ),
+        tag("p.rx-verdict", verdict),
+        _about_locks(earlier, draft),
+        tag("ul.rx-account", [tag("li", detail) for detail in details]),
+        tag("div.rx-row", use, other_dice),
         key="verdict",
     )
 
 
-def _banded(draft: Draft, brief: Brief) -> Markup:
+def _banded(draft: Draft, targeted: TargetedTable) -> Markup:
     """Each cell is tinted by who wins, which shows the bands, and the legend says what each result means."""
-    table, meanings = brief.table, _chart(draft).results
-    cells = {(row, at): code for row, codes in enumerate(table.cells) for at, code in enumerate(codes)}
-    order = [*brief.saved.results, *meanings]
-    badges = {
-        cell: Badge(f"{code}: {table.meaning(cell)}", "", _TONES[meanings[code].winner])
-        for cell, code in sorted(cells.items(), key=lambda each: order.index(each[1]))
-    }
+    table = targeted.table
+    meanings = _chart(draft).results
+    badges = {}
+    for code in dict.fromkeys([*targeted.saved.results, *meanings]):  # The legend is in this order.
+        for row, codes in enumerate(table.cells):
+            for column in (column for column, held in enumerate(codes) if held == code):
+                words = f"{code}: {table.meaning((row, column))}"
+                badges[row, column] = Badge(words, "", _TONES[meanings[code].winner])
     return table_card(table, Lighting(badges=badges))
 
 
-def _results(page: Page) -> Child:
-    desk, game = _desk(page.session), _game(page.session)
-    verdict = guarded(lambda: _verdict(page, game))
-    brief = _brief(desk.draft or game)
-    page.exports.captions["Game"] = f"{game.title}, as drafted"
-    tables = {target_grid.GIVES: brief} if desk.draft else {}
-    targets = target_grid.targets_card(_ACT, brief, tables, situations=False)
+def _two_stacks(left: Child, right: Child) -> Markup:
     return tag(
-        "div.rx-main.rx-design",
-        tag("div.rx-stack", targets, _banded(desk.draft, brief) if desk.draft else None),
-        tag("div.rx-stack", verdict, target_grid.plots(page, brief, tables) if desk.draft else None),
-        data_key="drafted",
+        "div.rx-main.rx-design", tag("div.rx-stack", left), tag("div.rx-stack", right), data_key="drafted"
     )
+
+
+def _results(page: Page) -> Child:
+    game = _outline_of(page.session)
+    page.exports.captions["Game"] = f"{game.title}, as drafted"
+    try:
+        draft, account = _run(page, game)
+    except (ExplorerError, Unfinished) as stop:
+        targets = target_grid.targets_card(_ACT, _targeted(game), {}, situations=False)
+        return _two_stacks(targets, in_place_of_results(stop))
+    targeted = _targeted(draft)
+    shown = {target_grid.GIVES: targeted}
+    targets = target_grid.targets_card(_ACT, targeted, shown, situations=False)
+    verdict = _verdict(draft, account, drafted(page.session))
+    return _two_stacks(
+        (targets, _banded(draft, targeted)), (verdict, target_grid.plots(page, targeted, shown))
+    )
+
+
+def _box(label: str, name: str, value: object) -> Markup:
+    return labelled(label, typed("draft", name, value, label))
 
 
 def _draft_tab(page: Page) -> Markup:
-    desk = _desk(page.session)
-    desk.draft, form = None, desk.form
+    form = _form(page.session)
+    good_rolls = "low" if form.targets.low_rolls_good else "high"
     fields = [
-        labelled(words, typed("draft", name, getattr(form, name), words)) for name, words in _FIELDS.items()
+        _box("Name of the game", "title", form.title),
+        _box("Dice", "dice", form.dice),
+        labelled(
+            "Good for the attacker", picked("draft", "rolls", good_rolls, "Good for the attacker", _ROLLS)
+        ),
+        _box(_STEPS.label, "steps", form.targets.situation.get("defender_steps", _STEPS.default)),
+        _box("Columns, from the attacker's worst to best", "columns", form.columns),
+        _box("Results, from the attacker's worst to best", "results", form.results),
     ]
-    good = picked(
-        "draft", "rolls", "low" if form.targets.low_rolls_good else "high", "Good for the attacker", _ROLLS
-    )
-    steps = typed(
-        "draft", "steps", form.targets.situation.get("defender_steps", _STEPS.default), _STEPS.label
-    )
-    fields[2:2] = labelled("Good for the attacker", good), labelled(_STEPS.label, steps)
     top = card(
         "Draft a table", tag("div.rx-fields.rx-outline", fields), tag("p.rx-note", _ADVICE), key="outline"
     )
@@ -222,32 +274,32 @@ def _draft_tab(page: Page) -> Markup:
 
 
 def _set(session: Session, action: Action) -> None:
-    desk = _desk(session)
+    targets = _form(session).targets
     if action.name == "rolls":
-        desk.form = desk.form.but(targets=desk.form.targets.but(low_rolls_good=action.value == "low"))
+        _change_form(session, targets=targets.but(low_rolls_good=action.value == "low"))
     elif action.name == "steps":
-        steps = dict.fromkeys(("attacker_steps", "defender_steps"), _STEPS.parse(action.value))
-        desk.form = desk.form.but(
-            targets=desk.form.targets.but(situation=desk.form.targets.situation | steps)
-        )
-    elif action.name in _FIELDS:
-        desk.form = desk.form.but(**{action.name: action.value})
+        steps = _STEPS.parse(action.value)
+        situation = targets.situation | {"attacker_steps": steps, "defender_steps": steps}
+        _change_form(session, targets=targets.but(situation=situation))
+    elif action.name in _TYPED_FIELDS:
+        _change_form(session, **{action.name: action.value})
 
 
 def _save(session: Session, label: str, targets: Targets) -> None:
-    desk = _desk(session)
-    desk.form = desk.form.but(targets=targets)
+    _change_form(session, targets=targets)
 
 
-def _use(session: Session, action: Action) -> None:
-    draft = _desk(session).draft
-    if not draft:
-        raise InputError("The draft is not ready yet.")
+def _use(page: Page, action: Action) -> None:
+    session = page.session
+    try:
+        document = document_of(_run(page, _outline_of(session)).draft)
+    except Unfinished:
+        raise InputError("The draft is not ready yet.") from None
     if earlier := drafted(session):
         situations = document_of(earlier).procedures[PROCEDURE].situations
-        session.revise("draft the table again", _with_named(document_of(draft), situations))
+        session.revise("draft the table again", _with_named(document, situations))
     else:
-        session.start("draft a table", document_of(draft))
+        session.start("draft a table", document)
     session.show(session.own_key("targets"))
 
 
@@ -260,8 +312,8 @@ DRAFT = Feature(
     needs_game=False,
     applies=lambda session: session.is_workbench or bool(drafted(session)),
     actions={
-        **target_grid.actions(_ACT, lambda session: _brief(_game(session)), _save),
+        **target_grid.actions(_ACT, lambda session: _targeted(_outline_of(session)), _save),
         "draft": _set,
-        "use-draft": _use,
     },
+    page_actions={"use-draft": _use},
 )

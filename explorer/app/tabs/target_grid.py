@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import partial
 
 from markupsafe import Markup
 
@@ -14,220 +14,256 @@ from explorer.app.controls import fold
 from explorer.app.page import Page
 from explorer.app.session import Action, Session
 from explorer.app.workbench.forms import labelled, picked, typed
-from explorer.design.targets import Aim, Brief, Standing, Target, aim_plot, usual_tolerance
+from explorer.design.targets import Fault, Standing, TargetCurve, TargetedTable, usual_tolerance
 from explorer.gamefile.document import MOST_MEASURES, Targets
+from explorer.gamefile.edits import without
 from explorer.model.errors import ExplorerError, LimitError
+from explorer.model.procedure import Procedure
 from explorer.render.html import Child, button, card, tag
 from explorer.render.style import difference
 
 MOST_VALUES_OFFERED = 40
-GIVES, PROPOSED = "Gives", "Proposed"
+GIVES = "Gives"
+PROPOSED = "Proposed"
 
-Tables = Mapping[str, Brief]  # The tables whose figures are shown, by the heading of their row.
-
-
-def split(brief: Brief) -> tuple[list[Target], list[tuple[str, str, str]]]:
-    """The saved targets that still make sense; and the measure, place and fault of each that does not."""
-    sound, faults = [], []
-    for name, figures in brief.saved.measures.items():
-        try:
-            brief.tolerance(name)
-        except ExplorerError as error:
-            faults.append((name, "", str(error)))
-            continue
-        for place, figure in figures.items():
-            try:
-                sound.append(brief.target(name, place, figure))
-            except ExplorerError as error:
-                faults.append((name, place, str(error)))
-    return sound, faults
+Shown = Mapping[str, TargetedTable]  # The tables whose figures are shown, by the heading of their row.
+Save = Callable[[Session, str, Targets], None]  # Takes the words for Undo, and the changed targets.
 
 
-def _figure(brief: Brief, name: str, place: str, targets: Sequence[Target]) -> tuple[Standing, bool]:
-    """What the table gives, and whether there is a target for it."""
-    target = next((each for each in targets if (each.name, each.place) == (name, place)), None)
-    return brief.figure(target or brief.target(name, place, 0)), target is not None
+def _sound_measures(targeted: TargetedTable) -> list[str]:
+    """The names of the saved measures that still make sense."""
+    gone = [fault.measure for fault in targeted.faults if not fault.place]
+    return [name for name in targeted.saved.measures if name not in gone]
 
 
-def _actual(figure: Standing, aimed: bool) -> Markup:
-    target = figure.target
-    if figure.actual is None or figure.miss is None:
-        return tag("td", "–", data_says=figure.why, tabindex=0)
-    shown = target.measure.show(figure.actual)
-    if not aimed:
-        return tag("td", shown)
-    gap = difference(target.measure.style, figure.miss) if figure.miss else "exact"
-    mark = tag("small", "✓ " if figure.met else "✗ ", gap)
-    return tag("td.rx-met" if figure.met else "td.rx-missed", shown, mark, data_says=str(figure), tabindex=-1)
+def _without_target(table: TargetedTable, name: str, place: str) -> Standing:
+    """What a table gives where nothing is asked of it."""
+    return table.figure(table.target(name, place, 0))
 
 
-def _rows(act: str, brief: Brief, name: str, places: Sequence[str], tables: Tables) -> Iterator[Markup]:
-    label, targets = brief.measure(name).label, split(brief)[0]
-    written = {
-        brief.place(place): text for place, text in brief.saved.measures[name].items() if brief.has(place)
-    }
-    within = brief.saved.tolerance.get(name, usual_tolerance(brief.measure(name)))
-    title = (
-        tag("b", label),
-        tag("label", "within ", typed(f"{act}-within", name, within, f"Tolerance for {label}")),
-        button("✕", f"{act}-drop", name, aria_label=f"Remove {label}", data_small=True),
-    )
-    yield tag("tr.rx-measure", tag("td", tag("div.rx-row", title), colspan=len(places) + 1))
-    boxes = (
-        tag(
-            "td", typed(act, json.dumps([name, place]), written.get(place, ""), f"{label}, target at {place}")
-        )
-        for place in places
-    )
+def _figure_cell(standing: Standing, *, has_target: bool) -> Markup:
+    if standing.actual is None or standing.miss is None:
+        return tag("td", "–", data_says=standing.why, tabindex=0)
+    measure = standing.target.measure
+    figure = measure.show(standing.actual)
+    if not has_target:
+        return tag("td", figure)
+    gap = difference(measure.style, standing.miss) if standing.miss else "exact"
+    element, mark = ("td.rx-met", "✓ ") if standing.met else ("td.rx-missed", "✗ ")
+    return tag(element, figure, tag("small", mark, gap), data_says=str(standing), tabindex=-1)
+
+
+def _measure_heading(act: str, targeted: TargetedTable, name: str) -> Markup:
+    measure = targeted.measure(name)
+    tolerance = targeted.saved.tolerance.get(name, usual_tolerance(measure))
+    tolerance_box = typed(f"{act}-within", name, tolerance, f"Tolerance for {measure.label}")
+    remove = button("✕", f"{act}-drop", name, aria_label=f"Remove {measure.label}", data_small=True)
+    return tag("div.rx-row", tag("b", measure.label), tag("label", "within ", tolerance_box), remove)
+
+
+def _measure_rows(
+    act: str, targeted: TargetedTable, name: str, places: Sequence[str], shown: Shown
+) -> Iterator[Markup]:
+    """A measure's heading, the boxes for its targets, and what each table gives."""
+    yield tag("tr.rx-measure", tag("td", _measure_heading(act, targeted, name), colspan=len(places) + 1))
+
+    label = targeted.measure(name).label
+    written = {targeted.find_place(place): text for place, text in targeted.saved.measures[name].items()}
+    boxes = []
+    for place in places:
+        box = typed(act, json.dumps([name, place]), written.get(place, ""), f"{label}, target at {place}")
+        boxes.append(tag("td", box))
     yield tag("tr", tag("th", "Target", scope="row"), boxes)
-    for heading, each in tables.items():
-        figures = (_actual(*_figure(each, name, place, targets)) for place in places)
-        yield tag("tr", tag("th", heading, scope="row"), figures, data_figures=heading)
+
+    targets = {target.place: target for target in targeted.sound_targets if target.name == name}
+    for heading, table in shown.items():
+        cells = []
+        for place in places:
+            if place in targets:
+                cells.append(_figure_cell(table.figure(targets[place]), has_target=True))
+            else:
+                cells.append(_figure_cell(_without_target(table, name, place), has_target=False))
+        yield tag("tr", tag("th", heading, scope="row"), cells, data_figures=heading)
 
 
-def _names(brief: Brief) -> list[str]:
-    gone = [name for name, place, _ in split(brief)[1] if not place]
-    return [name for name in brief.saved.measures if name not in gone]
-
-
-def _grid(act: str, brief: Brief, places: Sequence[str], tables: Tables, key: str) -> Markup:
-    head = tag("thead", tag("tr", tag("td"), (tag("th", place, scope="col") for place in places)))
-    bodies = (tag("tbody", _rows(act, brief, name, places, tables), data_key=name) for name in _names(brief))
-    grid = tag(
-        "table.rx-table.rx-form.rx-aims",
-        head,
-        bodies,
-        data_table=key,
-        style=f"--column:{93 / len(places):.1f}%",
-    )
+def _grid(act: str, targeted: TargetedTable, places: Sequence[str], shown: Shown, key: str) -> Markup:
+    headings = [tag("th", place, scope="col") for place in places]
+    head = tag("thead", tag("tr", tag("td"), headings))
+    bodies = [
+        tag("tbody", _measure_rows(act, targeted, name, places, shown), data_key=name)
+        for name in _sound_measures(targeted)
+    ]
+    style = f"--column:{93 / len(places):.1f}%"
+    grid = tag("table.rx-table.rx-form.rx-aims", head, bodies, data_table=key, style=style)
     return tag("div.rx-scroll", grid, data_key=key)
 
 
-def _adding(act: str, brief: Brief) -> Child:
-    procedure = brief.procedure
-    names = {name: each.label for name, each in offered(procedure.outcome, procedure.headlines).items()}
-    for outcome, each in procedure.outcomes.items():
-        for value in list(each.names or ())[:MOST_VALUES_OFFERED]:
+def _offered_measures(targeted: TargetedTable) -> dict[str, str]:
+    """The label of each measure on offer: headlines, means, and the chance of each named value."""
+    procedure = targeted.procedure
+    labels = {
+        name: measure.label for name, measure in offered(procedure.outcome, procedure.headlines).items()
+    }
+    for name, outcome in procedure.outcomes.items():
+        for value in list(outcome.names or ())[:MOST_VALUES_OFFERED]:
+            event = f"{name} = {value}"
             with suppress(ExplorerError):
-                names[f"{outcome} = {value}"] = brief.measure(f"{outcome} = {value}").label
-    choices = {"": "Choose…"} | {name: it for name, it in names.items() if name not in brief.saved.measures}
-    number = next((name for name in names if name in procedure.outcomes), "loss")
-    event = typed(
-        f"{act}-add", "event", "", "Add an event", placeholder=f"Such as {number.replace('_', ' ')} >= 2"
-    )
+                labels[event] = targeted.measure(event).label
+    return labels
+
+
+def _adding(act: str, targeted: TargetedTable) -> Child:
+    labels = _offered_measures(targeted)
+    unused = {name: label for name, label in labels.items() if name not in targeted.saved.measures}
+    measure_list = picked(f"{act}-add", "measure", "", "Add a measure", {"": "Choose…", **unused})
+    a_number = next((name for name in labels if name in targeted.procedure.outcomes), "loss")
+    example = f"Such as {a_number.replace('_', ' ')} >= 2"
+    event_box = typed(f"{act}-add", "event", "", "Add an event", placeholder=example)
     return tag(
         "div.rx-fields",
-        labelled("Add a measure", picked(f"{act}-add", "measure", "", "Add a measure", choices)),
-        labelled("Or the chance of an event", event),
+        labelled("Add a measure", measure_list),
+        labelled("Or the chance of an event", event_box),
     )
 
 
-def targets_card(act: str, brief: Brief, tables: Tables, *, situations: bool = True) -> Markup:
-    """`brief` holds the targets. `act` starts the name of each action."""
-    targets, faults = split(brief)
-    named = [name for name in brief.procedure.examples if situations and name not in brief.table.lines]
-    count = sum(each.place in named for each in targets)
-    lost = [
-        tag(
-            "p.rx-caution",
-            f"The target for “{name}”{place and f' at {place}'} is left out. {why} ",
-            button("Remove it", *((act, json.dumps([name, place])) if place else (f"{act}-drop", name))),
-        )
-        for name, place, why in faults
-    ]
-    grids: Child = tag("p.rx-note", "Add a measure, and type the figure that you want in any column.")
-    if _names(brief):
-        first = _names(brief)[0]
-        whys = (_figure(brief, first, line, ())[0].why for line in brief.table.lines if tables)
-        lost += [tag("p.rx-caution", f"Some columns give no figure. {why}") for why in filter(None, whys)][:1]
-        more = _grid(act, brief, named, tables, "situation-targets") if named else None
-        grids = (
-            _grid(act, brief, brief.table.lines, tables, "targets"),
-            more and fold(f"In named situations ({count} set)", more, key="situations"),
-        )
-    return card("Targets", lost, grids, _adding(act, brief), key="targets")
+def _fault_caution(act: str, fault: Fault) -> Markup:
+    target = f"“{fault.measure}”"
+    remove = button("Remove it", f"{act}-drop", fault.measure)
+    if fault.place:
+        target += f" at {fault.place}"
+        remove = button("Remove it", act, json.dumps([fault.measure, fault.place]))
+    return tag("p.rx-caution", f"The target for {target} is left out. {fault.why} ", remove)
 
 
-def plots(page: Page, brief: Brief, tables: Tables) -> list[Markup]:
-    targets, lines, cards = split(brief)[0], brief.table.lines, []
-    for at, name in enumerate(_names(brief)):
-        wanted = {each.place: each.value for each in targets if each.name == name}
-        series = {
-            heading: [_figure(each, name, line, ())[0].actual for line in lines]
-            for heading, each in tables.items()
-        }
-        aim = Aim(brief.measure(name), lines, list(map(wanted.get, lines)), brief.tolerance(name), series)
+def _no_figure_caution(targeted: TargetedTable, name: str) -> Child:
+    for column in targeted.table.lines:
+        if why := _without_target(targeted, name, column).why:
+            return tag("p.rx-caution", f"Some columns give no figure. {why}")
+    return None
+
+
+def targets_card(act: str, targeted: TargetedTable, shown: Shown, *, situations: bool = True) -> Markup:
+    """The targets, over what each of the `shown` tables gives. `act` starts each action's name."""
+    parts: list[Child] = [_fault_caution(act, fault) for fault in targeted.faults]
+    measures = _sound_measures(targeted)
+    if not measures:
+        parts.append(tag("p.rx-note", "Add a measure, and type the figure that you want in any column."))
+        return card("Targets", parts, _adding(act, targeted), key="targets")
+
+    if shown:
+        parts.append(_no_figure_caution(targeted, measures[0]))
+    columns = targeted.table.lines
+    parts.append(_grid(act, targeted, columns, shown, "targets"))
+    named = [name for name in targeted.procedure.examples if name not in columns]
+    if situations and named:
+        count = sum(target.place in named for target in targeted.sound_targets)
+        grid = _grid(act, targeted, named, shown, "situation-targets")
+        parts.append(fold(f"In named situations ({count} set)", grid, key="situations"))
+    return card("Targets", parts, _adding(act, targeted), key="targets")
+
+
+def _curve(targeted: TargetedTable, name: str, shown: Shown) -> TargetCurve:
+    columns = targeted.table.lines
+    wanted = {target.place: target.value for target in targeted.sound_targets if target.name == name}
+    series = {}
+    for heading, table in shown.items():
+        series[heading] = [_without_target(table, name, column).actual for column in columns]
+    targets = [wanted.get(column) for column in columns]
+    return TargetCurve(targeted.measure(name), columns, targets, targeted.tolerance(name), series)
+
+
+def plots(page: Page, targeted: TargetedTable, shown: Shown) -> list[Markup]:
+    """A chart for each measure, across the columns."""
+    cards = []
+    for number, name in enumerate(_sound_measures(targeted)):
+        curve = _curve(targeted, name, shown)
         captions = {
-            "Situation": column_words(brief.procedure, brief.situation),
-            "Measure": f"{measure_words(aim.measure)}, in each column of {brief.table.title}",
+            "Situation": column_words(targeted.procedure, targeted.situation),
+            "Measure": f"{measure_words(curve.measure)}, in each column of {targeted.table.title}",
         }
-        cards.append(page.plot(f"aim-{at}", aim.measure.label, aim_plot(aim), height=220, captions=captions))
+        cards.append(
+            page.plot(f"aim-{number}", curve.measure.label, curve.plot(), height=220, captions=captions)
+        )
     return cards
 
 
 def actions(
-    act: str, brief_of: Callable[[Session], Brief], save: Callable[[Session, str, Targets], None]
+    act: str, targeted_in: Callable[[Session], TargetedTable], save: Save
 ) -> dict[str, Callable[[Session, Action], None]]:
-    """`save` takes the words for Undo, and the changed targets. An unreadable figure changes nothing."""
+    """The grid's actions, by name. An unreadable figure changes nothing."""
 
-    def saving(change: Callable[[Brief, Action], dict[str, Any]]) -> Callable[[Session, Action], None]:
-        def handle(session: Session, action: Action) -> None:
-            brief = brief_of(session)
-            if (changed := brief.saved.but(**change(brief, action))) != brief.saved:
-                save(session, "change the targets", changed)
+    def handle(change: Callable[[TargetedTable, Action], Targets], session: Session, action: Action) -> None:
+        targeted = targeted_in(session)
+        changed = change(targeted, action)
+        if changed != targeted.saved:
+            save(session, "change the targets", changed)
 
-        return handle
+    return {
+        act: partial(handle, _set_target),
+        f"{act}-within": partial(handle, _set_tolerance),
+        f"{act}-add": partial(handle, _add_measure),
+        f"{act}-drop": partial(handle, _drop_measure),
+    }
 
-    changes = {act: _set, f"{act}-within": _set_tolerance, f"{act}-add": _add, f"{act}-drop": _drop}
-    return {name: saving(change) for name, change in changes.items()}
 
-
-def _in_percent(brief: Brief, name: str, text: str) -> str:
+def _in_percent(targeted: TargetedTable, name: str, text: str) -> str:
     """In a box for a chance, 35 can only mean 35%."""
     with suppress(ValueError):
-        if brief.measure(name).style == "chance" and 1 < float(text) <= 100:
+        if targeted.measure(name).style == "chance" and 1 < float(text) <= 100:
             return f"{text}%"
     return text
 
 
-def _set(brief: Brief, action: Action) -> dict[str, Any]:
-    (name, place), measures = json.loads(action.name), brief.saved.measures
-    others = measures.get(name, {}).items()
-    figures = {it: text for it, text in others if place not in (it, brief.has(it) and brief.place(it))}
+def _set_target(targeted: TargetedTable, action: Action) -> Targets:
+    """An empty box removes the target."""
+    name, place = json.loads(action.name)
+    measures = targeted.saved.measures
+    figures = {
+        written: figure
+        for written, figure in measures.get(name, {}).items()
+        if place not in (written, targeted.find_place(written))
+    }
     if text := action.value.strip():
-        figures[place] = _in_percent(brief, name, text)
-        brief.target(name, place, figures[place])
-    return {"measures": {**measures, name: figures}}
+        figures[place] = _in_percent(targeted, name, text)
+        targeted.target(name, place, figures[place])  # For its errors.
+    return targeted.saved.but(measures={**measures, name: figures})
 
 
-def _set_tolerance(brief: Brief, action: Action) -> dict[str, Any]:
-    tolerance = {name: text for name, text in brief.saved.tolerance.items() if name != action.name}
+def _set_tolerance(targeted: TargetedTable, action: Action) -> Targets:
+    """An empty box brings back the usual tolerance."""
+    name = action.name
+    tolerances = without(targeted.saved.tolerance, name)
     if text := action.value.strip():
-        # A tolerance of 1 for a chance is one point: nobody means the whole range.
-        tolerance[action.name] = _in_percent(brief, action.name, text)
-        if brief.tolerance(action.name, tolerance[action.name]) == 1 and text == "1":
-            tolerance[action.name] += "%" * (brief.measure(action.name).style == "chance")
-    return {"tolerance": tolerance}
+        if text == "1" and targeted.measure(name).style == "chance":
+            text = "1%"  # Nobody means the whole range.
+        tolerances[name] = _in_percent(targeted, name, text)
+        targeted.tolerance(name, tolerances[name])  # For its errors.
+    return targeted.saved.but(tolerance=tolerances)
 
 
-def _add(brief: Brief, action: Action) -> dict[str, Any]:
-    name, measures = (
-        " ".join(action.value.replace("≥", ">=").replace("≤", "<=").split()),
-        brief.saved.measures,
-    )
-    for key, outcome in brief.procedure.outcomes.items() if action.name == "event" else ():
-        words = "|".join(map(re.escape, (outcome.label, key.replace("_", " "))))
-        name = re.sub(rf"(?i)(^| and )(?:{words})(?= ?[<>=!])", rf"\g<1>{key}", name)
+def _with_outcome_names(event: str, procedure: Procedure) -> str:
+    """An event may be typed with the outcomes' labels, or with spaces in their names."""
+    for name, outcome in procedure.outcomes.items():
+        ways = "|".join(map(re.escape, (outcome.label, name.replace("_", " "))))
+        event = re.sub(rf"(?i)(^| and )(?:{ways})(?= ?[<>=!])", rf"\g<1>{name}", event)
+    return event
+
+
+def _add_measure(targeted: TargetedTable, action: Action) -> Targets:
+    measures = targeted.saved.measures
+    name = " ".join(action.value.split()).replace("≥", ">=").replace("≤", "<=")
+    if action.name == "event":
+        name = _with_outcome_names(name, targeted.procedure)
     if not name or name in measures:
-        return {}
-    brief.measure(name)
+        return targeted.saved
+    targeted.measure(name)  # For its errors.
     if len(measures) >= MOST_MEASURES:
         raise LimitError(f"A table has targets for at most {MOST_MEASURES} measures.")
-    return {"measures": {**measures, name: {}}}
+    return targeted.saved.but(measures={**measures, name: {}})
 
 
-def _drop(brief: Brief, action: Action) -> dict[str, Any]:
-    return {
-        part: {name: each for name, each in getattr(brief.saved, part).items() if name != action.name}
-        for part in ("measures", "tolerance")
-    }
+def _drop_measure(targeted: TargetedTable, action: Action) -> Targets:
+    saved = targeted.saved
+    return saved.but(
+        measures=without(saved.measures, action.name), tolerance=without(saved.tolerance, action.name)
+    )

@@ -134,7 +134,7 @@ class GridForm:
         return tag("div.rx-row", parts)
 
     def _fitted(self, before: Dice, after: Dice) -> Document:
-        from explorer.design.draft import fit_rows
+        from explorer.design.fitting import fit_rows
 
         upright = self.grid.turned() if self.grid.is_sideways else self.grid
         fitted = finish(fit_rows(upright.rows, before, after))
