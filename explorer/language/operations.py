@@ -29,6 +29,7 @@ from explorer.model.record import Record
 from explorer.model.table import Table
 
 MOST_DIGITS = 30
+MOST_NESTING = 60
 MOST_TEXT = 500
 MOST_ITEMS = 200
 MOST_TURNS = 1000

@@ -441,7 +441,7 @@ class Calculation:
         *,
         condition: bool = False,
     ) -> None:
-        source = Source(text, where)
+        source = Source(text, where, is_formula=gives is None)
         compiler = Compiler(source, components.without_tables(), inputs)
         if gives is None:
             formula = source.formula()
@@ -453,7 +453,8 @@ class Calculation:
             self.gives = [name for name in gives if compiler.inputs.get(name) not in compiler.fixed]
             result = listed([_outcome(compiler, name) for name in self.gives])
         if rolls(compiler.block) or loops(compiler.block):
-            raise RuleError("only a procedure's rules can roll dice or loop.", where)
+            cause = "only a procedure's rules can roll dice or loop. Do that there, and make it an outcome."
+            raise RuleError(cause, where)
 
         self._block, needed = Trimmer(thorough=True, narrated=False).trim(compiler.block, result.names)
         self._inputs = list(compiler.inputs.values())

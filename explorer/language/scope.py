@@ -133,7 +133,8 @@ class Scope:
         """Whether the line being compiled is in a loop of this scope's own."""
         return bool(self.breaks)
 
-    def _outward(self) -> Iterator[Scope]:
+    def outward(self) -> Iterator[Scope]:
+        """This scope, and then each around it."""
         scope: Scope | None = self
         while scope:
             yield scope
@@ -141,21 +142,21 @@ class Scope:
 
     def holding(self, name: str) -> Scope | None:
         """The nearest scope in which a name is a variable or a constant."""
-        for scope in self._outward():
+        for scope in self.outward():
             if name in scope.variables or name in scope.constants:
                 return scope
         return None
 
     def variable(self, name: str) -> str:
         """Our variable for a name, or "" if it has none."""
-        for scope in self._outward():
+        for scope in self.outward():
             if name in scope.variables:
                 return scope.variables[name]
         return ""
 
     def function(self, name: str) -> Function | None:
         """The rule's own function with a name."""
-        for scope in self._outward():
+        for scope in self.outward():
             if name in scope.functions:
                 return scope.functions[name]
         return None
@@ -163,7 +164,7 @@ class Scope:
     def visible(self) -> list[str]:
         """Every name that can be seen from here."""
         names: list[str] = []
-        for scope in self._outward():
+        for scope in self.outward():
             names += [*scope.variables, *scope.functions, *scope.constants]
         return names
 

@@ -1,4 +1,4 @@
-"""A rule's text: its syntax tree, its comments, and mistakes pointed out in it."""
+"""A rule's text: its syntax tree, its comments, and the places in it that mistakes point at."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ import re
 import tokenize
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from explorer.language.operations import MOST_TEXT
+from explorer.language.operations import MOST_NESTING, MOST_TEXT
+from explorer.language.slips import Unreadable
 from explorer.model.errors import (
     ExplorerError,
     LimitError,
@@ -25,48 +26,58 @@ from explorer.model.errors import (
 from explorer.model.notation import identifier
 
 MOST_LETTERS = 50_000
-MOST_NESTING = 60
 
-_ALLOWED = (
-    *(ast.Module, ast.Assign, ast.AugAssign, ast.If, ast.For, ast.While, ast.Break, ast.Pass, ast.Expr),
-    *(ast.FunctionDef, ast.Return, ast.arguments, ast.arg, ast.Call, ast.keyword),
-    *(ast.Name, ast.Constant, ast.Tuple, ast.List, ast.Attribute, ast.Subscript, ast.expr_context),
-    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.UnaryOp, ast.UAdd, ast.USub, ast.Not),
-    *(ast.BoolOp, ast.boolop, ast.IfExp, ast.Compare, ast.Eq, ast.NotEq, ast.In, ast.NotIn),
-    *(ast.Lt, ast.LtE, ast.Gt, ast.GtE),
-)
+_LINES = (ast.Module, ast.Assign, ast.AugAssign, ast.If, ast.For, ast.While, ast.Break, ast.Pass, ast.Expr)
+_FUNCTIONS = (ast.FunctionDef, ast.Return, ast.arguments, ast.arg, ast.Call, ast.keyword)
+_VALUES = (ast.Name, ast.Constant, ast.Tuple, ast.List, ast.Attribute, ast.Subscript, ast.expr_context)
+_ARITHMETIC = (ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.UnaryOp, ast.UAdd, ast.USub)
+_LOGIC = (ast.Not, ast.BoolOp, ast.boolop, ast.IfExp)
+_COMPARISONS = (ast.Compare, ast.Eq, ast.NotEq, ast.In, ast.NotIn, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_ALLOWED = _LINES + _FUNCTIONS + _VALUES + _ARITHMETIC + _LOGIC + _COMPARISONS
+
+# What to write in place of Python that formulas do not have.
 _INSTEAD: dict[type[ast.AST], str] = {
-    ast.FloorDiv: "Write round_down(a / b).",
+    ast.FloorDiv: "Write round_down(a / b). A comment starts with #.",
     ast.Mod: "Write a - b * round_down(a / b).",
     ast.Is: "Compare with ==.",
     ast.IsNot: "Compare with !=.",
     ast.Continue: "Put the rest of the loop under an if.",
     ast.Pow: "Write a * a.",
+    ast.BitXor: "Write a * a.",
     ast.BitAnd: "Write and.",
     ast.BitOr: "Write or.",
+    ast.Invert: "Write not.",
+    ast.LShift: "To shift a column left, write column -= 1.",
+    ast.RShift: "To shift a column right, write column += 1.",
     ast.Set: "A list goes in square brackets.",
     ast.Dict: "Make it a table.",
+    ast.Slice: 'A heading goes in quotes, like "3:1".',
+    ast.AnnAssign: "Write name = value. A colon follows only if, elif, else, for, while and def.",
+    ast.NamedExpr: "Compare with ==, or set the name on a line of its own.",
     ast.JoinedStr: "Leave out the f: a comment or a reason shows a {name} without it.",
     ast.Global: "Have the function return the value.",
     ast.Nonlocal: "Have the function return the value.",
+    ast.Lambda: "Write a function with def.",
+    ast.ListComp: "Write a loop with for.",
+    ast.GeneratorExp: "Write a loop with for.",
+    ast.Import: "Leave it out: every function that they have is there already.",
+    ast.ImportFrom: "Leave it out: every function that they have is there already.",
+    ast.Raise: 'To prohibit a situation, write forbid("why").',
+    ast.Assert: 'To prohibit a situation, write forbid("why") under an if.',
+    ast.Match: "Write if and elif.",
 }
-# Why a line that cannot be read was most likely written so.
-_HABITS = {
-    r"\b\d+[dD]\d": 'Dice go in quotes, like roll("2d6").',
-    r"^\s*else\s+if\b": "Write elif in place of else if.",
-    r"^\s*(If|Elif|Else|For|While)\b|\b(IF|ELSE|AND|OR|NOT|And|Or|Not)\b": (
-        "Words such as if, else, and, or and not are written in small letters."
-    ),
-    r"(?i)^\s*(el)?if\b.*\bthen\b": "Write a colon in place of then.",
-    r"=>|=<|<>": "Compare with <=, >=, == or !=.",
-    r"\d\s*%": "Write a share as a number: 0.25 or 1 / 4 for 25%.",
-    r"[\w)\]] x ?[\w(]": "Multiply with *.",
-    r"^\s*(?!(if|elif|for|while|def|return)\b)\w+( \w+)+\s*[-+*/]?=[^=]": (
-        "A name has no spaces. Join its words with _."
-    ),
-}
+_OTHERWISE = "If it is meant as a name, choose another."
+
 # What word processors and other keyboards put in place of a sign, one letter for one.
-_SIGNS = str.maketrans("“”„‘’−–×÷\u00a0\f", '"""\'\'--*/  ')
+_PLAIN_SIGNS = {
+    '"': "“”„‟«»",
+    "'": "‘’‚",
+    "-": "−–—―‐‑‒﹣－",
+    "*": "×∗",
+    "/": "÷⁄∕",
+    " ": "\f\u00a0\u2002\u2003\u2009\u200a\u200b\u202f\u3000\ufeff",
+}
+_SIGNS = {ord(typed): plain for plain, letters in _PLAIN_SIGNS.items() for typed in letters}
 _TURNED = re.compile(r"\s*\w+ *=([+-]) ")  # `x =+ 1` would set x to 1.
 _TEXT_OR_CODE = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|([^#"']+)""")
 
@@ -85,72 +96,162 @@ class Texts(NamedTuple):
     others: set[str]
 
 
+def _plain_lines(text: str) -> list[str]:
+    """A text's lines, less the margin of the first, and with plain signs outside its texts and comments."""
+    lines = re.split(r"\r\n?|\n", text)
+    for line in lines:
+        code = line.lstrip()
+        if code and not code.startswith("#"):
+            margin = line[: -len(code)]
+            lines = [line.removeprefix(margin) for line in lines]
+            break
+    return _TEXT_OR_CODE.sub(_with_plain_signs, "\n".join(lines)).split("\n")
+
+
+def _with_plain_signs(found: re.Match[str]) -> str:
+    if found[1]:
+        return found[1].translate(_SIGNS)
+    return found[0]
+
+
+def _parse(lines: Sequence[str], *, is_formula: bool) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse("\n".join(lines))
+    for index, line in enumerate(tree.body):
+        if is_formula and (index or not isinstance(line, ast.Expr)):
+            raise SyntaxError("Not one formula.", ("", line.lineno, line.col_offset + 1, ""))
+    return tree
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _is_searched(node: ast.AST, parent: ast.AST) -> bool:
+    """Whether a node follows `in`, where braces can only mean a list."""
+    if not isinstance(parent, ast.Compare):
+        return False
+    for sign, right in zip(parent.ops[:MOST_NESTING], parent.comparators, strict=False):
+        if right is node and isinstance(sign, ast.In | ast.NotIn):
+            return True
+    return False
+
+
 class Source:
-    """Formulas, and the name of their place in the game file."""
+    """Formulas that hold only the syntax of the language.
+
+    Args:
+        name: What a mistake calls their place in the game file.
+        within: The comment that holds them, if one does.
+        is_formula: They are one formula, and not lines of rules.
+    """
 
     def __init__(
-        self, text: str, name: str, within: Place | None = None, *, any_length: bool = False
+        self,
+        text: str,
+        name: str,
+        within: Place | None = None,
+        *,
+        any_length: bool = False,
+        is_formula: bool = False,
     ) -> None:
-        """`within` is the comment that holds it, if one does."""
-        self.name, self.within = name, within
+        self.name = name
+        self.within = within
+        self._is_formula = is_formula
         if len(text) > MOST_LETTERS and not any_length:
             raise RuleLimitError(f"This is past the limit of {MOST_LETTERS:,} characters.", name)
-        lines = re.split(r"\r\n?|\n", text)
-        code = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
-        margin = code[0][: -len(code[0].lstrip())] if code else ""
-        self.lines = [line.removeprefix(margin) for line in lines]
-        self._code = _TEXT_OR_CODE.sub(
-            lambda found: found[0].translate(_SIGNS) if found[1] else found[0], "\n".join(self.lines)
-        )
-        self.lines = self._code.split("\n")
+        self.lines = _plain_lines(text)
         self.tree = self._parsed()
         self.size = 0  # How many nodes its tree has.
         self.fields: set[str] = set()  # Every name that follows a dot.
         self._check()
-        self._comments: dict[int, str] = {}
+        self._comments: dict[int, str] = {}  # By line.
         self._headings: list[tuple[int, str]] = [(0, "")]
         if "#" in text:
             self._read_comments()
 
     def _parsed(self) -> ast.Module:
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self._code)
+            return _parse(self.lines, is_formula=self._is_formula)
         except SyntaxError as error:
-            line = min(error.lineno or 1, len(self.lines))
-            text, end = self.lines[line - 1], error.end_offset if error.end_lineno == error.lineno else 0
-            start, end = (_bytes(text[: max((at or 1) - 1, 0)]) for at in (error.offset, end))
-            raise Place(self, line, start, end).mistake(_in_plain_words(error, text[:200])) from None
+            raise self._unreadable(error) from None
         except (RecursionError, MemoryError):
-            raise RuleLimitError(
-                f"This is nested past the limit of {MOST_NESTING} deep.", self.name
-            ) from None
+            cause = f"This is nested past the limit of {MOST_NESTING} deep."
+            raise RuleLimitError(cause, self.name) from None
         except ValueError:
             raise RuleError("This holds a character that is not text.", self.name) from None
 
+    def _fails_at(self, lines: Sequence[str]) -> int:
+        try:
+            _parse(lines, is_formula=self._is_formula)
+        except SyntaxError as error:
+            return min(error.lineno or 1, len(lines))
+        except (RecursionError, MemoryError, ValueError):
+            pass
+        return 0
+
+    def _unreadable(self, error: SyntaxError) -> RuleError:
+        number = min(error.lineno or 1, len(self.lines))
+        line = self.lines[number - 1]
+        first = max((error.offset or 1) - 1, 0)
+        last = first
+        if error.end_lineno == error.lineno and error.end_offset:
+            last = error.end_offset - 1
+        place = Place(self, number, _bytes(line[:first]), _bytes(line[: max(first, last)]))
+
+        unreadable = Unreadable(self.lines, number, self._fails_at, is_formula=self._is_formula)
+        if isinstance(error, IndentationError) and not self._is_formula:
+            return place.mistake(unreadable.indentation_advice())
+        return place.mistake(unreadable.advice())
+
     def _check(self) -> None:
+        # Each node, the nearest around it that has a place in the text, and its depth.
         waiting: list[tuple[ast.AST, ast.AST, int]] = [(self.tree, self.tree, 0)]
         while waiting:
             node, parent, depth = waiting.pop()
             self.size += 1
             located = node if hasattr(node, "lineno") else parent
-            if not (isinstance(node, _ALLOWED) or (isinstance(node, ast.Set) and _is_searched(node, parent))):
-                advice = _INSTEAD.get(type(node), "")
-                raise self.at(located).mistake(f"Formulas do not have this. {advice}".strip())
+            is_list = isinstance(node, ast.Set) and _is_searched(node, parent)
+            if not (isinstance(node, _ALLOWED) or is_list):
+                advice = _INSTEAD.get(type(node), _OTHERWISE)
+                raise self.at(located).mistake(f"Formulas do not have this. {advice}")
             if depth > MOST_NESTING:
                 raise self.at(located).limit(f"This is nested past the limit of {MOST_NESTING} deep.")
-            if isinstance(node, ast.Assign) and (turned := _TURNED.match(self.lines[node.lineno - 1][:300])):
-                raise self.at(node).mistake(
-                    f"To change it, write {turned[1]}=. To set it, put a space after =."
-                )
-            if isinstance(node, ast.Attribute):
+            if isinstance(node, ast.Assign):
+                self._check_sign(node)
+            elif isinstance(node, ast.BinOp):
+                self._check_range(node, parent)
+            elif isinstance(node, ast.Attribute):
                 self.fields |= {node.attr, identifier(node.attr)}
-            waiting += [(child, located, depth + 1) for child in reversed(list(ast.iter_child_nodes(node)))]
+            for child in reversed(list(ast.iter_child_nodes(node))):
+                waiting.append((child, located, depth + 1))
+
+    def _check_sign(self, node: ast.Assign) -> None:
+        turned = _TURNED.match(self.lines[node.lineno - 1][:300])
+        if turned:
+            raise self.at(node).mistake(f"To change it, write {turned[1]}=. To set it, put a space after =.")
+
+    def _check_range(self, node: ast.BinOp, parent: ast.AST) -> None:
+        """`5-6` is a range on a chart, and would be -1 here."""
+        match node:
+            case ast.BinOp(ast.Constant(int(low)), ast.Sub(), ast.Constant(int(high))) if low < high < 10**6:
+                is_unspaced = node.right.col_offset - 1 == node.left.end_col_offset
+            case _:
+                return
+        is_compared = isinstance(parent, ast.Compare | ast.List | ast.Tuple | ast.Set)
+        if is_compared or (is_unspaced and not isinstance(parent, ast.BinOp)):
+            raise self.at(node).mistake(
+                f"{low}-{high} is a subtraction, which makes {low - high}. For a range, write "
+                f'{low} <= x <= {high}. A heading goes in quotes: "{low}-{high}".'
+            )
 
     def _read_comments(self) -> None:
-        tokens = tokenize.generate_tokens(io.StringIO(self._code).readline)
-        for token in (each for each in tokens if each.type == tokenize.COMMENT):
-            (line, start), words = token.start, token.string.lstrip("#").strip()
+        code = io.StringIO("\n".join(self.lines))
+        for token in tokenize.generate_tokens(code.readline):
+            if token.type != tokenize.COMMENT:
+                continue
+            line, start = token.start
+            words = token.string.lstrip("#").strip()
             if token.line[:start].strip():
                 self._comments[line] = words
             elif token.string.startswith("## ") and "#" not in words:
@@ -161,12 +262,19 @@ class Source:
                 place = Place(self, line, _bytes(token.line[:start]), _bytes(token.line))
                 raise place.limit(f"This comment is past the limit of {MOST_TEXT} characters.")
 
+    def formula(self) -> ast.expr:
+        """The one formula that a setting, or a pair of braces, holds."""
+        match self.tree.body:
+            case [ast.Expr(formula)]:
+                return formula
+        raise RuleError("write one formula, such as attack > 3.", self.name)
+
     @cached_property
     def last_mentions(self) -> dict[str, ast.Name]:
         """Where each name is last set; or, for one that is never set, last read."""
-        names = [each for each in ast.walk(self.tree) if isinstance(each, ast.Name)]
-        names.sort(key=lambda each: (isinstance(each.ctx, ast.Store), each.lineno))
-        return {each.id: each for each in names}
+        names = [node for node in ast.walk(self.tree) if isinstance(node, ast.Name)]
+        names.sort(key=lambda name: (isinstance(name.ctx, ast.Store), name.lineno))
+        return {name.id: name for name in names}
 
     @cached_property
     def texts(self) -> Texts:
@@ -182,38 +290,49 @@ class Source:
                 among.add(node.value)
         return texts
 
-    def formula(self) -> ast.expr:
-        """The one formula that a setting holds."""
-        match self.tree.body:
-            case [ast.Expr(formula)]:
-                return formula
-        raise RuleError("write one formula, such as attack > 3.", self.name)
-
     def heading(self, line: int) -> str:
         """The last `##` heading above a line."""
-        return self._headings[bisect_left(self._headings, (line, "")) - 1][1]
+        below = bisect_left(self._headings, (line, ""))
+        _, words = self._headings[below - 1]
+        return words
 
     def comment(self, node: ast.stmt) -> str:
         """The comment that ends a statement; for one with a body, that ends its opening line."""
-        return " ".join(self._comments[line] for line in self._commented(node))[:MOST_TEXT]
+        comments = [self._comments[line] for line in self._commented(node)]
+        return " ".join(comments)[:MOST_TEXT]
 
     def _commented(self, node: ast.AST) -> list[int]:
-        first, body = getattr(node, "lineno", 1), getattr(node, "body", ())
-        opening = getattr(node, "test", None) or getattr(node, "iter", node)
-        last = min(getattr(opening, "end_lineno", first), body[0].lineno - 1 if body else len(self.lines))
-        return [line for line in range(first, min(last, first + MOST_NESTING) + 1) if line in self._comments]
+        """The lines of a node that have a comment, leaving out those of its body."""
+        first = getattr(node, "lineno", 1)
+        last = getattr(node, "end_lineno", None) or first
+        match node:
+            case ast.If(opening, body) | ast.While(opening, body) | ast.For(_, opening, body):
+                last = min(opening.end_lineno or first, body[0].lineno - 1)
+            case ast.FunctionDef():
+                last = node.body[0].lineno - 1
+        last = min(last, first + MOST_NESTING)
+        return [line for line in range(first, last + 1) if line in self._comments]
 
     def else_of(self, node: ast.If) -> ast.stmt | None:
-        """A statement that stands for the `else` line, which the tree leaves out."""
-        last = node.orelse[0].lineno if node.orelse else 0
-        lines = range(max(node.body[-1].end_lineno or 0, last - MOST_NESTING) + 1, last)
-        line = next((at for at in lines if at in self._comments), None)
-        return ast.Pass(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0) if line else None
+        """A statement that stands for an `else` line with a comment, which the tree leaves out."""
+        if not node.orelse:
+            return None
+        below = node.orelse[0].lineno
+        above = max(node.body[-1].end_lineno or 0, below - MOST_NESTING)
+        for line in range(above + 1, below):
+            if line in self._comments:
+                return ast.Pass(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
+        return None
 
     def at(self, node: ast.AST) -> Place:
+        """Where a node is. One that runs on over several lines is taken to the end of its first."""
+        if self.within:
+            return self.within
         line = getattr(node, "lineno", 1)
-        end = getattr(node, "end_col_offset", 0) if getattr(node, "end_lineno", 0) == line else MOST_LETTERS
-        return self.within or Place(self, line, getattr(node, "col_offset", 0), end)
+        end = MOST_LETTERS
+        if getattr(node, "end_lineno", 0) == line:
+            end = getattr(node, "end_col_offset", 0)
+        return Place(self, line, getattr(node, "col_offset", 0), end)
 
     def in_comment(self, node: ast.AST, part: str) -> Place:
         """Where some words are in a statement's comment; failing that, the statement."""
@@ -224,36 +343,33 @@ class Source:
         return self.at(node)
 
 
-def _bytes(text: str) -> int:
-    return len(text.encode(errors="replace"))
-
-
-def _is_searched(node: ast.AST, parent: ast.AST) -> bool:
-    return isinstance(parent, ast.Compare) and any(
-        each is node and isinstance(sign, ast.In | ast.NotIn)
-        for sign, each in zip(parent.ops[:MOST_NESTING], parent.comparators, strict=False)
-    )
-
-
 class Place(NamedTuple):
+    """A stretch of one line of formulas."""
+
     source: Source
     line: int
     start: int  # In bytes, as the tree counts.
     end: int
 
     def mistake(self, cause: str, kind: type[RuleError] = RuleError) -> RuleError:
+        """A mistake that points here."""
         text = self.source.lines[self.line - 1]
-        start, end = (len(text.encode(errors="replace")[:at].decode(errors="ignore")) for at in self[2:])
+        encoded = text.encode(errors="replace")
+        start = len(encoded[: self.start].decode(errors="ignore"))
+        end = len(encoded[: self.end].decode(errors="ignore"))
         return kind(cause, self.source.name, self.line, text, start, end)
+
+    def limit(self, cause: str) -> RuleError:
+        """The mistake of going past a limit."""
+        return self.mistake(cause, RuleLimitError)
 
     def around(self, error: ExplorerError) -> RuleError:
         """An error of a table's or the dice's, as one at this place."""
-        mistake = self.mistake(str(error), RuleLimitError if isinstance(error, LimitError) else RuleError)
+        if isinstance(error, LimitError):
+            return self.limit(str(error))
+        mistake = self.mistake(str(error))
         mistake.certain = isinstance(error, MissingValueError)
         return mistake
-
-    def limit(self, cause: str) -> RuleError:
-        return self.mistake(cause, RuleLimitError)
 
     def unknown(self, what: str, name: str, known: Iterable[str] = (), advice: str = "") -> RuleError:
         """The mistake of a name that is not there. With no `advice`, it suggests the nearest that is."""
@@ -261,27 +377,3 @@ class Place(NamedTuple):
         mistake = self.mistake(f"There is no {what} {name!r}.{advice}")
         mistake.unknown = Unknown(what, name)
         return mistake
-
-
-def _in_plain_words(error: SyntaxError, line: str) -> str:
-    if isinstance(error, IndentationError):
-        return "The indentation is off. Lines under an if, for, while or def all start further in."
-    code = _TEXT_OR_CODE.sub(lambda found: found[1] or '""', line)
-    for habit, advice in _HABITS.items():
-        if re.search(habit, code):
-            return advice
-    if re.match(r"\s*(if|elif|while)\b.*[^=!<>]=[^=]", line) and "==" in error.msg:
-        return "Compare with ==. A single = sets a name."
-    known = {
-        "expected ':'": "This line needs a colon at its end.",
-        "never closed": "This bracket is never closed.",
-        "unmatched": "This bracket was never opened.",
-        "does not match": "These brackets do not match.",
-        "unterminated": "This text has no closing quote.",
-        "expected 'else'": "Write it as: a if condition else b.",
-        "comma": "A comma or a sign is missing here.",
-        "invalid character": "Formulas do not have this character. Compare with <=, >=, == or !=.",
-        "too many": f"This is nested past the limit of {MOST_NESTING} deep.",
-        "Exceeds the limit": "This number is too long.",
-    }
-    return next((words for sign, words in known.items() if sign in error.msg), "This cannot be read.")

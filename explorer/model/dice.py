@@ -14,7 +14,7 @@ from typing import Generic, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError, LimitError
-from explorer.model.notation import Fields
+from explorer.model.notation import Fields, with_plain_signs
 from explorer.model.sides import Side
 
 MOST_DICE = 20
@@ -178,7 +178,7 @@ def _highest_first(faces: Sequence[Face]) -> tuple[Face, ...]:
 
 def read_dice(notation: str, most: int = MOST_DICE, *, may_be_none: bool = False) -> Dice:
     """Dice as a rulebook writes them: `2d6`, `d10`, `1d6+1d8`, `2d6-1`, `d0-9`, `d66` or `d100`."""
-    name = "".join(str(notation).lower().split())
+    name = "".join(with_plain_signs(str(notation)).lower().split())
     if d66 := re.fullmatch("1?d66(bythrows?)?", name):
         tens_and_ones = Die(range(1, 7), 10), Die(range(1, 7))
         if d66[1]:

@@ -9,6 +9,7 @@ OUTCOMES = ("a", "b", "word", "column")
 _START = 'a, b, c, word = 0, reach, flank, "none"\ncolumn = odds(crt, attack, defense)\n'
 
 # Each `{kind}` is filled with another piece of that kind. The first of each kind needs no other.
+# A `+` keeps two plain numbers from reading as a slip, such as `1 - 2` for a range or `1 or 2` for a list.
 _PIECES = {
     "number": [
         "{name}",
@@ -16,15 +17,15 @@ _PIECES = {
         "{roll}",
         "{roll}",
         "({number} + {number})",
-        "({number} - {number})",
+        "({number} - +{number})",
         "({whole} * {whole})",
         "({number} / (abs({number}) + 1))",
         "(-{number})",
         "min({number}, {number})",
         "max({number}, {number}, 1)",
         "({number} if {test} else {number})",
-        "({number} or {number})",
-        "({number} and {number})",
+        "({number} or +{number})",
+        "({number} and +{number})",
         "{test}",
         "{call}",
         "support[{number}]",
@@ -54,7 +55,7 @@ _PIECES = {
         "({number} < {number})",
         "({number} >= {number})",
         "({number} == {number})",
-        "({number} <= {number} < {number})",
+        "({number} <= {number} < +{number})",
         "({number} in (1, 2))",
         "(not {number})",
         "({test} and {test})",

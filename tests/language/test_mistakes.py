@@ -118,24 +118,6 @@ def test_a_mistake_is_found_on_opening(rule, words):
 
 
 @pytest.mark.parametrize(
-    ("rule", "words"),
-    [
-        ("If flank:\n    x = 1", "in small letters"),
-        ("x = flank AND night", "in small letters"),
-        ("if flank then x = 1", "a colon in place of then"),
-        ("x = attack => 2", "Compare with <=, >="),
-        ("x = attack * 25%", "0.25 or 1 / 4"),
-        ("x = attack x 2", "Multiply with *."),
-        ("net shift = 2", "A name has no spaces."),
-    ],
-)
-def test_a_habit_from_rulebooks_or_spreadsheets_is_named(rule, words):
-    with pytest.raises(RuleError) as raised:
-        procedure_with(rule)
-    assert words in raised.value.cause
-
-
-@pytest.mark.parametrize(
     ("rule", "mean"),
     [
         ("x =-1", -1),

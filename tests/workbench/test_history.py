@@ -199,6 +199,14 @@ def test_unsound_work_saves_opens_and_is_mended():
         assert again.write(rules).do("set", "attack", 9).chances("winner") == before
 
 
+def test_a_stored_game_with_a_slip_that_is_now_refused_opens_with_the_cause():
+    rules = "die = roll('d6')\nhit = die in [5-6]"
+    stored = f'format = 2\n[procedures.fire]\noutcomes = ["hit"]\nrules = """\n{rules}"""'
+    user = User().do("open-game", data=stored.encode())
+    assert user.sheet()["text"] == rules
+    assert "For a range, write 5 &lt;= x &lt;= 6." in user.html
+
+
 def test_no_text_that_was_there_is_missing_from_every_step():
     user = User().do("start", value="rules").write("")
     pasted = 'result = roll("d4")'

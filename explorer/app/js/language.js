@@ -30,6 +30,41 @@ function complete(context, known) {
   return { from: context.pos - begun.length, options: options.filter(({ label }) => label !== begun) };
 }
 
+/** @param {string} text */
+const indentation = (text) => text.length - text.trimStart().length;
+
+/**
+ * How far in the `if` stands that an `else` on some line would belong to; or null if there is none.
+ * @param {import("@codemirror/state").Text} doc
+ * @param {number} number
+ */
+function levelOfIf(doc, number) {
+  let deepest = indentation(doc.line(number).text);
+  for (let above = number - 1; above > 0; above--) {
+    const { text } = doc.line(above);
+    const level = indentation(text);
+    if (level > deepest || /^\s*(#|$)/.test(text)) continue;
+    if (/^\s*(if|elif)\b/.test(text)) return level;
+    deepest = level - 1;
+  }
+  return null;
+}
+
+/**
+ * As `else:` or `elif ` is typed, moves it level with its `if`.
+ * @param {import("@codemirror/state").Transaction} typing
+ */
+function alignElse(typing) {
+  if (!typing.docChanged || !typing.isUserEvent("input.type")) return typing;
+  const cursor = typing.newSelection.main.head;
+  const line = typing.newDoc.lineAt(cursor);
+  if (!/^\s+(else ?:|else if |elif[ (])$/.test(line.text.slice(0, cursor - line.from))) return typing;
+  const level = levelOfIf(typing.newDoc, line.number);
+  if (level === null) return typing;
+  const changes = { from: line.from + level, to: line.from + indentation(line.text) };
+  return [typing, { changes, sequential: true }];
+}
+
 /**
  * @param {CodeMirror} cm
  * @param {() => Vocabulary} vocabulary
@@ -50,6 +85,7 @@ export function formulas(cm, vocabulary) {
       const above = context.lineAt(at, -1);
       return context.lineIndent(above.from, -1) + (/^[^#]*:\s*(#.*)?$/.test(above.text) ? INDENT : 0);
     }),
+    cm.EditorState.transactionFilter.of(alignElse),
     // Nothing is chosen until the user chooses, so that Enter at the end of a name starts a new line.
     cm.autocompletion({
       override: [(context) => complete(context, vocabulary())],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,12 +13,20 @@ from itertools import count
 
 from explorer.language import kinds
 from explorer.language.kinds import COLUMN, NUMERIC, UNSET, WHOLE, Kind
+from explorer.language.operations import MOST_NESTING
 from explorer.language.program import Assign, Block
 from explorer.language.scope import Components, Known, Scope, joined
-from explorer.language.source import MOST_NESTING, Place, Source
+from explorer.language.source import Place, Source
 from explorer.language.steps import Wording
 from explorer.language.values import NONE, Constant, Op, Value, Variable
 from explorer.model.errors import ExplorerError, LimitError, RuleError, Unknown
+
+_FOR_A_NUMBER = {
+    "text": "Compare it with ==, or look it up in a table: shifts[terrain].",
+    "list": "Pick an item, like levels[0]. A decimal has a point and no comma: 1.5.",
+    "table": "Read a cell, like table[row, column], or roll on it with roll(table, column).",
+    "dice": "Put it in roll, throw or draw.",
+}
 
 
 @dataclass
@@ -26,6 +35,20 @@ class Way:
 
     block: Block
     known: Known | None = None
+
+
+def _advice_for_number(value: Value) -> str:
+    """How to get a number from a value that is not one, with a leading space."""
+    if fields := kinds.fields_of(value.kind):
+        return f" Add a dot and one of its fields: {', '.join(fields)[:200]}."
+    if isinstance(value, Constant) and isinstance(value.value, str) and kinds.is_only(value.kind, "text"):
+        if re.fullmatch(r"\d*[dD]\d+([-+]\d+)?", value.value):
+            return f' To throw the dice, write roll("{value.value}").'
+        return " A number or a name has no quotes."
+    for sort, advice in _FOR_A_NUMBER.items():
+        if kinds.is_only(value.kind, sort):
+            return f" {advice}"
+    return ""
 
 
 class Builder(ABC):
@@ -49,6 +72,7 @@ class Builder(ABC):
         self.has_armies = False  # Whether it has a force, a choice or another procedure in it.
         self.called_tables: set[str] = set()  # Those of the procedures that it carries out.
         self.doubtful = False  # Whether some situation may meet a name with no value, or a missing key.
+        self.chains: set[ast.Assign] = set()  # The lines like `a = b = 0` that have been taken.
         self.premature: list[RuleError] = []  # Names that a loop reads before any turn has set them.
 
         self.wordings: list[Wording] = []
@@ -80,7 +104,12 @@ class Builder(ABC):
 
     def wrong(self, node: ast.AST, value: Value, wanted: str) -> RuleError:
         """The mistake of a value of the wrong kind."""
-        return self.at(node).mistake(f"This is {kinds.in_words(value.kind)}, and {wanted} is needed here.")
+        cause = f"This is {kinds.in_words(value.kind)}, and {wanted} is needed here."
+        if wanted == "a number":
+            cause += _advice_for_number(value)
+        elif kinds.is_only(value.kind, "list"):
+            cause += f" {_FOR_A_NUMBER['list']}"
+        return self.at(node).mistake(cause)
 
     @contextmanager
     def pointing_at(self, node: ast.AST) -> Iterator[None]:

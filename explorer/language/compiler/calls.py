@@ -22,6 +22,12 @@ _INSTEAD = {
     "int": "Write round_up or round_down.",
     "ceil": "Write round_up.",
     "floor": "Write round_down.",
+    "sum": "Add with +.",
+    "if": "Write it as: a if condition else b.",
+    "random": 'To throw a die, write roll("d6").',
+    "randint": 'To throw a die, write roll("d6").',
+    "randbetween": 'To throw a die, write roll("d6").',
+    "print": "To show a value, put it in a comment: # {name}.",
     "range": "It belongs after for: for _ in range(3). To test a number, write 1 <= x <= 3.",
 }
 
@@ -29,7 +35,7 @@ _INSTEAD = {
 def call(builder: Builder, node: ast.Call, *, needed: bool = True) -> Value:
     """Any call. Unless its value is `needed`, a rule's own function may end without returning one."""
     if not isinstance(node.func, ast.Name):
-        raise builder.at(node.func).mistake("Only a function's name can be called.")
+        raise builder.at(node.func).mistake("Only a function's name can be called. To multiply, write *.")
     name = node.func.id
     own = builder.scope.function(name)
     if own:
@@ -89,8 +95,10 @@ def _no_function(builder: Builder, node: ast.Name) -> RuleError:
     for line in builder.scope.source.tree.body:
         if isinstance(line, ast.FunctionDef) and line.name == name:
             return place.mistake(f"{name} is not defined yet. Move its def above this line.")
-    if name in _INSTEAD:
-        return place.mistake(f"There is no function {name!r}. {_INSTEAD[name]}")
+    if name.lower() in _INSTEAD:
+        return place.unknown("function", name, advice=_INSTEAD[name.lower()])
+    if builder.scope.holding(name):
+        return place.mistake(f"{name} is not a function. To multiply, write {name} * (…).")
     return place.unknown(
         "function", name, [*FUNCTIONS, *builder.scope.visible(), *builder.components.procedures]
     )
@@ -206,7 +214,7 @@ def give_back(builder: Builder, node: ast.Return) -> None:
     """A `return` line."""
     scope = builder.scope
     if not scope.result:
-        raise builder.at(node).mistake("return belongs inside a function.")
+        raise builder.at(node).mistake("return belongs inside a function. To give a result, set an outcome.")
     comment = scope.source.comment(node)
     # With no words of its own, the line is part of the step that made the call.
     step = scope.step

@@ -1,6 +1,7 @@
 """What counts as true, as equal and as `in`; and the comparisons that can only be slips."""
 
 import ast
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import permutations
@@ -8,13 +9,15 @@ from typing import NamedTuple
 
 from explorer.language import kinds, operations
 from explorer.language.compiler.builder import Builder
-from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, Kind, is_known_text
+from explorer.language.kinds import COLUMN, NOTHING, NUMBER, NUMERIC, TEXT, TRUTH, WHOLE, Kind, is_known_text
 from explorer.language.operations import as_number
 from explorer.language.source import items_in
 from explorer.language.values import Constant, Op, Operation, Value, Variable
 from explorer.model.inputs import AUTO
 from explorer.model.notation import folded, identifier, not_a_condition, twins, yes_or_no
 from explorer.model.odds import read_odds
+
+_RANGE = re.compile(r"\d+(-\d+|(,\d+)+|\+|-|or[a-z]+)|[<>≤≥]=?\d+")
 
 
 class Operand(NamedTuple):
@@ -110,6 +113,8 @@ def equal(builder: Builder, left: Operand, right: Operand) -> Value:
     other = right.value
     if {"force", "text"} <= kinds.sorts(one.kind | other.kind):
         raise builder.at(right.node).mistake("A force is not text. Compare its count, or one of its totals.")
+    _check_one_with_one(builder, one, right)
+    _check_one_with_one(builder, other, left)
     _check(builder, one, right.node, other.kind)
     _check(builder, other, left.node, one.kind)
     # A blank counts as a dash, but `== ""` asks for the blank alone.
@@ -125,6 +130,12 @@ def equal(builder: Builder, left: Operand, right: Operand) -> Value:
         rows = frozenset(name for name in _texts(one.kind) if operations.same(name, other.value))
         return Value(Op.IN_WRITTEN_LIST, [one, Constant(rows)], TRUTH)
     return Value(Op.SAME, [one, other], TRUTH)
+
+
+def _check_one_with_one(builder: Builder, value: Value, other: Operand) -> None:
+    """`die == [5, 6]` would never hold."""
+    if value.kind and not kinds.lists_of(value.kind) and other.value.operation is Op.LIST:
+        raise builder.at(other.node).mistake("One value never equals a list. Write in, or not in, before it.")
 
 
 def found_in(builder: Builder, left: Operand, right: Operand) -> Value:
@@ -159,6 +170,7 @@ def _in_list(builder: Builder, item: Value, right: Operand) -> Value:
 def _check_list_of_one(builder: Builder, item: Value, right: Operand) -> None:
     """`terrain in ("bridge")` means a list of one. `terrain in "woods town"` could mean anything."""
     (text,) = _texts(right.value.kind)
+    _check_range(builder, item, right.node, text)
     possible = set(map(folded, _texts(item.kind)))
     if not is_known_text(item.kind):
         possible |= builder.components.spellings
@@ -189,20 +201,35 @@ def _written_texts(node: ast.expr) -> Iterator[tuple[ast.expr, str]]:
             yield part, part.value
 
 
-def _check(builder: Builder, value: Value, node: ast.expr, kind: Kind) -> None:
-    """Refuses a `node`, of some `kind`, that the value can never be."""
+def check_not_column_with_number(builder: Builder, value: Value, node: ast.expr, kind: Kind) -> None:
+    """Refuses a `node` that is a number, such as the odds `3-1`, beside a value that is a column."""
     is_column = value.kind & COLUMN and not value.kind & NUMERIC
     if is_column and kind and kind <= NUMBER:
         raise builder.at(node).mistake(
-            "This is a number, and a column, or a heading in quotes, is needed here."
+            'This is a number, and a column, or a heading in quotes, is needed here: like "3:1".'
         )
+
+
+def _check(builder: Builder, value: Value, node: ast.expr, kind: Kind) -> None:
+    """Refuses a `node`, of some `kind`, that the value can never be."""
+    check_not_column_with_number(builder, value, node, kind)
     for part, text in _written_texts(node):
         if value.kind == COLUMN and text != AUTO and not _is_heading(builder, text):
             raise builder.at(part).mistake(
                 f"No table has a column {text!r}. Write a heading as it is printed."
             )
+        _check_range(builder, value, part, text)
         _check_option(builder, value, part, text)
         _check_spelling(builder, value, part, text)
+
+
+def _check_range(builder: Builder, value: Value, node: ast.expr, text: str) -> None:
+    """`die == "5-6"` would never hold."""
+    is_counted = value.kind == WHOLE
+    if is_counted and _RANGE.fullmatch(folded(text)) and folded(text) not in builder.components.spellings:
+        raise builder.at(node).mistake(
+            f"A number is never the text {text!r}. Write a range like 5 <= x <= 6, or x >= 5."
+        )
 
 
 def _is_heading(builder: Builder, text: str) -> bool:

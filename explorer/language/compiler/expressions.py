@@ -14,8 +14,10 @@ from explorer.language.scope import Scope
 from explorer.language.values import Constant, Op, Value, listed
 from explorer.model.axis import Axis
 from explorer.model.errors import RuleError, nearest
-from explorer.model.notation import identifier
+from explorer.model.notation import folded, identifier
 from explorer.model.table import Table
+
+_OR_MORE = ("more", "less", "fewer", "higher", "lower", "better", "worse")
 
 
 def constant(builder: Builder, node: ast.Constant) -> Value:
@@ -73,8 +75,12 @@ def _no_name(builder: Builder, node: ast.Name) -> RuleError:
     components = builder.components
     if re.fullmatch(r"[dD]\d+", word):
         return place.mistake(f'There is no name {word!r}. To throw the die, write roll("{word}").')
+    if word.lower() in ("yes", "no", "true", "false") and word not in components.printed | builder.offered:
+        return place.unknown("name", word, advice="Write True or False.")
     if builder.scope.function(word):
         return place.mistake(f"{word} is a function. Call it, like {word}(…).")
+    if word in _OR_MORE:
+        return place.unknown("name", word, advice="For 5 or more, write >= 5; and for 2 or less, <= 2.")
     if word in components.printed or word in builder.offered:
         return place.unknown("name", word, advice=f'Text goes in quotes: "{word}".')
     return place.unknown("name", word, [*builder.scope.visible(), *components.tables, *components.dice])
@@ -159,6 +165,12 @@ def indices(builder: Builder, node: ast.AST, axis: Axis, key: Value) -> Sequence
     if isinstance(node, ast.Constant) and isinstance(node.value, str | int):
         with builder.pointing_at(node):
             return [axis[node.value]]
+    match node:
+        case ast.BinOp(ast.Constant(int(one)), ast.Sub(), ast.Constant(int(other))):
+            if f"{one}-{other}" in map(folded, axis.labels):
+                raise builder.at(node).mistake(
+                    f'This is a subtraction. A heading goes in quotes: "{one}-{other}".'
+                )
     builder.spend(node, len(key.kind) // 5)
     if key.kind >= NUMBER and axis.dash is not None and axis.zero is not None:
         raise builder.at(node).mistake(

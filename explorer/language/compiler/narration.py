@@ -155,13 +155,9 @@ def _slot(builder: Builder, node: ast.AST, formula: str) -> Value:
     place = builder.scope.source.in_comment(node, braced)
     builder.spend(node, 2)
     try:
-        source = Source(formula.strip(), builder.scope.source.name, place)
-        match source.tree.body:
-            case [ast.Expr(inner)]:
-                with builder.in_scope(replace(builder.scope, source=source)), builder.aside() as block:
-                    value = builder.value(inner)
-            case _:
-                raise RuleError("Write a name or a formula between the braces.")
+        source = Source(formula.strip(), builder.scope.source.name, place, is_formula=True)
+        with builder.in_scope(replace(builder.scope, source=source)), builder.aside() as block:
+            value = builder.value(source.formula())
     except RuleError as error:
         raise place.mistake(f"In {braced}: {error.cause}", type(error)) from None
     if block:

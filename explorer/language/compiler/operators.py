@@ -99,6 +99,11 @@ def _not_of_numbers(builder: Builder, node: Sum, one: Value, other: Value) -> Va
 
 def compare(builder: Builder, node: ast.Compare) -> Value:
     """One comparison, or a chain such as `1 <= x <= 3`."""
+    for one, other in pairwise(node.comparators):
+        if isinstance(one, ast.Constant) and isinstance(other, ast.Constant):
+            raise builder.at(other).mistake(
+                "This is compared only with the value before it. Put the name between them, like 2 <= x <= 5."
+            )
     return _chain(builder, node, 0, Operand(node.left, builder.value(node.left)))
 
 
@@ -122,6 +127,7 @@ def _comparison(builder: Builder, node: ast.AST, sign: ast.cmpop, left: Operand,
     if type(sign) in _ORDERS:
         of_numbers, of_columns = _ORDERS[type(sign)]
         if (left.value.kind | right.value.kind) & COLUMN:
+            conditions.check_not_column_with_number(builder, left.value, right.node, right.value.kind)
             operands = [Constant(of_columns), left.value, right.value]
             return Value(Op.COMPARE_COLUMNS, operands, TRUTH, builder.at(node))
         return Value(of_numbers, [builder.number(*left), builder.number(*right)], TRUTH)
@@ -136,18 +142,28 @@ def _comparison(builder: Builder, node: ast.AST, sign: ast.cmpop, left: Operand,
 
 def and_or(builder: Builder, node: ast.BoolOp, compile_part: Callable[[ast.expr], Value]) -> Value:
     """Formulas joined by `and`, or by `or`. `compile_part` takes each as a value, or as a condition."""
-    if isinstance(node.op, ast.Or):
-        _check_each_compares(builder, node)
+    _check_each_compares(builder, node)
     return _parts_joined(builder, node, node.values, compile_part)
 
 
 def _check_each_compares(builder: Builder, node: ast.BoolOp) -> None:
-    """`x == 5 or 6` would always hold."""
+    """`x == 5 or 6` would always hold, and `x == (5 or 6)` would ask only about 5."""
     for before, after in pairwise(node.values):
-        match before, after:
-            case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.Constant(one)]), ast.Constant(other):
-                if type(one) is type(other):
-                    raise builder.at(after).mistake(f"This compares nothing. Write: in [{one!r}, {other!r}].")
+        if not isinstance(after, ast.Constant) or isinstance(after.value, bool):
+            continue
+        word = "in"
+        match before:
+            case ast.Compare(_, [ast.NotEq()], [ast.Constant(one)]):
+                word = "not in"
+            case ast.Compare(_, [ast.Eq()], [ast.Constant(one)]) | ast.Constant(one):
+                pass
+            case ast.Compare(_, [ast.In()], [ast.List([*_, ast.Constant(one)])]):
+                pass
+            case _:
+                continue
+        if type(one) is type(after.value):
+            advice = f"Write: {word} [{one!r}, {after.value!r}]."
+            raise builder.at(after).mistake(f"This compares nothing. {advice}")
 
 
 def _parts_joined(

@@ -7,7 +7,7 @@ from explorer.language import kinds
 from explorer.language.compiler import calls, forces, narration, operators
 from explorer.language.compiler.builder import Builder
 from explorer.language.compiler.conditions import Operand
-from explorer.language.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, WHOLE, Kind
+from explorer.language.kinds import COLUMN, NOTHING, NUMERIC, TRUTH, UNSET, WHOLE, Kind
 from explorer.language.operations import MOST_TURNS
 from explorer.language.program import Assign, Break, Do, If, Loop
 from explorer.language.scope import Known, joined
@@ -22,7 +22,7 @@ _AUTO = kinds.kind_of(AUTO)
 
 def _set_name(builder: Builder, target: ast.expr, value: Value) -> Value:
     if not isinstance(target, ast.Name):
-        raise builder.at(target).mistake("Only a name can be set.")
+        raise builder.at(target).mistake("Only a name can be set. Write name = value.")
     return builder.store(builder.scope.variables[target.id], value)
 
 
@@ -38,8 +38,9 @@ def assign(builder: Builder, node: ast.Assign) -> None:
     """`name = value`. Each of several names has a step of its own, unless a comment words them all."""
     targets = [item for target in node.targets for item in items_in(target)]
     if not targets:
-        raise builder.at(node.targets[0]).mistake("Only a name can be set.")
+        raise builder.at(node.targets[0]).mistake("Only a name can be set. Write name = value.")
     builder.spend(node, len(targets) - 1)
+    _check_chain(builder, node)
     is_commented = bool(builder.scope.source.comment(node))
     steps = [_step_for(builder, node, targets[0])]
     match node:
@@ -61,6 +62,29 @@ def assign(builder: Builder, node: ast.Assign) -> None:
             steps.append(_step_for(builder, node, targets[index]))
         if not builder.wordings[steps[index]].name.startswith("_"):
             narration.tell(builder, steps[index], node, value)
+
+
+def _check_chain(builder: Builder, node: ast.Assign) -> None:
+    """`a = b = 0` starts two names off. Where the second has a value, the line was meant to compare it."""
+    if len(node.targets) == 1 or node in builder.chains:  # On a loop's later turns it has set them itself.
+        return
+    for target in node.targets[1:]:
+        if isinstance(target, ast.Name) and _may_have_value(builder, target.id):
+            value = ast.unparse(node.value)[:40]
+            raise builder.at(target).mistake(
+                f"This would set {target.id} as well. To compare it, write {target.id} == {value}. "
+                "To set it, give it a line of its own."
+            )
+    builder.chains.add(node)
+
+
+def _may_have_value(builder: Builder, name: str) -> bool:
+    for scope in builder.scope.outward():
+        if name in scope.constants:
+            return True
+        if name in scope.variables and builder.known.get(scope.variables[name], UNSET) != UNSET:
+            return True
+    return False
 
 
 def _assigned(builder: Builder, node: ast.Assign) -> list[Value]:
@@ -117,7 +141,7 @@ def _item_kind(kind: Kind, index: int, count: int) -> Kind:
 def change(builder: Builder, node: ast.AugAssign) -> None:
     """`name += value`, and the like. The working shows an amount that is added, and otherwise the result."""
     if not isinstance(node.target, ast.Name):
-        raise builder.at(node.target).mistake("Only a name can be set.")
+        raise builder.at(node.target).mistake("Only a name can be set. Write name = value.")
     adds = isinstance(node.op, ast.Add | ast.Sub)
     step = narration.word(builder, node, "changes" if adds else "sets", node.target.id)
     before = builder.value(node.target)
@@ -150,6 +174,10 @@ def bare(builder: Builder, node: ast.Expr) -> None:
                 narration.tell(builder, step, node)
             result = calls.call(builder, call, needed=False)
             builder.ended = result.kind == NOTHING
+        case ast.Name("end" | "End" | "END" | "endif" | "fi" | "done" | "next"):
+            raise builder.at(node).mistake(
+                "Leave this out. A block ends where its lines stop starting further in."
+            )
         case ast.Compare():
             builder.value(node.value)
             raise builder.at(node).mistake("This line sets nothing. A single = sets a name.")
@@ -258,7 +286,9 @@ def loop(builder: Builder, node: ast.For | ast.While) -> None:
     """`for` or `while`. Its body is written again until a turn no longer widens what any name may hold."""
     header = _items(builder, node) if isinstance(node, ast.For) else node.test
     if node.orelse:
-        raise builder.at(node.orelse[0]).mistake("A loop has no else.")
+        raise builder.at(node.orelse[0]).mistake(
+            "A loop has no else. Start this level with its if, or leave it out."
+        )
     if builder.loops >= MOST_LOOPS_WITHIN_LOOPS:
         raise builder.at(node).limit(
             f"This is past the limit of {MOST_LOOPS_WITHIN_LOOPS} loops within loops."
@@ -308,7 +338,7 @@ def _widened(start: Known, end: Known | None) -> Known:
 def leave(builder: Builder, node: ast.Break) -> None:
     """`break`."""
     if not builder.scope.in_loop:
-        raise builder.at(node).mistake("break belongs inside a loop.")
+        raise builder.at(node).mistake("break belongs inside a loop. To skip lines, put them under an if.")
     narration.remark(builder, node)
     builder.scope.breaks[-1].append(builder.known)
     builder.block.append(Break())
