@@ -4,19 +4,49 @@ import json
 import re
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Annotated
 
 import typer
 
-from explorer.cli.arguments import find_procedure, settings
+from explorer.gamefile.shipped import BUILT_IN, built_in
 from explorer.model.errors import InputError, NoMeaningError
 from explorer.model.inputs import Input, Number, PathInput
 from explorer.model.measures import exact, percent
+from explorer.model.procedure import Procedure
 from explorer.model.result import Result
 
 _RANGE = re.compile(r"(?P<low>[^.]+)\.\.(?P<high>[^.]+)(?:\.\.(?P<step>[1-9]\d{0,6}))?")
+
+
+def _find_procedure(name: str) -> Procedure:
+    """`galicia.combat`; or `galicia` alone, for its first procedure. A game file can stand for `galicia`."""
+    source, dot, key = name.rpartition(".")
+    if not dot or key.lower() == "toml":
+        source, key = name, ""
+    if source in BUILT_IN:
+        game = built_in(source)
+    else:
+        from explorer.gamefile.files import open_game
+
+        game = open_game(source)
+    if key:
+        return game.procedure(key)
+    return game.procedures[0]
+
+
+def settings(words: Iterable[str]) -> dict[str, str]:
+    """`name=value` words, by name."""
+    found: dict[str, str] = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise InputError(f"Write each input as name=value, such as attack=17, not {word!r}.")
+        if name in found:
+            raise InputError(f"{name} is given twice.")
+        found[name] = value
+    return found
 
 
 def _json_inputs(result: Result) -> dict[str, object]:
@@ -88,7 +118,7 @@ def odds(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with exact fractions.")] = False,
 ) -> None:
     """Print the working and the exact chances of one situation."""
-    rule = find_procedure(procedure)
+    rule = _find_procedure(procedure)
     situation = rule.inputs.parse(settings(inputs or ()))
     result = rule(**situation)
     if not as_json:
@@ -138,7 +168,7 @@ def sweep(
     from explorer import analysis
     from explorer.render import sheets
 
-    rule = find_procedure(procedure)
+    rule = _find_procedure(procedure)
     texts = settings(inputs or ())
     given = {name: _values(rule.inputs[name], text) for name, text in texts.items()}
     frame = analysis.sweep(rule, *measure or (), exact_=exact, **given)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from explorer.cli.arguments import settings
+from explorer.cli.figures import settings
 from explorer.gamefile.disk import full_path
 from explorer.model.errors import InputError
 

@@ -34,7 +34,7 @@ def serve(
 ) -> None:
     """Serve one dashboard, or the gallery of them all."""
     from explorer.publish import own_code, server
-    from explorer.publish.voila_settings import own_notebook_settings
+    from explorer.publish.folder import own_notebook_settings
 
     hosting = server.Hosting(host, port, token, public, base_url, max_visitors, browser)
     if own_code.is_own_code(game):

@@ -1,6 +1,7 @@
-"""A folder that stands alone: one game's dashboard, and all that plain `voila` needs to serve it."""
+"""Voila's settings, and a folder that holds them with a dashboard, for plain `voila` to serve."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,7 +16,6 @@ from explorer.model.errors import InputError
 from explorer.publish import own_code
 from explorer.publish.needs import needs, pictures
 from explorer.publish.notebooks import notebook_text, without_outputs
-from explorer.publish.voila_settings import OWN_STYLES_ONLY, VOILA_SETTINGS, Settings, own_notebook_settings
 
 NOTEBOOK = "dashboard.ipynb"
 _LEFT_OUT = {"__pycache__", "dashboards", "notebooks"}
@@ -28,6 +28,35 @@ In this folder, with Python 3.11 or later:
 
 `dashboard.ipynb` is what Voila runs. `explorer/` is the Rule Explorer library that drew it.
 """
+
+
+# Voila's page and some of plotly's scripts name stylesheets on other hosts, which this forbids.
+OWN_STYLES_ONLY = "style-src 'self' 'unsafe-inline' blob: data:"
+
+
+Settings = dict[str, dict[str, object]]
+
+VOILA_SETTINGS: Settings = {
+    "VoilaConfiguration": {
+        # Half of a page's weight, and needed only to show a bare plotly figure.
+        "extension_denylist": ["jupyterlab-plotly"],
+        "file_allowlist": [],
+        # An unknown ?template= would start a kernel and never answer.
+        "allow_template_override": "NO",
+    },
+    # Catches a tab that closed without saying goodbye, yet leaves a slow page time to connect.
+    # An open tab stays connected, and survives.
+    "MappingKernelManager": {"cull_idle_timeout": 180, "cull_interval": 10},
+    # Otherwise a visitor with the token could write a password into the host's Jupyter settings.
+    "PasswordIdentityProvider": {"allow_password_change": False},
+}
+
+
+def own_notebook_settings(pictures: Iterable[str] = ()) -> Settings:
+    """A user's notebook may well show a bare plotly figure, and pictures from its folder."""
+    allowed_files = [re.escape(name) for name in pictures]
+    voila = VOILA_SETTINGS["VoilaConfiguration"] | {"extension_denylist": [], "file_allowlist": allowed_files}
+    return VOILA_SETTINGS | {"VoilaConfiguration": voila}
 
 
 def _requirements(packages: Iterable[str]) -> str:

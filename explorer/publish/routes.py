@@ -16,9 +16,9 @@ from tornado.websocket import WebSocketHandler
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
 
+from explorer.publish.folder import OWN_STYLES_ONLY
 from explorer.publish.gallery import error_page, front_page, login_page, no_seat_page
 from explorer.publish.needs import picture_type, pictures
-from explorer.publish.voila_settings import OWN_STYLES_ONLY
 
 
 class OwnErrors(JupyterHandler):

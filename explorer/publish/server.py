@@ -18,6 +18,7 @@ from voila.app import Voila
 
 from explorer.app.widget import GALLERY_VARIABLE
 from explorer.model.errors import InputError
+from explorer.publish.folder import VOILA_SETTINGS, Settings
 from explorer.publish.routes import (
     CLAIM_ROUTE,
     Claim,
@@ -30,7 +31,6 @@ from explorer.publish.routes import (
     Robots,
     Seats,
 )
-from explorer.publish.voila_settings import VOILA_SETTINGS, Settings
 
 TEMPLATE = Path(__file__).with_name("dashboard.html.j2")
 WHERE_TO_LOOK = "The error is printed in the terminal where rule-explorer is running."

@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 # The headless shell draws no window of its own, which saves a third of each visit's time.
 _INSTALLED = filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]))
 CHROMIUM = os.environ.get("CHROMIUM") or next(_INSTALLED, None)
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = int(os.environ.get("PATIENCE_SECONDS", "90"))
 GALLERY_QUERY = "?gallery-item="
 BIN = Path(sys.executable).parent
 

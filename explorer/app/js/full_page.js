@@ -157,6 +157,7 @@ function runDashboard() {
   const python = startPython().catch((error) => stop(error instanceof RangeError ? error.message : CANNOT_RUN));
   keepSteps(steps);
   frame.replaceChildren();
+  frame.disabled = true;
   const on = (/** @type {string} */ event, /** @type {typeof listeners[string]} */ listener) => {
     listeners[event] = listener;
   };
