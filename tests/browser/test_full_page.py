@@ -8,7 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer import publish_page
+from explorer.analysis.study import finish
 from explorer.games import galicia
+from explorer.runtime import packages, parcels
 from tests.browser.conftest import do_without
 from tests.browser.driver import wait_until
 from tests.browser.firefox import FIREFOX, firefox
@@ -133,3 +135,14 @@ def test_firefox_runs_the_page_from_disk_and_prints_its_aid(browser, galicia_fil
     printed = subprocess.check_output(["pdftotext", "-layout", tmp_path / "aid.pdf", "-"], text=True)
     assert printed.count("\f") in (1, 2, 3)
     assert re.search(r"2d6 +1:3 +1:2 .* 3:1 +4:1", printed)
+
+
+def test_a_machine_with_no_npm_fetches_and_runs_pyodide_through_deno(
+    browser, gallery_file, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("RULE_EXPLORER_CACHE", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    fetched = finish(packages.npm_packages())
+    compiled = finish(parcels._compiled({"module.py": b"answer = 42"}, fetched / "pyodide"))
+    assert b"answer" in compiled["module.pyc"]
+    assert len(list(tmp_path.glob("deno-*"))) == 1

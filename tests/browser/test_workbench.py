@@ -163,7 +163,7 @@ def test_uploads_and_forms_on_a_phone(gallery, visit):
         user.tab(tab)
         if tab == "Rules":
             user.click("Take over the formulas")
-        assert user.page.locator(".rx").evaluate("page => page.scrollWidth <= page.clientWidth"), tab
+        assert user.page.locator(".rx").first.evaluate("page => page.scrollWidth <= page.clientWidth"), tab
         sizes = user.page.locator(".rx button:visible").evaluate_all(
             "all => all.map(each => Math.min(each.offsetWidth, each.offsetHeight))"
         )

@@ -80,6 +80,8 @@ function runDashboard() {
   let view = JSON.stringify(firstView(link));
   let steps = keptSteps() || (kept?.steps ?? "");
   let changed = !!kept;
+  /** @type {string | undefined} */
+  let firstFragment;
   let stopped = false;
   /** @type {Record<string, (reply: { kind: string }, buffers: BufferSource[]) => void>} */
   const listeners = {};
@@ -99,7 +101,9 @@ function runDashboard() {
 
   /** @param {View} fresh */
   function keepWork(fresh) {
-    changed ||= !!fresh.history || fragmentOf(fresh.link ?? link) !== fragmentOf(link);
+    const fragment = fragmentOf(fresh.link ?? link);
+    firstFragment ??= fragment;
+    changed ||= !!fresh.history || fragment !== firstFragment;
     steps = fresh.history ?? steps;
     if (!changed || !fresh.link || (fresh.link === kept?.link && steps === kept.steps)) return;
     const earlier = kept;
@@ -142,15 +146,20 @@ function runDashboard() {
     return worker;
   }
 
+  /** @param {string} name */
+  async function sendScript(name) {
+    await wholeFile;
+    if (byId("end")) listeners["msg:custom"]({ kind: name }, [fromBase64(byId(name).textContent)]);
+  }
+
   /** @type {(message: { act?: string }, callbacks: undefined, buffers: ArrayBuffer[]) => Promise<void>} */
   async function send(message, _callbacks, buffers) {
     const worker = await python;
     const { act = "" } = message;
-    if (!worker || stopped) return;
     // These are answered here, since Python may be starting or busy.
     if (act === "ping") listeners["msg:custom"]({ kind: "pong" }, []);
-    else if (LARGE_SCRIPTS.includes(act)) listeners["msg:custom"]({ kind: act }, [fromBase64(byId(act).textContent)]);
-    else worker.postMessage({ message: JSON.stringify(message), buffers });
+    else if (LARGE_SCRIPTS.includes(act)) await sendScript(act);
+    else if (worker && !stopped) worker.postMessage({ message: JSON.stringify(message), buffers });
   }
 
   foot.say(STARTING, "starting");
