@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 from markupsafe import Markup
 
 from explorer.analysis.study import Job, stage
-from explorer.app.jobs import Unfinished
-from explorer.app.page import DESIGN, Feature, Page, guarded, in_place_of_results
+from explorer.app.page import DESIGN, Feature, Page, Unfinished, guarded, in_place_of_results
 from explorer.app.session import Action, Session
 from explorer.app.tabs import target_grid
 from explorer.app.workbench.forms import caution, labelled, picked, typed
