@@ -16,7 +16,7 @@ from explorer.gamefile.document import MOST_MEASURES, Targets
 from explorer.gamefile.game import Game
 from explorer.language.procedure import FormulaProcedure
 from explorer.language.program import Roll
-from explorer.language.watchers import Tally, Watcher
+from explorer.language.watchers import States, Tally, Watcher
 from explorer.model.chance import Chance
 from explorer.model.errors import ExplorerError, InputError, LimitError, MissingValueError, unknown
 from explorer.model.measures import Measure, percent
@@ -249,10 +249,10 @@ class _Unread(Watcher):
         total: int,
         common: int,
         roll: Roll | None,
-        chances: list[Chance[object]],
-        states: Mapping[Any, int],
+        throws: list[Chance[object]],
+        states: States,
     ) -> list[Chance[object]]:
-        return list(map(self._unless_on_table, chances))
+        return list(map(self._unless_on_table, throws))
 
     def _unless_on_table(self, roll: Chance[object]) -> Chance[object]:
         if isinstance(roll, TableThrow) and roll.table is self.table:
