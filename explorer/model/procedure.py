@@ -179,7 +179,8 @@ class Procedure:
     def clear_cache(self) -> None:
         """Clear every cached step and roll."""
         vars(self).pop("assessment", None)
-        vars(self).pop("rolled", None)
+        if forget := getattr(self.rolled, "cache_clear", None):
+            forget()
         for table in self.tables.values():
             table.clear_cache()
 
