@@ -15,6 +15,7 @@ from typing import NamedTuple
 from explorer.language.operations import MOST_DIGITS, MOST_NESTING
 
 _LETTERS_MENDED = 400  # A longer line gets only general advice, so that refusing it stays quick.
+_LETTERS_PARSED = 400_000  # In trying mended lines, for the same reason.
 _LETTERS_QUOTED = 100
 
 _TEXT_OR_COMMENT = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'""")
@@ -231,6 +232,7 @@ class Unreadable:
         self.number = number
         self.fails_at = fails_at
         self.is_formula = is_formula
+        self.tries_left = _LETTERS_PARSED // sum(len(line) + 1 for line in lines)
         self.bare = _bare(lines[number - 1])
         # The lines above that hold anything, nearest first, with their numbers.
         above = enumerate(map(_bare, lines[: number - 1]), 1)
@@ -317,6 +319,9 @@ class Unreadable:
 
     def _reads(self, bare: str) -> bool:
         """Whether this line would read, were it written so. A mistake in another line is for later."""
+        if not self.tries_left:
+            return False
+        self.tries_left -= 1
         lines = list(self.lines)
         lines[self.number - 1] = _with_texts(bare, lines[self.number - 1])
         if bare.endswith(":") and self.number == self._last_number():

@@ -73,7 +73,7 @@ def fight_job(size, verdict):
 
 JOBS = [
     ("One situation, with its working", our_situation, lambda peer: peer.distribution(battle(**ONE)), 5),
-    ("Sweep of 10,000 situations", our_sweep, their_sweep, 5),
+    ("Sweep of 10,000 situations", our_sweep, their_sweep, 8),
     *(fight_job(size, verdict) for verdict in (survivors, winner) for size in (12, 40)),
 ]
 

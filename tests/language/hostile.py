@@ -1,5 +1,6 @@
 """Game files made to be slow or large, each with words that its refusal must hold."""
 
+import keyword
 from random import Random
 
 from explorer.gamefile.files import parse_game
@@ -39,6 +40,7 @@ HUGE_DICE = '[tables.t]\ndice = "20d100"\ngrid = "a|b\\n1|1"'
 
 RULES = {
     "text": ("x = 1\n" * 10_000, "50,000 characters"),
+    "every habit": ("x = 1\n" * 8000 + "x = 2d6 => 5% && " + " .".join(keyword.kwlist), "the character &"),
     "comment": ("x = 1  # a" + " " * 40_000 + "a", "500 characters"),
     "brackets": ("x = " + "(" * 5000 + "1" + ")" * 5000, "60 deep"),
     "signs": ("x = " + "-" * 40_000 + "1", "60 deep"),

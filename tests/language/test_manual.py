@@ -1,10 +1,12 @@
 """docs/rules.md is the reference for the language, so it must name all of it."""
 
 import re
+from fractions import Fraction
 from importlib import import_module
 from pathlib import Path
 
 from explorer.gamefile import document
+from explorer.gamefile.files import parse_game
 from explorer.gamefile.schema import Record
 from explorer.language.compiler.calls import FUNCTIONS
 
@@ -35,3 +37,13 @@ def test_every_limit_is_stated():
         for name, value in vars(import_module(f"explorer.{module}")).items():
             refuses = name.startswith("MOST_") and not name.endswith("_SHOWN")
             assert not refuses or name in FOR_DESIGN or f"{value:,}" in stated, name
+
+
+def test_the_examples_of_settings_make_a_game():
+    procedure, inputs, table = re.findall(r"(?s)```toml\n(.*?)```", PAGE.partition("\n### A procedure")[2])
+    alone = parse_game(f"format = 2\n{procedure}").procedure("fire")
+    assert alone(guns=6).mean("loss") == 2
+
+    rules = "outcomes = ['loss']\nrules = 'loss = roll(fire, band(fire, guns))'"
+    on_table = parse_game(f"format = 2\n[procedures.fire]\n{rules}\n{inputs}{table}").procedure("fire")
+    assert on_table().mean("loss") == Fraction(4, 3)
