@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from explorer.gamefile.controls import spelled_out
-from explorer.gamefile.document import Document, ProcedureEntry, Refers, TableEntry
+from explorer.gamefile.document import Document, InputEntry, ProcedureEntry, Refers, TableEntry
 from explorer.gamefile.references import SLOT, texts_in
 from explorer.gamefile.tables import grid_of
 
@@ -22,6 +22,13 @@ MOST_STEPS = 100_000
 
 # Signs that formulas accept, each as one letter that Python does, so that every position stays.
 _AS_PYTHON = str.maketrans("“”‘’−–—×÷≥≤≠\r\u00a0", "\"\"''---*/><<  ")
+# Whose labels each function of a force takes.
+_READS_OF_A_FORCE: dict[str, Literal["rows", "columns"]] = {
+    "count": "rows",
+    "lose": "rows",
+    "total": "columns",
+    "hits": "columns",
+}
 _CITATION = re.compile(r"\w+\[[^\[\]]+\]")
 
 
@@ -29,7 +36,17 @@ class Part(NamedTuple):
     """A part of the game that has words or fields of its own."""
 
     kind: Literal[
-        "options", "values", "rows", "columns", "headings", "cells", "field", "piece", "table", "call"
+        "options",
+        "values",
+        "rows",
+        "columns",
+        "headings",
+        "cells",
+        "field",
+        "piece",
+        "table",
+        "force",
+        "call",
     ]
     owner: str  # A procedure, a table, a die or a deck.
     name: str = ""  # Of an input, an outcome or a field. A path's step has `path.input`.
@@ -97,6 +114,10 @@ class _Text:
         start = self._position(node.lineno, node.col_offset)
         return Mention(self.procedure, self.text, start + 1, self.end_of(node) - 1)
 
+    def named(self, node: ast.keyword) -> Mention:
+        start = self._position(node.lineno, node.col_offset)
+        return Mention(self.procedure, self.text, start, start + len(node.arg or ""))
+
     def dotted(self, node: ast.Attribute) -> Mention:
         end = self.end_of(node)
         return Mention(self.procedure, self.text, end - len(node.attr), end)
@@ -122,6 +143,8 @@ class Flow:
         self.document = document
         self.met: dict[Origin, set[Origin]] = defaultdict(set)
         self.owners: dict[Mention, set[Origin]] = defaultdict(set)
+        # Where a call or a choice names an input or an outcome, by its procedure.
+        self.variables: dict[str, set[Mention]] = defaultdict(set)
         self.steps = 0
         self.components: Names = {}
         for key in (*document.dice, *document.decks):
@@ -143,13 +166,20 @@ class Flow:
                 self.met[one].add(other)
                 self.met[other].add(one)
 
+    def _origin_of(self, key: str, name: str, entry: InputEntry) -> Part:
+        options = Part("options", key, name)
+        roster = entry.force or entry.order
+        if roster in self.document.tables:
+            self.meet([options], [Part("rows", roster)])  # Its default and situations name units.
+            return Part("force", roster)
+        return self.line_axes.get(entry.picks, options)
+
     def _follow_procedure(self, key: str, procedure: ProcedureEntry, shared: _Text) -> None:
-        run = _Run(self)
+        run = _Run(self, key)
         run.block(shared, shared.body)
         inputs = {**procedure.inputs, **(procedure.fight.inputs if procedure.fight else {})}
         for name, entry in spelled_out(inputs).items():
-            origin = self.line_axes.get(entry.picks, Part("options", key, name))
-            run.set(name, frozenset([origin]))
+            run.set(name, frozenset([self._origin_of(key, name, entry)]))
         rules = _Text(key, procedure.rules)
         run.block(rules, rules.body)
         run.call_unused_functions()
@@ -171,7 +201,7 @@ class Flow:
     def _follow_steps(self, key: str, procedure: ProcedureEntry) -> Iterator[str]:
         """A path's formulas, which read the inputs of one step."""
         for name, entry in spelled_out(procedure.inputs).items():
-            run = _Run(self)
+            run = _Run(self, key)
             for step in entry.steps:
                 run.set(step, frozenset([Part("options", key, f"{name}.{step}")]))
             for step_entry in spelled_out(entry.steps).values():
@@ -195,8 +225,9 @@ class Flow:
 class _Run:
     """One pass through a procedure's formulas, down every branch."""
 
-    def __init__(self, flow: Flow) -> None:
+    def __init__(self, flow: Flow, procedure: str) -> None:
         self.flow = flow
+        self.procedure = procedure
         self.names: Names = {}
         self.ever: Names = {}  # All that each name has held.
         self.functions: dict[str, _Function] = {}
@@ -322,7 +353,26 @@ class _Run:
         self.flow.owners[text.dotted(node)].update(holders)
         if node.attr in self.flow.sides:
             return holders
-        return frozenset(_fields_of(holders, node.attr))
+        if node.attr not in ("name", "steps"):
+            self.flow.meet([text.dotted(node)], _axes("columns", holders))
+        for holder in holders:
+            if isinstance(holder, Part) and holder.kind == "call":
+                self.flow.variables[holder.owner].add(text.dotted(node))
+        return frozenset(self._fields_of(holders, node.attr))
+
+    def _fields_of(self, holders: Origins, name: str) -> Iterator[Part]:
+        for holder in holders:
+            match holder:
+                case Part("cells", table):
+                    yield Part("field", table, name)
+                case Part("force", table) if name == "name":
+                    yield Part("rows", table)
+                case Part("options", procedure, path):
+                    yield Part("options", procedure, f"{path}.{name}")
+                case Part("call", procedure):
+                    yield Part("values", procedure, name)
+                    inputs = spelled_out(self.flow.document.procedures[procedure].inputs)
+                    yield from (Part("force", entry.force) for entry in inputs.values() if entry.force)
 
     def _call(self, text: _Text, name: str, node: ast.Call) -> Origins:
         arguments = [self.value(text, argument) for argument in node.args]
@@ -338,9 +388,17 @@ class _Run:
             self.flow.meet(*arguments)
             return _NOTHING
         if name in self.flow.document.procedures:
-            for keyword, origins in keywords.items():
-                self.flow.meet(origins, [Part("options", name, keyword)])
+            for keyword in node.keywords:
+                self.flow.variables[name].add(text.named(keyword))
+                self.flow.meet(keywords[keyword.arg or ""], [Part("options", name, keyword.arg or "")])
             return frozenset([Part("call", name)])
+        if name in _READS_OF_A_FORCE and arguments:
+            words = _joined([*arguments[1 + (name == "hits") :], *keywords.values()])
+            self.flow.meet(words, _axes(_READS_OF_A_FORCE[name], arguments[0]))
+            return arguments[0] if name == "lose" else _NOTHING
+        if name == "choose":
+            aims = keywords.get("most", _NOTHING) | keywords.get("least", _NOTHING)
+            self.flow.variables[self.procedure].update(aim for aim in aims if isinstance(aim, Mention))
         return _joined(arguments)
 
     def _call_on_table(self, name: str, table: str, arguments: list[Origins], keywords: Names) -> Origins:
@@ -372,12 +430,8 @@ class _Run:
         return returned
 
 
-def _fields_of(holders: Origins, name: str) -> Iterator[Part]:
-    for holder in holders:
-        match holder:
-            case Part("cells", table):
-                yield Part("field", table, name)
-            case Part("options", procedure, path):
-                yield Part("options", procedure, f"{path}.{name}")
-            case Part("call", procedure):
-                yield Part("values", procedure, name)
+def _axes(kind: Literal["rows", "columns"], origins: Origins) -> list[Part]:
+    """The rows or the columns of each roster that a force may be of."""
+    return [
+        Part(kind, origin.owner) for origin in origins if isinstance(origin, Part) and origin.kind == "force"
+    ]

@@ -18,6 +18,7 @@ from explorer.gamefile.document import (
     TableEntry,
 )
 from explorer.gamefile.edits import (
+    fields_of,
     in_events,
     input_of,
     rekeyed,
@@ -46,13 +47,14 @@ from explorer.gamefile.references import (
     texts_in,
     tokens_of,
 )
-from explorer.gamefile.result_fields import fields_of
 from explorer.gamefile.tables import grid_of
+from explorer.language.compiler.calls import FUNCTIONS
 from explorer.model.errors import InputError
 from explorer.model.notation import identifier, in_words, plain
 from explorer.model.sides import SIDES
 from explorer.model.table import counterparts
 
+_UNIT = re.compile(r"(\d+ (?:[x×] )?)?([^\s,;][^,;\n]*?)( at \d+|\s[x×]? ?\d+)?(?=\s*(?:[,;\n]|$))")
 _HARMS = {"loss": "loss", "retreat": "retreats"}  # The fight's setting for each kind of outcome.
 
 
@@ -153,6 +155,9 @@ def rename_variable(document: Document, key: str, old: str, new: str) -> Documen
     _refuse(new, is_taken=new in declared or {old, new} <= used)
     kinds = ["name"] if old in _components(document) else ["name", "component"]
     swap = swapping(old, new)
+    elsewhere = Flow(document).variables
+    mentions = [mention for other in tied for mention in elsewhere[other] if mention.word == old]
+    document = _with_mentions(document, dict.fromkeys(mentions, new))
     for other in tied:
         procedure = _with_fight_spelled_out(document.procedures[other], old)
         renamed = _in_formulas(rewritten(procedure, Refers.VARIABLE, swap), kinds, swap)
@@ -191,9 +196,16 @@ def rename_component(document: Document, old: str, new: str) -> Document:
 
 
 def rename_procedure(document: Document, old: str, new: str) -> Document:
-    """A procedure's key."""
+    """A procedure's key, by which others call it. A rule's own function of that name comes first."""
     _refuse(new, is_taken=old != new and new in document.procedures)
-    return rewritten(document, Refers.PROCEDURE, swapping(old, new))
+    swap = swapping(old, new)
+    for key, procedure in document.procedures.items():
+        is_shadowed = old in FUNCTIONS or f"def {old}(" in document.shared + procedure.rules
+        if not is_shadowed:
+            document = with_procedure(document, key, _in_formulas(procedure, ["call"], swap))
+    if old not in FUNCTIONS and f"def {old}(" not in document.shared:
+        document = document.but(shared=_retokened(document.shared, tokens_of, ["call"], swap))
+    return rewritten(document, Refers.PROCEDURE, swap)
 
 
 def rename_headline(document: Document, key: str, at: int, new: str) -> Document:
@@ -327,6 +339,21 @@ def _reworded_path(text: object, step: str, reword: Rewrite) -> object:
     return re.sub(rf"(?<![^;, ])({step} *: *)([^;,]+)", lambda found: found[1] + reword(found[2]), text)
 
 
+def _reworded_force(text: str, reword: Rewrite) -> str:
+    """A force is written `4 infantry, tanks x2, battleship at 1`."""
+
+    def unit(found: re.Match[str]) -> str:
+        before, name, after = found.groups("")
+        if (whole := reword(found[0])) != found[0]:  # A counter's name may start with a figure.
+            return whole
+        for singular in (name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ies$", "y", name)):
+            if reword(singular) != singular:
+                return before + reword(singular) + after
+        return found[0]
+
+    return _UNIT.sub(unit, text)
+
+
 def _with_options_reworded(document: Document, key: str, name: str, reword: Rewrite) -> Document:
     name, _, step = name.partition(".")
     procedure = document.procedures.get(key)
@@ -339,6 +366,8 @@ def _with_options_reworded(document: Document, key: str, name: str, reword: Rewr
     if name not in procedure.inputs:
         return document
     entry = spelled_out({name: procedure.inputs[name]})[name]
+    if entry.force or entry.order:
+        reword = partial(_reworded_force, reword=reword)
     if not step:
         entry = _reworded_input(entry, reword)
     elif step in entry.steps:

@@ -168,3 +168,107 @@ def test_uploads_and_forms_on_a_phone(gallery, visit):
             "all => all.map(each => Math.min(each.offsetWidth, each.offsetHeight))"
         )
         assert min(sizes) >= 24, tab
+
+
+def is_uncovered(field):
+    """Whether a click at its middle, and near its right edge, would reach it."""
+    return field.evaluate(
+        """field => {
+            const { left, right, top, bottom } = field.getBoundingClientRect();
+            const ys = (top + bottom) / 2;
+            return [(left + right) / 2, right - 3].every(x => document.elementFromPoint(x, ys) === field);
+        }"""
+    )
+
+
+def test_the_keyboard_changes_only_what_it_is_told_to_on_a_phone(gallery, visit):
+    user = visit(gallery.url + "workbench", width=390, height=700).click("River Crossing")
+    user.field("tables.0.rows.3.0").focus()
+    for column in range(1, 8):
+        assert is_uncovered(press(user, "Tab").field(f"tables.0.rows.3.{column}")), column
+    user.field("modifiers.0.name").focus()
+    user.field("tables.0.rows.0.1").focus()
+    assert is_uncovered(press(user, "Tab").field("tables.0.rows.0.2"))
+
+    undo, columns = user.page.locator('[data-act="undo"]'), user.field("rules.columns")
+    columns.focus()
+    expect(press(user, "ArrowDown", "ArrowDown").field("rules.columns")).to_have_value("difference")
+    expect(press(user, "Escape").field("rules.columns")).to_have_value("odds")
+    expect(undo).to_have_text("Undo: start from River Crossing")
+    user.field("rules.rounding").focus()
+    press(user, "ArrowDown", "ArrowDown", "Enter")
+    user.field("rules.fractions").focus()
+    press(user, "ArrowDown", "Tab")
+    expect(user.field("rules.rounding")).to_have_value("nearest_whole")
+    expect(user.field("rules.fractions")).to_have_value("down")
+    press(user, "Control+z", "Control+z")
+    expect(undo).to_have_text("Undo: start from River Crossing")
+
+
+def locked(user):
+    """What the locked cells say."""
+    cells = user.tab("Targets").page.locator('[data-table="crt"] td', has_text="■").all_inner_texts()
+    return [text.replace("■", "").strip() for text in cells]
+
+
+def test_locks_versions_and_tuning_keep_what_they_were_given(gallery, visit):
+    user = visit(gallery.url + "workbench").click("Draft a table").click("Use this draft")
+    user.cell("crt", 0, 4).click()
+    user.settle().cell("crt", 0, 4).locator("input").fill("AE")
+    press(user, "Enter").tab("Versions").click("Keep as a version").tab("Targets").click("Lock cells")
+    user.cell("crt", 0, 4).click()
+    assert locked(user.settle()) == ["AE"]
+    assert locked(user.tab("Versions").click("Go back to Version 1")) == []
+    assert locked(press(user, "Control+z")) == ["AE"]
+    assert locked(user.click("Draft it again…").click("Replace the table with this")) == ["AE"]
+
+    user.tab("Describe").set("tables.0.headings.0.5", "5:1")
+    expect(user.page.locator(".rx-remark")).to_contain_text("That also changed the locks.")
+    assert locked(user.click("Remove row 3")) == ["AE"]
+    assert locked(user.tab("Describe").set("tables.0.dice", "3d6").click("Fit the rows to 3d6")) == ["AE"]
+
+    target = user.page.get_by_label("Attacker wins, target at 2:1")
+    target.fill("10%")
+    press(user, "Enter").click("Propose the fewest changes").click(re.compile("^Accept"))
+    user.click(re.compile("^Undo: tune"))
+    expect(user.page.get_by_role("button", name="Propose the fewest changes")).to_be_enabled()
+
+
+def test_renames_follow_and_no_typing_is_lost(gallery, visit, tmp_path):
+    user = visit(gallery.url + "workbench")
+    upload(user, "upload-table", "crt.xlsx", xlsx([line.split("\t") for line in TABLE.splitlines()]))
+    expect(user.cell("read", 2, 2)).to_have_text("DE")
+    expect(reloaded(user, "tab=paste").cell("read", 2, 2)).to_have_text("DE")
+    user.click("Show the chances").tab("Rules").click("Take over the formulas")
+    editor, rule = user.page.locator(".cm-content"), 'rout = column >= "3:1"'
+    editor.focus()
+    press(user, "Control+End").page.keyboard.insert_text(rule)
+    user.settle().tab("Tables").tab("Rules")
+    editor.focus()
+    press(user, "Control+a", "Delete").click(re.compile("^Undo"))
+    expect(editor).to_contain_text(rule)
+
+    user.tab("Tables").set("table.headings.0.3", "3-1")
+    expect(user.page.locator(".rx-remark")).to_contain_text("That also changed the rules (line")
+    user.click("Add a die").click("Add a deck").set("decks.0.faces", "2 charge 4 nothing")
+    expect(user.field("decks.0.faces")).to_have_value("2 × charge, 4 × nothing")
+    expect(user.field("dice.0.faces")).to_have_value("2 × hit, 4 × miss")
+
+    # As at the end of a long drag: the address is changed no more until a gap ends, and a reload comes first.
+    user.tab("Combat").page.evaluate(
+        """() => {
+            const wait = setTimeout;
+            performance.now = () => -1e9;
+            window.setTimeout = (then, ms) => (ms === 500 ? 0 : wait(then, ms));
+        }"""
+    )
+    assert "attack=39" not in user.set("attack", 20).set("attack", 39).page.url
+    user.page.reload()
+    expect(user.field("attack")).to_have_value("39")
+
+    user.tab("Rules").click("Whole file").field("file").focus()
+    press(user, "Control+End").page.keyboard.type("# mine\n[oops")
+    typed = user.settle().field("file").input_value()
+    assert typed.endswith("# mine\n[oops") and 'column >= "3-1"' in typed
+    expect(reloaded(user, "tab=rules").field("file")).to_have_value(typed)
+    assert saved(user, tmp_path).read_text("utf-8") == typed

@@ -2,15 +2,16 @@
 
 import os
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
 import explorer
 from explorer.gamefile import renames
 from explorer.gamefile.controls import spelled_out
+from explorer.gamefile.edits import fields_of
 from explorer.gamefile.files import game_text, parse_game
 from explorer.gamefile.flow import Part
-from explorer.gamefile.result_fields import fields_of
 from explorer.gamefile.shipped import BUILT_IN, STARTERS, copied
 from explorer.gamefile.tables import grid_of
 from explorer.gamefile.toml_text import comments_in
@@ -68,7 +69,9 @@ def words_of(document):
 
 def with_words_changed(document, every):
     words = [(part, word) for part, word in words_of(document) if str(word)[:1].isalpha()]
-    words = [(part, word) for part, word in words if part.name != "rounding"]  # The language's own.
+    words = [
+        (part, word) for part, word in words if part.name != "rounding" and word != "Steps"
+    ]  # The language's own.
     for part, word in words[::every]:
         if (part, word) not in words_of(document):
             continue  # It has followed another.
@@ -220,3 +223,12 @@ def test_a_baseline_follows_a_renamed_outcome_and_no_other():
         assert again.session.pinned_result().mean("total") == Fraction(7, 2)
     user.change("rules", "outcomes.add", "spare").change("rules", "outcomes.0.remove")
     assert user.session.pinned_result() is None
+
+
+@pytest.mark.parametrize(
+    "path", sorted((Path(__file__).parents[1] / "armies/games").glob("*.toml")), ids=lambda path: path.stem
+)
+def test_rosters_calls_and_choices_follow_their_names(path):
+    game = explorer.open_game(path)
+    renamed = parse_game(game_text(with_names_changed(with_words_changed(game.document, 1))))
+    assert figures(renamed) == figures(game)

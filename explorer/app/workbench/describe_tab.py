@@ -10,6 +10,7 @@ from explorer.app.session import RULES, Session
 from explorer.app.workbench.forms import (
     KINDS,
     Form,
+    Piece,
     Setting,
     carry_out,
     choice,
@@ -22,7 +23,6 @@ from explorer.app.workbench.forms import (
     words,
 )
 from explorer.app.workbench.grid_form import GridForm, note_dice
-from explorer.app.workbench.side_effects import Piece
 from explorer.gamefile.document import Chart, Document, Meaning, Modifier, Rules
 from explorer.gamefile.grids import with_label
 from explorer.gamefile.recipe import edits

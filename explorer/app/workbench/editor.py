@@ -11,8 +11,8 @@ from markupsafe import Markup
 from explorer.app.workbench.procedure_forms import title_of
 from explorer.gamefile.controls import spelled_out
 from explorer.gamefile.document import Document
+from explorer.gamefile.edits import fields_of
 from explorer.gamefile.references import set_names
-from explorer.gamefile.result_fields import fields_of
 from explorer.gamefile.tables import grid_of
 from explorer.language.compiler.calls import FUNCTIONS
 from explorer.language.operations import shown, written

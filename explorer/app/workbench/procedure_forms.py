@@ -9,6 +9,7 @@ from markupsafe import Markup
 from explorer.app.workbench.forms import (
     NAME,
     Form,
+    Piece,
     Setting,
     choice,
     commas,
@@ -21,7 +22,6 @@ from explorer.app.workbench.forms import (
     whole,
     words,
 )
-from explorer.app.workbench.side_effects import Piece
 from explorer.gamefile import edits, references, renames
 from explorer.gamefile.controls import placed
 from explorer.gamefile.document import Document, HeadlineEntry, InputEntry, OutcomeEntry, ProcedureEntry

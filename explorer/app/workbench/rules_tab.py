@@ -12,7 +12,6 @@ from explorer.app.procedure_tab import results, with_situation
 from explorer.app.session import RULES, Action, Session
 from explorer.app.work import Work
 from explorer.app.workbench import procedure_forms
-from explorer.app.workbench.aid_card import WRITE_AID, aid_card, write_aid
 from explorer.app.workbench.editor import SHARED, editor
 from explorer.app.workbench.forms import Form, carry_out
 from explorer.app.workbench.procedure_forms import INPUT_KINDS, title_of, with_new_input
@@ -21,6 +20,7 @@ from explorer.gamefile.disk import within_limit
 from explorer.gamefile.document import Document
 from explorer.gamefile.edits import with_procedure
 from explorer.gamefile.files import game_text
+from explorer.gamefile.player_steps import player_steps
 from explorer.gamefile.recipe.translation import taken_over
 from explorer.gamefile.references import set_names
 from explorer.gamefile.renames import rename_variable
@@ -31,6 +31,7 @@ from explorer.model.errors import ExplorerError, InputError, LimitError, RuleErr
 from explorer.model.inputs import Choice
 from explorer.model.notation import in_words
 from explorer.model.result import Result
+from explorer.render.aid import numbered_steps
 from explorer.render.html import Child, alert, button, card, tag
 
 MOST_OFFERED = 4
@@ -116,6 +117,70 @@ def _problem_note(form: Form) -> Child:
         if problem.where in (*form.document.procedures, SHARED):
             remedies = button("Go to it", "write-on", problem.where)
     return alert((tag("span.rx-problem", str(problem)), tag("div.rx-row", remedies)), "Not a game yet.")
+
+
+# The steps of the player aid
+
+_AID_EXAMPLE = "Divide the attack by the defense, and round down.\nRoll a die in that column."
+_AID_CRIB = {
+    "## Find the column": "A heading",
+    "- Halve it across a river.": "A point under the step before it",
+    "Shift {ground['Woods']} in woods.": "Quotes a cell, and follows an edit",
+    "Roll {crt.dice} on {crt.title}.": "Quotes a table; so do {crt.first} and {crt.last}, its end columns",
+    '{if low_odds == "prohibited"} …': "Prints only while that ruling's switch is set so",
+    "Halves round up. [halving]": "Marks the step as a ruling",
+}
+
+
+def _aid_card(session: Session, key: str, text: str) -> Markup:
+    """The box for one procedure's steps, which are `text`, and how they will print."""
+    wiring = {"data_act": "write-aid", "data_name": key, "aria_label": "Steps for the player aid"}
+    rows = min(max(text.count("\n") + 3, 5), 20)
+    # A browser drops one line break at the start of a box.
+    box = tag(
+        "textarea.rx-aid-text", "\n", text, rows=rows, data_live=True, placeholder=_AID_EXAMPLE, **wiring
+    )
+    advice = "Write what a player does, one step a line. With no steps, the aid prints the formulas."
+    if text.strip():
+        advice = "Your words do not change with the formulas, so read them again when those do."
+    crib = [tag("div", tag("dt", written), tag("dd", words)) for written, words in _AID_CRIB.items()]
+    return card(
+        "Player aid",
+        tag("div.rx-aid", box, _aid_preview(session, key)),
+        tag("p.rx-note", advice),
+        fold("What a step can hold", tag("dl.rx-crib", crib), key="aid-crib"),
+        key="aid",
+    )
+
+
+def _aid_preview(session: Session, key: str) -> Child:
+    if session.work.unsound or key not in session.situations:
+        return None
+    procedure = session.game.procedure(key)
+    rulings = procedure.inputs.rulings(session.situations[key])
+    try:
+        stages = player_steps(session.game, procedure, rulings)
+    except ExplorerError as error:
+        return alert(error.message(), "The aid cannot be printed yet.")
+    if not stages:
+        return None
+    return tag("div.rx-aid-steps", numbered_steps(stages))
+
+
+def _write_aid(session: Session, action: Action) -> None:
+    """Keep what was typed, mistakes and all."""
+    document = session.work.own
+    if not document or document.recipe or action.name not in document.procedures:
+        raise InputError("These steps cannot be changed here.")
+    procedure = document.procedures[action.name].but(aid=action.value)
+    changed = with_procedure(document, action.name, procedure)
+    session.revise("edit the steps of the player aid", changed, typed_in=_all_steps)
+
+
+def _all_steps(work: Work) -> str:
+    if work.document is None:
+        return ""
+    return "".join(procedure.aid for procedure in work.document.procedures.values())
 
 
 # The tab
@@ -234,7 +299,7 @@ def _tab(page: Page) -> Markup:
     document = _document(session)
     assert document
     form, key = Form(session, document, _ACT), _key(session, document)
-    aid = aid_card(session, key, document.procedures[key].aid) if _is_own(session) else None
+    aid = _aid_card(session, key, document.procedures[key].aid) if _is_own(session) else None
     return tag(
         "div.rx-writing",
         tag("div.rx-stack", _offer(session), _formulas_card(page, form)),
@@ -319,7 +384,7 @@ WRITING = Feature(
         _ACT: partial(carry_out, _forms),
         "write": _write,
         "write-file": _write_file,
-        WRITE_AID: write_aid,
+        "write-aid": _write_aid,
         "write-on": _write_on,
         "take-over": _take_over,
     },

@@ -13,6 +13,7 @@ from explorer.app.session import Action, Session
 from explorer.app.workbench.forms import (
     NAME,
     Form,
+    Piece,
     Setting,
     carry_out,
     choice,
@@ -27,11 +28,10 @@ from explorer.app.workbench.forms import (
     words,
 )
 from explorer.app.workbench.grid_form import GridForm, note_dice
-from explorer.app.workbench.side_effects import Piece
-from explorer.gamefile import edits, grids, renames, result_fields
+from explorer.gamefile import edits, grids, renames
 from explorer.gamefile.document import MOST_CARDS, Chart, Document, TableEntry
+from explorer.gamefile.edits import UNKNOWN, FieldKind, codes_of
 from explorer.gamefile.flow import Part
-from explorer.gamefile.result_fields import UNKNOWN, FieldKind, codes_of
 from explorer.gamefile.tables import laid_out
 from explorer.language.operations import as_number
 from explorer.model.dice import dice
@@ -88,7 +88,7 @@ def add_chart(session: Session, document: Document, chart: Chart) -> None:
     donor = max(document.tables.values(), key=codes_in_common, default=None)
     if donor and codes_in_common(donor):
         table = table.but(codes=donor.codes, sides=donor.sides, says=donor.says, results=donor.results)
-        table = result_fields.with_codes_listed(table, chart.codes)
+        table = edits.with_codes_listed(table, chart.codes)
     stem = identifier(chart.title)[:40]
     key = _free_key(document, stem if stem[:1].isalpha() else "table")
     session.revise(f"add {chart.title}", edits.with_table(document, key, table))
@@ -102,7 +102,7 @@ def _retyped(document: Document, key: str, line: int, place: int, text: str) -> 
     if line < document.tables[key].headings or not place:
         return renames.with_label_typed(document, key, line, place, text)
     document = grids.with_label(document, key, line, place, text)
-    return edits.with_table(document, key, result_fields.with_codes_listed(document.tables[key], [text]))
+    return edits.with_table(document, key, edits.with_codes_listed(document.tables[key], [text]))
 
 
 def _table_card(form: Form, key: str) -> Markup:
@@ -154,16 +154,16 @@ def _field_row(form: Form, key: str, field: str, kind: FieldKind) -> Markup:
         (new_kind,) = (known for known in _KINDS if known == chosen)
         if new_kind == kind:
             return form.document
-        return put(result_fields.with_field(table, field, new_kind))
+        return put(edits.with_field(table, field, new_kind))
 
     def with_patterns(patterns: list[str]) -> Document:
         return put(table.but(codes={**table.codes, field: patterns or [""]}))
 
     def with_words(text: str) -> Document:
-        return put(result_fields.with_words(table, field, text))
+        return put(edits.with_words(table, field, text))
 
     def remove() -> Document:
-        return put(result_fields.with_words(result_fields.without_field(table, field), field, ""))
+        return put(edits.with_words(edits.without_field(table, field), field, ""))
 
     fields = [
         form.labelled(NAME, field, partial(renames.rename_field, form.document, Part("cells", key), field)),
@@ -193,7 +193,7 @@ def _meanings(form: Form, key: str, kinds: Mapping[str, FieldKind]) -> Markup:
         labels[UNKNOWN] = "No meaning yet"
 
     def with_value(code: str, field: str, value: object) -> Document:
-        return edits.with_table(form.document, key, result_fields.with_value(table, code, field, value))
+        return edits.with_table(form.document, key, edits.with_value(table, code, field, value))
 
     rows = []
     for at, code in enumerate(dict.fromkeys([*printed, *table.results])):
@@ -209,7 +209,7 @@ def _meanings(form: Form, key: str, kinds: Mapping[str, FieldKind]) -> Markup:
 
 def _fields_card(form: Form, key: str) -> Markup:
     table = form.document.tables[key]
-    kinds = result_fields.field_kinds(table)
+    kinds = edits.field_kinds(table)
     own = [field for field, kind in kinds.items() if field != UNKNOWN or kind == "code"]
     rows = [
         _field_row(form.at(f"fields.{at}", f"field {field}"), key, field, kinds[field])
@@ -220,8 +220,8 @@ def _fields_card(form: Form, key: str) -> Markup:
         rows.append(_meanings(form, key, listed))
 
     def add() -> Document:
-        field = free("new_field", result_fields.fields_of(table))
-        return edits.with_table(form.document, key, result_fields.with_field(table, field, "tick"))
+        field = free("new_field", edits.fields_of(table))
+        return edits.with_table(form.document, key, edits.with_field(table, field, "tick"))
 
     note = (
         "A field is a part of what a result means, such as disrupted. After result = roll(…), "
