@@ -14,6 +14,7 @@ from explorer.app.exports import EXPORTS, LINKING
 from explorer.app.forces import FORCES
 from explorer.app.full_page import Drawing, full_page_export
 from explorer.app.link import (
+    kept_by_browser,
     kept_history,
     naming,
     needs_fragment,
@@ -106,7 +107,7 @@ class Dashboard:
         self._page = Page(session)  # As last drawn.
         self._from_link = False
         self._asked_to_continue = False
-        self._kept = session.history, session.pasted  # As the browser last had it.
+        self._kept = kept_by_browser(session)  # As it last had them.
         self._typed: _TypedOption | None = None
 
     def tabs(self) -> dict[str, Feature]:
@@ -239,7 +240,7 @@ class Dashboard:
         return self._page
 
     def _new_history(self) -> str | None:
-        kept = self.session.history, self.session.pasted
+        kept = kept_by_browser(self.session)
         if self._kept == kept:
             return None
         self._kept = kept

@@ -172,9 +172,15 @@ def _nearest_steps(steps: tuple[UndoStep, ...], opened: Work) -> list[tuple[str,
     return kept[::-1]
 
 
+def kept_by_browser(session: Session) -> tuple[object, ...]:
+    """All that `kept_history` rests on."""
+    return session.history, session.pasted, session.unconfirmed
+
+
 def kept_history(session: Session) -> str:
-    """The nearest steps each way, and any paste. They stay in the browser, and so are in no shared link."""
+    """The nearest steps each way, and what is unconfirmed. They stay in the browser, and are in no link."""
     kept: dict[str, object] = {"steps": [_nearest_steps(steps, session.opened) for steps in session.history]}
+    kept["unconfirmed"] = session.unconfirmed
     source, answers, is_used = session.pasted
     if source and (not is_used or len(source) <= MOST_KEPT_PASTE):
         kept["answers"] = answers
@@ -206,6 +212,7 @@ def read_history(session: Session, text: str) -> None:
         source = b64decode(kept.get("uploaded", "")) or str(kept.get("pasted", ""))
         answers = {str(name): str(answer) for name, answer in kept.get("answers", {}).items()}
         session.pasted = Paste(source, answers)
+        session.unconfirmed = {str(name): str(text) for name, text in kept.get("unconfirmed", {}).items()}
 
 
 # The parameters

@@ -114,6 +114,9 @@ class Session:
         self.history = History()
         self.options: dict[str, str] = {}  # Settings of tabs and plots, as text. See `Page.option`.
         self.pasted = Paste()
+        self.unconfirmed: Mapping[
+            str, str
+        ] = {}  # Forms that are no part of the game yet. They outlast a reload.
         self.is_workbench = False  # The page is for making games, whichever game it now holds.
         self.notices: list[str] = []  # Refusals and warnings, shown until the next action.
         self.remarks: list[str] = []  # What else an action did, shown as long.

@@ -1,4 +1,4 @@
-"""Getting a user's file, within the size limit."""
+"""Reading a user's file within the size limit, and replacing one whole or not at all."""
 
 import os
 from collections.abc import Iterator
@@ -15,11 +15,13 @@ BYTE_ORDER_MARK = "\ufeff"
 
 
 def within_limit(size: int, what: str = "This") -> None:
+    """Refuse a file of more bytes than any may have."""
     if size > MOST_BYTES:
         raise LimitError(f"{what} is past the limit of {MOST_BYTES // 1_000_000} MB.")
 
 
 def file_bytes(path: str | PathLike[str]) -> bytes:
+    """What a file holds. One past the limit is refused without being read to its end."""
     try:
         with Path(path).expanduser().open("rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -72,7 +74,7 @@ def replacing(path: str | os.PathLike[str], *, make_parents: bool = False) -> It
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(f"Cannot save {path}: It is read-only.")
         # Only a move within one disk is a single step, so the draft is made as near as can be.
-        near = target if target.is_dir() else next(each for each in target.parents if each.exists())
+        near = next(folder for folder in (target, *target.parents) if folder.is_dir())
         with TemporaryDirectory(prefix=".draft-", dir=near) as scratch:
             draft = Path(scratch, "draft")
             yield draft
@@ -91,7 +93,7 @@ def _move(draft: Path, target: Path) -> None:
             copymode(target, draft)
     if draft.is_dir() and target.is_dir():
         # The folder itself stays, as a terminal may be standing in it.
-        for each in list(draft.iterdir()):
-            each.replace(target / each.name)
+        for entry in list(draft.iterdir()):
+            entry.replace(target / entry.name)
     else:
         draft.replace(target)

@@ -5,12 +5,13 @@ from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 
-from explorer.gamefile.document import MOST_VERSIONS, Document, Version
+from explorer.gamefile.disk import BYTE_ORDER_MARK
+from explorer.gamefile.document import MOST_VERSIONS, Document, Original, Version
 from explorer.gamefile.edits import same_rules
 from explorer.gamefile.files import document_of, game_of, game_text, parse_file
 from explorer.gamefile.game import Game
 from explorer.gamefile.shipped import game_from
-from explorer.gamefile.toml_text import plain_toml
+from explorer.gamefile.toml_text import plain_toml, with_line_ends_of
 from explorer.model.errors import ExplorerError, InputError, LimitError, unknown
 
 # Every repaint of the Versions tab asks which version the game is, and opens two to compare them.
@@ -79,16 +80,22 @@ def open_version(game: object, name: str) -> Game:
         >>> explorer.open_version(game, "As printed").tables["crt"].cells[0][0]
         '+1 / R1'
     """
-    versions = versions_of(game_of(game))
+    game = game_of(game)
+    versions = versions_of(game)
     texts = {version.name: version.game for version in versions}
     if not texts:
         raise InputError("This game has no versions.")
     if name not in texts:
         raise unknown("version", name, texts)
     try:
-        return with_versions(_game_in(texts[name]), versions)
+        earlier = _game_in(texts[name])
     except ExplorerError as error:
         raise error.within(f"Version “{name}”") from None
+    # The file keeps the line ends and the encoding that it has now.
+    present = document_of(game).original
+    mark = BYTE_ORDER_MARK * present.text.startswith(BYTE_ORDER_MARK)
+    original = Original(mark + with_line_ends_of(present.text, texts[name]), present.encoding)
+    return earlier.revised(document_of(earlier).but(versions=versions, original=original))
 
 
 def _latest(game: Game, is_like: Callable[[Document, Document], bool]) -> Version | None:

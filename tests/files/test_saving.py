@@ -84,6 +84,10 @@ def test_a_file_keeps_its_encoding_and_line_ends_through_an_edit(encoding, line_
     assert path.read_bytes() == text.encode(encoding)
     explorer.save_game(explorer.open_game(path).edited({"crt": {("4-6", "1-3"): "12"}}), path)
     assert path.read_bytes() == text.replace("| 4-6 | 1   |", "| 4-6 | 12  |").encode(encoding)
+    edited = path.read_bytes()
+    later = explorer.name_version(path, "Kept").edited({"crt": {(0, 0): "5"}})
+    explorer.save_game(explorer.open_version(later, "Kept"), path)
+    assert path.read_bytes().startswith(edited[: -2 * len("# the end")])  # The versions come before that.
 
 
 @pytest.mark.parametrize(

@@ -219,3 +219,8 @@ def test_an_unconfirmed_upload_and_its_answers_outlast_a_reload():
     for user in (User(), User().do("start", value="rules").do("tab", value="paste")):
         user.do("upload-table", value="table.html", data=page).do("reread", "dice", "1d8")
         assert user.reloaded().do("use-table", "new").chances("result")["DE"] == Fraction(5, 8)
+
+
+def test_a_draft_s_form_outlasts_a_reload():
+    user = User().do("tab", value="draft").do("draft", "columns", "1:1, 3:1, 9:1").reloaded()
+    assert user.do("use-draft").session.game.tables["crt"].columns == ("1:1", "3:1", "9:1")

@@ -1,7 +1,7 @@
 """The tab that drafts a table, afresh with each change to its dice, columns, results or targets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -37,6 +37,7 @@ _TONES: dict[str, Literal["attacker", "defender", "neutral"]] = {
     "neither": "neutral",
 }
 _STEPS = Number("Steps a side", 1, 20, name="Steps a side", default=4)
+_TYPED, _TYPED_OVER = "draft", "draft over"
 _ROLLS = {"high": "High rolls", "low": "Low rolls"}
 _ADVICE = (
     "Usual codes such as AE, DR2 and A1/D1 have their usual meanings. For others, write like Rout = D1 DR2."
@@ -53,14 +54,6 @@ class _Form(Record):
     targets: Targets = Targets(measures={"Attacker wins": {"1:1": "1/3", "3:1": "80%"}})
 
 
-@dataclass
-class _Typed:
-    """The form as it was last changed. It holds for as long as the same game is in hand."""
-
-    form: _Form = field(default_factory=_Form)
-    for_game: Game | None = None
-
-
 def drafted(session: Session) -> Game | None:
     """The game in hand, if its table began as a draft."""
     game = session.game
@@ -74,12 +67,11 @@ def _chart(game: Game) -> Chart:
     return recipe_of(document_of(game)).tables[0]
 
 
-def _form(session: Session) -> _Form:
-    """As it was typed; or else that of the game in hand, if it was drafted."""
-    typed_form = session.state(_Typed)
+def _starting_form(session: Session) -> _Form:
+    """That of the game in hand, if it was drafted."""
     game = drafted(session)
-    if game is None or typed_form.for_game is game:
-        return typed_form.form
+    if game is None:
+        return _Form()
     chart = _chart(game)
     saved = game.targets(PROCEDURE)
     columns = _joined(chart.headings[0][1:])
@@ -88,11 +80,23 @@ def _form(session: Session) -> _Form:
     )
 
 
+def _form(session: Session) -> _Form:
+    """As it was typed, for as long as what it was typed over has not changed."""
+    start = _starting_form(session)
+    if session.unconfirmed.get(_TYPED_OVER) == start.model_dump_json():
+        with suppress(ValueError):  # The browser keeps it, and may hand back anything.
+            return _Form.model_validate_json(session.unconfirmed.get(_TYPED, ""))
+    return start
+
+
 def _change_form(session: Session, **changes: object) -> None:
     form = _form(session).but(**changes)
-    typed_form = session.state(_Typed)
-    typed_form.form = form
-    typed_form.for_game = drafted(session)
+    over = _starting_form(session)
+    session.unconfirmed = {
+        **session.unconfirmed,
+        _TYPED: form.model_dump_json(),
+        _TYPED_OVER: over.model_dump_json(),
+    }
 
 
 def _joined(labels: Sequence[str]) -> str:

@@ -1,7 +1,6 @@
 """What the usual result codes, such as AE, DR2 and 1/2R, usually mean."""
 
 import re
-from typing import Any
 from unicodedata import normalize
 
 from explorer.gamefile.document import Meaning
@@ -11,7 +10,7 @@ from explorer.model.sides import ATTACKER, DEFENDER
 _NOTHING = re.compile(
     r"[-•·.]*|n/?e|nr|none|nil|no (effect|result|loss(es)?)|miss|c|contact|eng|engaged|stalemate"
 )
-_WHOLE: dict[str, dict[str, Any]] = {
+_WHOLE: dict[str, dict[str, object]] = {
     r"ex|exch|exchange": {"attacker_loss": "match", "defender_loss": "all"},
     r"(h|half |1[/⁄]2 ?)(ex|exchange)": {"attacker_loss": "half match", "defender_loss": "all"},
     r"be|both (elim|eliminated)": {"attacker_loss": "all", "defender_loss": "all"},
@@ -51,35 +50,53 @@ _SIDE_BY_SIDE = re.compile(r"(?:a(?P<attacker>[^ad/]+))?/?(?:d(?P<defender>[^ad/
 _HALVES = re.compile(r"(?:a?(?P<attacker>[^/]+)/)?(?:(?<=/)d(?=r))?(?P<defender>[^/]+)")
 
 
-def suggest(code: str) -> Meaning | None:
-    """What a code such as AE, DR2, EX, `D back 2`, `D2/A1` or `1/2R` usually means; None if unfamiliar."""
-    footless = re.sub(r"(?<=\d)[⁰¹²³⁴-⁹]+", "", code)
-    text = re.sub(r"\.0*$", "", plain(normalize("NFKC", footless)))
-    text = plain(_BETWEEN_LETTERS.sub(" ", text))
-    forms = text, text.replace(" ", "")
-    if any(map(_NOTHING.fullmatch, forms)):
-        return Meaning(suggested=True)
-    for pattern, effects in _WHOLE.items():
-        if any(re.fullmatch(pattern, form.rstrip("*†")) for form in forms):
-            return Meaning(suggested=True, **effects)
+def _cleaned(code: str) -> str:
+    """In small letters, with no footnote mark and nothing between the letters but spaces."""
+    text = re.sub(r"(?<=\d)[⁰¹²³⁴-⁹]+", "", code)
+    text = plain(normalize("NFKC", text))
+    text = re.sub(r"\.0*$", "", text)
+    return plain(_BETWEEN_LETTERS.sub(" ", text))
+
+
+def _effects_by_side(text: str) -> dict[str, object] | None:
     for spelling, short in _SPELLINGS.items():
         text = re.sub(spelling, short, text)
-    sides = text.strip("/") and (_SIDE_BY_SIDE.fullmatch(text) or _HALVES.fullmatch(text))
-    if not sides:
+    sides = _SIDE_BY_SIDE.fullmatch(text) or _HALVES.fullmatch(text)
+    if not sides or not text.strip("/"):
         return None
-    effects, beaten = {}, []
+    effects: dict[str, object] = {}
+    beaten = []
     for side in (ATTACKER, DEFENDER):
         fate = re.fullmatch(_FATE, sides[side] or "-")
         if not fate:
             return None
         effects[f"{side}_loss"] = "all" if fate["all"] else fate["loss"] or 0
-        effects[f"{side}_retreat"] = int(fate["hexes"] or 1) if fate["back"] else 0
-        beaten += [side] if fate["all"] or fate["back"] else []
-    if len(beaten) == 1:
-        effects["winner"] = DEFENDER if beaten == [ATTACKER] else ATTACKER
-    return Meaning(suggested=True, **effects)
+        if fate["back"]:
+            effects[f"{side}_retreat"] = int(fate["hexes"] or 1)
+        if fate["all"] or fate["back"]:
+            beaten.append(side)
+    if beaten == [ATTACKER]:
+        effects["winner"] = DEFENDER
+    elif beaten == [DEFENDER]:
+        effects["winner"] = ATTACKER
+    return effects
+
+
+def suggest(code: str) -> Meaning | None:
+    """What a code such as AE, DR2, EX, `D back 2`, `D2/A1` or `1/2R` usually means; None if unfamiliar."""
+    text = _cleaned(code)
+    forms = text, text.replace(" ", "")
+    if any(map(_NOTHING.fullmatch, forms)):
+        return Meaning(suggested=True)
+    for pattern, whole in _WHOLE.items():
+        if any(re.fullmatch(pattern, form.rstrip("*†")) for form in forms):
+            return Meaning.checked({**whole, "suggested": True})
+    effects = _effects_by_side(text)
+    if effects is None:
+        return None
+    return Meaning.checked({**effects, "suggested": True})
 
 
 def is_unknown(code: str, meaning: Meaning) -> bool:
-    """Whether a code has no meaning. Format 1 keeps such a one as a suggestion of no effect."""
+    """Whether a code has no meaning. Stored files may keep such a one as a suggestion of no effect."""
     return meaning.unknown or meaning == Meaning(suggested=True) != suggest(code)
