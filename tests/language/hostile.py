@@ -46,7 +46,7 @@ RULES = {
     "signs": ("x = " + "-" * 40_000 + "1", "60 deep"),
     "sum": ("x = 1" + " + 1" * 10_000, "60 deep"),
     "comparisons": ("x = 1" + " < reach" * 5000, "60 deep"),
-    "ands": ("x = 1" + " and 1" * 8000, "60 deep"),
+    "ands": ("x = 1" + " and reach" * 4000, "60 deep"),
     "fields": ("x = crt" + ".a" * 20_000, "60 deep"),
     "elifs": ("if flank: x = 1\n" + "elif night: x = 2\n" * 2000, "60 deep"),
     "returns": ("def f():\n" + " if flank: return 1\n" * 2000 + "x = f()", "60 deep"),

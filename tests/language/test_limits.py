@@ -48,7 +48,7 @@ def test_no_word_of_a_file_is_written_into_python(monkeypatch):
 
 def test_a_files_words_stay_text_on_the_page_in_its_charts_and_on_the_aid():
     mark = "<q>%{x}"
-    rule = f'x = "{mark}" if roll("d2") == 1 else t[word]  # <q> [halving]\nif flank: forbid("<q>")'
+    rule = f'x = "{mark} too" if roll("d2") == 1 else t[word]  # <q> [halving]\nif flank: forbid("<q>")'
     components = f'[rulings]\nhalving = "{mark}"\n[tables.t]\ntitle = "{mark}"\ngrid = "<q>|<q>\\n<q>|{mark}"'
     inputs = 'word = ["<q>"]\nflank = false\nn = { from = 1, to = 2, label = "<q>" }'
     game = parse_game(file_with(rule, inputs=inputs, components=components))
