@@ -1,7 +1,6 @@
 """The designer's questions. Each study is a module with its documented functions and its answer.
 
-Inputs are keywords, as when calling the procedure. A measure is an outcome's name for its mean, an event such
-as `"defender_loss >= 2"`, `"loss_ratio"`, a headline's label, or a function that says if an outcome counts.
+Inputs are keywords, as when calling the procedure. `explorer.sweep` says how a measure is written.
 """
 
 from explorer.analysis.cards import odds_card, odds_card_figure
@@ -10,8 +9,11 @@ from explorer.analysis.fights import fight, split_attack
 from explorer.analysis.matters import shift_worth, shift_worth_figure, what_matters, what_matters_figure
 from explorer.analysis.sweeps import sweep, sweep_figure
 from explorer.analysis.takes import least, what_it_takes, what_it_takes_figure
+from explorer.analysis.worth import best_force, cheapest_force, unit_worth, unit_worth_figure
 
 __all__ = [
+    "best_force",
+    "cheapest_force",
     "check_tables",
     "check_tables_figure",
     "fight",
@@ -23,6 +25,8 @@ __all__ = [
     "split_attack",
     "sweep",
     "sweep_figure",
+    "unit_worth",
+    "unit_worth_figure",
     "what_it_takes",
     "what_it_takes_figure",
     "what_matters",

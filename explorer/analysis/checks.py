@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, pairwise, product
 from math import dist
+from operator import eq
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,6 +18,7 @@ from explorer.analysis.measuring import Amount, Asked, measure_of, show
 from explorer.analysis.study import Answer, Inputs, Job, finish, stage, study
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError, NoMeaningError, Prohibited
+from explorer.model.force_inputs import ForceInput, RosterInput
 from explorer.model.inputs import ColumnChoice, Input, Number
 from explorer.model.measures import Measure, exact, means
 from explorer.model.notation import Fields
@@ -526,6 +528,14 @@ def _probes(declared: Input, situation: Situation) -> Sequence[Value]:
     return declared.values()
 
 
+def _extreme_forces(declared: Input) -> list[Value]:
+    """Each unit alone, and all together: one unit more or less may be too little to reach anything new."""
+    if not isinstance(declared, ForceInput):
+        return []
+    units = declared.roster.names
+    return [declared.parse(force) for force in (*units, ", ".join(units))]
+
+
 class _Survey:
     """What the situations tried so far have reached."""
 
@@ -573,14 +583,15 @@ def survey(procedure: Procedure, start: Situation) -> Job[dict[str, Reach]]:
         start = procedure.column.set_in(start, procedure.column.default)
     found = _Survey(procedure)
     found.visit(start)
-    if not procedure.tables:
+    rosters = {declared.table for declared in procedure.inputs.values() if isinstance(declared, RosterInput)}
+    if procedure.tables.keys() <= rosters:
         return found.reached
     queue = [start]
     for done, situation in enumerate(queue):
         if done and found.is_complete():
             break
-        for declared in procedure.inputs.values():
-            for value in _probes(declared, situation):
+        for declared in procedure.inputs.with_parts.values():
+            for value in _probes(declared, situation) or _extreme_forces(declared):
                 yield done / (len(queue) + 10)
                 varied = declared.set_in(situation, value)
                 if found.visit(varied):
@@ -622,12 +633,15 @@ class _IdleSearch:
         self._procedure = procedure
         self._probed = [declared for declared in form.values() if _probes(declared, form.defaults)]
         self._situations = [form.defaults, *map(form.fill, procedure.examples.values())]
+        counts = [part for declared in form.values() for part in declared.parts()]
         random = Random(0)
         for _ in range(MIXED_SITUATIONS):
             mixed = {}
             for declared in self._probed:
                 if random.random() < 0.8:
                     mixed[declared.name] = random.choice(declared.values())
+            for count in counts:  # Forces stay near their usual size, since a large battle is slow.
+                mixed[count.name] = random.choice([0, 1, count.default])
             self._situations.append(form.changed(form.defaults, mixed))
         self._chances = lru_cache(256)(self._roll)
 
@@ -725,10 +739,13 @@ def _twin_runs(
 def _shared_part(ours: Sequence[object], theirs: Sequence[object]) -> str:
     """The name of the results' leading number, such as a shift, if it varies alike in both runs.
 
-    One side's loss is only half of a result: it often stays as it is while the other side's grows.
+    One side's loss is only half of a result, and often stays as it is while the other side's grows. So does
+    any number, where the rest of the result differs in most cells.
     """
     results = [value for value in (*ours, *theirs) if isinstance(value, Fields) and value.keys()]
     if len(results) < len(ours) + len(theirs):
+        return ""
+    if 2 * sum(map(eq, ours, theirs)) < len(ours):
         return ""
     name = next(iter(results[0]))
     leads = [result[name] for result in results]

@@ -41,8 +41,8 @@ def what_matters(
 
     Args:
         procedure: A procedure, such as `galicia.combat`.
-        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
-            or a function that says whether an outcome counts.
+        measure: An outcome's name for its mean, an event or other formula such as `"defender_loss >= 2"`, a
+            headline's label, or a function that says whether an outcome counts.
         step: How far a number moves each way.
         exact: Give fractions, not floats.
         inputs: The situation, as when calling the procedure.
@@ -84,8 +84,8 @@ def shift_worth(
 
     Args:
         procedure: A procedure, such as `galicia.combat`.
-        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
-            or a function that says whether an outcome counts.
+        measure: An outcome's name for its mean, an event or other formula such as `"defender_loss >= 2"`, a
+            headline's label, or a function that says whether an outcome counts.
         exact: Give fractions, not floats.
         inputs: The situation, as when calling the procedure.
 
@@ -285,7 +285,7 @@ def weigh_inputs(procedure: Procedure, situation: Situation, measure: Measure, s
     if not isinstance(base, Fraction):
         raise InputError("The attacker loses nothing here, so there is no loss ratio. Pick another measure.")
 
-    inputs = list(procedure.inputs.values())
+    inputs = list(procedure.inputs.with_parts.values())
     swings = []
     for done, declared in enumerate(inputs):
         effects = []

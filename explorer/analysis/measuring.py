@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import inf, nan
+from operator import methodcaller
 from typing import Any, NamedTuple
 
+from explorer.language.kinds import NUMBER, NUMERIC, TEXT, TRUTH, Kind, either, in_words, kind_of, sorts
+from explorer.language.procedure import FormulaProcedure
+from explorer.language.rule import Calculation
+from explorer.language.scope import Components
 from explorer.model.chance import Chance
-from explorer.model.errors import InputError, Prohibited, unknown
+from explorer.model.errors import ExplorerError, InputError, Prohibited, unknown
 from explorer.model.inputs import Flag
 from explorer.model.measures import Measure, Outcome, chance_of, exact, means
 from explorer.model.procedure import Procedure
@@ -23,6 +28,7 @@ Asked = str | Measure | Callable[[Any], object]
 # Only the loss ratio is ever a float: infinite where the attacker loses nothing, NaN where nobody does.
 Amount = Fraction | float
 Outcomes = type[tuple[object, ...]]  # A named tuple whose fields are annotated with `Outcome`s.
+Kinds = Mapping[str, Kind]
 
 LOSS_RATIO = "loss_ratio"
 MOST_CACHED_ROWS = 16_384
@@ -36,6 +42,7 @@ _COMPARISONS: dict[str, tuple[Callable[..., object], str]] = {
     "<": (operator.lt, "under {}"),
 }
 _CLAUSE = re.compile(r"\s*(\w+)\s*(>=|<=|!=|==?|>|<)\s*([^<>=]+?)\s*")
+_FORMULA_SIGN = re.compile(r"[-+*/%<>=(\[]|\b(?:and|or|not|if|in)\b")
 _NUMBER = re.compile(r"([+-]?(?:\d{0,20}\.\d{1,20}|\d{1,20}(?:/[1-9]\d{0,20})?)(?:e-\d\d)?) ?(%?)")
 
 
@@ -105,10 +112,7 @@ def event(record: Outcomes, conditions: Sequence[Condition]) -> Measure:
     return chance_of(holds, " and ".join(clauses), None, tuple(fields))
 
 
-def _read_condition(record: Outcomes, text: str) -> Condition:
-    found = _CLAUSE.fullmatch(text)
-    if not found:
-        raise InputError(f"Cannot read {text!r:.60}. Write an event like 'defender_loss >= 2'.")
+def _read_condition(record: Outcomes, found: re.Match[str]) -> Condition:
     name = found[1]
     comparison = found[2].replace("==", "=")
     word = found[3].strip("'\"")
@@ -132,8 +136,58 @@ def _read_condition(record: Outcomes, text: str) -> Condition:
     return Condition(name, comparison, read_number(word, name))
 
 
-def read_measure(asked: Asked, record: Outcomes, headlines: Sequence[Measure] = ()) -> Measure:
-    """A measure's name, an event such as `defender_loss >= 2 and attacker_loss = 0`, or a function."""
+def _kinds_from_types(record: Outcomes) -> Kinds:
+    """What outcomes hold, where no compiler has said: those of a rule in Python, or of a fight."""
+    numeric = means(record)
+    found = {}
+    for name, outcome in annotated(record, Outcome).items():
+        if outcome.names:
+            found[name] = either(map(kind_of, outcome.names))
+        elif name not in numeric:
+            found[name] = TEXT
+        elif numeric[name].style == "chance":
+            found[name] = TRUTH
+        else:
+            found[name] = NUMBER
+    return found
+
+
+def _formula(text: str, kinds: Kinds) -> Measure:
+    """The mean of a formula of the outcomes; of a condition, its chance."""
+    calculation = Calculation(text, "The measure", Components(), kinds)
+    if calculation.kind <= TRUTH:
+        return chance_of(calculation, text, None, calculation.reads)
+    if not calculation.kind <= NUMERIC:
+        gives = in_words(calculation.kind)
+        raise InputError(f"A measure is a number or a condition, and {text!r:.60} may be {gives}.")
+    return Measure(f"{text}, mean", methodcaller("mean", calculation, calculation.reads), "mean")
+
+
+def _read_text(text: str, record: Outcomes, kinds: Kinds) -> Measure:
+    """A plain event needs no quotes, and reads better as a label. All else is a formula."""
+    clauses = [_CLAUSE.fullmatch(clause) for clause in text.split(" and ")]
+    if not all(clause and _is_plain(clause, kinds) for clause in clauses):
+        return _formula(text, kinds)
+    try:
+        return event(record, [_read_condition(record, clause) for clause in clauses if clause])
+    except InputError as mistake:
+        try:
+            return _formula(text, kinds)
+        except ExplorerError:
+            raise mistake from None
+
+
+def _is_plain(clause: re.Match[str], kinds: Kinds) -> bool:
+    """Whether a clause compares an outcome with one value. A force has too many spellings to be plain."""
+    name, _, value = clause.groups()
+    has_more = re.search("['\"]| or ", value.strip("'\""))
+    return not has_more and "force" not in sorts(kinds.get(name, TEXT))
+
+
+def read_measure(
+    asked: Asked, record: Outcomes, headlines: Sequence[Measure] = (), kinds: Kinds | None = None
+) -> Measure:
+    """A measure's name, an event such as `defender_loss >= 2`, any other formula, or a function."""
     if isinstance(asked, Measure):
         return asked
     if callable(asked):
@@ -144,15 +198,22 @@ def read_measure(asked: Asked, record: Outcomes, headlines: Sequence[Measure] = 
     named = offered(record, headlines)
     if isinstance(asked, str) and asked in named:
         return named[asked]
-    if not isinstance(asked, str) or not re.search("[<>=]", asked):
-        raise InputError(f"{unknown('measure', asked, named)} Or write an event, like 'defender_loss >= 2'.")
-    conditions = [_read_condition(record, clause) for clause in asked.split(" and ")]
-    return event(record, conditions)
+    if not isinstance(asked, str) or not _FORMULA_SIGN.search(asked):
+        advice = "Or write an event or a formula, like 'defender_loss >= 2'."
+        raise InputError(f"{unknown('measure', asked, named)} {advice}")
+    return _read_text(asked.strip(), record, kinds or _kinds_from_types(record))
+
+
+def outcome_kinds(procedure: Procedure) -> Kinds | None:
+    """What each outcome holds, if the procedure's compiler knows."""
+    if isinstance(procedure, FormulaProcedure):
+        return procedure.outcome_kinds
+    return None
 
 
 def measure_of(procedure: Procedure, asked: Asked) -> Measure:
     """The measure of a procedure's outcomes that a user asks for."""
-    return read_measure(asked, procedure.outcome, procedure.headlines)
+    return read_measure(asked, procedure.outcome, procedure.headlines, outcome_kinds(procedure))
 
 
 Meter = Callable[[Hashable], tuple[Amount, ...]]

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
 from functools import wraps
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from explorer.gamefile.game import Game
 from explorer.model.errors import InputError, LimitError
+from explorer.model.force import NO_UNITS
+from explorer.model.force_inputs import ForceInput, OrderInput
 from explorer.model.inputs import ColumnChoice, Form, Input, Number, PathInput
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation, Value
@@ -88,15 +90,38 @@ def _with_ranges(form: Form, inputs: Inputs) -> dict[str, object]:
     """The same inputs, with each `(low, high)` of a number as the range from one to the other."""
     spelled_out = dict(inputs)
     for name, given in inputs.items():
-        if isinstance(form.get(name), Number):
+        if isinstance(form.with_parts.get(name), Number):
             spelled_out[name] = slider_values(name, given) or given
     return spelled_out
+
+
+def _counts(declared: ForceInput, units: Mapping[object, object]) -> dict[str, object]:
+    """A dictionary of a force's units, by the names of their counts, such as `attackers.infantry`."""
+    counts = declared.parts()
+    return {counts[declared.roster.row(str(unit))].name: given for unit, given in units.items()}
+
+
+def _spelled_out(form: Form, inputs: Inputs, *, afresh: bool) -> dict[str, object]:
+    """With a force's dictionary as its counts. `afresh`, the force has no units but those."""
+    spelled_out: dict[str, object] = {}
+    for name, given in inputs.items():
+        declared = form.get(name)
+        is_counted = isinstance(given, Mapping) and any(
+            isinstance(number, Sized) for number in given.values()
+        )
+        if isinstance(declared, ForceInput) and isinstance(given, Mapping) and is_counted:
+            spelled_out |= _counts(declared, given)
+            if afresh:
+                spelled_out[name] = NO_UNITS
+        else:
+            spelled_out[name] = given
+    return _with_ranges(form, spelled_out)
 
 
 def _setting(form: Form, given: object) -> object:
     """A study's own argument. A dictionary holds values to try, by input."""
     if isinstance(given, Mapping):
-        return _with_ranges(form, given)
+        return _spelled_out(form, given, afresh=False)
     return given
 
 
@@ -126,7 +151,9 @@ def study(function: Callable[..., T]) -> Callable[..., T]:
             else:
                 inputs[name] = given
         positional = [_setting(form, argument) for argument in arguments]
-        return function(procedure, *positional, **settings, inputs=_with_ranges(form, inputs))
+        if settings.get("exact"):  # A large battle would otherwise be worked out in floats.
+            procedure = procedure.exact()
+        return function(procedure, *positional, **settings, inputs=_spelled_out(form, inputs, afresh=True))
 
     any_subject = subject.replace(annotation="object")
     any_inputs = gathered.replace(kind=gathered.VAR_KEYWORD, annotation="object")
@@ -166,6 +193,10 @@ def _varies(declared: Input, given: object) -> bool:
     """Whether a keyword gives an input several values. A path is a list, and numpy's scalars may iterate."""
     if isinstance(given, str) or isinstance(declared, PathInput):
         return False
+    if isinstance(declared, ForceInput) and isinstance(given, Mapping):
+        return False
+    if isinstance(declared, OrderInput) and isinstance(given, list | tuple):
+        return any(not isinstance(unit, str) or "," in unit for unit in given)  # Else it is one order.
     return isinstance(given, Iterable) and getattr(given, "ndim", 1) != 0
 
 

@@ -74,11 +74,13 @@ def sweep(
     Args:
         procedure: A procedure, such as `galicia.combat`.
         measures: Further columns. Each is an outcome's name for its mean, an event such as `"defender_loss >=
-            2"`, a headline's label, or a function that says whether an outcome counts.
+            2"`, any formula of the outcomes, a headline's label, or a function that says whether an outcome
+            counts.
         exact: Give fractions, not floats.
         baseline: A result of the same procedure. Figures are then differences from it.
         wasted: An input. Adds how far it could fall in each row with no change in any figure.
-        inputs: Values to hold, and lists or ranges to run through.
+        inputs: Values to hold, and lists or ranges to run through. A force may be a dictionary of its units,
+            with a range for the count of any.
 
     Example:
         >>> frame = explorer.sweep(galicia.combat, "Defender retreats", attack=[6, 12, 18], defense=6)
@@ -96,7 +98,7 @@ def sweep(
 
     figures = "; ".join(f"{name} is {measure_words(measure)}" for name, measure in named.items())
     if baseline is not None:
-        swept = swept.less(_sweep_of_baseline(swept, baseline))
+        swept = swept.less(_sweep_of_baseline(swept, baseline, exact))
         figures = f"Differences from the baseline. {figures}"
     frame = replace(swept, names=list(named)).frame(exact)
     frame.attrs["Figures"] = figures
@@ -117,8 +119,8 @@ def sweep_figure(
 
     Args:
         procedure: A procedure, such as `galicia.combat`.
-        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
-            or a function that says whether an outcome counts.
+        measure: An outcome's name for its mean, an event or other formula such as `"defender_loss >= 2"`, a
+            headline's label, or a function that says whether an outcome counts.
         lines: Draw two varied inputs as lines.
         baseline: A result of the same procedure. The difference from it is drawn.
         inputs: Values to hold, and one or two lists or ranges.
@@ -160,11 +162,14 @@ def _rising(declared: Input, values: Sequence[Value]) -> Sequence[Value]:
     return values
 
 
-def _sweep_of_baseline(swept: Sweep, baseline: object) -> Sweep:
+def _sweep_of_baseline(swept: Sweep, baseline: object, exact: bool = False) -> Sweep:
     if not isinstance(baseline, Result) or baseline.procedure.outcomes != swept.procedure.outcomes:
         raise InputError("A baseline is a result of the same procedure, such as galicia.combat(flank=True).")
-    axes = checked_axes(baseline.procedure, swept.axes)
-    return finish(run_sweep(baseline.procedure, baseline.situation, axes, swept.measures))
+    procedure = baseline.procedure
+    if exact:
+        procedure = procedure.exact()
+    axes = checked_axes(procedure, swept.axes)
+    return finish(run_sweep(procedure, baseline.situation, axes, swept.measures))
 
 
 @dataclass(frozen=True, eq=False)

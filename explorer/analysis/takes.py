@@ -73,10 +73,11 @@ def what_it_takes(
 
     Args:
         procedure: A procedure, such as `galicia.combat`.
-        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
-            or a function that says whether an outcome counts.
+        measure: An outcome's name for its mean, an event or other formula such as `"defender_loss >= 2"`, a
+            headline's label, or a function that says whether an outcome counts.
         target: The figure to reach, such as `0.7` or `"70%"`.
-        allow: The inputs that may change: a list of names, or a dictionary of the values to try.
+        allow: The inputs that may change: a list of names, or a dictionary of the values to try. A force
+            stands for the count of each of its units.
         at_most: The target is a ceiling, not a floor.
         exact: Give fractions, not floats.
         inputs: The situation, as when calling the procedure.
@@ -119,7 +120,9 @@ def _ways(procedure: Procedure, target: Target, allow: Allowed, inputs: Inputs) 
     if isinstance(allow, str):
         allow = [allow]
     if not isinstance(allow, Mapping):
-        allow = {name: offered_values(procedure.inputs[name]) for name in allow}
+        named = [procedure.inputs[name] for name in allow]
+        varied = [part for declared in named for part in declared.parts() or [declared]]
+        allow = {declared.name: offered_values(declared) for declared in varied}
     situation = procedure.inputs.fill(inputs)
     return finish(find_ways(procedure, situation, target, checked_axes(procedure, allow)))
 
@@ -142,8 +145,8 @@ def least(
 
     Args:
         procedure: A procedure, such as `galicia.combat`.
-        measure: An outcome's name for its mean, an event such as `"defender_loss >= 2"`, a headline's label,
-            or a function that says whether an outcome counts.
+        measure: An outcome's name for its mean, an event or other formula such as `"defender_loss >= 2"`, a
+            headline's label, or a function that says whether an outcome counts.
         target: The figure to reach, such as `0.7` or `"70%"`.
         at_most: The target is a ceiling, not a floor.
         exact: Give fractions, not floats.

@@ -8,8 +8,9 @@ from explorer.app.page import Page
 from explorer.app.session import Session
 from explorer.gamefile.game import Edits, Game
 from explorer.gamefile.versions import version_of
+from explorer.model.force_inputs import ForceInput
 from explorer.model.inputs import AUTO, Input, Number, PathInput
-from explorer.model.notation import plural
+from explorer.model.notation import mid_sentence, plural
 from explorer.model.procedure import Procedure, released
 from explorer.model.record import Situation, Value
 
@@ -32,18 +33,29 @@ def game_words(game: Game, edits: Edits) -> str:
 def _value_words(declared: Input, value: Value) -> str:
     if isinstance(declared, PathInput):
         return declared.write(declared.accept(value))
+    if isinstance(declared, ForceInput):
+        return str(value)
     return declared.short(value)
 
 
+def _varied_parts(declared: Input, varied: Collection[str]) -> str:
+    if not varied:
+        return ""
+    return " and ".join(mid_sentence(part.label) for part in declared.parts() if part.name in varied)
+
+
 def situation_words(procedure: Procedure, situation: Situation, varied: Collection[str] = ()) -> str:
-    """Every usual number, and whatever else is off its default. A `varied` input has no one value."""
+    """Every usual number and force, and all else that is off its default. A `varied` one has no value."""
     named = []
     for declared in procedure.inputs.values():
         value = declared.value_in(situation)
-        is_usual_number = isinstance(declared, Number) and not declared.rare
+        is_usual = isinstance(declared, Number | ForceInput) and not declared.rare
+        varied_parts = _varied_parts(declared, varied)
         if declared.name in varied:
             named.append(f"{declared.short_title} varies")
-        elif value != declared.default or (value and is_usual_number):
+        elif varied_parts:
+            named.append(f"{declared.short_title} = {value}, with {varied_parts} varied")
+        elif value != declared.default or (value and is_usual):
             named.append(f"{declared.short_title} = {_value_words(declared, value)}")
     if not named and situation:
         named.append("all at its default")

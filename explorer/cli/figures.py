@@ -12,7 +12,7 @@ import typer
 
 from explorer.gamefile.shipped import BUILT_IN, built_in
 from explorer.model.errors import InputError, NoMeaningError
-from explorer.model.inputs import Input, Number, PathInput
+from explorer.model.inputs import Input, Number
 from explorer.model.measures import exact, percent
 from explorer.model.procedure import Procedure
 from explorer.model.result import Result
@@ -141,7 +141,7 @@ def _values(declared: Input, text: str) -> object:
     """One value; or several, written `1..40`, `0..20..5`, `woods,clear` or `all`."""
     from explorer.analysis.study import offered_values
 
-    if isinstance(declared, PathInput) or text in declared.values():
+    if not declared.values() or text in declared.values():  # A path or a force has commas of its own.
         return declared.parse(text)
     if text == "all":
         return offered_values(declared)

@@ -258,14 +258,13 @@ def _procedure(key: str, document: Document, components: Components) -> FormulaP
         roll=Roller(rule, figures.outcome),
         tables=tables,
         headlines=headlines,
-        plots=figures.plots(inputs, headlines),
         chief_inputs=tuple(dict.fromkeys(entry.chief_inputs)),
         rulings=_rulings(entry, rule, inputs, components),
         ranking=figures.ranking(),
         carry_over=default_carry_over(figures.outcome, inputs),
     )
     examples = {name: procedure.inputs.read(values) for name, values in entry.situations.items()}
-    return replace(procedure, examples=examples)
+    return replace(procedure, examples=examples, plots=figures.plots(procedure.inputs, headlines))
 
 
 def _with_headlines(procedure: FormulaProcedure, trials: _Trials) -> FormulaProcedure:

@@ -22,6 +22,7 @@ from explorer.language.squares import squares
 from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
 from explorer.model.errors import InputError
+from explorer.model.force_inputs import ForceInput
 from explorer.model.inputs import Input, Number
 from explorer.model.measures import (
     MOST_HEADLINES,
@@ -88,13 +89,14 @@ def default_plots(
 ) -> tuple[Plot, ...]:
     """Bars for each outcome, a curve along the first slider, and both sides' losses together."""
     plots: list[Plot] = [*_default_bars(outcome)]
-    sliders = [
-        name
-        for name, declared in inputs.items()
-        if isinstance(declared, Number) and declared.high > declared.low
-    ]
+    sliders: list[Number] = []
+    for declared in inputs.values():
+        if isinstance(declared, ForceInput) and not declared.named:
+            sliders.append(declared.chief_count())
+        elif isinstance(declared, Number) and declared.high > declared.low:
+            sliders.append(declared)
     if sliders and headlines:
-        plots.insert(1, _default_curve(sliders[0], headlines))
+        plots.insert(1, _default_curve(sliders[0].name, headlines))
     if means(outcome).keys() >= set(LOSSES):
         plots.append(Joint("Both sides' losses together", *LOSSES))
     return tuple(plots)
@@ -128,7 +130,7 @@ def _default_curve(slider: str, headlines: Sequence[Measure]) -> Curve:
         side_is_drawn = headline.side and any(line.side == headline.side for line in lines)
         if headline.style == headlines[0].style and not side_is_drawn:
             lines.append(headline)
-    title = f"{_in_common(lines)} by {in_words(slider).lower()}"
+    title = f"{_in_common(lines)} by {in_words(slider).lower().replace('.', ': ')}"
     return Curve(in_words(title), slider, tuple(lines))
 
 
@@ -321,7 +323,8 @@ class Figures:
             return Joint(entry.title, *entry.joint)
         if entry.curve and entry.of:
             by_label = {headline.label: headline for headline in headlines}
-            check_known("input", [entry.curve], inputs)
+            parts = [part.name for declared in inputs.values() for part in declared.parts()]
+            check_known("input", [entry.curve], [*inputs, *parts])
             check_known("headline", entry.of, by_label)
             return Curve(entry.title, entry.curve, tuple(by_label[label] for label in entry.of))
         if entry.grid:

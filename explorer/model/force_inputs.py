@@ -81,6 +81,10 @@ class ForceInput(RosterInput):
             counts.append(UnitCount(unit, 0, high, force=self, group=self.group, name=name, default=usual))
         return counts
 
+    def chief_count(self) -> UnitCount:
+        """The count of the unit of which it has most by default."""
+        return max(self.parts(), key=lambda count: count.default)
+
 
 @dataclass(frozen=True)
 class UnitCount(Number):

@@ -207,6 +207,7 @@ def idle_inputs(procedure: Procedure, situation: Situation) -> tuple[str, ...]:
 def released(procedure: Procedure, situation: Situation, moved: Collection[str]) -> Situation:
     """The situation once the inputs named in `moved` move. Moving the column itself keeps it picked."""
     column = procedure.column
-    if column and column.name not in moved and any(name in column.replaces for name in moved):
+    wholes = (name.partition(".")[0] for name in moved)  # A unit's count stands for its force.
+    if column and column.name not in moved and any(name in column.replaces for name in wholes):
         return situation._replace(**{column.name: AUTO})
     return situation

@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 from time import process_time
 
+from explorer import analysis
 from explorer.model import dice
 from tests.armies.opening import game
 from tests.shared import SHARED
@@ -24,6 +25,7 @@ LARGEST = '["300 v 300", [126, 60, 66, 30, 18], [186, 36, 39, 30, 9], 1],'
 TURNS = {"10 v 9": 101, "45 v 43": 41, "100 v 100": 11, "300 v 300": 3}
 MOST_TIMES = {"45 v 43": 5, "100 v 100": 2}  # Of aacalc2's.
 MOST_MEGABYTES = 300
+MOST_BATTLES = 1000
 BATTLE = game("land_battle.toml").procedure("battle")
 
 
@@ -65,13 +67,40 @@ def megabytes(battle):
     return peak / 1e6
 
 
+def seconds(work):
+    BATTLE.clear_cache()
+    dice.hits.clear_cache()
+    start = process_time()
+    work()
+    return process_time() - start
+
+
+def best_force():
+    enemy = "10 infantry, 3 tanks"
+    return analysis.best_force(BATTLE, "Attacker wins", "attackers", 60, defenders=enemy, progress=float)
+
+
+def best_force_in_battles():
+    """The best force for 60 points, in the time of our own battle of 10 against 9. The two take turns."""
+    forces = best_force()
+    ratios = []
+    for _ in range(3):
+        one_battle = median(seconds(lambda: BATTLE().distribution("winner")) for _ in range(101))
+        ratios.append(seconds(best_force) / one_battle)
+    battles = median(ratios)
+    print(f"The best force for 60 points is {forces['force'][0]}. {forces.attrs['Search']}")
+    print(f"It takes as long as {battles:,.0f} battles of 10 against 9. The target is {MOST_BATTLES:,}.\n")
+    return battles
+
+
 def main():
+    slow_search = best_force_in_battles() > MOST_BATTLES
     if not (PEER.is_dir() and shutil.which("node")):
         print(f"Skipped: this needs node, and aacalc2 in {PEER}.")
-        return False
+        return slow_search
     print("| Battle | Retreat | Rule Explorer | aacalc2 | Times its time | Target | Memory |")
     print("|---|---|--:|--:|--:|--:|--:|")
-    missed = []
+    missed = ["the best force"] if slow_search else []
     ratios = {}
     for battle in peer_timings():
         name, retreat = battle["name"], battle["retreat"]

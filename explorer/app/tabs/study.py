@@ -4,27 +4,41 @@ import json
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, NoReturn
 
 from markupsafe import Markup
 
-from explorer.analysis.measuring import Condition, Outcomes, event, measure_words, offered, read_number
+from explorer.analysis.measuring import (
+    Condition,
+    Kinds,
+    Outcomes,
+    event,
+    measure_words,
+    offered,
+    outcome_kinds,
+    read_measure,
+    read_number,
+)
 from explorer.analysis.study import offered_values
 from explorer.analysis.takes import Target
 from explorer.app.controls import control, option
 from explorer.app.page import Page
 from explorer.app.session import Action, Session
-from explorer.model.errors import InputError, Prohibited
+from explorer.model.errors import ExplorerError, InputError, Prohibited
+from explorer.model.force_inputs import ForceInput
 from explorer.model.inputs import AUTO, Choice, Flag, Input, Number
 from explorer.model.measures import Measure, Outcome, means
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation, annotated
-from explorer.model.sides import DEFENDER
+from explorer.model.sides import ATTACKER, DEFENDER
 from explorer.render.html import Child, tag
 
 NONE = "none"
 EVENT = "event"
+FORMULA = "formula"
 MOST_CONDITIONS = 3
+MOST_FORMULA_LETTERS = 500
 _EQUALITY_WORDS = {"=": "exactly", "!=": "not"}
 _COMPARISON_WORDS = {">=": "at least", "<=": "at most", **_EQUALITY_WORDS}
 
@@ -56,15 +70,16 @@ def question(*controls: Child) -> Markup:
 
 
 def variables(procedure: Procedure) -> dict[str, Input]:
-    """The inputs that a study can run through."""
-    return {
-        name: declared for name, declared in procedure.inputs.items() if len(offered_values(declared)) > 1
-    }
+    """The inputs that a study can run through, and the counts of each force's units."""
+    inputs = procedure.inputs.with_parts
+    return {name: declared for name, declared in inputs.items() if len(offered_values(declared)) > 1}
 
 
 def strengths(procedure: Procedure) -> list[str]:
     """The numeric inputs, led by those that weigh most for the attacker and for the defender."""
-    numbers = [declared for declared in variables(procedure).values() if isinstance(declared, Number)]
+    forces = [declared for declared in procedure.inputs.values() if isinstance(declared, ForceInput)]
+    numbers: list[Number] = [force.chief_count() for force in forces]
+    numbers += [declared for declared in variables(procedure).values() if isinstance(declared, Number)]
     names = [declared.name for declared in numbers]
     ours = names[:1]
     if procedure.column and procedure.column.strength:
@@ -190,26 +205,79 @@ def _pick_event(page: Page, prefix: str, record: Outcomes) -> Picked:
     return Picked(event(record, conditions), tuple(conditions), controls)
 
 
+@dataclass(frozen=True)
+class _Formula(Input):
+    """Any text, so that a formula with a mistake in it stays to be mended."""
+
+    def takes(self) -> str:
+        return f"a formula of at most {MOST_FORMULA_LETTERS} letters"
+
+    def accept(self, value: object) -> str:
+        return self.parse(str(value))
+
+    def parse(self, text: str) -> str:
+        if len(text) > MOST_FORMULA_LETTERS:
+            raise self.refusal(text)
+        return text.strip()
+
+
+def _usual_formula(record: Outcomes) -> str:
+    """Something to start from: one side's figure less the other's, if the outcomes have such a pair."""
+    numeric = means(record)
+    for name in numeric:
+        ours = name.replace(DEFENDER, ATTACKER)
+        if ours != name and ours in numeric:
+            return f"{name} - {ours}"
+    return next(iter(numeric), "")
+
+
+def _pick_formula(page: Page, prefix: str, record: Outcomes, kinds: Kinds | None) -> Picked:
+    setting = _Formula("Formula", name=f"{prefix}.formula", default=_usual_formula(record))
+    formula = page.option(setting)
+    box = tag(
+        "input", type="text", value=formula, spellcheck="false", data_act="option", data_name=setting.name
+    )
+    names = ", ".join(annotated(record, Outcome))
+    hint = tag(
+        "p.rx-note", "A number gives its mean, and a condition its chance. Outcomes: ", tag("code", names)
+    )
+    controls = tag("div.rx-control.rx-formula", tag("label", "Formula", box), hint, data_key=setting.name)
+    try:
+        measure = read_measure(formula, record, kinds=kinds)
+    except ExplorerError as mistake:
+        measure = Measure(formula, partial(_fail, mistake), "mean")  # It shows in place of the figures.
+    return Picked(measure, (FORMULA, formula), controls)
+
+
+def _fail(mistake: ExplorerError, chance: object) -> NoReturn:
+    raise mistake.with_traceback(None)
+
+
 def pick_measure(
     page: Page,
     prefix: str,
     record: Outcomes,
     headlines: Sequence[Measure] = (),
     first: Mapping[str, Measure] = {},
+    kinds: Kinds | None = None,
 ) -> Picked:
     """A measure of some outcomes, as the settings named after `prefix` have it. `first` leads the list."""
     named = {**first, **offered(record, headlines)}
     labels = {key: measure.label for key, measure in named.items()}
     labels[EVENT] = "The chance of an event…"
+    labels.setdefault(FORMULA, "A formula…")
     which = choice(f"{prefix}.measure", "Measure", labels)
     key = page.option(which)
     menu = option(page, which)
-    if key != EVENT:
+    if key in named and key != EVENT:
         return Picked(named[key], key, menu)
 
     other_settings = dict(page.exports.settings)
-    picked = _pick_event(page, prefix, record)
-    # The event's own words say more than the settings of its clauses, whose titles repeat.
+    if key == EVENT:
+        picked = _pick_event(page, prefix, record)
+    else:
+        picked = _pick_formula(page, prefix, record, kinds)
+    # The measure's own words say more than the settings of its parts, whose titles repeat.
     page.exports.settings = other_settings | {which.short_title: measure_words(picked.measure)}
     return picked._replace(controls=(menu, picked.controls))
 
@@ -217,7 +285,9 @@ def pick_measure(
 def studied_measure(page: Page, first: Mapping[str, Measure] = {}) -> Picked:
     """The measure that the studies of a procedure share."""
     procedure = page.session.procedure
-    picked = pick_measure(page, "study", procedure.outcome, procedure.headlines, first)
+    picked = pick_measure(
+        page, "study", procedure.outcome, procedure.headlines, first, outcome_kinds(procedure)
+    )
     page.exports.settings.pop("Measure", None)
     page.exports.captions["Measure"] = measure_words(picked.measure)
     return picked
