@@ -123,10 +123,7 @@ class Dashboard:
         return tabs
 
     def _offered(self) -> list[Feature]:
-        features = self.features
-        if not self.session.work.has_game:
-            features = [feature for feature in features if not feature.needs_game]
-        return [feature for feature in features if feature.applies(self.session)]
+        return [feature for feature in self.features if feature.is_offered(self.session)]
 
     def show(self, tab: str) -> None:
         """Open the tab that has this key."""
@@ -195,6 +192,7 @@ class Dashboard:
         session = self.session
         tabs = self.tabs()
         self._leave_missing_tab(tabs)
+        self._turn_to_fitting_procedure(tabs[session.tab])
         page = self._new_page(unseen)
         body = _tab_body(page, tabs[session.tab])
         if self._refuse_typed_option(page):
@@ -219,6 +217,11 @@ class Dashboard:
         trial.session = self.session.fork()
         trial.act(Action("set", name, value))
         return trial.view(unseen)
+
+    def _turn_to_fitting_procedure(self, feature: Feature) -> None:
+        fitting = feature.fitting(self.session)
+        if fitting and self.session.focus not in fitting:
+            self.session.focus = next(iter(fitting))
 
     def _leave_missing_tab(self, tabs: Collection[str]) -> None:
         session = self.session

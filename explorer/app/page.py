@@ -13,6 +13,7 @@ from markupsafe import Markup
 from explorer.app.session import Action, Session
 from explorer.model.errors import ExplorerError, InputError, NoMeaningError, Prohibited
 from explorer.model.inputs import Input
+from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
 from explorer.render.curves import share_of_work
 from explorer.render.html import THEME_SWITCH, Child, alert, button, card, tag
@@ -208,9 +209,24 @@ class Feature:
     # Actions on the figures on show, such as an export. They are given the page as last drawn.
     page_actions: Mapping[str, Callable[[Page, Action], None]] = field(default_factory=dict)
     applies: Callable[[Session], bool] = lambda session: True
+    # The procedures that the tab can be about. With none it is not offered; opening it turns to one of them.
+    fits: Callable[[Procedure], object] | None = None
     listed: bool = True  # Otherwise the tab has a heading only while it is open.
     group: str = STUDIES
     needs_game: bool = True  # Otherwise it works on unsound work too.
+
+    def fitting(self, session: Session) -> list[str]:
+        """The keys of the procedures that it fits."""
+        if not self.fits:
+            return []
+        return [procedure.key for procedure in session.game.procedures if self.fits(procedure)]
+
+    def is_offered(self, session: Session) -> bool:
+        if self.needs_game and not session.work.has_game:
+            return False
+        if self.fits and not self.fitting(session):
+            return False
+        return self.applies(session)
 
 
 def header(

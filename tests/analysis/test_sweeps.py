@@ -149,7 +149,7 @@ def test_the_difference_from_a_baseline():
         ((), {"baseline": risk()}, "same procedure"),
         (["defender_los"], {}, "Did you mean 'defender_loss'"),
         (["defender_loss >= lots"], {}, "takes a number"),
-        (["defender_loss >= 1 or attacker_loss = 0"], {}, "Write an event like"),
+        (["defender_loss >= 1 or attacker_loss = 0"], {}, "Compare with =="),
         (["losses > 1"], {}, "no outcome 'losses'"),
     ],
 )

@@ -255,5 +255,5 @@ FIGHT = Feature(
     key="fight",
     title="Fight on",
     tab=_fight_tab,
-    applies=lambda session: any(each.carry_over for each in session.game.procedures),
+    fits=lambda procedure: procedure.carry_over,
 )

@@ -16,9 +16,13 @@ from explorer.model.errors import InputError
 from explorer.model.inputs import Choice, Input, Number
 from explorer.model.procedure import Procedure, released
 from explorer.model.record import Value
-from explorer.render.html import Child, alert, card, join, tag
+from explorer.render.html import Child, card, join, tag
 
 _NOTE = "The Export menu gives this card as a picture of any printed width, or as a spreadsheet."
+
+
+def _has_two_inputs(procedure: Procedure) -> bool:
+    return study.rolls_dice(procedure) and len(study.variables(procedure)) > 1
 
 
 def _usual_order(procedure: Procedure) -> list[str]:
@@ -112,14 +116,10 @@ def _results(page: Page, axes: Axes, picked: Picked) -> Markup:
 
 
 def _card_tab(page: Page) -> Markup:
-    about = study.subject(page)
+    about = study.subject(page, _has_two_inputs)
     picked = studied_measure(page)
     procedure = page.session.procedure
     titles = {name: declared.short_title for name, declared in study.variables(procedure).items()}
-    if len(titles) < 2:
-        too_few = alert(f"A card needs two inputs to vary, and {procedure.title} has fewer.")
-        return with_situation(page, about, lambda: too_few, key="card")
-
     usual = _usual_order(procedure)
     across, columns, across_controls = _axis(page, choice("card.across", "Across", titles, usual[0]))
     del titles[across.name]
@@ -130,4 +130,4 @@ def _card_tab(page: Page) -> Markup:
     return with_situation(page, controls, lambda: _results(page, axes, picked), key="card", varied=axes)
 
 
-CARD = Feature(key="card", title="Odds card", tab=_card_tab, applies=study.rolls_dice)
+CARD = Feature(key="card", title="Odds card", tab=_card_tab, fits=_has_two_inputs)

@@ -48,17 +48,15 @@ def choice(name: str, label: str, options: Mapping[str, str], default: str = "")
     return Choice(label, options, name=name, default=default or next(iter(options)))
 
 
-def rolls_dice(session: Session) -> bool:
-    """Whether the game has anything to study."""
-    return any(procedure.ranking for procedure in session.game.procedures)
+def rolls_dice(procedure: Procedure) -> bool:
+    """Whether it has anything to study."""
+    return procedure.ranking is not None
 
 
-def subject(page: Page, fits: Callable[[Procedure], object] = lambda procedure: procedure.ranking) -> Child:
-    """Turn to a procedure that fits the tab. Where several do, gives the control that picks one."""
+def subject(page: Page, fits: Callable[[Procedure], object] = rolls_dice) -> Child:
+    """The control that picks the procedure to study, if several fit the tab."""
     session = page.session
     titles = {procedure.key: procedure.title for procedure in session.game.procedures if fits(procedure)}
-    if session.focus not in titles:
-        session.focus = next(iter(titles))
     if len(titles) == 1:
         return None
     return control(Choice("Study", titles), session.focus, act="study", name="study")

@@ -169,4 +169,4 @@ def _sweep_tab(page: Page) -> Markup:
     return with_situation(page, controls, lambda: _results(page, names, picked), key="sweep", varied=names)
 
 
-SWEEP = Feature(key="sweep", title="Sweep", tab=_sweep_tab, actions=study.ACTIONS, applies=study.rolls_dice)
+SWEEP = Feature(key="sweep", title="Sweep", tab=_sweep_tab, actions=study.ACTIONS, fits=study.rolls_dice)

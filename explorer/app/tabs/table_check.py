@@ -154,4 +154,4 @@ def _check_tab(page: Page) -> Markup:
     return with_situation(page, controls, results, key="check", varied=varied)
 
 
-CHECK = Feature(key="check", title="Table check", tab=_check_tab, applies=study.rolls_dice)
+CHECK = Feature(key="check", title="Table check", tab=_check_tab, fits=study.rolls_dice)

@@ -278,7 +278,8 @@ TARGETS = Feature(
     title="Targets",
     group=DESIGN,
     tab=_targets_tab,
-    applies=lambda session: bool(session.game.document) and any(map(_has_table, session.game.procedures)),
+    fits=_has_table,
+    applies=lambda session: bool(session.game.document),
     actions={
         **target_grid.actions(_ACT, _targeted, _save),
         "aim-in": _measure_in,

@@ -27,7 +27,7 @@ from explorer.app.captions import situation_words
 from explorer.app.controls import fold, option, switch
 from explorer.app.page import Feature, Page, guarded
 from explorer.app.procedure_tab import with_situation
-from explorer.app.session import Session, opening
+from explorer.app.session import opening
 from explorer.app.tabs import study
 from explorer.app.tabs.study import choice, studied_measure
 from explorer.model.errors import InputError
@@ -42,16 +42,12 @@ from explorer.render.summary import tile
 MOST_FORCES_LISTED = 10
 MOST_PROVED = 100_000  # Forces that the tab offers to try in all.
 CHEAPEST = "The cheapest that helps"
-_FIND = choice("worth.find", "Find", {"best": "Best for a budget", "cheapest": "Cheapest for a target"})
+_FIND = choice("worth.find", "Find", {"best": "Best force", "cheapest": "Cheapest force"})
 _TRIES = Number("Forces to try", 1, MOST_SITUATIONS, name="worth.tries", default=USUAL_TRIES)
 
 
 def _has_forces(procedure: Procedure) -> bool:
     return bool(procedure.ranking and force_inputs(procedure))
-
-
-def _applies(session: Session) -> bool:
-    return any(map(_has_forces, session.game.procedures))
 
 
 def _cost_choice(roster: Roster) -> Choice:
@@ -215,4 +211,4 @@ def _worth_tab(page: Page) -> Markup:
     return with_situation(page, controls, results, key="worth", varied=[declared.name])
 
 
-WORTH = Feature(key="worth", title="What is it worth?", tab=_worth_tab, applies=_applies)
+WORTH = Feature(key="worth", title="What is it worth?", tab=_worth_tab, fits=_has_forces)

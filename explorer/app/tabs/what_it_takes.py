@@ -249,4 +249,4 @@ def _takes_tab(page: Page) -> Markup:
     return with_situation(page, controls, results, key="takes", varied=asked.varied)
 
 
-TAKES = Feature(key="takes", title="What does it take?", tab=_takes_tab, applies=study.rolls_dice)
+TAKES = Feature(key="takes", title="What does it take?", tab=_takes_tab, fits=study.rolls_dice)

@@ -107,4 +107,4 @@ def _matters_tab(page: Page) -> Markup:
     return with_situation(page, controls, results, key="matters", varied=varied)
 
 
-MATTERS = Feature(key="matters", title="What matters", tab=_matters_tab, applies=study.rolls_dice)
+MATTERS = Feature(key="matters", title="What matters", tab=_matters_tab, fits=study.rolls_dice)
