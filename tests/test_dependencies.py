@@ -1,4 +1,6 @@
 import gzip
+import subprocess
+import sys
 from importlib.metadata import requires
 
 import pytest
@@ -29,3 +31,10 @@ def test_plotly_s_script_is_sent_without_its_stylesheet_from_another_host(tmp_pa
     monkeypatch.setattr(assets, "files", lambda package: tmp_path)
     sent = gzip.decompress(assets.packed_script("plotly"))
     assert sent == b'f.href="data:text/css,",u.appendChild(f)'
+
+
+def test_the_dashboard_loads_without_what_a_browser_lacks():
+    code = "import sys, explorer.app.connection; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    lacked = {"ipywidgets", "anywidget", "traitlets", "pandas", "plotly", "nbconvert"}
+    assert lacked.isdisjoint(loaded.split())

@@ -162,7 +162,7 @@ def test_galicia_s_whole_table_is_in_view_and_a_link_names_its_edits(visit, gall
     page.locator("td input").fill("- / R1")
     page.keyboard.press("Enter")
     visitor.settle().click("Unpin")
-    page.wait_for_url("**/*edit=*")
+    page.wait_for_url(re.compile("edit="), timeout=10_000)
     visitor.open(page.url)
     note = page.locator(".rx-edited")
     expect(note).to_contain_text("1 cell edited in Combat Results Table")
