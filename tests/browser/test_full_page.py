@@ -103,8 +103,14 @@ def test_the_workbench_keeps_text_as_text_and_asks_no_host(visit, gallery_file, 
     user.tab("Rules").click("Take over the formulas")
     expect(user.page.locator(".cm-content")).to_contain_text("roll(")
     figures = user.tab("Combat").headlines()
-    passed_on = export(user, "Full page as HTML", tmp_path)
     assert user.errors == []
+
+    # This overflows the browser's stack, which ends Python.
+    deep = f'format = 2\n[procedures.p]\noutcomes = ["x"]\nrules = "x = 1{" + 1" * 10_000}"'
+    upload(user, "open-game", "deep.toml", deep.encode())
+    expect(user.page.locator(".rx-banner")).to_contain_text("too deeply nested", timeout=90_000)
+    assert user.settle().headlines() == figures
+    passed_on = export(user, "Full page as HTML", tmp_path)
 
     assert (
         user.page.evaluate("url => fetch(url, {mode: 'no-cors'}).catch(() => 'refused')", server.url)
@@ -112,12 +118,13 @@ def test_the_workbench_keeps_text_as_text_and_asks_no_host(visit, gallery_file, 
     )
     assert asked == []
     user.leave()
-    user.errors.clear()  # The browser logs the refusal.
+    user.errors.clear()  # The browser logs the overflow and the refusal.
 
-    friend = visit(passed_on.as_uri(), height=500)
+    friend = visit(height=500)
+    friend.page.goto(passed_on.as_uri())
     assert (friend.page.locator(".rx h2").inner_text(), friend.headlines()) == (MARKUP, figures)
     assert friend.page.locator("img").count() == 0
-    expect(friend.tab("Start").field("paste")).to_have_value("")
+    assert friend.page.locator("#foot progress, #foot[data-state=idle]").count() == 1
 
 
 def test_firefox_runs_the_page_from_disk_and_prints_its_aid(browser, galicia_file, tmp_path):

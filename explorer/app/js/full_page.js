@@ -26,7 +26,11 @@ const NOT_KEPT = "This browser will not keep your changes once the tab is closed
 const CANNOT_RUN =
   "This browser cannot run the page, so the controls do nothing. Use a recent Chrome, Edge or Firefox.";
 const CUT_SHORT = "This file was cut short, so the controls do nothing. Get a whole copy of it.";
+const CANNOT_OPEN = "The game in this link is too large or too deeply nested for a browser.";
+const TAKEN_BACK = "Your last change was too large or too deeply nested for a browser, so it was taken back.";
 const STOPPED = "The page has stopped. Reload it: your work is kept in the address.";
+// The page sends these by itself, and would send them again after a reload.
+const OWN_ACTS = ["continue", "resume", "ahead"];
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -73,6 +77,11 @@ function firstView(link) {
   return { html: '<p class="rx-body">Opening…</p>', figures: {}, linked: true };
 }
 
+/** @param {string} words They stay until the user's next action. */
+function dashboardNotice(words) {
+  Object.assign(frame.querySelector(".rx-banner") ?? {}, { textContent: words, hidden: false });
+}
+
 function runDashboard() {
   const foot = pageFoot(byId("foot"), addressOf, store.discard);
   let kept = workToResume();
@@ -83,6 +92,7 @@ function runDashboard() {
   /** @type {string | undefined} */
   let firstFragment;
   let stopped = false;
+  let lastAct = "";
   /** @type {Record<string, (reply: { kind: string }, buffers: BufferSource[]) => void>} */
   const listeners = {};
 
@@ -97,6 +107,23 @@ function runDashboard() {
     stopped = frame.disabled = true;
     foot.say(words, "alarm");
     if (changed || stateIn(location.href)) offerOtherWork();
+  }
+
+  /**
+   * A browser ends Python outright where a server's would raise an error, as when its stack or memory runs out.
+   * The address still holds all that came before, so a reload takes back just that one action.
+   * @param {string} failure
+   */
+  function fail(failure) {
+    const cause = failure.trim().split("\n").at(-1);
+    const isOverflow = /^(RangeError|InternalError|MemoryError)/.test(cause ?? "");
+    if (frame.disabled) stop(`${isOverflow ? CANNOT_OPEN : CANNOT_RUN} (${cause})`);
+    else if (!isOverflow || OWN_ACTS.includes(lastAct)) stop(`${STOPPED} (${cause})`);
+    else {
+      stopped = true;
+      history.replaceState({ ...history.state, takenBack: true }, "");
+      location.reload();
+    }
   }
 
   /** @param {View} fresh */
@@ -118,6 +145,10 @@ function runDashboard() {
     frame.disabled = false;
     if (kept) foot.say(RESUMED, "kept");
     else foot.say(IDLE, "idle");
+    if (history.state?.takenBack) {
+      history.replaceState({ ...history.state, takenBack: false }, "");
+      dashboardNotice(TAKEN_BACK);
+    }
     if (store.all().length) offerOtherWork();
   }
 
@@ -125,7 +156,7 @@ function runDashboard() {
   function hear(report) {
     if (report.progress) foot.progress(report.progress);
     if (report.message) listeners["msg:custom"](JSON.parse(report.message), report.buffers ?? []);
-    if (report.failure) stop(`${frame.disabled ? CANNOT_RUN : STOPPED} (${report.failure.trim().split("\n").at(-1)})`);
+    if (report.failure) fail(report.failure);
     if (!report.view) return;
     if (frame.disabled) goLive();
     view = report.view;
@@ -159,7 +190,10 @@ function runDashboard() {
     // These are answered here, since Python may be starting or busy.
     if (act === "ping") listeners["msg:custom"]({ kind: "pong" }, []);
     else if (LARGE_SCRIPTS.includes(act)) await sendScript(act);
-    else if (worker && !stopped) worker.postMessage({ message: JSON.stringify(message), buffers });
+    else if (worker && !stopped) {
+      lastAct = act;
+      worker.postMessage({ message: JSON.stringify(message), buffers });
+    }
   }
 
   foot.say(STARTING, "starting");
