@@ -8,7 +8,6 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import inf, nan
-from operator import methodcaller
 from typing import Any, NamedTuple
 
 from explorer.language.kinds import NUMBER, NUMERIC, TEXT, TRUTH, Kind, either, in_words, kind_of, sorts
@@ -160,7 +159,7 @@ def _formula(text: str, kinds: Kinds) -> Measure:
     if not calculation.kind <= NUMERIC:
         gives = in_words(calculation.kind)
         raise InputError(f"A measure is a number or a condition, and {text!r:.60} may be {gives}.")
-    return Measure(f"{text}, mean", methodcaller("mean", calculation, calculation.reads), "mean")
+    return Measure(f"{text}, mean", lambda chance: chance.mean(calculation, calculation.reads), "mean")
 
 
 def _read_text(text: str, record: Outcomes, kinds: Kinds) -> Measure:

@@ -134,11 +134,14 @@ class _BrowserHighs:
         began = monotonic()
         solving = solver.solveAside(program, seconds)
         try:
-            while not solving.answer and monotonic() < began + seconds + 5:
-                yield min((monotonic() - began) / seconds, 1)
+            while not solving.done:
+                waited = monotonic() - began
+                # An answer arrives only between the page's actions, so a caller that never pauses gets none.
+                if waited > self.QUICK_SECONDS and not solving.callerPauses:
+                    break
+                yield min(waited / seconds, 1)
         finally:
             solving.stop()
-        # The answer arrives only between the page's actions, so a caller that never pauses gets none.
         return str(solving.answer or solver.solve(program, seconds))
 
 

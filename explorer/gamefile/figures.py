@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from operator import attrgetter, methodcaller
+from operator import attrgetter
 
 from explorer.gamefile.document import (
     FightEntry,
@@ -290,7 +290,7 @@ class Figures:
         if entry.mean in self._rule.kinds:
             measure = mean_of(entry.mean, entry.label, side)
         else:
-            measure = Measure(entry.label, methodcaller("mean", score, score.reads), "mean", side)
+            measure = Measure(entry.label, lambda chance: chance.mean(score, score.reads), "mean", side)
         if self._rule.certain.issuperset(score.reads):
             return measure._replace(style="amount")
         return measure

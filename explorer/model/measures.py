@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from operator import methodcaller
 from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 
 from explorer.model.chance import Chance
@@ -62,7 +61,7 @@ class Ranking(NamedTuple):
 
 def mean_of(outcome: str, label: str, side: Side | None = None) -> Measure:
     """The mean of one outcome."""
-    return Measure(label, methodcaller("field_mean", outcome), "mean", side)
+    return Measure(label, lambda chance: chance.field_mean(outcome), "mean", side)
 
 
 def chance_of(
@@ -73,7 +72,7 @@ def chance_of(
     def holds(outcome: object) -> bool:
         return bool(event(outcome))
 
-    return Measure(label, methodcaller("mean", holds, fields), "chance", side)
+    return Measure(label, lambda chance: chance.mean(holds, fields), "chance", side)
 
 
 def chance_of_value(name: str, declared: Outcome, value: object) -> Measure:

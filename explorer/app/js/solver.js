@@ -70,10 +70,10 @@ export async function loadSolver(parcel) {
  */
 export function solveAside(address, start) {
   const worker = new Worker(address, { type: "module" });
-  const solving = { answer: "", stop: () => worker.terminate() };
-  worker.addEventListener("message", ({ data }) => {
-    solving.answer = data.answer ?? "";
-  });
+  const solving = { done: false, answer: "", callerPauses: false, stop: () => worker.terminate() };
+  worker.addEventListener("message", ({ data }) => Object.assign(solving, { done: true, answer: data.answer ?? "" }));
+  worker.addEventListener("error", () => Object.assign(solving, { done: true }));
+  setTimeout(() => Object.assign(solving, { callerPauses: true }));
   worker.postMessage(start);
   return solving;
 }
