@@ -9,7 +9,17 @@ from math import inf, isnan
 from typing import TYPE_CHECKING, NamedTuple
 
 from explorer.analysis.measuring import Amount, Asked, cell_of, gauge, measure_of, show, show_change
-from explorer.analysis.study import Answer, Inputs, Job, bar_axis, dashed_line, finish, study, written
+from explorer.analysis.study import (
+    Answer,
+    Inputs,
+    Job,
+    bar_axis,
+    dashed_line,
+    finish,
+    study,
+    usable_inputs,
+    written,
+)
 from explorer.model.errors import InputError, Prohibited
 from explorer.model.inputs import ColumnChoice, Input, Number
 from explorer.model.measures import Measure
@@ -285,7 +295,7 @@ def weigh_inputs(procedure: Procedure, situation: Situation, measure: Measure, s
     if not isinstance(base, Fraction):
         raise InputError("The attacker loses nothing here, so there is no loss ratio. Pick another measure.")
 
-    inputs = list(procedure.inputs.with_parts.values())
+    inputs = list(usable_inputs(procedure, situation).values())
     swings = []
     for done, declared in enumerate(inputs):
         effects = []

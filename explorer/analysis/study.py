@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from explorer.gamefile.game import Game
 from explorer.model.errors import InputError, LimitError
 from explorer.model.force import NO_UNITS
-from explorer.model.force_inputs import ForceInput, OrderInput
+from explorer.model.force_inputs import ForceInput, OrderInput, UnitCount
 from explorer.model.inputs import ColumnChoice, Form, Input, Number, PathInput
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation, Value
@@ -173,6 +173,17 @@ def offered_values(declared: Input) -> Sequence[Value]:
     if isinstance(declared, ColumnChoice):
         return values[1:]
     return values
+
+
+def usable_inputs(procedure: Procedure, situation: Situation) -> dict[str, Input]:
+    """Every input and every unit's count, but for those of counters that another force holds."""
+    usable = dict(procedure.inputs.with_parts)
+    counts = [count for count in usable.values() if isinstance(count, UnitCount) and count.force.named]
+    held = {(count.force.table, count.label) for count in counts if count.value_in(situation)}
+    for count in counts:
+        if (count.force.table, count.label) in held and not count.value_in(situation):
+            del usable[count.name]
+    return usable
 
 
 def checked_axes(procedure: Procedure, axes: Inputs) -> Axes:

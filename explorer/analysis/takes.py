@@ -12,10 +12,9 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, product
 from math import floor, isnan
-from operator import gt, lt
 from typing import TYPE_CHECKING, NamedTuple
 
-from explorer.analysis.measuring import Amount, Asked, cell_of, gauge, measure_of, read_number, show
+from explorer.analysis.measuring import Amount, Asked, cell_of, gauge, measure_of, offered, read_number, show
 from explorer.analysis.study import (
     Answer,
     Axes,
@@ -30,6 +29,7 @@ from explorer.analysis.study import (
     held_and_varied,
     offered_values,
     study,
+    usable_inputs,
     written,
 )
 from explorer.analysis.sweeps import Row, Sweep, run_sweep
@@ -51,6 +51,8 @@ Allowed = str | Iterable[str] | Mapping[str, Iterable[object]]
 
 MOST_WAYS = 15
 MOST_DRAWN = 200
+MOST_PROSPECTS = 6
+CLEAR_RISE = Fraction(1, 10)  # Of what a chance falls short of 1, and of a mean itself.
 # Those most often asked for come first.
 _USUAL_PERCENTS = (80, 90, 75, 50, 70, 60, 95, 40, 30, 25, 20, 10, 99, 5, 1)
 
@@ -117,13 +119,16 @@ def what_it_takes_figure(
 def _ways(procedure: Procedure, target: Target, allow: Allowed, inputs: Inputs) -> Ways:
     if not isinstance(allow, Iterable):
         raise InputError(f'allow takes the inputs that may change, such as ["attack"], not {allow!r:.60}.')
+    situation = procedure.inputs.fill(inputs)
     if isinstance(allow, str):
         allow = [allow]
     if not isinstance(allow, Mapping):
         named = [procedure.inputs[name] for name in allow]
-        varied = [part for declared in named for part in declared.parts() or [declared]]
+        usable = usable_inputs(procedure, situation)
+        varied = []
+        for declared in named:
+            varied += [part for part in declared.parts() if part.name in usable] or [declared]
         allow = {declared.name: offered_values(declared) for declared in varied}
-    situation = procedure.inputs.fill(inputs)
     return finish(find_ways(procedure, situation, target, checked_axes(procedure, allow)))
 
 
@@ -422,7 +427,7 @@ class Prospect(NamedTuple):
         situation = released(procedure, situation, [strength.name])
         now = strength.accept(strength.value_in(situation))
         if now >= strength.high:
-            now = (strength.low + strength.high) // 2
+            return cls(None)
         more = min(now + max(abs(now), 3), strength.high)
         try:
             before = procedure.chance(strength.set_in(situation, now))
@@ -440,26 +445,40 @@ class Prospect(NamedTuple):
         return Fraction(0), Fraction(0)
 
     def likeliest_asked(self, named: Mapping[str, Measure]) -> dict[str, Measure]:
-        """The first measure that strength raises, or else the first that it lowers, under its name."""
-        for is_moved in (lt, gt):
-            for name, measure in named.items():
-                if is_moved(*self._move(measure)):
-                    return {name: measure}
-        return {}
+        """Under its name, the first measure that strength clearly raises; or else the first that it moves."""
+        moved: dict[str, Measure] = {}
+        for name, measure in named.items():
+            before, after = self._move(measure)
+            scale = 1 - before if measure.style == "chance" else abs(before)
+            if after - before > CLEAR_RISE * scale:
+                return {name: measure}
+            if after != before and not moved:
+                moved = {name: measure}
+        return moved
 
     def target(self, measure: Measure) -> Target:
         """A round level that the situation misses, and that more strength reaches."""
         before, after = self._move(measure)
         at_most = after < before
+        levels = _round_levels(before, after)
         if measure.style == "chance":
-            levels = [Fraction(100 - percent if at_most else percent, 100) for percent in _USUAL_PERCENTS]
-        else:
-            levels = _round_levels(before, after)
+            usual = [Fraction(100 - percent if at_most else percent, 100) for percent in _USUAL_PERCENTS]
+            levels = usual + levels
         for level in levels:
             target = Target(measure, level, at_most)
             if target.met(after) and not target.met(before):
                 return target
         return Target(measure, levels[0], at_most)
+
+
+def first_that_counts(procedure: Procedure, situation: Situation, strengths: Sequence[Input]) -> Input:
+    """The first of some numbers that moves any measure; or else just the first."""
+    named = offered(procedure.outcome, procedure.headlines)
+    usable = usable_inputs(procedure, situation)
+    for strength in [strength for strength in strengths if strength.name in usable][:MOST_PROSPECTS]:
+        if Prospect.of(procedure, situation, strength).likeliest_asked(named):
+            return strength
+    return strengths[0]
 
 
 def _round_levels(before: Fraction, after: Fraction) -> list[Fraction]:

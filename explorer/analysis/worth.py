@@ -22,6 +22,7 @@ from explorer.analysis.study import (
     dashed_line,
     finish,
     study,
+    usable_inputs,
     written,
 )
 from explorer.analysis.takes import Target, read_target
@@ -245,11 +246,8 @@ def cost_column(roster: Roster) -> str:
 
 def free_units(procedure: Procedure, situation: Situation, declared: ForceInput) -> list[str]:
     """The units that a force could have. A counter cannot be in two forces at once."""
-    taken = set()
-    for other in force_inputs(procedure).values():
-        if declared.named and other.name != declared.name and other.table == declared.table:
-            taken |= {stack.row for stack in other.value_in(situation).stacks}
-    return [unit for row, unit in enumerate(declared.roster.names) if row not in taken]
+    usable = usable_inputs(procedure, situation)
+    return [count.label for count in declared.parts() if count.name in usable]
 
 
 class Purchase(NamedTuple):

@@ -204,6 +204,9 @@ def test_a_counter_is_bought_once_and_never_from_the_enemy():
     frame = analysis.best_force(COUNTERS, "hex_taken", "attackers", 100, cost="Steps")
     assert len(frame) == 7
     assert not frame["force"].str.contains("Rifles|Guards").any()
+    moved = set(analysis.what_matters(COUNTERS, "hex_taken")["input"])
+    assert {"attackers.7th_armoured", "defenders.1st_guards"} <= moved
+    assert "attackers.1st_guards" not in moved
 
 
 def test_a_long_search_prints_its_progress(monkeypatch, capsys):
@@ -290,4 +293,4 @@ def test_a_formula_is_typed_on_a_tab_and_a_mistake_in_it_is_kept():
 def test_every_tab_takes_counters(key):
     tab = Tab(f"v=1&tab={key}", COUNTERS)
     assert tab.texts("rx-alert") == []
-    assert tab.texts("rx-table")
+    assert tab.page.xpath("//*[@class='rx-results rx-stack']//table | //*[@data-figure]")

@@ -10,6 +10,7 @@ from explorer.app.page import Page
 from explorer.app.session import Action
 from explorer.app.tabs.sweep import SWEEP
 from explorer.gamefile.game import as_game
+from explorer.gamefile.shipped import STARTERS
 from explorer.games import custoza, galicia
 from tests.analysis.test_fights import mending
 from tests.app.test_dashboard import dashboard
@@ -120,12 +121,12 @@ def test_an_endless_fight_shows_no_invented_figure():
     assert not [each for each in tab.texts("rx-alert") if "went wrong" in each]
 
 
-@pytest.mark.parametrize("name", ["galicia", "korsun", "custoza", "close_combat"])
+@pytest.mark.parametrize("name", ["galicia", "korsun", "custoza", "close_combat", *STARTERS])
 def test_what_it_takes_opens_on_a_target_that_is_missed_and_can_be_reached(name):
     tab = Tab("", explorer.open_game(name)).act("tab", "", "takes")
     asked, verdict = tab.texts("rx-asked") + tab.texts("rx-verdict")
     assert asked.startswith("What does it take for “")
-    assert verdict.startswith("It takes 1 change")
+    assert verdict.startswith("It takes 1 change"), asked
     assert tab.figures()[0].isdigit()
 
 

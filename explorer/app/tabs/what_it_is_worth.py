@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from explorer.analysis.measuring import offered, show, show_change
 from explorer.analysis.study import MOST_SITUATIONS, Job, written
-from explorer.analysis.takes import Prospect, Target
+from explorer.analysis.takes import Prospect, Target, first_that_counts
 from explorer.analysis.worth import (
     USUAL_TRIES,
     Forces,
@@ -172,7 +172,8 @@ def _worth_tab(page: Page) -> Markup:
     which = choice("worth.force", "Force", {name: declared.title for name, declared in forces.items()})
     declared = forces[page.option(which)]
     situation = released(procedure, page.session.situation, [declared.name])
-    prospect = Prospect.of(procedure, opening(procedure), declared.chief_count())
+    count = first_that_counts(procedure, opening(procedure), [declared.chief_count(), *declared.parts()])
+    prospect = Prospect.of(procedure, opening(procedure), count)
     named = offered(procedure.outcome, procedure.headlines)
     picked = studied_measure(page, first=prospect.likeliest_asked(named))
     usual = prospect.target(picked.measure)

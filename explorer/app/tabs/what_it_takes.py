@@ -7,9 +7,19 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from explorer.analysis.measuring import offered
-from explorer.analysis.study import MOST_SITUATIONS, Axes, offered_values, written
+from explorer.analysis.study import MOST_SITUATIONS, Axes, offered_values, usable_inputs, written
 from explorer.analysis.sweeps import run_sweep
-from explorer.analysis.takes import MOST_WAYS, Least, Prospect, Run, Target, Way, Ways, find_ways
+from explorer.analysis.takes import (
+    MOST_WAYS,
+    Least,
+    Prospect,
+    Run,
+    Target,
+    Way,
+    Ways,
+    find_ways,
+    first_that_counts,
+)
 from explorer.app.captions import situation_words
 from explorer.app.controls import option
 from explorer.app.page import Feature, Page, guarded
@@ -60,9 +70,10 @@ def _verdict(ways: Ways) -> str:
     return "It cannot be reached: none of these situations gives a figure."
 
 
-def _tick_boxes(procedure: Procedure) -> dict[str, Flag]:
-    """One for each input. At first the attacker's own are ticked, as far as a quick search allows."""
-    variables = study.variables(procedure).values()
+def _tick_boxes(procedure: Procedure, situation: Situation, strength: Input | None) -> dict[str, Flag]:
+    """One for each input. At first the strength and the attacker's own are ticked, while a search is quick."""
+    usable = usable_inputs(procedure, situation)
+    variables = [declared for name, declared in study.variables(procedure).items() if name in usable]
     inputs = [declared for declared in variables if not isinstance(declared, ColumnChoice)]
     has_sides = any(declared.group.side for declared in inputs)
     boxes = {}
@@ -73,6 +84,7 @@ def _tick_boxes(procedure: Procedure) -> dict[str, Flag]:
         else:
             is_own = isinstance(declared, Flag) or not has_sides
         with_it = situations * len(offered_values(declared))
+        is_own = is_own or declared is strength
         is_ticked = is_own and not (declared.rare or declared.ruling) and with_it <= QUICK_SEARCH
         if is_ticked:
             situations = with_it
@@ -218,10 +230,11 @@ def _takes_tab(page: Page) -> Markup:
     about = study.subject(page)
     procedure = page.session.procedure
     numbers = {name: procedure.inputs[name].short_title for name in study.strengths(procedure)}
-    strength = None
+    usual = strength = None
     strength_controls = []
     if numbers:
-        which = choice("takes.least", "Find the least", numbers)
+        usual = first_that_counts(procedure, opening(procedure), [procedure.inputs[name] for name in numbers])
+        which = choice("takes.least", "Find the least", numbers, usual.name)
         strength = procedure.inputs[page.option(which)]
         strength_controls.append(option(page, which))
     if page.option(_FURTHER):
@@ -232,7 +245,7 @@ def _takes_tab(page: Page) -> Markup:
     named = offered(procedure.outcome, procedure.headlines)
     picked = studied_measure(page, first=prospect.likeliest_asked(named))
     target, target_controls = study.pick_target(page, "takes", prospect.target(picked.measure))
-    boxes = _tick_boxes(procedure)
+    boxes = _tick_boxes(procedure, page.session.situation, usual)
     allowed = [name for name, box in boxes.items() if page.option(box)]
     asked = _Question(page, picked, target, strength, allowed)
     page.exports.situation = asked.situation
