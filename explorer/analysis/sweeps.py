@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from math import nan, prod
 from operator import itemgetter, sub
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -300,18 +300,17 @@ def _row_less(ours: Row, theirs: Row) -> Row:
     return tuple(map(sub, ours, theirs))
 
 
-def _distinct_cells(rows: Iterable[Row], width: int, exact: bool) -> list[list[object]]:
+def _distinct_cells(rows: Collection[Row], width: int, exact: bool) -> list[list[object]]:
     """Many rows hold the very same figures, each of which is converted once."""
-    converted: dict[int, object] = {}
+    amounts = list(chain.from_iterable(row for row in rows if not isinstance(row, str)))
+    distinct = dict(zip(map(id, amounts), amounts, strict=True))
+    converted = {key: cell_of(amount, exact) for key, amount in distinct.items()}
     cells: list[list[object]] = []
     for row in rows:
         if isinstance(row, str):
             cells.append([*[nan] * width, row])
-            continue
-        for amount in row:
-            if id(amount) not in converted:
-                converted[id(amount)] = cell_of(amount, exact)
-        cells.append([*map(converted.__getitem__, map(id, row)), None])
+        else:
+            cells.append([*map(converted.__getitem__, map(id, row)), None])
     return cells
 
 

@@ -66,7 +66,6 @@ RULES = {
     "long list": ("x = max([" + "1, " * 10_000 + "])", "200 items"),
     "endless": ("x = 0\nwhile True: x += 1", "1,000 turns"),
     "long range": ("x = 0\nfor _ in range(999999999999): x += 1", "1,000 turns"),
-    "exploding die": ("x = 0\nwhile roll('d6') == 6: x += 1", "1,000 turns"),
     "spinning fractions": (spinning("x = a / 7 + b / 11 - x / 1"), "steps of work"),
     "spinning a list": (spinning("x = max(many) + (-1 in many)", LONG_LIST), "steps of work"),
     "long total": ("x = 0\nfor _ in range(999): x += roll('d100')", "steps of work"),

@@ -68,3 +68,8 @@ def test_a_stage_that_takes_most_of_the_limit_loses_no_state():
         "x = h / 3 / 5 / 7 / 9 > 0 if h > 1000 else a > 380"
     )
     assert procedure_with(rule)().distribution("x") == {False: Fraction(9, 10), True: Fraction(1, 10)}
+
+
+def test_an_exploding_die_is_followed_and_not_refused():
+    procedure = procedure_with("x = 0\nwhile roll('d6') == 6: x += 1")
+    assert procedure().mean("x") == pytest.approx(1 / 5)
