@@ -28,11 +28,12 @@ NAMES |= {"galicia": galicia, "custoza": custoza, "close_combat": close_combat, 
 METHODS = {
     explorer.Chance: "map then fractions mean",
     Result: "distribution mean frame figures table next_column",
+    Fight: "chance measure distribution by_round",
     Game: "procedure edited",
     Reading: "game",
     Figures: "frame",
     **dict.fromkeys((Procedure, Draft, Proposal), ""),
-    **dict.fromkeys((Explorer, Fight, Handful, Deck, OwnTable, Comparison)),
+    **dict.fromkeys((Explorer, Handful, Deck, OwnTable, Comparison)),
 }
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from explorer.gamefile.controls import Controls
 from explorer.gamefile.document import FightEntry, FirstStrikeEntry
@@ -11,7 +10,7 @@ from explorer.language.procedure import FormulaProcedure
 from explorer.language.scope import Components
 from explorer.model.carry import CarryOver, Damage, FirstStrike
 from explorer.model.errors import InputError
-from explorer.model.record import Situation
+from explorer.model.record import Record, Situation
 from explorer.model.sides import DEFENDER
 
 
@@ -32,13 +31,13 @@ def _first_strike(
     wanted = scope.formula(entry.when)
     formulas = {name: scope.formula(text) for name, text in entry.inputs.items()}
 
-    def inputs(situation: Situation, terms: Any) -> dict[str, object] | None:
+    def inputs(situation: Situation, terms: Record) -> dict[str, object] | None:
         given = (*situation, *terms)
         if not wanted.holds(given):
             return None
         return {name: formula.value(given) for name, formula in formulas.items()}
 
-    def damage(outcome: Any, situation: Situation, terms: Any, retreat_ends: bool) -> Damage:
+    def damage(outcome: Record, situation: Situation, terms: Record, retreat_ends: bool) -> Damage:
         return harming.damage(outcome, (*situation, *terms), retreat_ends)
 
     return FirstStrike(procedure, inputs, damage)
@@ -50,7 +49,10 @@ class Fighting:
     def __init__(
         self, entry: FightEntry, key: str, components: Components, inputs: Kinds, outcomes: Kinds
     ) -> None:
-        self._entry, self._key, self._components, self._outcomes = entry, key, components, outcomes
+        self._entry = entry
+        self._key = key
+        self._components = components
+        self._outcomes = outcomes
         self._where = f"{key}, fight"
         self._terms = Controls(entry.inputs, self._where, components, {})
         for name in self._terms.kinds.keys() & {*inputs, "left", "size"}:
@@ -58,7 +60,10 @@ class Fighting:
         self._given = {**inputs, **self._terms.kinds}
 
     def carry_over(self, procedures: Mapping[str, FormulaProcedure]) -> CarryOver:
-        entry, strike, rulings = self._entry, self._entry.first_strike, self._components.rulings
+        """The fight, which may open with a strike by any of the game's procedures."""
+        entry = self._entry
+        strike = entry.first_strike
+        rulings = self._components.rulings
         try:
             check_known("ruling", [entry.ruling] if entry.ruling else [], rulings)
             check_known("procedure", [strike.procedure] if strike else [], procedures)

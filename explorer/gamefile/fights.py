@@ -1,12 +1,12 @@
 """A fight's plan made into a carry-over. Rules in formulas and in Python both come through here."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from math import floor
 from numbers import Real
 from operator import index, itemgetter
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple, cast
 
 from explorer.gamefile.document import FightEntry, HarmEntry, SideEntry
 from explorer.language.kinds import NOTHING, WHOLE, Kind
@@ -16,7 +16,7 @@ from explorer.model.carry import CarryOver, Combatant, Damage, Sharing, in_propo
 from explorer.model.errors import InputError, unknown
 from explorer.model.inputs import Choice, ColumnChoice, Input, Number
 from explorer.model.notation import in_words, yes_or_no
-from explorer.model.record import Situation
+from explorer.model.record import Record, Situation
 from explorer.model.sides import ATTACKER, DEFENDER, SIDES, Side, side_of
 from explorer.model.working import Ruling
 
@@ -41,6 +41,8 @@ class Harm:
 
 @dataclass(frozen=True)
 class SidePlan:
+    """What one side's losses come off, and what else they change."""
+
     size: str
     wears: tuple[str, ...]
     next: str
@@ -175,9 +177,11 @@ class Formula(NamedTuple):
         value = self.value(values)
         if isinstance(value, Real) and not value % 1:
             return index(floor(value))
-        shown, advice = str(value), "Round it up or down."
+        shown = str(value)
+        advice = "Round it up or down."
         if not isinstance(value, Real):
-            shown, advice = repr(shown), "Make it a number with no quotes, such as 1, or 0 for none."
+            shown = repr(shown)
+            advice = "Make it a number with no quotes, such as 1, or 0 for none."
         raise InputError(
             f"{self.place}: a fight takes losses and forces in whole numbers, not {shown}, "
             f"which {self.text} gives. {advice}"
@@ -260,18 +264,19 @@ class _Force:
         self._next_lines = next_lines
         self._harming = Harming(plan.harm, scope.outcomes, scope)
 
-    def combatant(self, situation: Situation, terms: Any) -> Combatant:
-        plan, harming = self.plan, self._harming
+    def combatant(self, situation: Situation, terms: Record) -> Combatant:
+        plan = self.plan
+        harming = self._harming
         given = (*situation, *terms)
         size = self.size.amount(given)
 
-        def inputs(left: int, carried: Values) -> dict[str, object]:
+        def inputs(left: int, carried: Hashable) -> dict[str, object]:
             worn: dict[str, object] = {}
             for name in plan.wears:
                 worn[name] = in_proportion(getattr(situation, name), left, size)
             if self.size_is_input:
                 worn[plan.size] = left
-            worn.update(zip(plan.harm.carries, carried, strict=True))
+            worn.update(zip(plan.harm.carries, cast(Values, carried), strict=True))
             if self._next_lines:
                 values = self._next_lines((*given, left, size))
                 worn.update(zip(self._next_lines.gives, values, strict=True))
@@ -315,7 +320,9 @@ class Carrying:
     """A procedure's fight, from its names and from whatever `entry` says instead."""
 
     def __init__(self, entry: FightEntry, scope: Scope, in_python: bool = False) -> None:
-        self._entry, self._scope, self._in_python = entry, scope, in_python
+        self._entry = entry
+        self._scope = scope
+        self._in_python = in_python
         lines = {side: scope.next_lines(side, entry.side(side).next) for side in SIDES}
         set_by_next = [name for calculation in lines.values() if calculation for name in calculation.gives]
         try:
@@ -336,14 +343,15 @@ class Carrying:
             advice = f"Say which: @explorer.procedure(forces={forces})."
         return f"The {side}'s losses could come off {HEADCOUNT[side]} or off {STEPS[side]}. {advice}"
 
-    def _combatants(self, situation: Situation, terms: Any) -> tuple[Combatant, Combatant]:
+    def _combatants(self, situation: Situation, terms: Record) -> tuple[Combatant, Combatant]:
         if self._side_in_doubt:
             raise InputError(self._doubt(self._side_in_doubt))
         attacker, defender = self._forces[ATTACKER], self._forces[DEFENDER]
         return attacker.combatant(situation, terms), defender.combatant(situation, terms)
 
     def carry_over(self) -> CarryOver:
-        entry, inputs = self._entry, self._scope.inputs
+        entry = self._entry
+        inputs = self._scope.inputs
         why = "It follows from the names in the rule."
         if entry != FightEntry():
             why = "It follows from the rule's names and its settings for a fight."

@@ -17,7 +17,7 @@ from explorer.language.emit import Function
 from explorer.language.kinds import Kind
 from explorer.language.lights import lit_cells
 from explorer.language.rule import Group, Rule
-from explorer.language.run import Givens
+from explorer.language.run import Budget, Givens, carry_through
 from explorer.language.tracing import Tracer
 from explorer.language.watchers import Tally, Watcher
 from explorer.language.wording import Said
@@ -302,6 +302,24 @@ class FormulaProcedure(Procedure):
     def call(self, inputs: Sequence[str], outcomes: Sequence[str]) -> Call:
         """What carries this procedure out from within another."""
         return Call(self.rule, self.inputs, list(self.tables), inputs, outcomes)
+
+    @property
+    def wants_exact(self) -> bool | None:
+        assert isinstance(self.roll, Roller)
+        return self.roll.exact
+
+    def rough_shares(
+        self, assessment: Hashable, only: tuple[str, ...], negligible: float
+    ) -> Mapping[tuple[object, ...], float] | None:
+        if not self.rule.solver or self.rule.has_armies or not _has_all_meanings(self.tables):
+            return None
+        budget = Budget(exact=False, negligible=negligible)
+        stages = self.rule.version(only).stages
+        try:
+            shares, _ = carry_through(stages, {(): 1}, 1, cast(Givens, assessment), self.tables, budget)
+        except LimitError:
+            return None
+        return shares
 
     def exact(self) -> Procedure:
         return replace(self, roll=Roller(self.rule, self.outcome, exact=True))

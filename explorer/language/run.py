@@ -31,11 +31,15 @@ class Budget:
     Args:
         exact: True keeps to fractions, and False starts in floats. None rounds once the work is `quick`
             steps or more, or cannot be exact.
+        negligible: In floats, a `while` is dropped once it has less than this chance of going on.
     """
 
-    __slots__ = ("_memory", "_rounds_below", "left", "may_round", "most", "rounded")
+    __slots__ = ("_memory", "_rounds_below", "left", "may_round", "most", "negligible", "rounded")
 
-    def __init__(self, most: int = MOST_WORK, *, exact: bool | None = True, quick: int = 0) -> None:
+    def __init__(
+        self, most: int = MOST_WORK, *, exact: bool | None = True, quick: int = 0, negligible: float = 0
+    ) -> None:
+        self.negligible = negligible
         self.most = most
         self.left = most
         self.may_round = not exact
@@ -214,6 +218,9 @@ def carry_through(
             waiting[position] = {}
             throws_of, carry, roll, loop, size = stages[position]
             if loop and loop.turn is not None:
+                if budget.negligible and any(waiting) and sum(states.values()) < budget.negligible:
+                    position += 1
+                    continue
                 _check_can_end(loop, states, earlier_turns)
             elif loop and loop.turns_left is not None and not watcher:
                 states, waiting[position] = _furthest_from_done(states, loop.turns_left)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from explorer.model.inputs import Form
+from explorer.model.record import Record, Situation, record_type
 from explorer.model.table import Tables
 from explorer.model.working import Ruling
 
@@ -28,8 +29,10 @@ class Combatant(NamedTuple):
     """One side as it enters a fight."""
 
     size: int  # The side is gone when its losses reach this.
-    inputs: Callable[[int, Any], Mapping[str, object]]  # Its inputs, given what is left and its condition.
-    damage: Callable[[Any, bool], Damage]  # From a round's outcome, and whether a retreat matters.
+    inputs: Callable[
+        [int, Hashable], Mapping[str, object]
+    ]  # Its inputs, given what is left and its condition.
+    damage: Callable[[Record, bool], Damage]  # From a round's outcome, and whether a retreat matters.
     condition: Hashable = None
     # The outcomes that `damage` reads; and those that it reads only to tell a retreat.
     reads: tuple[str, ...] = ()
@@ -40,9 +43,9 @@ class FirstStrike(NamedTuple):
     """Another procedure that strikes the defender once, before the first round."""
 
     procedure: Procedure
-    inputs: Callable[[Any, Any], Mapping[str, object] | None]  # From the situation and terms; None skips it.
+    inputs: Callable[[Situation, Record], Mapping[str, object] | None]  # Given the terms too. None skips it.
     # From its outcome, the situation, the terms, and whether a retreat matters.
-    damage: Callable[[Any, Any, Any, bool], Damage]
+    damage: Callable[[Record, Situation, Record, bool], Damage]
 
 
 class Sharing(NamedTuple):
@@ -54,25 +57,28 @@ class Sharing(NamedTuple):
     same_column: bool = False  # Nothing that is shared has a say in the column.
 
 
-class NoTerms(NamedTuple):
-    pass
+NO_TERMS = record_type("NoTerms", {})
 
 
 @dataclass(frozen=True, eq=False)
 class CarryOver:
+    """All that a fight needs of a procedure, besides its rule."""
+
     ruling: Ruling
     unit: str  # What a force's size counts, in the plural.
-    forces: Callable[[Any, Any], tuple[Combatant, Combatant]]  # Both sides, from the situation and terms.
+    forces: Callable[[Situation, Record], tuple[Combatant, Combatant]]  # Both sides, given the terms too.
     sharing: Sharing
     sized_by_terms: bool = False  # The rule alone does not say how much a side can lose.
-    terms: type[Any] = NoTerms  # A NamedTuple of inputs: what the chart leaves for the user to say.
+    terms: type[Record] = NO_TERMS  # A NamedTuple of inputs: what the chart leaves for the user to say.
     first_strike: FirstStrike | None = None
 
     @cached_property
     def inputs(self) -> Form:
+        """Its terms, by name."""
         return Form(self.terms, {})
 
     def with_tables(self, tables: Tables) -> CarryOver:
+        """The same, with its first strike over other tables."""
         if not self.first_strike:
             return self
         edited = self.first_strike.procedure.with_tables(tables)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -141,6 +141,20 @@ class Procedure:
     def policy(self, result: Result) -> list[Policy]:
         """How each of a result's choices is best made."""
         return []
+
+    @property
+    def wants_exact(self) -> bool | None:
+        """True if it came of `exact`, False if of `rounded`, and None if it is exact while that is quick."""
+        return None
+
+    def rough_shares(
+        self, assessment: Hashable, only: tuple[str, ...], negligible: float
+    ) -> Mapping[tuple[object, ...], float] | None:
+        """Some outcomes in floats, less the last turns of a loop once they have a negligible chance.
+
+        None where that would be no quicker than its `roll`.
+        """
+        return None
 
     def exact(self) -> Procedure:
         """The same procedure, which gives fractions however long they are, or else refuses.

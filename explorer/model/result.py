@@ -103,7 +103,7 @@ class Result:
         else:
             in_order = sorted(shares, key=lambda values: list(map(rank, values, orders)))
         if self.rounded:
-            return {key: _as_float(shares[key]) for key in in_order}
+            return {key: as_float(shares[key]) for key in in_order}
         return {key: shares[key] for key in in_order}
 
     def order_of(self, outcome: str) -> list[object]:
@@ -144,7 +144,7 @@ class Result:
         if not all(isinstance(value, int | Fraction) for value in values):
             raise InputError(f"{outcome} is not a number, so it has no mean. Try distribution({outcome!r}).")
         mean = self.chance.field_mean(outcome)
-        return _as_float(mean) if self.rounded else mean
+        return as_float(mean) if self.rounded else mean
 
     def rounds(self) -> Rounds | None:
         """How many turns the rule's first `while` loop takes: their `mean`, and the `chance` of each number.
@@ -274,8 +274,8 @@ class Result:
         return printout(self)
 
 
-def _as_float(value: Fraction) -> float:
-    """What is short of 1 stays so."""
+def as_float(value: Fraction) -> float:
+    """A rounded figure as it is given out. What is short of 1 stays so."""
     if value < 1:
         return min(float(value), nextafter(1, 0))
     return float(value)

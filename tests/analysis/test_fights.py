@@ -10,8 +10,9 @@ import pytest
 
 import explorer
 from explorer import Chance, ExplorerError, Prohibited, analysis, certain, dice
-from explorer.analysis import fight_chain, fights
+from explorer.analysis import fight_chain, fight_solving
 from explorer.games import close_combat, custoza, galicia, korsun
+from explorer.language.solver import chain
 from tests.analysis.rules import Losses, risk, ruin
 from tests.shared import SHARED, needs_shared
 
@@ -408,15 +409,41 @@ def test_limits(monkeypatch):
     with pytest.raises(ExplorerError, match="limit of 500 states"):
         explorer.fight(hydra)
     assert explorer.fight(hydra, rounds=3).chance("attacker") == Fraction(5, 8)
-    monkeypatch.setattr(fights, "MOST_MOVES", 10)
+    monkeypatch.setattr(fight_solving, "MOST_MOVES", 10)
     with pytest.raises(ExplorerError, match="limit of 10 moves"):
         explorer.fight(hydra, rounds=20)
-    monkeypatch.setattr(fight_chain, "MOST_CYCLE_WORK", 10_000)
-    with pytest.raises(ExplorerError, match="return to earlier states"):
-        explorer.fight(ruin, attackers=20, defenders=20)
-    monkeypatch.setattr(fight_chain, "MOST_BITS_EACH", 64)
+
+
+def test_a_fight_that_is_too_long_for_fractions_is_rounded(monkeypatch):
+    fights = [
+        lambda: explorer.fight(ruin, attackers=20, defenders=20),
+        lambda: explorer.fight(risk, attackers=15, defenders=15),
+    ]
+    exact = [fight() for fight in fights]
+    monkeypatch.setattr(chain, "MOST_CYCLE_WORK", 10_000)
+    monkeypatch.setattr(chain, "MOST_BITS_EACH", 64)
+    for fight, whole in zip(fights, exact, strict=True):
+        rounded = fight()
+        assert rounded.rounded and not whole.rounded and "Rounded" in repr(rounded)
+        assert rounded.distribution() == pytest.approx(whole.distribution(), abs=1e-12)
+        assert rounded.mean_rounds == pytest.approx(whole.mean_rounds)
     with pytest.raises(ExplorerError, match="too long"):
-        explorer.fight(risk, attackers=15, defenders=15)
+        explorer.fight(close_combat.assault.exact(), attacker_steps=9, defender_steps=9, retreat_ends=False)
+
+
+def test_a_rounded_fight_drops_only_what_is_negligible_of_its_rounds():
+    inputs = {"attacker_steps": 22, "defender_steps": 20, "retreat_ends": False}
+    exact = explorer.fight(close_combat.assault, **inputs)
+    rounded = explorer.fight(close_combat.assault.rounded(), **inputs)
+    chances = rounded.distribution()
+    assert all(
+        abs(chances.get(ending, 0) - chance) < 1e-10 for ending, chance in exact.distribution().items()
+    )
+    inputs |= {"attacker_steps": 6, "defender_steps": 5}
+    exact, rounded = (
+        explorer.fight(rule, **inputs) for rule in (close_combat.assault, close_combat.assault.rounded())
+    )
+    assert rounded.by_round().to_numpy() == pytest.approx(exact.by_round().to_numpy(), abs=1e-10)
 
 
 @pytest.mark.parametrize(
