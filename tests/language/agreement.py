@@ -13,7 +13,10 @@ from tests.language.replay import Forbidden, replay
 def situations(procedure, count, seed=0):
     """The default situation, and then random ones."""
     choose = Random(seed).choice
-    others = ({name: choose(each.values()) for name, each in procedure.inputs.items()} for _ in range(count))
+    others = (
+        {name: choose(each.values() or [each.default]) for name, each in procedure.inputs.items()}
+        for _ in range(count)
+    )
     return [{}, *others]
 
 
