@@ -6,7 +6,11 @@ from explorer.gamefile.files import parse_game
 from tests.language.hostile import lines
 from tests.language.sandbox import file_with
 
-INPUTS = 'a = { force = "u", default = "900 u0" }\nb = { force = "u", default = "150 u0" }\nall = { force = "u", default = "ALL" }'
+INPUTS = """
+a = { force = "u", default = "900 u0" }
+b = { force = "u", default = "150 u0" }
+all = { force = "u", default = "ALL" }
+"""
 ROSTER = '[tables.u]\ngrid = """\nUnit|Attack|Steps\n' + lines("u$|3|1", 2) + '"""'
 LONG_ROSTER = '[tables.u]\ngrid = """\nUnit|Attack|Steps\n' + lines("u$|3|100", 200) + '"""'
 ROUND = '    h, k = hits(p, "d6", at_most={}), hits(q, "d6", at_most=1)\n    p, q = lose(p, k), lose(q, h)\n'
@@ -16,7 +20,11 @@ CALLS = (
 
 RULES = {
     "huge battle": ("p, q = a, a\nwhile p and q:\n" + ROUND.format(1) + "x = count(p)", "past the limit"),
-    "no two sides": ("p, q = b, b\nwhile p and q:\n" + ROUND.format("1 + (count(q) > 5)") + "x = 1", "limit"),
+    "no two sides": (
+        'p, q, x = b, b, 1\nwhile p and q:\n    h = hits(p, "d6", at_most=1)\n'
+        '    p, q = lose(p, h + hits(q, "d6", at_most=1)), lose(q, h)',
+        "past the limit",
+    ),
     "many rounds": (
         "p, q, x = b, b, 0\nwhile p and q:\n    x += 1\n" + ROUND.format(1).replace("d6", "d100"),
         "past the limit",

@@ -10,8 +10,10 @@ from explorer import ExplorerError, Prohibited
 from explorer.gamefile.files import parse_game
 from explorer.model.errors import LimitError, NoMeaningError
 from explorer.model.measures import percent
+from tests.armies import hostile
 from tests.armies.opening import game
-from tests.language.sandbox import COMPONENTS, file_with
+from tests.capped import capped
+from tests.language.sandbox import COMPONENTS, file_with, procedure_with
 
 INPUTS = """
 ours = { force = "units", default = "2 foot, ship" }
@@ -71,7 +73,8 @@ def rule(rules, outcomes=("x",)):
         # Gambler's ruin from 3 of 10, and a loop inside a loop.
         ('x = 3\nwhile 0 < x < 10:\n    x += 2 * roll("d2") - 3', {0: "7/10", 10: "3/10"}),
         (
-            'x = 0\nfor _ in range(2):\n    y = 3\n    while y == 3:\n        y = roll("d3")\n    x = y * x + 1',
+            "x = 0\nfor _ in range(2):\n    y = 3\n    while y == 3:\n"
+            '        y = roll("d3")\n    x = y * x + 1',
             {2: "1/2", 3: "1/2"},
         ),
         # A count that nothing reads keeps no state from coming again.
@@ -98,7 +101,7 @@ def test_a_small_rule_is_exact(rules, chances):
     ("rules", "words"),
     [
         ('x = count(ours, "fott")', "Did you mean 'Foot'"),
-        ('x = total(ours, "Kind")', "holds words"),
+        ('x = total(ours, "Kind")', "not a number"),
         ('x = hits(ours, "d6", at_most="Atack")', "Did you mean 'Attack'"),
         ("x = ours + boats", "different rosters"),
         ("x = ours + 1", "a force is needed"),
@@ -156,7 +159,7 @@ def test_states_that_never_run_out_are_rounded_and_cannot_be_exact():
 
 
 def test_a_loop_with_a_last_turn_stays_exact_however_unlikely_that_turn():
-    result = rule('x = 0\nwhile x < 600 and roll("d6") == 6:\n    x += 1')()
+    result = procedure_with('x = 0\nwhile x < 600 and roll("d6") == 6:\n    x += 1')()
     assert result.distribution("x")[600] == Fraction(1, 6**600)
 
 
@@ -213,7 +216,8 @@ def test_a_loops_first_round_and_what_follows_it_light_their_tables():
 
 
 def test_a_code_with_no_meaning_in_a_later_round_withholds_the_figures():
-    table = '[tables.t]\ndice = "d2"\ncodes = { n = "N#" }\ngrid = """\nDie | 1 | 2\n1 | N1 | ??\n2 | N2 | N0\n"""'
+    table = '[tables.t]\ndice = "d2"\ncodes = { n = "N#" }\n'
+    table += 'grid = """\nDie | 1 | 2\n1 | N1 | ??\n2 | N2 | N0\n"""'
     result = made("x = 1\nwhile x:\n    x = roll(t, x).n", more=table).procedure("test")()
     with pytest.raises(NoMeaningError):
         result.distribution("x")
@@ -233,3 +237,11 @@ x = a > 0"""
     )
     result = rule(rules)()
     assert result.rounded and result.mean("x") == pytest.approx(expected, abs=1e-12)
+
+
+def test_each_limit_gives_a_quick_refusal():
+    calls = [f"use({name!r})" for name in hostile.RULES]
+    setup = "import numpy; numpy.linalg.inv(numpy.eye(200)); from tests.armies.hostile import use"
+    answers = capped(*calls, setup=setup, megabytes=300, seconds=10)
+    for (name, (_, words)), answer in zip(hostile.RULES.items(), answers, strict=True):
+        assert "Error: " in answer[:20] and words in answer, name

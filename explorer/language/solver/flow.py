@@ -26,7 +26,7 @@ from explorer.language.solver.sides import TwoSided, two_sided
 from explorer.language.values import Constant, Names, Op, Value, variables
 from explorer.model.errors import LimitError
 
-MOST_POINTS = 120
+MOST_SOLVED = 60  # Choices and loops.
 
 
 def goal_of(choice: Statement | None) -> Goal:
@@ -129,9 +129,9 @@ class Flow:
 
         self._sides: dict[Loop, TwoSided | None] = {}
         self.cuts = Cuts(inputs, block, result, givens, self._needs, self._is_solved)
-        if len(self.cuts.points) > MOST_POINTS:
+        if len(self.cuts.starts) > MOST_SOLVED:
             raise LimitError(
-                f"This rule is past the limit of {MOST_POINTS // 3} choices and loops with no last turn."
+                f"This rule is past the limit of {MOST_SOLVED} choices and loops with no last turn."
             )
         self.loops = {
             self.cuts.starts[loop].label: SolvedLoop(self.cuts, loop, sides)

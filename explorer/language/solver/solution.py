@@ -49,6 +49,7 @@ class Solution(Surroundings):
         self._points = flow.cuts.points
         self._compiled: set[int] = set()
         self._moves: dict[Node, list[Nodes]] = {}
+        self._nodes: dict[Node, Node] = {}  # So that all moves share one copy of each.
         self._worths: dict[Node, Worth] = {}
         self._exits: dict[Node, Shares] = {}  # For a loop that one state enters.
 
@@ -130,10 +131,13 @@ class Solution(Surroundings):
             if self._points[label].role == "pause":
                 starts = [(*state, option) for option in self.options(self._points[label], state)]
             self.setting.budget.spend(20 * len(starts))
-            self._moves[node] = [
-                self._onward(self._through(label, {start: CERTAIN}), stops) for start in starts
-            ]
+            self._moves[node] = [self._move(label, start, stops) for start in starts]
         return self._moves[node]
+
+    def _move(self, label: int, start: State, stops: Collection[int]) -> Nodes:
+        reached = self._onward(self._through(label, {start: CERTAIN}), stops)
+        self.setting.budget.spend(3 * len(reached))  # For the memory that it takes.
+        return {self._nodes.setdefault(node, node): share for node, share in reached.items()}
 
     def options(self, point: Point, state: State) -> Sequence[object]:
         givens, tables, budget = self.setting

@@ -115,7 +115,7 @@ class _Arrays:
 
     def _plus(self, one: _Spread, other: _Spread, budget: Budget) -> _Spread:
         length = len(one.chances) + len(other.chances)
-        budget.spend(5 + length // 20 + len(one.chances) * len(other.chances) // 2000)
+        budget.spend(5 + length // 3 + len(one.chances) * len(other.chances) // 2000)
         if length > MOST_STATES:
             crowded()
         chances = self._numpy.convolve(one.chances, other.chances)
