@@ -240,8 +240,15 @@ x = a > 0"""
 
 
 def test_each_limit_gives_a_quick_refusal():
+    """With an eighth of the steps of work, and so of the time and memory, to keep the test short."""
     calls = [f"use({name!r})" for name in hostile.RULES]
-    setup = "import numpy; numpy.linalg.inv(numpy.eye(200)); from tests.armies.hostile import use"
-    answers = capped(*calls, setup=setup, megabytes=300, seconds=10)
+    setup = """
+import numpy
+from explorer.language.solver import solver
+from tests.armies.hostile import use
+numpy.linalg.inv(numpy.eye(200))  # So that its buffers are not counted.
+solver.MOST_WORK //= 8
+"""
+    answers = capped(*calls, setup=setup, megabytes=120, seconds=4)
     for (name, (_, words)), answer in zip(hostile.RULES.items(), answers, strict=True):
         assert "Error: " in answer[:20] and words in answer, name
