@@ -369,6 +369,7 @@ class _LineWriter:
         self._column_lines: dict[str, Line] = {}  # Where each table's column was last worked on.
         self._last_share: dict[str, str] = {}  # How often each line's last step is reached, unless always.
         self._last_roll: dict[str, Said] = {}  # For each line without a heading that now ends in a roll.
+        self._opened: dict[str, str] = {}  # For each line that now ends in a remark, how often it is made.
         self._plain_titles: set[str] = set()  # Of the lines on show that have no comment.
 
     def start_line(self, wording: Wording, title: str) -> Line:
@@ -463,7 +464,11 @@ class _LineWriter:
 
         if said.total > 1 and wording.looped and wording.adds and wording.shows_value:
             step = step._replace(text=f"{step.text} at a time")  # The dice say how many times.
-        is_alternative = bool(self._share(wording, said)) and not roll
+        share = self._share(wording, said)
+        opened = self._opened.pop(line.title, None)  # The chance of the branch that a remark just opened.
+        if wording.role == "remark":
+            self._opened[line.title] = share
+        is_alternative = bool(share) and not roll and share != opened
         later = None if column else self._later_change(wording, index)
         if later and not (is_alternative and later.adds):
             if later.adds and step.text == "0":  # A count starts at 0 without saying.

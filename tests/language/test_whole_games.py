@@ -133,8 +133,8 @@ def test_the_working_names_each_line_its_dice_and_its_cells():
     assert list(map(str, lines)) == [
         "Needs: 3 (Guns 1-3: +1)",
         "Struck: 2 × d6 → 0 to 2",
-        "X: both hit (44.4% of rolls) [ruling] → 2 × battle → yes on 33.3%"
-        " → 0 to 1 at most (55.6% of rolls) → no",
+        "X: both hit (44.4% of rolls) [ruling]; 2 × battle → yes on 33.3%"
+        "; 0 to 1 at most (55.6% of rolls) → no",
     ]
 
 
@@ -158,5 +158,5 @@ def test_what_is_derived_is_worded_in_the_designer_s_terms():
     edited = game.edited({"weather": {game.tables["weather"].find("Calm", "Detection"): "+1"}})
     assert edited.procedure("patrol").inputs["weather"].show("calm") == "Calm (detection +1)"
     figures = result.figures()
-    assert list(figures) == ["Thousands of tons sunk", "By torpedoes", "The boat"]
-    assert [each.name for each in figures["By torpedoes"].data] == ["Sinks a ship", "Boat is lost"]
+    assert list(figures) == ["Thousands of tons sunk", "Chances by torpedoes", "The boat"]
+    assert [each.name for each in figures["Chances by torpedoes"].data] == ["Sinks a ship", "Boat is lost"]
