@@ -80,13 +80,19 @@ def fault(error: Exception) -> str:
 
 
 def notices(session: Session) -> Markup:
-    """The session's notices and remarks, each with a button to dismiss them."""
+    """The session's notices, each with a button to dismiss them."""
     dismiss = button("Dismiss", "dismiss")
     alerts = [alert((notice, " ", dismiss)) for notice in session.notices[:MOST_NOTICES]]
-    remarks = [
-        tag("div.rx-remark", tag("span", remark), dismiss, role="status") for remark in session.remarks
-    ]
-    return tag("div.rx-notices", alerts, remarks)
+    return tag("div.rx-notices", alerts)
+
+
+def _remarks(session: Session) -> Markup:
+    """What else the last action did."""
+    remark = None
+    if session.remarks:
+        words = tag("span", " ".join(session.remarks))
+        remark = tag("div.rx-remark", words, button("Dismiss", "dismiss"))
+    return tag("div.rx-remarks", remark, role="status")
 
 
 class Dashboard:
@@ -201,7 +207,7 @@ class Dashboard:
         # Drawn after the body, since what can be exported depends on it.
         top = self._header(page, tabs)
         return {
-            "html": join(top, notices(session), tag("div.rx-body", body, role="tabpanel")),
+            "html": join(top, notices(session), tag("div.rx-body", body, role="tabpanel"), _remarks(session)),
             "figures": page.figures,
             "link": write_link(session, page.options),
             "history": self._new_history(),

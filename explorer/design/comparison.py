@@ -16,7 +16,7 @@ from explorer.gamefile.controls import spelled_out
 from explorer.gamefile.document import InputEntry, PlotEntry, ProcedureEntry, RulingEntry, Targets
 from explorer.gamefile.figures import outcome_entries
 from explorer.gamefile.game import Game
-from explorer.gamefile.schema import Record
+from explorer.gamefile.schema import Schema
 from explorer.model.errors import ExplorerError, Prohibited
 from explorer.model.inputs import Input, PathInput
 from explorer.model.measures import Measure
@@ -337,14 +337,14 @@ def _value_words(value: object) -> str:
 
 
 def _own_name(entry: object) -> str:
-    if not isinstance(entry, Record):
+    if not isinstance(entry, Schema):
         return ""
     return str(getattr(entry, "label", "") or getattr(entry, "title", ""))
 
 
-def _by_name(entries: Sequence[Record]) -> dict[str, Record]:
+def _by_name(entries: Sequence[Schema]) -> dict[str, Schema]:
     """Entries of a list are known by their labels, so that adding one does not seem to change the rest."""
-    named: dict[str, Record] = {}
+    named: dict[str, Schema] = {}
     for number, entry in enumerate(entries, 1):
         name = _own_name(entry)
         if not name or name in named:
@@ -357,7 +357,7 @@ def _settings_in(value: object) -> str | dict[str, _Setting]:
     """What any part of a document says."""
     if isinstance(value, dict):
         return {str(key): _Setting(_spaced(str(key)), _settings_in(inner)) for key, inner in value.items()}
-    if not isinstance(value, Record):
+    if not isinstance(value, Schema):
         return _value_words(value)
     settings = {}
     for key, field in type(value).model_fields.items():
@@ -365,7 +365,7 @@ def _settings_in(value: object) -> str | dict[str, _Setting]:
         is_grid_of_rolls = key == "grid" and isinstance(value, PlotEntry)
         if field.exclude or (key in _NOT_SETTINGS and not is_grid_of_rolls):
             continue
-        if isinstance(held, tuple) and held and isinstance(held[0], Record):
+        if isinstance(held, tuple) and held and isinstance(held[0], Schema):
             held = _by_name(held)
         if isinstance(held, dict) and key in _ENTRY_NOUNS:
             for name, entry in held.items():

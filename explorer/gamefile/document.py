@@ -13,7 +13,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, InstanceOf, StrictBool, StrictFloat, StrictInt, StringConstraints
 
-from explorer.gamefile.schema import Record
+from explorer.gamefile.schema import Schema
 from explorer.model.errors import TableError
 from explorer.model.odds import Rounding
 from explorer.model.sides import ATTACKER, Side
@@ -79,7 +79,7 @@ Accepted = Name | Few[Name]
 Situations = Annotated[dict[Name, dict[str, Setting]], Field(max_length=MOST_SITUATIONS)]
 
 
-class RulingEntry(Record):
+class RulingEntry(Schema):
     """A decision on something that the chart does not say."""
 
     title: Text = ""
@@ -88,14 +88,14 @@ class RulingEntry(Record):
     kind: Literal["ruling", "repaired", "printed"] = "ruling"
 
 
-class MarkEntry(Record):
+class MarkEntry(Schema):
     """A field that cells have by standing where they do."""
 
     rolls: Named[Name]  # For each column, the rows that are marked.
     until_edited: Few[Text] = ()  # What each marked cell says, if the mark holds only for that.
 
 
-class BadgeEntry(Record):
+class BadgeEntry(Schema):
     """A symbol on each cell of which a formula holds."""
 
     when: Formulas
@@ -104,14 +104,14 @@ class BadgeEntry(Record):
     tone: Literal["attacker", "defender", "neutral", "doubt"] = "neutral"
 
 
-class RefusalEntry(Record):
+class RefusalEntry(Schema):
     """Cells that a table does not accept, and why."""
 
     when: Formulas
     why: Prose
 
 
-class TableEntry(Record):
+class TableEntry(Schema):
     """A grid, and how its cells are read."""
 
     title: Text = ""
@@ -132,7 +132,7 @@ class TableEntry(Record):
     notes: Few[Prose] = ()
 
 
-class OptionEntry(Record):
+class OptionEntry(Schema):
     """An option that makes sense only in some situations."""
 
     label: Annotated[Prose, Refers.CELLS]
@@ -141,7 +141,7 @@ class OptionEntry(Record):
     instead: Name
 
 
-class InputEntry(Record):
+class InputEntry(Schema):
     """An input written in full."""
 
     label: Annotated[Prose, Refers.CELLS] = ""
@@ -171,7 +171,7 @@ class InputEntry(Record):
 Inputs = Keyed[StrictBool | Options | InputEntry]
 
 
-class OutcomeEntry(Record):
+class OutcomeEntry(Schema):
     """An outcome written in full."""
 
     label: Text = ""
@@ -179,7 +179,7 @@ class OutcomeEntry(Record):
     fractions: bool = False
 
 
-class HeadlineEntry(Record):
+class HeadlineEntry(Schema):
     """A chance or a mean that is shown above the results."""
 
     label: Name
@@ -190,7 +190,7 @@ class HeadlineEntry(Record):
     note_when: Formulas = "True"
 
 
-class PlotEntry(Record):
+class PlotEntry(Schema):
     """A chart. The setting that is given decides its kind."""
 
     title: Name
@@ -207,7 +207,7 @@ class PlotEntry(Record):
     ] = ()
 
 
-class LuckEntry(Record):
+class LuckEntry(Schema):
     """How outcomes are ranked from unlucky to lucky."""
 
     who: Name = "the attacker"
@@ -215,7 +215,7 @@ class LuckEntry(Record):
     score: Formulas
 
 
-class HarmEntry(Record):
+class HarmEntry(Schema):
     """How a round's outcome harms one side."""
 
     loss: Formulas = ""
@@ -241,7 +241,7 @@ class FirstStrikeEntry(HarmEntry):
     inputs: Annotated[Keyed[Formulas], Refers.FORMULAS, Keys(Refers.VARIABLE)] = {}
 
 
-class FightEntry(Record):
+class FightEntry(Schema):
     """What is left out follows from the procedure's names, as it does with no `fight` at all."""
 
     ruling: Annotated[Text, Refers.RULING] = ""
@@ -259,7 +259,7 @@ class FightEntry(Record):
         return self.defender
 
 
-class ProcedureEntry(Record):
+class ProcedureEntry(Schema):
     """A rule, with its inputs, its outcomes and what is shown of them."""
 
     title: Text = ""
@@ -280,7 +280,7 @@ class ProcedureEntry(Record):
     situations: Situations = {}
 
 
-class Targets(Record):
+class Targets(Schema):
     """A procedure's targets for one table. Names are looked up on use, so no edit of the game loses any."""
 
     table: Annotated[Text, Refers.COMPONENT] = ""
@@ -293,7 +293,7 @@ class Targets(Record):
     low_rolls_good: bool = False
 
 
-class Version(Record):
+class Version(Schema):
     """The game as it once was."""
 
     name: Name
@@ -336,7 +336,7 @@ Hexes = Annotated[int, Field(ge=0, le=99)]
 Places = Annotated[int, Field(ge=-99, le=99)]
 
 
-class Meaning(Record):
+class Meaning(Schema):
     """What a result code does. A loss is steps, a share rounded up, `all`, `match` or `half match`."""
 
     attacker_loss: Loss = 0
@@ -356,7 +356,7 @@ class Meaning(Record):
         return self.defender_loss
 
 
-class Chart(Record):
+class Chart(Schema):
     """A table with the rolls down its side. Each heading and each row starts with its own label."""
 
     title: Name
@@ -373,7 +373,7 @@ class Chart(Record):
         return list(dict.fromkeys(cell for row in self.rows for cell in row[1:]))
 
 
-class Modifier(Record):
+class Modifier(Schema):
     """A tick box; or, with a group, one choice in that group's list."""
 
     name: Name
@@ -406,7 +406,7 @@ class Modifier(Record):
         return self.optional
 
 
-class Rules(Record):
+class Rules(Schema):
     """How strengths reach a column of the first table."""
 
     columns: Kind = "odds"
@@ -431,7 +431,7 @@ class Rules(Record):
         return [code for rule, code in ends if rule == "result"]
 
 
-class Recipe(Record):
+class Recipe(Schema):
     """A plain table: its cells, what its results mean and its modifiers. Formulas are written from it."""
 
     rules: Rules = Field(default_factory=Rules)
@@ -457,7 +457,7 @@ class Original:
     encoding: str = field(default="utf-8", compare=False)
 
 
-class Document(Record):
+class Document(Schema):
     """A whole game. It may be unfinished, and not yet compile.
 
     With a `recipe`, its procedures, tables and rulings are written from that. With `variant_of`, it is that

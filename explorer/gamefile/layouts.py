@@ -26,7 +26,7 @@ from explorer.gamefile.document import (
 from explorer.gamefile.edits import with_cells, with_situations, without
 from explorer.gamefile.recipe.tables import completed
 from explorer.gamefile.recipe.translation import PROCEDURE, plain_document
-from explorer.gamefile.schema import Record
+from explorer.gamefile.schema import Schema
 from explorer.gamefile.shipped import built_in, own_situations, printed_document, with_rulings
 from explorer.model.errors import InputError, unknown
 from explorer.model.table import Cell
@@ -44,14 +44,14 @@ class _PlainTable(Recipe):
     versions: tuple[Version, ...] = ()
 
 
-class _Edit(Record):
+class _Edit(Schema):
     table: str
     row: str
     column: str
     text: Text
 
 
-class _Variant(Record):
+class _Variant(Schema):
     variant_of: str
     title: Text = ""
     edits: tuple[_Edit, ...] = ()
@@ -137,7 +137,7 @@ def layout_of(document: Document) -> str:
     return "formulas"
 
 
-def _dumped(record: Record, *settings: str) -> Data:
+def _dumped(record: Schema, *settings: str) -> Data:
     return record.model_dump(mode="json", exclude_defaults=True, by_alias=True, include=set(settings) or None)
 
 

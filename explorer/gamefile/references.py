@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple, TypeVar
 
 from explorer.gamefile.document import Document, Keys, ProcedureEntry, Refers
 from explorer.gamefile.fights import FORCES, LOSSES
-from explorer.gamefile.schema import Record
+from explorer.gamefile.schema import Schema
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=Schema)
 Rewrite = Callable[[str], str]
 
 SLOT = re.compile(r"(?<=\{)[^{}]+(?=\})")  # A formula within a comment, a text or a label.
@@ -41,7 +41,7 @@ def rewritten(record: R, refers: Refers, rewrite: Rewrite) -> R:
 
 
 def _rewritten_value(value: object, refers: Refers, rewrite: Rewrite, *, is_marked: bool) -> object:
-    if isinstance(value, Record):
+    if isinstance(value, Schema):
         return rewritten(value, refers, rewrite)
     if isinstance(value, tuple):
         return tuple(_rewritten_value(item, refers, rewrite, is_marked=is_marked) for item in value)
@@ -52,7 +52,7 @@ def _rewritten_value(value: object, refers: Refers, rewrite: Rewrite, *, is_mark
     return value
 
 
-def texts_in(record: Record, refers: Refers) -> list[str]:
+def texts_in(record: Schema, refers: Refers) -> list[str]:
     """Every text in a record that refers to one kind of thing."""
     texts = []
 

@@ -38,7 +38,7 @@ _CAUSES = {
 }
 
 
-class Record(BaseModel):
+class Schema(BaseModel):
     """Frozen settings. An unknown key is refused, since a misspelt rule would silently not apply."""
 
     model_config = ConfigDict(
@@ -129,12 +129,12 @@ def _place(fault: ErrorDetails, data: object) -> list[str]:
         elif isinstance(data, list | tuple) and isinstance(step, int):
             data = dict(enumerate(data)).get(step)
             words.append(f"no. {step + 1}")
-        elif step is fault["loc"][-1] and step in set(_every_setting(Record)):
+        elif step is fault["loc"][-1] and step in set(_every_setting(Schema)):
             words.append(str(step))
     return words
 
 
-def _every_setting(record: type[Record]) -> Iterator[str]:
+def _every_setting(record: type[Schema]) -> Iterator[str]:
     yield from record.settings()
     for subclass in record.__subclasses__():
         yield from _every_setting(subclass)

@@ -25,6 +25,7 @@ _STRING_OR_COMMENT = re.compile(
     r"|#[^\n]*+",
     re.DOTALL,
 )
+_HARD_SPACE = "\N{NO-BREAK SPACE}"
 _LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MOST_DEPTH}}}")
 _LONG_NUMBER = re.compile(rf"\b\d[\dxoa-fA-F_]{{{MOST_DIGITS}}}")
 # By how the parser's complaint starts, which is all that it tells of the kind of mistake.
@@ -57,6 +58,10 @@ def _check_shape(text: str) -> None:
 def plain_toml(content: bytes | str) -> str:
     """The TOML itself: with no byte order mark, no old Mac line ends, and no fence from a chat or forum."""
     text = re.sub(r"\r(?!\n)", "\n", as_text(content))
+    if _HARD_SPACE in text:  # A web page puts these for spaces. In a string or a comment they stay.
+        text = re.sub(
+            f"(?s)({_STRING_OR_COMMENT.pattern})|{_HARD_SPACE}", lambda found: found[1] or " ", text
+        )
     if fenced := re.fullmatch(r"(?s)```\w*+\s(.*)```", text.strip()):
         return f"\n{fenced[1]}"
     return text

@@ -128,6 +128,11 @@ def test_a_file_copied_with_its_fence_or_with_old_line_ends_opens(form):
     assert parse_game(form.format(text.replace("\n", "\r"))).document == parse_game(text).document
 
 
+def test_a_file_copied_with_hard_spaces_opens():
+    hard = "\N{NO-BREAK SPACE}"
+    assert parse_game(VARIANT.replace(" = ", f"{hard}={hard}")).document == parse_game(VARIANT).document
+
+
 def test_the_manuals_game_files_open():
     manual = (HERE.parents[1] / "docs/format-1.md").read_text(encoding="utf-8")
     files = [part.partition("```")[0] for part in manual.split("```toml\n")[1:]]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from explorer.gamefile import document
 from explorer.gamefile.files import parse_game
-from explorer.gamefile.schema import Record
+from explorer.gamefile.schema import Schema
 from explorer.language.compiler.calls import FUNCTIONS
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -19,7 +19,7 @@ FOR_DESIGN = (document.Targets, document.Version, "MOST_MEASURES", "MOST_RESULTS
 
 def test_every_function_and_setting_is_named():
     records = [
-        each for each in vars(document).values() if isinstance(each, type) and issubclass(each, Record)
+        each for each in vars(document).values() if isinstance(each, type) and issubclass(each, Schema)
     ]
     settings = {name for each in records if each not in FOR_DESIGN for name in each.settings()}
     reference = re.sub(r"(?s)```.*?```", "", PAGE + RECIPES)

@@ -20,7 +20,7 @@ from explorer.gamefile.files import document_of
 from explorer.gamefile.game import Game, build
 from explorer.gamefile.recipe.codes import suggest
 from explorer.gamefile.recipe.translation import PROCEDURE, recipe_of, with_recipe
-from explorer.gamefile.schema import Record
+from explorer.gamefile.schema import Schema
 from explorer.model.dice import dice
 from explorer.model.errors import ExplorerError, InputError
 from explorer.model.inputs import Number
@@ -44,7 +44,7 @@ _ADVICE = (
 )
 
 
-class _Form(Record):
+class _Form(Schema):
     """What the draft is to be, as it is typed."""
 
     title: Name = "My game"

@@ -202,7 +202,7 @@ def _file_box(work: Work, document: Document) -> Child:
     box = tag("textarea.rx-file", "\n", _file_text(work, document), readonly=is_fixed, **wiring, **look)
     if work.unsound and work.unread is not None:
         note = "The forms come back when this is put right, or undone."
-        return box, alert((work.unsound.problem.message(), " ", note), "Not a game file yet.")
+        return box, alert((work.unsound.problem.message(), " ", note), "Not read yet.")
     return box, tag("p.rx-note", "For what has no form, such as plots, paths and fights.")
 
 
