@@ -6,9 +6,9 @@ from functools import partial
 
 from markupsafe import Markup
 
-from explorer.app.captions import PICKED_COLUMN, SET_ASIDE, situation_words
 from explorer.app.controls import fold, situation_controls, switch
 from explorer.app.editing import picked_note, pinned_note, sets_aside, with_edits
+from explorer.app.exports import PICKED_COLUMN, SET_ASIDE, situation_words
 from explorer.app.forces import RefusedText
 from explorer.app.page import Page, side_by_side
 from explorer.app.rolling import roll_card

@@ -15,10 +15,9 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.app.assets import script, stylesheet
-from explorer.app.captions import baseline_words
 from explorer.app.controls import fold, greying, grouped, option, situation_control
 from explorer.app.editing import picked_note
-from explorer.app.exports import COPY_LINK, PUBLISH_TAB, offer
+from explorer.app.exports import COPY_LINK, PUBLISH_TAB, baseline_words, offer
 from explorer.app.full_page import plot_options, script_parcel
 from explorer.app.page import PROCEDURES, Feature, Page, guarded, header, side_by_side
 from explorer.app.procedure_tab import edited_note, results

@@ -140,6 +140,12 @@ def _with_steps_of(before: ProcedureEntry, renamed: ProcedureEntry) -> Procedure
     return renamed.but(inputs=inputs)
 
 
+def _with_counts(swap: Rewrite, name: str) -> str:
+    """A curve along `attackers.tank` follows its force."""
+    force, dot, unit = name.partition(".")
+    return swap(force) + dot + unit
+
+
 def rename_variable(document: Document, key: str, old: str, new: str) -> Document:
     """An input or an outcome of a procedure."""
     if old == new:
@@ -160,7 +166,9 @@ def rename_variable(document: Document, key: str, old: str, new: str) -> Documen
     document = _with_mentions(document, dict.fromkeys(mentions, new))
     for other in tied:
         procedure = _with_fight_spelled_out(document.procedures[other], old)
-        renamed = _in_formulas(rewritten(procedure, Refers.VARIABLE, swap), kinds, swap)
+        renamed = _in_formulas(
+            rewritten(procedure, Refers.VARIABLE, partial(_with_counts, swap)), kinds, swap
+        )
         procedure = _with_steps_of(procedure, renamed)
         if isinstance(procedure.outcomes, dict):
             procedure = procedure.but(outcomes=rekeyed(procedure.outcomes, swap))
@@ -354,6 +362,14 @@ def _reworded_force(text: str, reword: Rewrite) -> str:
     return _UNIT.sub(unit, text)
 
 
+def _reworded_count(force: str, reword: Rewrite, name: str) -> str:
+    """A curve along `attackers.tank` follows its unit."""
+    if not name.startswith(f"{force}."):
+        return name
+    unit = name.removeprefix(f"{force}.").replace("_", " ")
+    return f"{force}.{identifier(reword(unit))}"
+
+
 def _with_options_reworded(document: Document, key: str, name: str, reword: Rewrite) -> Document:
     name, _, step = name.partition(".")
     procedure = document.procedures.get(key)
@@ -366,6 +382,9 @@ def _with_options_reworded(document: Document, key: str, name: str, reword: Rewr
     if name not in procedure.inputs:
         return document
     entry = spelled_out({name: procedure.inputs[name]})[name]
+    if entry.force:
+        counts = partial(_reworded_count, name, reword)
+        document = with_procedure(document, key, rewritten(procedure, Refers.VARIABLE, counts))
     if entry.force or entry.order:
         reword = partial(_reworded_force, reword=reword)
     if not step:

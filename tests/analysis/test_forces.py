@@ -15,6 +15,7 @@ import explorer
 from explorer import ExplorerError, analysis
 from explorer.analysis import worth
 from explorer.gamefile.files import parse_game
+from explorer.gamefile.renames import rename_variable, with_label_typed
 from explorer.games import galicia
 from tests.analysis.rules import risk
 from tests.analysis.test_tabs import Tab
@@ -116,9 +117,14 @@ def test_what_matters_and_what_it_takes_add_and_remove_units():
 
 def test_a_curve_runs_along_the_count_of_a_unit():
     plot = '[[procedures.battle.plots]]\ntitle = "Tanks"\ncurve = "attackers.tank"\nof = ["Attacker wins"]\n'
-    battle = parse_game(f"{(GAMES / 'land_battle.toml').read_text()}\n{plot}").procedure("battle")
-    (line,) = battle(attackers="infantry", **ENEMY).figures()["Tanks"].data
+    plotted = parse_game(f"{(GAMES / 'land_battle.toml').read_text()}\n{plot}")
+    (line,) = plotted.procedure("battle")(attackers="infantry", **ENEMY).figures()["Tanks"].data
     assert line.y[:4] == approx([winning(1, 0, tanks) for tanks in range(4)])
+
+    document = rename_variable(plotted.document, "battle", "attackers", "invaders")
+    for label, curve in (("Heavy tank", "invaders.heavy_tank"), ("2nd Panzer", "invaders.2nd_panzer")):
+        document = with_label_typed(document, "units", 3, 0, label)
+        assert plotted.revised(document).procedure("battle").plots[0].input == curve
 
 
 def test_the_table_check_reaches_columns_by_adding_counters_and_finds_no_fault_in_a_roster():

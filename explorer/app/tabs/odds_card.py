@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from explorer.analysis.cards import BARRED, MOST_LINES, Card, make_card, usual_values
 from explorer.analysis.study import Axes
-from explorer.app.captions import situation_words
 from explorer.app.controls import option
+from explorer.app.exports import situation_words
 from explorer.app.page import Feature, Page, PlotLabels
 from explorer.app.procedure_tab import with_situation
 from explorer.app.tabs import study

@@ -6,9 +6,9 @@ from markupsafe import Markup
 
 from explorer.analysis.checks import KINDS, Finding, Report, run_check, usual_measures
 from explorer.analysis.measuring import measure_words
-from explorer.app.captions import column_words
 from explorer.app.controls import fold, option
 from explorer.app.editing import with_edits
+from explorer.app.exports import column_words
 from explorer.app.page import Feature, Page, side_by_side
 from explorer.app.procedure_tab import with_situation
 from explorer.app.tabs import study

@@ -9,8 +9,8 @@ from functools import partial
 from markupsafe import Markup
 
 from explorer.analysis.measuring import measure_words, offered
-from explorer.app.captions import column_words
 from explorer.app.controls import fold
+from explorer.app.exports import column_words
 from explorer.app.page import Page
 from explorer.app.session import Action, Session
 from explorer.app.workbench.forms import labelled, picked, typed

@@ -5,9 +5,9 @@ from functools import partial
 
 from markupsafe import Markup
 
-from explorer.app.captions import column_words, in_column_words, situation_words
 from explorer.app.controls import option, switch
 from explorer.app.editing import with_edits
+from explorer.app.exports import column_words, in_column_words, situation_words
 from explorer.app.page import DESIGN, Feature, Page, Unfinished, in_place_of_results
 from explorer.app.session import Action, Session
 from explorer.app.tabs import study, target_grid

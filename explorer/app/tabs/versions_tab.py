@@ -7,8 +7,8 @@ from operator import attrgetter
 
 from markupsafe import Markup
 
-from explorer.app.captions import game_words, in_column_words, situation_words
 from explorer.app.controls import fold, option
+from explorer.app.exports import game_words, in_column_words, situation_words
 from explorer.app.page import DESIGN, Feature, Page, side_by_side
 from explorer.app.session import Action, Session
 from explorer.app.tabs import study

@@ -23,8 +23,8 @@ from explorer.analysis.worth import (
     free_units,
     price_units,
 )
-from explorer.app.captions import situation_words
 from explorer.app.controls import fold, option, switch
+from explorer.app.exports import situation_words
 from explorer.app.page import Feature, Page, guarded
 from explorer.app.procedure_tab import with_situation
 from explorer.app.session import opening

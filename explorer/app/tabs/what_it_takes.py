@@ -20,8 +20,8 @@ from explorer.analysis.takes import (
     find_ways,
     first_that_counts,
 )
-from explorer.app.captions import situation_words
 from explorer.app.controls import option
+from explorer.app.exports import situation_words
 from explorer.app.page import Feature, Page, guarded
 from explorer.app.procedure_tab import with_situation
 from explorer.app.session import opening
@@ -71,7 +71,7 @@ def _verdict(ways: Ways) -> str:
 
 
 def _tick_boxes(procedure: Procedure, situation: Situation, strength: Input | None) -> dict[str, Flag]:
-    """One for each input. At first the strength and the attacker's own are ticked, while a search is quick."""
+    """One for each input. At first the strength and the attacker's own are ticked, if a search is quick."""
     usable = usable_inputs(procedure, situation)
     variables = [declared for name, declared in study.variables(procedure).items() if name in usable]
     inputs = [declared for declared in variables if not isinstance(declared, ColumnChoice)]

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from explorer.analysis.matters import ShiftWorth, Tornado, shifted_table, weigh_inputs, weigh_shifts
 from explorer.analysis.measuring import show, show_change
-from explorer.app.captions import PICKED_COLUMN, SET_ASIDE, column_words
 from explorer.app.controls import option
+from explorer.app.exports import PICKED_COLUMN, SET_ASIDE, column_words
 from explorer.app.page import Feature, Page
 from explorer.app.procedure_tab import with_situation
 from explorer.app.tabs import study
