@@ -117,7 +117,12 @@ class Comparison(NamedTuple):
         return self.sheet().frame()
 
     def sheet(self) -> Sheet:
-        """The rows of `frame`, for an export."""
+        """The rows of `frame`, for an export. It needs no pandas.
+
+        Example:
+            >>> explorer.compare_games(galicia, galicia).sheet().headings
+            ['procedure', 'place', 'measure', 'old', 'new', 'change']
+        """
         rows = [
             (effect.procedure, effect.place, effect.measure.label, effect.old, effect.new, effect.change)
             for effect in self.effects
@@ -415,8 +420,11 @@ def _game_settings(game: Game, other: Game) -> dict[str, _Setting]:
         entry = document.procedures[procedure.key]
         settings[f"procedures.{procedure.key}"] = _procedure_settings(procedure, entry)
     for key, table in document.tables.items():
-        if key in other.tables:  # A table that only one game has is told of among the cells.
-            settings[f"tables.{key}"] = _Setting(game.tables[key].title, _settings_in(table))
+        if key not in other.tables:
+            continue  # A table that only one game has is told of among the cells.
+        if document.recipe and other.document and other.document.recipe:
+            table = table.model_copy(update={"says": ""})  # It only follows from the results.
+        settings[f"tables.{key}"] = _Setting(game.tables[key].title, _settings_in(table))
     return settings
 
 
