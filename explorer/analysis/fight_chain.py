@@ -86,7 +86,8 @@ def carry_over_of(procedure: Procedure) -> CarryOver:
     raise InputError(
         f"{procedure.title} does not say how losses carry over to another round. That takes the outcomes "
         "attacker_loss and defender_loss, and inputs for them to come off, such as attackers and "
-        f"defenders. For inputs of other names, {advice}."
+        f"defenders; or, where those are forces, the outcomes attacker_left and defender_left. "
+        f"For inputs of other names, {advice}."
     )
 
 
@@ -115,7 +116,7 @@ class SideState(NamedTuple):
 
     def after(self, damage: Damage) -> SideState:
         """How it stands once a round has harmed it."""
-        left = self.left - damage.loss
+        left = self.left - damage.loss if damage.left is None else damage.left
         if left <= 0:
             return SideState(0, None)
         if damage.routs or damage.retreats:
@@ -213,6 +214,8 @@ def _accepted(declared: Input, value: object) -> object:
 def _is_downhill(ours: Damage, theirs: Damage) -> bool:
     if ours.retreats or ours.routs or theirs.retreats or theirs.routs:
         return True
+    if ours.left is not None or theirs.left is not None:
+        return False
     return ours.loss >= 0 and theirs.loss >= 0 and ours.loss + theirs.loss > 0
 
 

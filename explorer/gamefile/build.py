@@ -14,7 +14,7 @@ from explorer.gamefile.components import cell_formula, components_of
 from explorer.gamefile.controls import Controls
 from explorer.gamefile.document import Document, ProcedureEntry, TableEntry
 from explorer.gamefile.fighting import Fighting
-from explorer.gamefile.fights import check_known
+from explorer.gamefile.fights import check_known, from_forces
 from explorer.gamefile.figures import (
     Figures,
     default_carry_over,
@@ -28,6 +28,7 @@ from explorer.language.rule import Calculation, Pick, Rule
 from explorer.language.run import Budget
 from explorer.language.scope import CalledTooSoon, Components
 from explorer.language.source import Source
+from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
 from explorer.model.errors import (
     ExplorerError,
@@ -227,6 +228,13 @@ def _rulings(
     return tuple(dict.fromkeys(rulings))
 
 
+def _fight_of_forces(rule: Rule) -> CarryOver | None:
+    """A rule that has its own loop to the finish is a whole battle already."""
+    if rule.solver and rule.solver.looped_steps:
+        return None
+    return from_forces(rule.input_kinds, rule.kinds)
+
+
 def _procedure(key: str, document: Document, components: Components) -> FormulaProcedure:
     entry = document.procedures[key]
     # Formulas that are written from a recipe keep to the recipe's own limits.
@@ -261,7 +269,7 @@ def _procedure(key: str, document: Document, components: Components) -> FormulaP
         chief_inputs=tuple(dict.fromkeys(entry.chief_inputs)),
         rulings=_rulings(entry, rule, inputs, components),
         ranking=figures.ranking(),
-        carry_over=default_carry_over(figures.outcome, inputs),
+        carry_over=default_carry_over(figures.outcome, inputs) or _fight_of_forces(rule),
     )
     examples = {name: procedure.inputs.read(values) for name, values in entry.situations.items()}
     return replace(procedure, examples=examples, plots=figures.plots(procedure.inputs, headlines))

@@ -9,13 +9,14 @@ from operator import index, itemgetter
 from typing import Final, NamedTuple, cast
 
 from explorer.gamefile.document import FightEntry, HarmEntry, SideEntry
-from explorer.language.kinds import NOTHING, WHOLE, Kind
+from explorer.language.kinds import NOTHING, WHOLE, Kind, sorts
 from explorer.language.rule import Calculation
 from explorer.language.scope import Components
 from explorer.model.carry import CarryOver, Combatant, Damage, Sharing, in_proportion
 from explorer.model.errors import InputError, unknown
+from explorer.model.force import Force
 from explorer.model.inputs import Choice, ColumnChoice, Input, Number
-from explorer.model.notation import in_words, yes_or_no
+from explorer.model.notation import holds, in_words, yes_or_no
 from explorer.model.record import Record, Situation
 from explorer.model.sides import ATTACKER, DEFENDER, SIDES, Side, side_of
 from explorer.model.working import Ruling
@@ -376,3 +377,36 @@ def from_names(
         "Fighting on", inputs, dict.fromkeys(inputs, NOTHING), dict.fromkeys(outcomes, NOTHING), Components()
     )
     return Carrying(entry, scope, in_python).carry_over()
+
+
+def _combatant_of_force(side: Side, situation: Situation, outcomes: Collection[str]) -> Combatant:
+    force: Force = getattr(situation, HEADCOUNT[side])
+    left = f"{side}_left"
+    retreats = tuple(name for name in outcomes if name == f"{side}_retreat")
+
+    def damage(outcome: Record, retreat_ends: bool) -> Damage:
+        survivors: Force = getattr(outcome, left)
+        gives_way = retreat_ends and any(holds(getattr(outcome, name)) for name in retreats)
+        return Damage(0, gives_way, condition=survivors, left=survivors.steps)
+
+    def inputs(_steps: int, survivors: Hashable) -> dict[str, object]:
+        return {HEADCOUNT[side]: survivors}
+
+    return Combatant(force.steps, inputs, damage, force, (left,), retreats)
+
+
+def from_forces(input_kinds: Kinds, outcome_kinds: Kinds) -> CarryOver | None:
+    """The fight of one round between two forces, if its outcomes say what is left of each."""
+    for side in SIDES:
+        kind = input_kinds.get(HEADCOUNT[side], NOTHING)
+        if sorts(kind) != {"force"} or outcome_kinds.get(f"{side}_left") != kind:
+            return None
+
+    def forces(situation: Situation, _terms: Record) -> tuple[Combatant, Combatant]:
+        attacker = _combatant_of_force(ATTACKER, situation, outcome_kinds)
+        return attacker, _combatant_of_force(DEFENDER, situation, outcome_kinds)
+
+    says = "What is left of each force fights the next round. A side's losses are counted in steps."
+    return CarryOver(
+        Ruling("Fighting on", says, "It follows from the names in the rule."), "steps", forces, Sharing(())
+    )

@@ -327,10 +327,12 @@ class FormulaProcedure(Procedure):
     def rounded(self) -> Procedure:
         return replace(self, roll=Roller(self.rule, self.outcome, exact=False))
 
-    def rounds(self, result: Result) -> Rounds | None:
+    def rounds(self, result: Result, only: tuple[str, ...] = ()) -> Rounds | None:
         solver = self.rule.solver
         counted = (
-            solver and not result.withheld and solver.rounds(cast(Givens, result.assessment), self.tables)
+            solver
+            and not result.withheld
+            and solver.rounds(cast(Givens, result.assessment), self.tables, only)
         )
         if not counted:
             return None

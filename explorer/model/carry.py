@@ -23,6 +23,7 @@ class Damage(NamedTuple):
     retreats: bool = False  # Ends the fight, unless the user has it go on.
     routs: bool = False  # Always ends it.
     condition: Hashable = None  # Whatever else the side takes into the next round, such as its status.
+    left: int | None = None  # Where the round says what is left, and not what is lost.
 
 
 class Combatant(NamedTuple):

@@ -134,7 +134,7 @@ class Procedure:
         """The outcome of one resolution, whose rolls `player` decides."""
         return result.chance.play(player)
 
-    def rounds(self, result: Result) -> Rounds | None:
+    def rounds(self, result: Result, only: tuple[str, ...] = ()) -> Rounds | None:
         """How many turns a result's loop takes; None if its rule has no `while` with rolls in it."""
         return None
 

@@ -146,14 +146,20 @@ class Result:
         mean = self.chance.field_mean(outcome)
         return as_float(mean) if self.rounded else mean
 
-    def rounds(self) -> Rounds | None:
+    def rounds(self, *outcomes: str) -> Rounds | None:
         """How many turns the rule's first `while` loop takes: their `mean`, and the `chance` of each number.
+
+        Args:
+            outcomes: The only ones wanted beside the number, which is quicker. The others may be None.
 
         Example:
             >>> print(galicia.combat().rounds())
             None
         """
-        return self.procedure.rounds(self)
+        for name in outcomes:
+            if name not in self.procedure.outcomes:
+                raise unknown("outcome", name, self.procedure.outcomes)
+        return self.procedure.rounds(self, outcomes)
 
     def policy(self) -> list[Policy]:
         """For each `choose` that can come up: the best option in each state, and what that is worth.

@@ -3,9 +3,11 @@
 from fractions import Fraction
 from math import comb
 from random import Random
+from textwrap import indent
 
 import pytest
 
+import explorer
 from explorer import ExplorerError, Prohibited
 from explorer.gamefile.files import parse_game
 from explorer.model.errors import LimitError, NoMeaningError
@@ -237,6 +239,27 @@ x = a > 0"""
     )
     result = rule(rules)()
     assert result.rounded and result.mean("x") == pytest.approx(expected, abs=1e-12)
+
+
+def test_one_round_between_forces_is_fought_on_as_its_own_loop_would_be():
+    round_ = """dealt, taken = hits({0}, "d6", at_most="Attack"), hits({1}, "d6", at_most=2)
+attacker_left, defender_left = lose({0}, taken), lose({1}, dealt)"""
+    inputs = INPUTS.replace("ours", "attackers").replace("theirs", "defenders")
+    looped = "attacker_left, defender_left = attackers, defenders\nwhile attacker_left and defender_left:\n"
+    looped += indent(round_.format("attacker_left", "defender_left"), "    ")
+    once, whole = (
+        procedure_with(rules, ("attacker_left", "defender_left"), inputs, TABLES)
+        for rules in (round_.format("attackers", "defenders"), looped)
+    )
+    steps = whole().chance.map(lambda end: (end.attacker_left.steps, end.defender_left.steps))
+    assert explorer.fight(once).distribution("attacker_left", "defender_left") == steps.fractions()
+    assert not whole.carry_over
+
+
+def test_counting_rounds_keeps_the_best_choices():
+    result = LAND(attackers="20 infantry, 9 tank", defenders="28 infantry", retreat="best", prize=5)
+    winners = result.rounds("winner").chance.map(lambda end: end[1].winner).fractions()
+    assert winners == pytest.approx(result.distribution("winner"), abs=1e-11)
 
 
 def test_each_limit_gives_a_quick_refusal():

@@ -25,7 +25,7 @@ from explorer.model.errors import ExplorerError, InputError, LimitError, RuleErr
 from explorer.model.force import Force
 
 if TYPE_CHECKING:
-    from explorer.language.solver.matrices import Matrices
+    from explorer.language.solver.matrices import Floats, Matrices
 
 MOST_EXACT_PAIRS = 100  # A loop with two sides and more states than this goes on a grid, in floats.
 MOST_EXACT_WORK = 300_000
@@ -35,6 +35,7 @@ FEWEST_UNENDING_STATES = 500
 FEWEST_UNENDING_TURNS = 16
 FEWEST_UNENDING_PHASES = 40
 
+_MOST_CELLS_KEPT_WHOLE = 400
 _REACHING_HORIZON = Aim(0, 1)
 
 
@@ -45,6 +46,7 @@ class Surroundings(ABC):
     setting: Setting
     picks: dict[Node, Pick]  # At each choice that has been settled state by state.
     grids: list[GridPicks]
+    known_grids: Sequence[GridPicks]  # From the same situation, solved without a count of its rounds.
 
     @abstractmethod
     def moves(self, node: Node, stops: Collection[int]) -> list[Nodes]:
@@ -320,13 +322,45 @@ class _GridLoop:
 
         horizon = len(self._grid.phases) + FEWEST_UNENDING_PHASES
         while self._grid.follow(horizon):
-            if self._loop.loop.is_open and self._is_far_enough(matrices := Matrices(self._grid)):
-                return _without_least(self._exits(matrices))
-            horizon = horizon * 3 // 2
-        exits = self._exits(Matrices(self._grid))
+            if self._loop.loop.is_open and (exits := self._exits_within_horizon(Matrices(self._grid))):
+                return exits
+            horizon *= 2
+        matrices = Matrices(self._grid)
+        if not self._takes_known_options(matrices):
+            self._decide(matrices)
+        exits = self._exits(matrices, matrices.forward(self._entries))
         if abs(sum(exits.values()) / self._total - 1) > 1e-9:
             raise UnsuitedError
         return exits
+
+    def _exits_within_horizon(self, matrices: Matrices) -> Shares | None:
+        """None if too much lies beyond it."""
+        if not self._takes_known_options(matrices):
+            if not self._is_far_enough(matrices):
+                return None
+            self._decide(matrices)
+        # A small grid keeps even its least likely ends, so that each outcome that can come about shows.
+        negligible = 0.0
+        if matrices.cells > _MOST_CELLS_KEPT_WHOLE:
+            negligible = self._total * LEFT_OVER / 10 / matrices.cells / len(self._grid.phases)
+        ends = matrices.forward(self._entries, negligible)
+        beyond = sum(float(mass.sum()) for phase, mass in ends.items() if not phase.is_exit)
+        if beyond > self._total * LEFT_OVER / 2:
+            return None
+        least = self._total * LEFT_OVER / 10 / len(self._grid.phases)
+        return self._exits(matrices, {phase: mass for phase, mass in ends.items() if mass.sum() > least})
+
+    def _takes_known_options(self, matrices: Matrices) -> bool:
+        """Whether there is nothing to decide: no choice comes up, or another grid has settled them all."""
+        if not any(phase.is_choice for phase in self._grid.phases):
+            return True
+        return any(known.settles(self._sides, matrices) for known in self._run.known_grids)
+
+    def _decide(self, matrices: Matrices) -> None:
+        matrices.decide(
+            lambda phase: self._run.aim(phase.point), self._exit_worths, len(self._run.flow.goals)
+        )
+        self._run.grids.append(GridPicks(self._sides, self._grid, matrices))
 
     def _is_far_enough(self, matrices: Matrices) -> bool:
         """Whether next to nothing can come to the horizon, however the choices are made."""
@@ -334,20 +368,13 @@ class _GridLoop:
         worths = matrices.decide(lambda _: _REACHING_HORIZON, None, 1, past_horizon=1 / LEFT_OVER)
         return all(matrices.worth_on_entry(worths, way, shares) < 0.5 for way, shares in self._entries)
 
-    def _exits(self, matrices: Matrices) -> Shares:
-        chooses = any(phase.is_choice for phase in self._grid.phases)
-        if chooses:
-            matrices.decide(
-                lambda phase: self._run.aim(phase.point), self._exit_worths, len(self._run.flow.goals)
-            )
+    def _exits(self, matrices: Matrices, ends: Mapping[Phase, Floats]) -> Shares:
         exits: Shares = {}
-        for phase, mass in matrices.forward(self._entries).items():
+        for phase, mass in ends.items():
             if phase.is_exit:
                 pairs, shares = matrices.states(mass)
                 for state, share in zip(self._at_exit(phase, pairs), shares, strict=True):
                     exits[state] = exits.get(state, 0.0) + share
-        if chooses:
-            self._run.grids.append(GridPicks(self._sides, self._grid, matrices))
         return exits
 
     def _at_exit(self, phase: Phase, pairs: Sequence[tuple[State, State]]) -> list[State]:
@@ -381,6 +408,20 @@ class GridPicks:
             if isinstance(point.statement, Roll) and point.statement.step == step:
                 return point
         return None
+
+    def settles(self, sides: TwoSided, matrices: Matrices) -> bool:
+        """Has another grid of the same loop take these options, if it has no choice that this lacks."""
+        if sides.names != self._sides.names:
+            return False
+        return matrices.take_options_of(self._matrices, self._counterpart)
+
+    def _counterpart(self, other: Phase) -> Phase | None:
+        assert isinstance(other.point.statement, Roll)
+        point = self._point(other.point.statement.step)
+        values = dict(zip(other.point.names, other.context, strict=True))
+        if not point or not values.keys() >= set(point.names):
+            return None
+        return self._grid.find((point.label, tuple(values[name] for name in point.names)))
 
     def pick(self, step: int, values: Mapping[str, object]) -> Pick | None:
         """What is taken at the choice with a step of the working, if the grid has these values there."""

@@ -225,11 +225,12 @@ class Matrices:
             _Order(len(side.states), [wears[index] for wears in grid.wears])
             for index, side in enumerate(grid.sides)
         )
+        self._orders = self._first, self._second
         self._shape = self._first.size, self._second.size
-        self._cells = self._first.size * self._second.size
-        if not self._first.downhill or self._cells * len(self._phases) > MOST_NUMBERS:
+        self.cells = self._first.size * self._second.size
+        if not self._first.downhill or self.cells * len(self._phases) > 3 * MOST_NUMBERS // 2:
             raise UnsuitedError
-        self._spend(self._cells * (len(self._phases) + 10 * len(list(grid.wears))) // 50)
+        self._spend(self.cells * (len(self._phases) + 10 * len(list(grid.wears))) // 50)
         self._losses = {
             wears: (
                 _losses(wears[0], self._first, self._second),
@@ -281,7 +282,7 @@ class Matrices:
 
     def _pay_for_row(self, exchanges: int, cycles: bool) -> None:
         columns = self._second.size
-        work = exchanges * (40 + columns * self._cells // 40_000 + columns**2 // 400)
+        work = exchanges * (40 + columns * self.cells // 40_000 + columns**2 // 400)
         if cycles:
             work += (exchanges * columns) ** 2 // 200
         if cycles and not self._second.downhill:
@@ -308,8 +309,13 @@ class Matrices:
 
     # Forward: where the chances go.
 
-    def forward(self, entries: Iterable[tuple[Way, Mapping[tuple[int, int], float]]]) -> dict[Phase, Floats]:
-        """The chance of each pair of states at each exit, and at each exchange past the horizon."""
+    def forward(
+        self, entries: Iterable[tuple[Way, Mapping[tuple[int, int], float]]], negligible: float = 0
+    ) -> dict[Phase, Floats]:
+        """The chance of each pair of states at each exit, and at each exchange past the horizon.
+
+        A pair whose chance is `negligible` in some phase is dropped there.
+        """
         mass: dict[Phase, Floats] = {}
         for way, shares in entries:
             entering = np.zeros(self._shape)
@@ -319,7 +325,7 @@ class Matrices:
         for group in self._groups:
             exchanges = self._exchanges(group)
             if any(exchange.phase in mass for exchange in exchanges):
-                self._forward_group(exchanges, self._is_cycle(group), mass)
+                self._forward_group(exchanges, self._is_cycle(group), mass, negligible)
         return mass
 
     def _hand_on(self, landed: Floats, leads: Numbers, mass: dict[Phase, Floats]) -> None:
@@ -327,7 +333,9 @@ class Matrices:
             phase = self._phases[number]
             mass[phase] = mass.get(phase, 0) + landed * (leads == number)
 
-    def _forward_group(self, exchanges: list[_Exchange], cycles: bool, mass: dict[Phase, Floats]) -> None:
+    def _forward_group(
+        self, exchanges: list[_Exchange], cycles: bool, mass: dict[Phase, Floats], negligible: float
+    ) -> None:
         count = len(exchanges)
         leads = [
             self._past_choices(exchange.routes, exchange.phase.ways[0].targets.values())
@@ -342,7 +350,11 @@ class Matrices:
         block = self._block(count)
         downhill = self._second.downhill
 
-        for row, visits in enumerate(entering):
+        rows: Iterable[int] = range(len(entering))
+        if not cycles:
+            rows = np.flatnonzero(entering.any(axis=(1, 2))).tolist()
+        for row in rows:
+            visits = entering[row]
             if cycles:
                 for index in range(count):
                     visits += landed[index, row][:, None] * returning[index][row]
@@ -362,7 +374,7 @@ class Matrices:
         if cycles:
             self._check_not_stuck(exchanges, leads, entering)
         for index, lead in enumerate(leads):
-            landed[index][returning[index].any(axis=2)] = 0
+            landed[index][returning[index].any(axis=2) | (landed[index] < negligible)] = 0
             self._hand_on(landed[index], lead, mass)
 
     def _check_not_stuck(self, exchanges: list[_Exchange], leads: list[Numbers], visits: Floats) -> None:
@@ -406,7 +418,7 @@ class Matrices:
         past_horizon: float = 0,
     ) -> Floats:
         """Takes the best option at each choice. Gives the worth of each phase and pair of states."""
-        if self._cells * len(self._phases) * size > MOST_NUMBERS:
+        if self.cells * len(self._phases) * size > MOST_NUMBERS:
             raise UnsuitedError
         worths = np.zeros((len(self._phases) + 1, *self._shape, size))  # The last is for `NOWHERE`.
         for group in reversed(self._groups):
@@ -421,6 +433,33 @@ class Matrices:
             else:
                 self._decide_group(group, aim_of, worths)
         return worths
+
+    def take_options_of(self, known: Matrices, counterpart: Callable[[Phase], Phase | None]) -> bool:
+        """Takes at each choice what another grid took at its counterpart. Gives whether it could."""
+        try:
+            rows, columns = (
+                known_order.ranks[[known_side.places[side.states[place]] for place in order.places]]
+                for side, order, known_side, known_order in zip(
+                    self._grid.sides, self._orders, known._grid.sides, known._orders, strict=True
+                )
+            )
+        except KeyError:
+            return False
+        for group in reversed(self._groups):
+            for choice in self._choices(group, lambda _: Aim(0, 1)):
+                other = counterpart(choice.phase)
+                if not other or other not in known._taken:
+                    return False
+                cells = np.ix_(rows, columns)
+                if (known.reached(other)[cells] < self.reached(choice.phase)).any():
+                    return False
+                taken = known._taken[other][cells]
+                routes = np.take_along_axis(choice.routes, taken[None], axis=0)[0]
+                self._leads[choice.phase] = self._past_choices(
+                    routes, [phase.number for phase in choice.onward]
+                )
+                del self._taken[choice.phase], self._means[choice.phase]
+        return True
 
     def worth_on_entry(self, worths: Floats, way: Way, places: Iterable[tuple[int, int]]) -> float:
         """The most that any of some pairs of states is worth, going in by a way."""
@@ -439,7 +478,7 @@ class Matrices:
             if self._is_cycle(run):
                 raise UnsuitedError
             (phase,) = run
-            self._spend(self._cells * len(phase.ways) // 10)
+            self._spend(self.cells * len(phase.ways) // 10)
             routes = np.stack([self._routes(way) for way in phase.ways])
             self._leads[phase] = np.full(self._shape, NOWHERE, np.intp)
             self._taken[phase] = np.zeros(self._shape, np.intp)

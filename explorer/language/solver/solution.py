@@ -45,6 +45,7 @@ class Solution(Surroundings):
         self.setting = setting
         self.picks: dict[Node, Pick] = {}
         self.grids: list[GridPicks] = []
+        self.known_grids: Sequence[GridPicks] = ()
         self._always = always or {}
         self._points = flow.cuts.points
         self._compiled: set[int] = set()

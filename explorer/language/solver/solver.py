@@ -64,6 +64,7 @@ class Solver:
         self.goals = {goal_of(choice).outcome for choice in choices_in(program.block)}
         self._open_loops = [statement for statement in walk(program.block) if has_no_last_turn(statement)]
         self._flows: dict[tuple[str, ...], Flow] = {}
+        self._counting_flows: dict[tuple[str, ...], Flow] = {}
         self._watched: dict[tuple[Hearing, bool], list[Stage]] = {}
         self._solutions: dict[tuple[Givens, tuple[object, ...]], Solution] = {}
 
@@ -83,11 +84,13 @@ class Solver:
             thorough=thorough,
         )
 
+    def _results(self, only: tuple[str, ...]) -> list[Value]:
+        wanted = {*(only or self._program.results), *self.goals}
+        return [value if name in wanted else NONE for name, value in self._program.results.items()]
+
     def _flow(self, only: tuple[str, ...] = ()) -> Flow:
         if only not in self._flows:
-            wanted = {*(only or self._program.results), *self.goals}
-            results = [value if name in wanted else NONE for name, value in self._program.results.items()]
-            self._flows[only] = self._make_flow(self._program.block, results, thorough=not only)
+            self._flows[only] = self._make_flow(self._program.block, self._results(only), thorough=not only)
         return self._flows[only]
 
     def results(self, givens: Givens, tables: Tables, budget: Budget, only: tuple[str, ...] = ()) -> Shares:
@@ -161,24 +164,26 @@ class Solver:
     # Rounds and policies.
 
     @cached_property
-    def _counting_flow(self) -> Flow | None:
-        """The flow with one more result: the turns of the first outermost loop with no last turn."""
+    def _counted_loop(self) -> Loop | None:
+        """The first outermost loop with no last turn."""
         loops = [statement for statement in walk(self._program.block) if isinstance(statement, Loop)]
         inner = {statement for loop in loops for statement in walk(loop.body)}
-        for loop in loops:
-            if loop not in inner and has_no_last_turn(loop):
-                block: Block = [Assign(loop.turn, Constant(0)), *self._program.block]
-                return self._make_flow(
-                    block, [*self._program.results.values(), Variable(loop.turn)], thorough=False
-                )
-        return None
+        return next((loop for loop in loops if loop not in inner and has_no_last_turn(loop)), None)
 
-    def rounds(self, givens: Givens, tables: Tables) -> Chance[State] | None:
+    def rounds(self, givens: Givens, tables: Tables, only: tuple[str, ...] = ()) -> Chance[State] | None:
         """The chance of each list of outcomes and then a number of rounds; None with no such loop."""
-        if not self._counting_flow:
+        loop = self._counted_loop
+        if not loop:
             return None
+        if only not in self._counting_flows:
+            block: Block = [Assign(loop.turn, Constant(0)), *self._program.block]
+            results = [*self._results(only), Variable(loop.turn)]
+            self._counting_flows[only] = self._make_flow(block, results, thorough=False)
         budget = self._budget()
-        return as_chance(Solution(self._counting_flow, Setting(givens, tables, budget)).results(), budget)
+        solution = Solution(self._counting_flows[only], Setting(givens, tables, budget))
+        if self.goals:
+            solution.known_grids = self._solution(givens, tables).grids
+        return as_chance(solution.results(), budget)
 
     def policies(self, givens: Givens, tables: Tables, means: Mapping[str, Share]) -> list[Policy]:
         """How each choice that can come up is made. `means` are those of the outcomes aimed at."""
