@@ -248,7 +248,8 @@ class RoundedFight:
 
         ends = set(self._start).union(*self._moves.values()).difference(self._moves)
         places = {state: place for place, state in enumerate([*self._moves, *ends])}
-        counts = [len(shares) for shares in self._moves.values()]
+        counts = np.array([len(shares) for shares in self._moves.values()], np.intp)
+        first_ways = np.append(0, np.cumsum(counts))
         targets = np.array([places[state] for shares in self._moves.values() for state in shares], np.intp)
         chances = np.array([share for shares in self._moves.values() for share in shares.values()])
         endings = list(map(self._chain.ending, places))
@@ -268,6 +269,10 @@ class RoundedFight:
             if _is_last(rounds[-1], 0):
                 return rounds
             yield 1 - float(shares["undecided"])
-            moving = np.repeat(mass[: len(counts)], counts) * chances
+            # Only a band of the states has any chance to speak of at one time.
+            live = np.flatnonzero(mass[: len(counts)] > NEGLIGIBLE**2)
+            band = slice(live[0], live[-1] + 1)
+            ways = slice(first_ways[band.start], first_ways[band.stop])
+            moving = np.repeat(mass[band], counts[band]) * chances[ways]
             mass[: len(counts)] = 0
-            mass += np.bincount(targets, moving, len(mass))
+            mass += np.bincount(targets[ways], moving, len(mass))

@@ -17,7 +17,7 @@ from explorer.language.emit import Function
 from explorer.language.kinds import Kind
 from explorer.language.lights import lit_cells
 from explorer.language.rule import Group, Rule
-from explorer.language.run import Budget, Givens, carry_through
+from explorer.language.run import Givens
 from explorer.language.tracing import Tracer
 from explorer.language.watchers import Tally, Watcher
 from explorer.language.wording import Said
@@ -313,13 +313,7 @@ class FormulaProcedure(Procedure):
     ) -> Mapping[tuple[object, ...], float] | None:
         if not self.rule.solver or self.rule.has_armies or not _has_all_meanings(self.tables):
             return None
-        budget = Budget(exact=False, negligible=negligible)
-        stages = self.rule.version(only).stages
-        try:
-            shares, _ = carry_through(stages, {(): 1}, 1, cast(Givens, assessment), self.tables, budget)
-        except LimitError:
-            return None
-        return shares
+        return self.rule.solver.rough_shares(cast(Givens, assessment), self.tables, only, negligible)
 
     def exact(self) -> Procedure:
         return replace(self, roll=Roller(self.rule, self.outcome, exact=True))

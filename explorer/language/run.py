@@ -218,10 +218,10 @@ def carry_through(
             waiting[position] = {}
             throws_of, carry, roll, loop, size = stages[position]
             if loop and loop.turn is not None:
-                if budget.negligible and any(waiting) and sum(states.values()) < budget.negligible:
-                    position += 1
+                if not budget.negligible:
+                    _check_can_end(loop, states, earlier_turns)
+                elif any(waiting) and sum(states.values()) < budget.negligible:
                     continue
-                _check_can_end(loop, states, earlier_turns)
             elif loop and loop.turns_left is not None and not watcher:
                 states, waiting[position] = _furthest_from_done(states, loop.turns_left)
 

@@ -16,6 +16,9 @@ from statistics import median
 from time import process_time
 
 from explorer import analysis
+from explorer.app.dashboard import FEATURES, Dashboard
+from explorer.app.session import Action, Session
+from explorer.games import close_combat
 from explorer.model import dice
 from tests.armies.opening import game
 from tests.shared import SHARED
@@ -93,7 +96,21 @@ def best_force_in_battles():
     return battles
 
 
+def fight_on_tab():
+    """The CPU seconds until close combat's Fight on tab is drawn for 100 a side, pressing on after retreats."""
+    board = Dashboard(Session(close_combat.GAME), FEATURES)
+    for name in ("attacker_steps", "defender_steps"):
+        board.act(Action("set", name, "100"))
+    board.act(Action("option", "fight.retreat_ends", "false"))
+    start = process_time()
+    board.act(Action("tab", "fight"))
+    while "How it ends" not in board.view()["html"]:
+        assert process_time() - start < 100, "The fight is never drawn."
+    return process_time() - start
+
+
 def main():
+    print(f"Close combat's Fight on tab, 100 a side: {fight_on_tab():.1f} s.\n", flush=True)
     slow_search = best_force_in_battles() > MOST_BATTLES
     if not (PEER.is_dir() and shutil.which("node")):
         print(f"Skipped: this needs node, and aacalc2 in {PEER}.")

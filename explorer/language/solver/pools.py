@@ -1,6 +1,7 @@
 """Finds the loops that only add dice to one total, such as each unit of a force firing in turn.
 
 Such a loop becomes one roll. It runs once with no dice, to list its throws, and their sum is a convolution.
+Rolls that only make one value, such as the margin between two dice, can likewise become one.
 """
 
 from __future__ import annotations
@@ -8,7 +9,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import TypeAlias
 
 from explorer.language.emit import Function, write_function
@@ -28,12 +30,14 @@ from explorer.language.program import (
     walk,
 )
 from explorer.language.run import Budget
-from explorer.language.solver.segments import State, is_sum, needed_after, pauses
+from explorer.language.solver.segments import Segment, Setting, State, is_sum, needed_after, pauses
 from explorer.language.solver.sums import Amount, Worked, sum_of
 from explorer.language.values import Constant, Names, Op, Operation, Value, Variable, variables
 from explorer.model.chance import Chance
 from explorer.model.table import Tables
 
+MOST_CACHED_MARGINS = 256
+MOST_MARGIN_WORK = 2000
 MOST_TRIES = 20  # At where the lines of one throw end.
 
 # What some lines add to a total, from the values of the variables that they read.
@@ -44,6 +48,7 @@ MakeAddition: TypeAlias = Callable[[Sequence[str], Block, str], Addition]
 _NOTED = "noted"
 _NEW_LIST = Operation("[]")
 _NOTE = Operation("{0}.append({1})")
+_MARGIN = Operation("{0}.chance({1})")
 _POOL = Operation("{0}.chance({1}, tables, budget)", work=50)
 
 
@@ -201,3 +206,58 @@ def _as_one_roll(
         Roll(added, Value(_POOL, [Constant(pool), variables(inputs)], place=loop.place), step=-1),
         Assign(total, Value(Op.ADD_CHECKED, [Variable(total), Variable(added)], place=loop.place)),
     ]
+
+
+class _Margin:
+    """Some rolls that only go to make one value, in floats. They read no table, so their chances keep."""
+
+    def __init__(self, inputs: Sequence[str], lines: Block, name: str) -> None:
+        self._segment = Segment(inputs, lines, (), Variable(name))
+        self.chance = lru_cache(maxsize=MOST_CACHED_MARGINS)(self._worked_out)
+
+    def _worked_out(self, inputs: State) -> Worked[State]:
+        shares = self._segment.carry({inputs: 1.0}, Setting((), {}, Budget(MOST_MARGIN_WORK, exact=False)))
+        return Worked({value: float(share) for value, share in shares.items()}, 1)
+
+
+def _is_tableless_line(statement: Statement) -> bool:
+    if not isinstance(statement, Assign | Roll):
+        return False
+    return not any(part.operation.uses_table for part in statement.value.walk())
+
+
+def with_margins(block: Block, needed_at_end: Names, needs: Mapping[Statement, Names]) -> Block:
+    """A trimmed block with one roll, in floats, in place of each run of rolls that only make one value."""
+    rewritten: Block = []
+    index = 0
+    while index < len(block):
+        statement = block[index]
+        after = needed_after(block, index, needs, needed_at_end)
+        if isinstance(statement, If):
+            body = with_margins(statement.body, after, needs)
+            statement = If(statement.value, body, with_margins(statement.otherwise, after, needs))
+        elif isinstance(statement, Loop):
+            statement = replace(statement, body=with_margins(statement.body, needs[statement], needs))
+        elif isinstance(statement, Roll):
+            statement, index = _margin_from(block, index, needed_at_end, needs)
+        rewritten.append(statement)
+        index += 1
+    return rewritten
+
+
+def _margin_from(
+    block: Block, first: int, needed_at_end: Names, needs: Mapping[Statement, Names]
+) -> tuple[Statement, int]:
+    """What stands for a roll and perhaps some lines after it, and the last of those."""
+    roll = block[first]
+    assert isinstance(roll, Roll)
+    lines: Block = []
+    for last, line in enumerate(takewhile(_is_tableless_line, block[first : first + MOST_TRIES]), first):
+        lines.append(line)
+        kept = set_in(lines) & needed_after(block, last, needs, needed_at_end)
+        if len(kept) == 1 and rolls(lines[1:]):
+            (name,) = kept
+            inputs = sorted(needs[roll] & read_in(lines))
+            operands = [Constant(_Margin(inputs, lines, name)), variables(inputs)]
+            return Roll(name, Value(_MARGIN, operands, place=roll.value.place), roll.step), last
+    return roll, first

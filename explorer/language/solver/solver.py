@@ -13,7 +13,8 @@ from explorer.language.program import Assign, Block, Loop, Roll, Tell, Trimmer, 
 from explorer.language.run import MOST_WORK, Budget, Givens, Stage, run
 from explorer.language.solver.chain import Share
 from explorer.language.solver.flow import Flow, choices_in, goal_of, has_no_last_turn, without_turn_limits
-from explorer.language.solver.segments import Point, Setting, Shares, State, whole_weights
+from explorer.language.solver.pools import with_margins
+from explorer.language.solver.segments import Point, Segment, Setting, Shares, State, whole_weights
 from explorer.language.solver.solution import Solution, make_flow
 from explorer.language.solver.watching import SOLUTION, with_choices_made, with_loops_solved
 from explorer.language.stages import Planner
@@ -65,6 +66,7 @@ class Solver:
         self._open_loops = [statement for statement in walk(program.block) if has_no_last_turn(statement)]
         self._flows: dict[tuple[str, ...], Flow] = {}
         self._counting_flows: dict[tuple[str, ...], Flow] = {}
+        self._rough: dict[tuple[str, ...], Segment] = {}
         self._watched: dict[tuple[Hearing, bool], list[Stage]] = {}
         self._solutions: dict[tuple[Givens, tuple[object, ...]], Solution] = {}
 
@@ -101,6 +103,23 @@ class Solver:
             kept = list(self._solutions.items())[1 - MOST_KEPT_SOLUTIONS :]
             self._solutions = dict([*kept, ((givens, tuple(tables.values())), solution)])
         return results
+
+    def rough_shares(
+        self, givens: Givens, tables: Tables, only: tuple[str, ...], negligible: float
+    ) -> Mapping[State, float] | None:
+        """Turn by turn in floats, until a loop has a negligible chance of going on. None past a limit."""
+        if only not in self._rough:
+            result = Value(Op.LIST, self._results(only))
+            trimmer = Trimmer(thorough=False, narrated=False)
+            block, _ = trimmer.trim(self._program.block, result.names)
+            block = with_margins(block, result.names, trimmer.needs)
+            self._rough[only] = Segment((), block, self._program.givens, result)
+        budget = Budget(exact=False, negligible=negligible)
+        try:
+            shares = self._rough[only].carry({(): 1.0}, Setting(givens, tables, budget))
+        except LimitError:
+            return None
+        return cast(Mapping[State, float], shares)
 
     def _budget(self, exact: bool | None = None) -> Budget:
         return rule_budget(exact, has_armies=self._program.has_armies)
