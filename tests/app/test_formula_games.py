@@ -77,7 +77,9 @@ def test_a_bare_file_gets_every_tab_and_export(name, tmp_path):
         if study.key in tab.board.tabs():
             assert tab.act("tab", "", study.key).texts("rx-alert") == []
             tab.act("export-figures", tab.page.xpath("//*[@data-act='export-figures']/@data-name")[0], "csv")
-    assert len(tab.act("export-aid").board.session.downloads) == 5 + ("fight" in tab.board.tabs())
+    studies = [study for study in ANALYSES if study.key in tab.board.tabs()]
+    assert len(studies) >= 4
+    assert len(tab.act("export-aid").board.session.downloads) == len(studies) + 1
 
     publish_page(game, tmp_path / "page.html", vary=next(iter(first.inputs)), **case["inputs"])
     assert f"<b>{figure}</b>" in opening_text((tmp_path / "page.html").read_text("utf-8"))[1]
