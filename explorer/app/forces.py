@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -125,10 +124,12 @@ def _totals(declared: ForceInput, force: Force) -> Markup:
     for column in force.roster.columns:
         if identifier(column) == STEPS and max(force.roster.full_steps) == 1:
             continue
-        with suppress(InputError):  # The column holds words.
-            if force:
-                sums.append(tag("span", column, " ", tag("b", amount(force.total(column)))))
-    return tag("p.rx-totals", sums, title="Added up as the roster prints them.", role="status")
+        if force and force.roster.holds_numbers(column):
+            sums.append(tag("span", column, " ", tag("b", amount(force.total(column)))))
+    is_damaged = any(stack.steps < force.roster.full_steps[stack.row] for stack in force.stacks)
+    if is_damaged and len(sums) > 2:
+        sums.append(tag("span", "Factors as printed, before damage"))
+    return tag("p.rx-totals", sums, role="status")
 
 
 def _text_box(declared: ForceInput, force: Force, refused: RefusedText | None) -> Markup:
@@ -206,10 +207,6 @@ def _input(session: Session, name: str, kind: type[Kind]) -> Kind:
     return declared
 
 
-def _move(session: Session, label: str, values: Mapping[str, object]) -> None:
-    session.move(values)
-
-
 class _Stack:
     """The units that a control of the picker stands for: those of one row, with the same steps left."""
 
@@ -231,7 +228,7 @@ class _Stack:
             counts[self.row, steps] += units
         unit = mid_sentence(declared.roster.names[self.row])
         label = f"change {unit} in {mid_sentence(declared.title)}"
-        _move(self._session, label, {declared.name: declared.roster.force(+counts)})
+        self._session.move_forces(label, {declared.name: declared.roster.force(+counts)}, merging=True)
 
 
 def _add_units(session: Session, action: Action) -> None:
@@ -274,7 +271,7 @@ def _type_force(session: Session, action: Action) -> None:
         refused.message = f"{error.cause} The force is as it was."
         return
     verb = "retype" if force else "clear"
-    _move(session, f"{verb} {mid_sentence(declared.title)}", {declared.name: force})
+    session.move_forces(f"{verb} {mid_sentence(declared.title)}", {declared.name: force})
 
 
 def _reorder(session: Session, action: Action) -> None:
@@ -284,7 +281,7 @@ def _reorder(session: Session, action: Action) -> None:
     start, end = map(int, action.value.split())
     moved = names.pop(start)
     names.insert(end, moved)
-    _move(session, f"move {mid_sentence(moved)} in the order of loss", {declared.name: names})
+    session.move_forces(f"move {mid_sentence(moved)} in the order of loss", {declared.name: names})
 
 
 def _swap_sides(session: Session, action: Action) -> None:
@@ -292,7 +289,7 @@ def _swap_sides(session: Session, action: Action) -> None:
     for one, other in _opposites(session.procedure.inputs):
         values[one.name] = other.value_in(session.situation)
         values[other.name] = one.value_in(session.situation)
-    _move(session, "swap sides", values)
+    session.move_forces("swap sides", values)
 
 
 FORCES = Feature(

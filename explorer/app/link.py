@@ -163,7 +163,8 @@ def _packed(work: Work, opened: Work) -> str:
 def _nearest_steps(steps: tuple[UndoStep, ...], opened: Work) -> list[tuple[str, bool, str]]:
     kept = []
     room = MOST_KEPT_BYTES
-    for step in reversed(steps[-MOST_KEPT_STEPS:]):
+    of_the_game = [step for step in steps if not step.moved]
+    for step in reversed(of_the_game[-MOST_KEPT_STEPS:]):
         packed = step.packed or _packed(step.work(), opened)
         room -= len(packed)
         if room < 0:

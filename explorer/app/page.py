@@ -153,6 +153,7 @@ class Page:
         act: str = "",
         height: int = 0,
         captions: Mapping[str, str] | None = None,
+        note: Child = None,
     ) -> Markup:
         """A plot's card. With `act`, a click sends the point's `customdata`, else [x, y], as JSON."""
         self.exports.plots[key] = PlotLabels(title, captions or {})
@@ -167,7 +168,7 @@ class Page:
         kept = None
         if figure:
             kept = self.keep_figure(key, figure)
-        return card(title, canvas, kept, key=f"plot-{key}", aside=aside)
+        return card(title, canvas, kept, note, key=f"plot-{key}", aside=aside)
 
     def run(self, key: Hashable, start: Callable[[], Generator[float, None, T]]) -> T:
         """The result of long work, done a slice at a time. `key` must hold all that the work depends on."""

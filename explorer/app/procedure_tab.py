@@ -6,6 +6,7 @@ from functools import partial
 
 from markupsafe import Markup
 
+from explorer.app import battle
 from explorer.app.controls import fold, situation_controls, switch
 from explorer.app.editing import picked_note, pinned_note, sets_aside, with_edits
 from explorer.app.exports import PICKED_COLUMN, SET_ASIDE, situation_words
@@ -14,6 +15,7 @@ from explorer.app.page import Page, side_by_side
 from explorer.app.rolling import roll_card
 from explorer.app.session import Session
 from explorer.app.work import hidden_inputs
+from explorer.model.battle import has_forces
 from explorer.model.effort import Allowance
 from explorer.model.errors import NoMeaningError
 from explorer.model.inputs import Choice
@@ -22,6 +24,7 @@ from explorer.model.plots import Bars, Curve, Ledger, Plot
 from explorer.model.procedure import released
 from explorer.model.result import Result
 from explorer.model.table import Table
+from explorer.render.battle import is_summed_up
 from explorer.render.diagrams import ledger_height
 from explorer.render.html import Child, alert, card, join, tag
 from explorer.render.plots import QUICK_WORK, draw, says_nothing
@@ -81,6 +84,8 @@ def results(page: Page) -> Markup:
     pieces = ResultPieces(page)
     page.exports.sheets["Results"] = lambda: result_sheet(pieces.result, pieces.baseline)
     page.exports.uses_baseline = bool(pieces.baseline)
+    if has_forces(pieces.result.procedure):
+        return join(pieces.headlines(), pieces.battle())
     body = pieces.tables_and_plots()
     return join(pieces.headlines(), pieces.working(), pieces.roll, body)
 
@@ -161,6 +166,28 @@ class ResultPieces:
         if idle:
             others.append(fold("Tables not rolled in this situation", tag("div.rx-stack", idle), key="idle"))
         return rolled, others
+
+    def battle(self) -> Child:
+        """What follows the headline figures where there are forces. A table that is rolled on comes first."""
+        page = self._page
+        plots = self.result.procedure.plots
+        drawn = [index for index, plot in enumerate(plots) if not is_summed_up(plot, self.result)]
+        sentences = [self.plot(index) for index in drawn if index in self._certain_plots]
+        drawn = [index for index in drawn if index not in self._certain_plots]
+        drawn.sort(key=lambda index: not isinstance(plots[index], Bars))
+        own = [self.plot(index) for index in drawn]
+        summary = battle.summary(page, self.result, self.baseline)
+        charts = battle.charts(page, self.result, self.baseline)
+        rolled, others = self.tables()
+        if rolled:
+            charts += own
+            beside = [tag("div.rx-stack", chart) for chart in charts[:1]]
+            main = tag("div.rx-main", tag("div.rx-stack", rolled), beside, data_key="main")
+            more = tag("div.rx-plots", charts[1:], others[:1], data_key="plots")
+            return self.working(), self.roll, main, summary, more, others[1:], sentences
+        first_row = tag("div.rx-cards", own[:1], charts, data_key="charts")
+        more = tag("div.rx-plots", own[1:], others[:1], data_key="plots")
+        return self.roll, summary, first_row, more, others[1:], sentences, self.working()
 
     def tables_and_plots(self) -> Child:
         """The tables that are rolled on with the first plots beside them, and then the rest."""

@@ -12,9 +12,10 @@ from explorer.app.page import Feature, Page
 from explorer.app.session import Action, Session
 from explorer.model.dice import Face, Throw
 from explorer.model.errors import InputError
+from explorer.model.force import Force
 from explorer.model.inputs import Input
 from explorer.model.measures import percent
-from explorer.model.notation import plural
+from explorer.model.notation import in_words, plural
 from explorer.model.result import Result
 from explorer.model.table import TableThrow
 from explorer.model.trace import Event, Trace, luck
@@ -74,11 +75,16 @@ def roll_card(page: Page, result: Result) -> tuple[Markup | None, list[Event]]:
         traced = result.trace(faces)
     except InputError as error:
         return card(TITLE, alert(error.message()), key="roll", aside=tools), []
-    body = [tag("dl.rx-working", _rows(traced.events), _verdict(result, traced))]
+    title = TITLE
+    if any(event.round for event in traced.events):
+        title = "One battle"
+        body = [_battle(traced.events), tag("dl.rx-working", _verdict(result, traced))]
+    else:
+        body = [tag("dl.rx-working", _rows(traced.events), _verdict(result, traced))]
     spare = len(faces) - len(traced.faces)
     if spare and not traced.wanted:
         body.append(tag("p.rx-note", f"{plural(spare, 'die', 'dice')} at the end went unused."))
-    return card(TITLE, body, key="roll", aside=tools), traced.events
+    return card(title, body, key="roll", aside=tools), traced.events
 
 
 def _rows(events: Sequence[Event]) -> list[Markup]:
@@ -95,6 +101,72 @@ def _rows(events: Sequence[Event]) -> list[Markup]:
         side = sides.pop() if len(sides) == 1 else None
         rows.append(working_row(name, content, side))
     return rows
+
+
+def _battle(events: Sequence[Event]) -> Markup:
+    """A row for each round: its dice, and what they leave of each force. Other dice come in their turn."""
+    forces = {event.name: event.side for event in events if event.force is not None}
+    headings = [tag(f"th.rx-{side or 'neutral'}", name, scope="col") for name, side in forces.items()]
+    head = tag("thead", tag("tr", tag("th", "Round", scope="col"), tag("th", "Dice", scope="col"), headings))
+    rows = []
+    left: dict[str, Force] = {}
+    for number, run in groupby(events, lambda event: event.round):
+        happened = list(run)
+        if number == 1:
+            left = {}
+        if number:
+            dice = tag("td", tag("dl.rx-working", _round_rows(happened)))
+            before = dict(left)
+            left.update({event.name: event.force for event in happened if event.force is not None})
+            cells = [_force_cell(left.get(name), before.get(name)) for name in forces]
+            rows.append(tag("tr", tag("th", number, scope="row"), dice, cells))
+        elif any(event.throw for event in happened):
+            steps = tag("td", tag("dl.rx-working", _rows(happened)), colspan=1 + len(forces))
+            rows.append(tag("tr", tag("th"), steps))
+    return tag("div.rx-scroll", tag("table.rx-rounds", head, tag("tbody", rows)))
+
+
+def _force_cell(force: Force | None, before: Force | None) -> Markup:
+    if force is None:
+        return tag("td")
+    if force == before:
+        return tag("td.rx-note", force)
+    return tag("td", force or tag("b", "none left"))
+
+
+def _round_rows(events: Sequence[Event]) -> list[Markup]:
+    """The rows of one round. Those that only set a force, or that throw no dice and add 0, are left out."""
+    rows = []
+    told = [event for event in events if not event.repeats and event.force is None]
+    for name, run in groupby(told, lambda event: event.name):
+        happened = list(run)
+        throws = [event for event in happened if event.faces]
+        if throws and all(event.hits for event in throws):
+            rows.append(working_row(name, _volley(happened), throws[0].side))
+        elif throws or any(not event.step or event.step.text != "0" for event in happened):
+            rows += _rows(happened)
+    return rows
+
+
+def _volley(events: Sequence[Event]) -> list[Markup]:
+    """Dice side by side, with those that hit filled in. Pointing at one gives the steps that led to it."""
+    parts = []
+    steps: list[Event] = []
+    for event in events:
+        if not event.faces:
+            steps.append(event)
+            continue
+        why = "".join(f"{in_words(before.step.text)}. " for before in steps if before.step)
+        steps = []
+        for face, is_hit in zip(event.faces, event.hits, strict=True):
+            selector, says = ("span.rx-die.rx-hit", "A hit.") if is_hit else ("span.rx-die", "A miss.")
+            parts.append(tag(selector, str(face), data_says=why + says))
+    scored = sum(sum(event.hits) for event in events)
+    parts += [ARROW, tag("b", plural(scored, "hit"))]
+    for event in steps:
+        if not event.step or event.step.text != str(scored):
+            parts += _event(event)
+    return parts
 
 
 def _event(event: Event) -> list[Markup]:

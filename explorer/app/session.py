@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar, cast
 
-from explorer.app.work import Work, carried, carried_situations, paired, with_outcomes_of
+from explorer.app.work import Work, carried, carried_situations, paired, untouched_forces, with_outcomes_of
 from explorer.gamefile import edits
 from explorer.gamefile.document import Document
 from explorer.gamefile.game import Edits, Game
@@ -66,6 +66,7 @@ class UndoStep:
     situations: Mapping[str, Situation] = field(default_factory=dict)
     baseline: Baseline | None = None
     packed: str = ""  # The work as it was kept over a reload.
+    moved: tuple[str, ...] = ()  # For a change of forces alone: a procedure's key, and then its inputs.
 
 
 class History(NamedTuple):
@@ -205,6 +206,19 @@ class Session:
         situation = released(procedure, self.situation, values)
         self.situations[procedure.key] = procedure.inputs.fill(values, situation)
 
+    def move_forces(self, label: str, values: Mapping[str, object], *, merging: bool = False) -> None:
+        """As `move`, but a step of Undo, since a force takes work to put together.
+
+        With `merging`, a change like the last one is part of the same step.
+        """
+        step = replace(self._step(label), moved=(self.procedure.key, *values))
+        before = self.situation
+        self.move(values)
+        past, future = self.history
+        goes_on = past and not future and (past[-1].label, past[-1].moved) == (label, step.moved)
+        if self.situation != before and not (merging and goes_on):
+            self.history = self.history.after(step)
+
     def result(self) -> Result:
         """The result on show. Unsound work has none, and raises what is wrong with it."""
         if self.work.unsound:
@@ -317,7 +331,10 @@ class Session:
             return history
         step = history.past[-1]
         here = self._step(step.label, step.afresh)
-        if step.afresh:
+        if step.moved:
+            here = replace(here, moved=step.moved)
+            self._move_back(step)
+        elif step.afresh:
             tab = self.tab
             self.load(step.work())
             self.situations.update(step.situations)
@@ -327,10 +344,20 @@ class Session:
             self._take(step.work(), step.situations)
         return History(history.past[:-1], (*history.future, here))
 
+    def _move_back(self, step: UndoStep) -> None:
+        """The inputs that a step did not move stay as they are now."""
+        key, *names = step.moved
+        values = {name: getattr(step.situations[key], name) for name in names}
+        self.situations[key] = self.game.procedure(key).inputs.fill(values, self.situations[key])
+        if self.tab in self.situations:
+            self.show(key)
+
     def _take(self, work: Work, earlier: Mapping[str, Situation] | None = None) -> None:
         """An input that the work brings back takes its `earlier` value."""
         self._pin_for_edits(work)
         values = carried_situations(self.situations, self.game, work.game)
+        for key, name in untouched_forces(earlier or {}, work.game, self.situations, self.game):
+            values[key].pop(name, None)
         bases = {**openings(work.game), **(earlier or {})}
         situations = {
             procedure.key: procedure.inputs.fill(values.get(procedure.key, {}), bases[procedure.key])
@@ -350,7 +377,7 @@ class Session:
         """A first edit pins the tables, so that its effect shows at once, until it is taken back."""
         baseline = self.baseline
         if not baseline:
-            was_edited = self.edits and self.history.past
+            was_edited = self.edits and any(not step.moved for step in self.history.past)
             if work.edits and work.unedited is self.unedited and not was_edited:
                 self.pin(follows=True)
             return

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterator
+from explorer.model.force import Force, Order, Roster
+from explorer.model.force_inputs import RosterInput
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -206,6 +210,38 @@ def paired(old: Iterable[T], new: Iterable[T]) -> dict[T, T]:
     return {before[at]: after[to] for at, to in counterparts(before, after).items()}
 
 
+def _in_roster(value: object, new: Roster) -> object:
+    """A force or an order after its roster has changed. It follows renamed rows, and loses removed ones."""
+    assert isinstance(value, Force | Order)
+    old = value.roster
+    names = paired(old.names, new.names)
+    if isinstance(value, Order):
+        if value == old.order():  # It stays the roster's own.
+            return new.order()
+        return [names[old.names[row]] for row in value.rows if old.names[row] in names]
+    counts: Counter[tuple[int, int]] = Counter()
+    for row, steps, units in value.stacks:
+        if old.names[row] in names:
+            new_row = new.row(names[old.names[row]])
+            full = new.full_steps[new_row]
+            counts[new_row, full if steps == old.full_steps[row] else min(steps, full)] += units
+    return new.force(counts)
+
+
+def untouched_forces(
+    earlier: Mapping[str, Situation], old: Game, present: Mapping[str, Situation], new: Game
+) -> Iterator[tuple[str, str]]:
+    """By procedure and name, the forces and orders that only the change of game has altered since."""
+    shared = {procedure.key for procedure in old.procedures} & earlier.keys() & present.keys()
+    for key in shared:
+        was, now = old.procedure(key).inputs, new.procedure(key).inputs
+        names = [name for name in earlier[key]._fields if isinstance(was.get(name), RosterInput)]
+        values = {name: getattr(earlier[key], name) for name in names}
+        for name, value in carried(values, was, now).items():
+            if name in values and value == getattr(present[key], name):
+                yield key, name
+
+
 def carried(values: Mapping[str, object], old: Form, new: Form) -> dict[str, object]:
     """Those of some values, as a game file holds them, that still fit after the inputs have changed."""
     names = paired(old, new)
@@ -219,6 +255,8 @@ def carried(values: Mapping[str, object], old: Form, new: Form) -> dict[str, obj
             options = paired(map(str, was.options), map(str, now.options))
             value = options.get(str(value), value)
         with suppress(InputError):
+            if isinstance(was, RosterInput) and isinstance(now, RosterInput) and type(was) is type(now):
+                value = _in_roster(was.accept(value), now.roster)
             kept.update(new.read({now.name: value}))
     return kept
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from explorer.gamefile.components import cell_formula, components_of
 from explorer.gamefile.controls import Controls
-from explorer.gamefile.document import Document, ProcedureEntry, TableEntry
+from explorer.gamefile.document import Document, OutcomeEntry, ProcedureEntry, TableEntry
 from explorer.gamefile.fighting import Fighting
 from explorer.gamefile.fights import check_known, from_forces
 from explorer.gamefile.figures import (
@@ -26,7 +26,7 @@ from explorer.language import kinds
 from explorer.language.procedure import FormulaProcedure, Roller, assess
 from explorer.language.rule import Calculation, Pick, Rule
 from explorer.language.run import Budget
-from explorer.language.scope import CalledTooSoon, Components
+from explorer.language.scope import Allowance, CalledTooSoon, Components
 from explorer.language.source import Source
 from explorer.model.carry import CarryOver
 from explorer.model.chance import Chance
@@ -235,6 +235,15 @@ def _fight_of_forces(rule: Rule) -> CarryOver | None:
     return from_forces(rule.input_kinds, rule.kinds)
 
 
+def _with_outcomes(key: str, document: Document, components: Components, names: Sequence[str]) -> Procedure:
+    """A procedure built again with more outcomes."""
+    entry = document.procedures[key]
+    outcomes = outcome_entries(entry) | dict.fromkeys(names, OutcomeEntry())
+    procedures = {**document.procedures, key: entry.but(outcomes=outcomes)}
+    afresh = replace(components, allowance=Allowance())
+    return _procedure(key, document.but(procedures=procedures), afresh)
+
+
 def _procedure(key: str, document: Document, components: Components) -> FormulaProcedure:
     entry = document.procedures[key]
     # Formulas that are written from a recipe keep to the recipe's own limits.
@@ -262,6 +271,7 @@ def _procedure(key: str, document: Document, components: Components) -> FormulaP
         situation=situation,
         outcome=figures.outcome,
         rule=rule,
+        with_outcomes=partial(_with_outcomes, key, document, components),
         assess=partial(assess, rule, partial(_note_badges, badges), running_totals),
         roll=Roller(rule, figures.outcome),
         tables=tables,

@@ -1,7 +1,10 @@
 """The games that come with the library, and variants of the built-in ones."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from explorer.model.notation import identifier
+from explorer.gamefile.tables import laid_out
+from explorer.gamefile.document import ProcedureEntry, TableEntry
 from functools import cache
 from pathlib import Path
 
@@ -24,6 +27,10 @@ _NAMES = (
     "buckets",
     "blocks",
     "symbols_and_cards",
+    "land_battle",
+    "fleets",
+    "block_battle",
+    "counters",
 )
 STARTERS = {name: FOLDER / "starters" / f"{name}.toml" for name in _NAMES}
 
@@ -118,3 +125,58 @@ def copied(variant: Document) -> Document:
     own_comments = "".join(f"{comment}\n" for comment in comments_in(variant.original.text))
     original = Original(own_comments + _text(variant.variant_of))
     return variant.but(title=title, variant_of="", original=original)
+
+
+_PLAIN_BATTLE = """\
+# A first guess at the rules. Change any line.
+attacker_left, defender_left = attackers, defenders
+while attacker_left and defender_left:
+    attacker_hits = hits(attacker_left, "{die}", at_most="{attack}")  # in all [to_hit]
+    defender_hits = hits(defender_left, "{die}", at_most="{defence}")  # in all [to_hit]
+    attacker_left = lose(attacker_left, defender_hits, order=attacker_order)
+    defender_left = lose(defender_left, attacker_hits, order=defender_order)
+    if not total(attacker_left, "{attack}") and not total(defender_left, "{defence}"):
+        break  # nobody who is left can hit.
+
+winner = "neither"
+if attacker_left and not defender_left:
+    winner = "attacker"
+elif defender_left and not attacker_left:
+    winner = "defender"
+attacker_{lost} = total(attackers, "{cost}") - total(attacker_left, "{cost}")
+defender_{lost} = total(defenders, "{cost}") - total(defender_left, "{cost}")
+"""
+
+
+def _column_like(columns: Collection[str], *starts: str) -> str | None:
+    return next((column for column in columns if column.startswith(starts)), None)
+
+
+def battle_of(roster: Sequence[Sequence[str]]) -> Document:
+    """A first game for a roster: both sides fire until one is gone. How a unit hits is a ruling."""
+    headings, *rows = roster
+    titles = {identifier(heading): heading for heading in headings[1:]}
+    numbers = {}
+    for heading, *cells in list(zip(*roster, strict=True))[1:]:
+        if all(map(str.isdecimal, cells)):
+            numbers[identifier(heading)] = cells
+    cost = _column_like(numbers, "cost", "price", "points")
+    factors = [column for column in numbers if column not in (cost, "steps")] or list(numbers)
+    attack = _column_like(factors, "att", "off", "fire") or factors[0]
+    defence = _column_like(factors, "def") or attack
+    highest = max(int(cell[:9]) for cell in numbers[attack] + numbers[defence])
+    die = next((f"d{sides}" for sides in (6, 10, 20) if highest <= sides), "d100")
+
+    lost = "cost" if cost else "loss"
+    rules = _PLAIN_BATTLE.format(die=die, attack=attack, defence=defence, cost=cost or "steps", lost=lost)
+    force = InputEntry(force="units", default=", ".join(row[0] for row in rows[:5]))
+    order = InputEntry(order="units")
+    battle = ProcedureEntry(
+        outcomes=("winner", f"attacker_{lost}", f"defender_{lost}", "attacker_left", "defender_left"),
+        rules=rules,
+        inputs={"attackers": force, "attacker_order": order, "defenders": force, "defender_order": order},
+    )
+    to_hit = f"Each unit throws a {die}. It hits on its {titles[attack]} or less when attacking, "
+    to_hit += f"and on its {titles[defence]} or less when defending."
+    tables = {"units": TableEntry(grid=laid_out(roster))}
+    return Document(title="My battle", procedures={"battle": battle}, tables=tables, rulings={"to_hit": to_hit})

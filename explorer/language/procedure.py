@@ -288,6 +288,7 @@ class FormulaProcedure(Procedure):
     """A procedure of a game file."""
 
     rule: Rule
+    with_outcomes: Callable[[Sequence[str]], Procedure]  # Builds it again, with more names as outcomes.
 
     @property
     def input_kinds(self) -> Mapping[str, Kind]:
@@ -320,6 +321,20 @@ class FormulaProcedure(Procedure):
 
     def rounded(self) -> Procedure:
         return replace(self, roll=Roller(self.rule, self.outcome, exact=False))
+
+    @cached_property
+    def with_survivors(self) -> Procedure:
+        if not self.rule.forces_left:
+            return self
+        return self.with_outcomes(self.rule.forces_left).with_tables(self.tables)
+
+    @property
+    def has_rounds(self) -> bool:
+        return bool(self.rule.solver and self.rule.solver.has_rounds)
+
+    def makes_choices(self, result: Result) -> bool:
+        solver = self.rule.solver
+        return bool(solver and solver.makes_choices(cast(Givens, result.assessment), self.tables))
 
     def rounds(self, result: Result, only: tuple[str, ...] = ()) -> Rounds | None:
         solver = self.rule.solver

@@ -18,10 +18,12 @@ from explorer.language.program import (
     Dependencies,
     Do,
     If,
+    Loop,
     Tell,
     Trimmer,
     loops,
     rolls,
+    set_in,
     values_in,
     walk,
 )
@@ -38,6 +40,8 @@ from explorer.model.errors import LimitError, RuleError, Unknown, nearest
 from explorer.model.inputs import AUTO
 from explorer.model.notation import Spellings, Word
 from explorer.model.table import Tables
+
+MOST_FORCES_LEFT = 4
 
 
 class Pick(NamedTuple):
@@ -180,6 +184,7 @@ class Rule:
         self.kinds = {name: value.kind for name, value in self._outcomes.items()}
         self.wordings = compiler.wordings
         self.tables = list(compiler.tables)
+        self.names = set(compiler.main.variables)  # Those of its functions are left out.
         self.texts = compiler.texts
         self.doubtful = compiler.doubtful
         self.rolls = rolls(compiler.block)
@@ -216,6 +221,32 @@ class Rule:
         names = {variable: name for name, variable in self._compiler.main.variables.items()}
         givens = self._givens, self._narrated_givens
         return Solver(Program(self._parts.after, self._results, *givens, names, self.has_armies))
+
+    @cached_property
+    def forces_left(self) -> list[str]:
+        """The forces that the rule sets and ends with. There are none to add if an outcome is a force."""
+        compiler = self._compiler
+        if compiler.ended or any(kinds.sorts(kind) == {"force"} for kind in self.kinds.values()):
+            return []
+        lines = [line for line in compiler.main.source.tree.body if not isinstance(line, ast.FunctionDef)]
+        names = [node for line in lines for node in ast.walk(line) if isinstance(node, ast.Name)]
+        stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        forces = []
+        for name, variable in compiler.main.variables.items():
+            is_force = kinds.sorts(compiler.known.get(variable, NOTHING)) == {"force"}
+            if is_force and name in stored and not name.startswith("_"):
+                forces.append(name)
+        return forces[:MOST_FORCES_LEFT]
+
+    @cached_property
+    def battle_loop(self) -> Loop | None:
+        """The first loop that rolls dice and changes a force. Each of its turns is a round."""
+        for loop in walk(self._parts.after):
+            if isinstance(loop, Loop) and rolls(loop.body):
+                changed = [self._compiler.known.get(name, NOTHING) for name in set_in(loop.body)]
+                if any("force" in kinds.sorts(kind) for kind in changed):
+                    return loop
+        return None
 
     def budget(self, exact: bool | None = None) -> Budget:
         """The work that one situation may take. Unless told, it is exact for as long as that is quick."""

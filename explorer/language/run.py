@@ -217,6 +217,8 @@ def carry_through(
                 continue
             waiting[position] = {}
             throws_of, carry, roll, loop, size = stages[position]
+            if loop and watcher:
+                watcher.turn(loop.place)
             if loop and loop.turn is not None:
                 if not budget.negligible:
                     _check_can_end(loop, states, earlier_turns)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 
 from explorer.language.operations import shown
+from explorer.language.program import Roll, Tell, walk
 from explorer.language.rule import Rule
+from explorer.language.source import Place
 from explorer.language.steps import Sum, Wording
 from explorer.language.watchers import Follower, Read, Told
 from explorer.language.wording import (
@@ -23,8 +26,10 @@ from explorer.language.wording import (
     step_of,
 )
 from explorer.model.chance import Chance
-from explorer.model.dice import Throw
-from explorer.model.notation import plural
+from explorer.model.dice import Face, Throw
+from explorer.model.force import Force
+from explorer.model.notation import in_words, plural
+from explorer.model.sides import side_of
 from explorer.model.table import Cell, Tables
 from explorer.model.trace import Event, Player
 from explorer.model.working import Step
@@ -46,7 +51,7 @@ class Tracer(Follower):
         early: Sequence[Said] = (),
         known: Mapping[str, set[Cell]] | None = None,
     ) -> None:
-        super().__init__(self._make_roll, self._hear)
+        super().__init__(self._roll_in_round, self._hear_in_round)
         self._rule = rule
         self._tables = tables
         self._player = player
@@ -60,6 +65,44 @@ class Tracer(Follower):
         self._just_rolled: str | None = None  # How the last event shows its result, if it is a roll.
         # In each row since its last roll, what the steps on show make of each name.
         self._amounts: dict[str, dict[str, int | Fraction]] = defaultdict(dict)
+        self._round = 0
+        self._round_steps: set[int] = set()
+        if rule.battle_loop:
+            lines = walk(rule.battle_loop.body)
+            self._round_steps = {line.step for line in lines if isinstance(line, Tell | Roll)}
+
+    def turn(self, loop: Place) -> None:
+        if self._rule.battle_loop and loop == self._rule.battle_loop.place:
+            self._round += 1
+
+    def _roll_in_round(self, step: int, chance: Chance[object]) -> object:
+        """Makes a roll. In a battle, its events say which round it is, and which dice hit."""
+        events = self._player.events
+        first = len(events)
+        value = self._make_roll(step, chance)
+        if step in self._round_steps:
+            events[first:] = [event._replace(round=self._round) for event in events[first:]]
+            if isinstance(chance, Throw) and _counts_single_dice(self._rule.wordings[step]):
+                thrown, count = events[-2:]
+                hits = _hits(chance, thrown.faces)
+                events[-2:] = thrown._replace(hits=hits), count._replace(repeats=bool(hits))
+        return value
+
+    def _hear_in_round(self, step: int, values: Told, cells: list[Read]) -> None:
+        """Hears a step. In a battle, its events say which round it is, and what is left of a force."""
+        events = self._player.events
+        first = len(events)
+        self._hear(step, values, cells)
+        if step not in self._round_steps:
+            return
+        wording = self._rule.wordings[step]
+        value = values[0] if values else None
+        sets_force = isinstance(value, Force) and wording.name in self._rule.names
+        repeats = sets_force and not wording.sentence
+        events[first:] = [event._replace(round=self._round, repeats=repeats) for event in events[first:]]
+        if sets_force:
+            name = in_words(wording.name)
+            events.append(Event(name, side_of(name), round=self._round, force=value))
 
     def _add(self, wording: Wording, title: str, step: Step) -> None:
         self._player.events.append(Event(title, wording.row_side, step=step))
@@ -206,6 +249,30 @@ class Tracer(Follower):
                 return None
             added -= rolled
         return added
+
+
+def _counts_single_dice(roll: Wording) -> bool:
+    """Whether a roll counts hits, with one die to each throw."""
+    match roll.formula:
+        case ast.Call(ast.Name("hits"), [_, ast.Constant(str(dice)), *_]):
+            return bool(re.fullmatch(r"1?d\d+", dice, re.IGNORECASE)) and not dice.endswith("66")
+    return False
+
+
+def _hits(throw: Throw[object], faces: Sequence[Face]) -> tuple[bool, ...]:
+    """Whether each die hit. Each may need its own number, so each is read alone among misses."""
+    if not faces:
+        return ()
+    every_face = throw.dice.members[0].faces
+    misses = [face for face in every_face if not throw.read([face] * len(faces))]
+    if not misses:  # Some unit cannot miss, so the dice are not told apart.
+        return ()
+    hits = []
+    for place, face in enumerate(faces):
+        alone = [misses[0]] * len(faces)
+        alone[place] = face
+        hits.append(bool(throw.read(alone)))
+    return tuple(hits)
 
 
 def _count_words(roll: Wording, value: object) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from explorer.language.program import Roll
+from explorer.language.source import Place
 from explorer.model.chance import Chance, certain
 from explorer.model.table import Cell, Table, TableThrow
 
@@ -38,6 +39,9 @@ class Watcher:
         Its weights will be out of `total`, which is `common` times what the states' are out of.
         """
         return throws
+
+    def turn(self, loop: Place) -> None:
+        """Some states have come to the top of the loop at a place in the rule."""
 
     def restart(self) -> None:
         """The rule is to be run again, with each loop that has no last turn cut short."""

@@ -140,6 +140,11 @@ class Roster:
             raise InputError(f"{self.title}, row {self.names[row]}: {field} is “{value}”, not a number.")
         return value
 
+    def holds_numbers(self, column: str) -> bool:
+        """Whether every row has a number in a column, so that it can be added up."""
+        field = self.field(column)
+        return all(isinstance(cells.get(field, 1), int | Fraction) for cells in self._cells)
+
     def force(self, counts: Mapping[tuple[int, int], int]) -> Force:
         """The force with so many units for each pair of a row and the steps left."""
         stacks = [Stack(row, steps, units) for (row, steps), units in counts.items() if steps and units]

@@ -134,6 +134,20 @@ class Procedure:
         """The outcome of one resolution, whose rolls `player` decides."""
         return result.chance.play(player)
 
+    @property
+    def with_survivors(self) -> Procedure:
+        """The same procedure, with the forces that its rule ends with as outcomes, if none is already."""
+        return self
+
+    @property
+    def has_rounds(self) -> bool:
+        """Whether its rule has a `while` with rolls in it."""
+        return False
+
+    def makes_choices(self, result: Result) -> bool:
+        """Whether a result has a policy. It is quicker to ask than `policy` is."""
+        return False
+
     def rounds(self, result: Result, only: tuple[str, ...] = ()) -> Rounds | None:
         """How many turns a result's loop takes; None if its rule has no `while` with rolls in it."""
         return None

@@ -161,6 +161,19 @@ class Result:
                 raise unknown("outcome", name, self.procedure.outcomes)
         return self.procedure.rounds(self, outcomes)
 
+    def with_survivors(self) -> Result:
+        """The same result, in which the forces that the rule ends with are outcomes, if none was before.
+
+        Example:
+            >>> fleets = explorer.open_game("fleets").procedure("battle")
+            >>> list(fleets().with_survivors().procedure.outcomes)[-2:]
+            ['attacker_left', 'defender_left']
+        """
+        procedure = self.procedure.with_survivors
+        if procedure is self.procedure:
+            return self
+        return procedure.resolve(procedure.inputs.defaults._make(self.situation))
+
     def policy(self) -> list[Policy]:
         """For each `choose` that can come up: the best option in each state, and what that is worth.
 

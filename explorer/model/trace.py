@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from explorer.model.chance import Chance
 from explorer.model.dice import Die, Face, Throw
 from explorer.model.errors import ExplorerError, InputError
+from explorer.model.force import Force
 from explorer.model.measures import Outcome, Ranking, means
 from explorer.model.record import Record
 from explorer.model.sides import ATTACKER, DEFENDER, SIDES, Side, side_of
@@ -35,6 +36,10 @@ class Event(NamedTuple):
     table: Table | None = None
     cell: Cell | None = None
     step: Step | None = None
+    round: int = 0  # Of a battle between forces. What comes before or after its rounds has 0.
+    force: Force | None = None  # What a force has become, in a round.
+    hits: tuple[bool, ...] = ()  # Whether each die hit, where a round's dice are counted one by one.
+    repeats: bool = False  # Its step only says again what those hits, or that force, do.
 
 
 class Trace(NamedTuple):

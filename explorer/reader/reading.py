@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 from explorer.gamefile.disk import as_text, file_bytes, within_limit
@@ -46,6 +46,7 @@ from explorer.reader.edges import (
     texts,
     turned,
 )
+from explorer.reader.lines import is_label, too_large
 from explorer.reader.lines import (
     ADVICE,
     MOST_CELLS,
@@ -534,3 +535,36 @@ def _spelt_alike(results: list[str]) -> list[str]:
         if key and len(alike) > 1:
             return alike[:2]
     return []
+
+
+class RosterReading(NamedTuple):
+    """A roster as it was read: a line of headings, and a row for each unit."""
+
+    headings: list[list[str]]
+    rows: list[list[str]]
+    warnings: list[str]
+
+
+def read_roster(source: str | bytes) -> RosterReading | None:
+    """The roster that a paste holds: names down the side, words along the top, and a column of numbers.
+
+    None for anything else, such as a table with rolls along either edge.
+    """
+    warnings: list[str] = []
+    lines = [line for grid in read_grids(source, warnings) for line in grid if line.filled]
+    body = [line for line in lines if len(line.filled) > 1]  # Others are titles and notes.
+    if len(body) < 2:
+        return None
+    columns = sorted({column for line in body for column in line.filled})
+    if len(body) > MOST_ROWS + 1 or len(columns) > MOST_COLUMNS + 1:
+        return None  # Reading it as a table names the limit.
+    heading, *rows = [[line.cell(column) for column in columns] for line in body]
+    labels = [*heading[1:], *(row[0] for row in rows)]
+    if not all(any(map(str.isalpha, label)) and not is_label(label) for label in labels):
+        return None
+    cells_by_column = list(zip(*rows, strict=True))[1:]
+    if not any(all(map(str.isdecimal, cells)) for cells in cells_by_column):
+        return None
+    alone = [line.text[:60] for line in lines if len(line.filled) == 1]
+    warnings += [f"“{text}” is alone on its line, and is left out." for text in alone[:5]]
+    return RosterReading([[heading[0] or "Unit", *heading[1:]]], rows, distinct_texts(warnings))

@@ -9,6 +9,7 @@ from explorer.model.effort import Allowance, spend
 from explorer.model.measures import Outcome, percent
 from explorer.model.plots import Bars, Curve, Grid, Joint, Ledger, Plot, StatusLadder, sides_of_values
 from explorer.model.result import Result, rank
+from explorer.render.battle import is_spread, spread
 from explorer.render.curves import curve, share_of_work
 from explorer.render.diagrams import grid, ladder, ledger
 from explorer.render.style import (
@@ -50,6 +51,8 @@ def draw(
         return curve(plot, result, pinned, curve_work or share_of_work(result.procedure))
     with Allowance(MOST_PLOT_WORK):
         match plot:
+            case Bars() if is_spread(plot, result):
+                return spread(plot, result, pinned, at_least)
             case Bars():
                 return _bars(plot, result, pinned, at_least)
             case Joint():

@@ -11,6 +11,7 @@ from fractions import Fraction
 from math import isinf, isnan
 from typing import TYPE_CHECKING
 
+from explorer.model.battle import Policy, armies
 from explorer.model.measures import exact
 from explorer.model.result import Result
 from explorer.model.table import Table
@@ -96,6 +97,28 @@ def result_sheet(result: Result, baseline: Result | None) -> Sheet:
             row += [float(before), float(chance - before)]
         rows.append(row)
     return Sheet(headings, rows, {"Figures": "The chance of each combination of outcomes in this situation"})
+
+
+def survivors_sheet(result: Result) -> Sheet:
+    """A row for each unit of each force that is an outcome."""
+    rows = []
+    for army in armies(result):
+        for unit in army.units:
+            for left, chance in enumerate(army.chances_of_at_least(unit), 1):
+                rows.append([army.label, unit, left, float(chance)])
+    figures = "The chance that at least so many units of each kind are left"
+    return Sheet(["force", "unit", "at least", "probability"], rows, {"Figures": figures})
+
+
+def policy_sheet(policy: Policy) -> Sheet:
+    """A row for each state in which a choice may be made."""
+    options = policy.options
+    rows = []
+    for state, best, means in policy.decisions:
+        figures = [float(means[option]) if option in means else None for option in options]
+        rows.append([*state.values(), best, *figures])
+    headings = [*policy.decisions[0].state, "best", *map(str, options)]
+    return Sheet(headings, rows, {"Figures": f"The mean of {policy.outcome} after each option"})
 
 
 def table_rows(table: Table) -> Rows:

@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+import explorer
 from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.session import Action, Session
 from tests.armies.opening import GAMES, game
@@ -31,6 +32,15 @@ def check(result, case):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["procedure"])
 def test_a_case_holds(case):
     check(game(case["file"]).procedure(case["procedure"])(**case["inputs"]), case)
+
+
+@pytest.mark.parametrize("name", ["land_battle", "fleets", "block_battle", "counters"])
+def test_a_starter_gives_the_cases_of_the_game_that_it_is_written_from(name):
+    starter = explorer.open_game(name)
+    cases = [case for case in CASES if case["file"] == f"{name}.toml"]
+    assert cases
+    for case in cases:
+        check(starter.procedure(case["procedure"])(**case["inputs"]), case)
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in GAMES.glob("*.toml")))

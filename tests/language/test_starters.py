@@ -12,9 +12,10 @@ FEW_DICE = {
     "opposed": {"rerolls": 1},
     "symbols_and_cards": {"attackers": 2, "defenders": 1},
 }
+ARMIES = ("land_battle", "fleets", "block_battle", "counters")  # tests/armies holds them to worked cases.
 
 
-@pytest.mark.parametrize("name", STARTERS)
+@pytest.mark.parametrize("name", [name for name in STARTERS if name not in ARMIES])
 def test_a_starter_agrees_with_the_replay_and_opens_by_name(name):
     game = check_game(STARTERS[name].read_text("utf-8"), **FEW_DICE.get(name, {}))
     assert explorer.open_game(name).document == game.document

@@ -32,7 +32,11 @@ def drawn(board):
     return html.fromstring(view["html"])
 
 
-@pytest.mark.parametrize("name", [*OTHERS, *STARTERS])
+# Studies of whole armies are slow, and have tests of their own.
+QUICK_STARTERS = [name for name in STARTERS if name not in ("land_battle", "fleets", "block_battle")]
+
+
+@pytest.mark.parametrize("name", [*OTHERS, *QUICK_STARTERS])
 def test_every_tab_draws_with_no_error_and_no_identifier(name, tmp_path):
     game = explorer.open_game((OTHERS | STARTERS)[name])
     board = Dashboard(Session(game), FEATURES)

@@ -30,6 +30,8 @@ MOST_LETTERS_SHOWN = 60
 MOST_CHANCES_LISTED = 40
 MOST_TURNS_SHOWN = 4
 
+_ARMY_ARGUMENTS = {"order": "of lose", "spread": "of lose", "most": "of choose", "least": "of choose"}
+
 
 def _say(wording: Wording, value: object) -> str:
     if wording.role == "remark":
@@ -104,8 +106,10 @@ def _names(document: Document, key: str, text: str) -> dict[str, str]:
     own_functions = re.findall(r"\bdef (\w+)(\(.*\))", f"{document.shared}\n{text}")
     return {
         **FUNCTIONS,
+        **_ARMY_ARGUMENTS,
         **dict.fromkeys(variables, ""),
         **dict(own_functions),
+        **{other: "procedure" for other in document.procedures if other != key},
         **dict.fromkeys(document.tables, "table"),
         **dict.fromkeys(document.dice, "die"),
         **dict.fromkeys(document.decks, "deck"),
@@ -122,6 +126,13 @@ def _vocabulary(document: Document, key: str, text: str) -> dict[str, dict[str, 
         fields.extend(entry.steps)
         for chosen in (entry, *spelled_out(entry.steps).values()):
             words.extend(chosen.options or ())
+        if roster := document.tables.get(entry.force):
+            fields.extend(["name", "steps", *map(identifier, grid_of(roster)[0][1:])])
+    for other, procedure in document.procedures.items():
+        if other == key:
+            words.extend(procedure.outcomes)  # For a choice to aim at.
+        else:
+            fields.extend(procedure.outcomes)
     for table in document.tables.values():
         fields.extend(fields_of(table))
         for at, line in enumerate(grid_of(table)):

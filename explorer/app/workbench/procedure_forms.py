@@ -23,15 +23,17 @@ from explorer.app.workbench.forms import (
     words,
 )
 from explorer.gamefile import edits, references, renames
-from explorer.gamefile.controls import placed
+from explorer.gamefile.controls import placed, spelled_out
 from explorer.gamefile.document import Document, HeadlineEntry, InputEntry, OutcomeEntry, ProcedureEntry
 from explorer.model.errors import InputError
 from explorer.model.notation import identifier, in_words, plain
 from explorer.render.html import Child, card, tag
 
 INPUT_KINDS = {"slider": "Slider", "tick": "Tick box", "list": "List"}
+_ROSTER_KINDS = {"force": "Force", "order": "Order of loss"}  # Each is also the setting that names its roster.
 # All the settings that make an input one kind and not another.
 _NO_SHAPE = {"low": None, "high": None, "capped": False, "options": None, "slider": False, "default": None}
+_NO_ROSTER = {"force": "", "order": "", "named": False}
 _SHAPES: dict[str, dict[str, object]] = {
     "slider": {"low": 0, "high": 10},
     "tick": {"default": False},
@@ -45,9 +47,30 @@ def new_procedure() -> ProcedureEntry:
     return ProcedureEntry(outcomes=("result",), rules='result = roll("2d6")\n')
 
 
+def _kinds(document: Document) -> dict[str, str]:
+    """The kinds of input on offer. A force needs a table that can be its roster."""
+    if _rosters(document):
+        return INPUT_KINDS | _ROSTER_KINDS
+    return INPUT_KINDS
+
+
+def _rosters(document: Document) -> list[str]:
+    """The tables that are not rolled on, with the likeliest rosters first: those in use, then the newest."""
+    inputs = [spelled_out(procedure.inputs) for procedure in document.procedures.values()]
+    in_use = {entry.force for entries in inputs for entry in entries.values()}
+    keys = [key for key, table in reversed(document.tables.items()) if not table.dice]
+    return sorted(keys, key=lambda key: key not in in_use)
+
+
+def _shape_of(document: Document, kind: str) -> dict[str, object]:
+    if kind in _ROSTER_KINDS:
+        return {kind: _rosters(document)[0]}
+    return _SHAPES[kind]
+
+
 def with_new_input(document: Document, key: str, called: str, kind: str) -> Document:
     """An input of one of the `INPUT_KINDS` added."""
-    return edits.with_input(document, key, called, InputEntry.checked(_SHAPES[kind]))
+    return edits.with_input(document, key, called, InputEntry.checked(_shape_of(document, kind)))
 
 
 def title_of(document: Document, key: str) -> str:
@@ -102,6 +125,10 @@ class _InputRow:
 
     @property
     def kind(self) -> str:
+        if self.entry.force:
+            return "force"
+        if self.entry.order:
+            return "order"
         if self.entry.options:
             return "list"
         if self.entry.low is None and self.entry.high is None:
@@ -114,7 +141,7 @@ class _InputRow:
             return tag("span.rx-note", "Picks a column")
         if entry.steps:
             return tag("span.rx-note", "A path of steps")
-        fields = [form.labelled(choice("kind", "Kind", INPUT_KINDS), self.kind, self._with_kind)]
+        fields = [form.labelled(choice("kind", "Kind", _kinds(form.document)), self.kind, self._with_kind)]
         if self.kind == "slider":
             start = Setting("default", "Starts at", whole, hint=str(entry.low), size="narrow")
             fields += [
@@ -122,6 +149,8 @@ class _InputRow:
                 form.labelled(Setting("to", "To", _number, size="narrow"), entry.high, self._to),
                 form.labelled(start, entry.default, self._starting_at),
             ]
+        elif self.kind in _ROSTER_KINDS:
+            fields += self._roster_fields()
         elif entry.options:
             setting = Setting("options", "Options, with commas", _options, size="wide")
             change = partial(renames.with_options, form.document, self.key, self.called)
@@ -132,10 +161,30 @@ class _InputRow:
             )
         return fields
 
+    def _roster_fields(self) -> list[Markup]:
+        form, entry = self.form, self.entry
+        roster = entry.force or entry.order
+        keys = dict.fromkeys([roster, *_rosters(form.document)])
+        picker = choice("roster", "Roster", {key: in_words(key) for key in keys})
+        hint = "No units" if entry.force else "The roster's order"
+        start = Setting("default", "Starts as", words, hint=hint, size="wide")
+        fields = [
+            form.labelled(picker, roster, self._of_roster),
+            form.labelled(start, entry.default, lambda text: self._starting_at(text or None)),
+        ]
+        if entry.force:
+            fields.append(form.labelled_of(entry, Setting("named", "Named counters", tick), self.put))
+        return fields
+
+    def _of_roster(self, key: str) -> Document:
+        if key in (self.entry.force, self.entry.order):
+            return self.form.document
+        return self.put(self.entry.but(**{self.kind: key, "default": None}))
+
     def _with_kind(self, kind: str) -> Document:
         if kind == self.kind:
             return self.form.document
-        return self.put(self.entry.but(**{**_NO_SHAPE, **_SHAPES[kind]}))
+        return self.put(self.entry.but(**{**_NO_SHAPE, **_NO_ROSTER, **_shape_of(self.form.document, kind)}))
 
     def _from(self, low: int) -> Document:
         return self._between(low, max(low, self.entry.high or 0))
@@ -150,7 +199,7 @@ class _InputRow:
             start = min(max(start, low), high)
         return self.put(self.entry.but(low=low, high=high, default=start))
 
-    def _starting_at(self, start: int | None) -> Document:
+    def _starting_at(self, start: int | str | None) -> Document:
         with suppress(InputError):  # So that the new start is seen at once.
             self.form.session.change({self.called: start})
         return self.put(self.entry.but(default=start))
@@ -167,9 +216,10 @@ def inputs_card(form: Form, key: str) -> Markup:
         rows.append(_InputRow(own, key, called).html(is_unused=called in unused))
     taken = {*procedure.inputs, *references.names_used(document, procedure)}
     adders = []
-    for kind, label in INPUT_KINDS.items():
+    for kind, label in _kinds(document).items():
         add = partial(with_new_input, document, key, free(f"new_{kind}", taken), kind)
-        adders.append(form.adder(f"Add a {label.lower()}", f"add-{kind}", add, f"inputs.{len(rows)}.name"))
+        article = "an" if kind == "order" else "a"
+        adders.append(form.adder(f"Add {article} {label.lower()}", f"add-{kind}", add, f"inputs.{len(rows)}.name"))
     note = "Each is a control, and a name for the formulas. attacker_guns is shown under Attacker."
     return _list_card("Inputs", rows, note, adders)
 

@@ -14,30 +14,37 @@ from explorer.app.page import DESIGN, Feature, Page, guarded
 from explorer.app.session import Action, Paste, Session
 from explorer.app.workbench.forms import KINDS, caution, labelled, picked, typed, upload
 from explorer.app.workbench.procedure_forms import new_procedure
-from explorer.app.workbench.tables_tab import add_chart
+from explorer.app.workbench.tables_tab import add_chart, add_roster
 from explorer.gamefile.disk import MOST_BYTES, as_text, within_limit
 from explorer.gamefile.document import MOST_COLUMNS, MOST_ROWS, Chart, Document, Kind, Recipe
 from explorer.gamefile.files import parse_file
 from explorer.gamefile.recipe.codes import is_unknown
 from explorer.gamefile.recipe.tables import check_rolls, completed, table_entries
 from explorer.gamefile.recipe.translation import PROCEDURE, plain_document, recipe_of, with_recipe
-from explorer.gamefile.shipped import BUILT_IN, FOLDER, STARTERS, copied, examples, printed_document
+from explorer.gamefile.shipped import BUILT_IN, FOLDER, STARTERS, battle_of, copied, examples, printed_document
 from explorer.model.dice import dice
 from explorer.model.errors import ExplorerError, InputError, unknown
 from explorer.model.notation import plural
-from explorer.reader.reading import Reading, read_table
+from explorer.reader.reading import Reading, RosterReading, read_roster, read_table
 from explorer.render.html import Child, alert, button, card, tag
 
 _SAMPLE = "Die\t1:2\t1:1\t2:1\t3:1\n1-2\tAE\tAR\tEX\tDR\n3-4\tAR\tEX\tDR\tDR\n5-6\tEX\tDR\tDE\tDE"
 _WAYS = {"down": "Down the side", "across": "Along the top (turned here)"}
 
 
-def _reading(paste: Paste) -> Reading:
+def _source(paste: Paste) -> str | bytes:
     # Text with no line break would be taken for a path, and a visitor may not name the server's files.
-    source = paste.source if isinstance(paste.source, bytes) else f"{paste.source}\n"
+    return paste.source if isinstance(paste.source, bytes) else f"{paste.source}\n"
+
+
+def _reading(paste: Paste) -> Reading:
     number = paste.answers.get("table")
     across = {"across": True, "down": False}.get(paste.answers.get("way", ""))
-    return read_table(source, table=int(number) if number else None, across=across)
+    return read_table(_source(paste), table=int(number) if number else None, across=across)
+
+
+def _roster(paste: Paste) -> RosterReading | None:
+    return read_roster(_source(paste))
 
 
 def _dice(paste: Paste, reading: Reading) -> str:
@@ -55,7 +62,7 @@ def _recipe(paste: Paste, reading: Reading) -> Recipe:
     return reading.recipe(str(dice(thrown)), kind)
 
 
-def _grid(reading: Reading) -> Markup:
+def _grid(reading: Reading | RosterReading) -> Markup:
     head = (tag("tr", (tag("th", text, scope="col") for text in row)) for row in reading.headings)
     body = (
         tag("tr", tag("th", row[0], scope="row"), (tag("td", text) for text in row[1:]))
@@ -111,11 +118,22 @@ def _questions(paste: Paste, reading: Reading) -> Iterator[Markup]:
     yield labelled("The rolls run", picked("reread", "way", way, "The rolls run", _WAYS))
 
 
+def _roster_as_read(own: Document | None, roster: RosterReading) -> Child:
+    buttons = [button("Start a battle with it", "use-roster", "new", data_main=True)]
+    if own and not own.recipe:
+        buttons.append(button("Add it to this game", "use-roster", "further"))
+    units = plural(len(roster.rows), "unit")
+    words = f"No row is a roll of the dice, so this is read as a roster of {units}."
+    return tag("p", words), map(caution, roster.warnings), tag("div.rx-row", buttons), _grid(roster)
+
+
 def _as_read(session: Session) -> Child:
     if not session.pasted.source:
         return tag(
             "p.rx-note", "Your table appears here as it was read, for you to check before any figures."
         )
+    if roster := _roster(session.pasted):
+        return _roster_as_read(session.work.own, roster)
     reading = _reading(session.pasted)
     size = f"{plural(len(reading.rows), 'row')} of rolls, {plural(len(reading.rows[0]) - 1, 'column')}"
     return (
@@ -145,7 +163,8 @@ def _paste_cards(session: Session) -> Markup:
     )
     formats = (
         "Copy it from a spreadsheet, a web page or a rulebook, or upload CSV, xlsx, Markdown, HTML or text: "
-        f"up to {MOST_BYTES // 10**6} MB, {MOST_ROWS} rows and {MOST_COLUMNS} columns."
+        f"up to {MOST_BYTES // 10**6} MB, {MOST_ROWS} rows and {MOST_COLUMNS} columns. "
+        "It may be a table to roll on, or a roster of units."
     )
     uploader = upload("Upload…", "upload-table", ".csv,.tsv,.txt,.md,.html,.htm,.xlsx")
     reset = button("Read it afresh", "reread") if session.pasted.answers else None
@@ -227,6 +246,21 @@ def _use(session: Session, action: Action) -> None:
             session.start("start from the pasted table", document)
         _name_unknown_codes(session, recipe_of(document).tables[0])
         session.show(session.own_key("describe") if session.work.unsound else session.focus)
+    session.pasted = session.pasted._replace(is_used=True)
+
+
+def _use_roster(session: Session, action: Action) -> None:
+    own = session.work.own
+    roster = _roster(session.pasted)
+    if not roster:
+        raise InputError("This does not read as a roster.")
+    grid = [*roster.headings, *roster.rows]
+    if own and not own.recipe and action.name == "further":
+        add_roster(session, own, grid)
+        session.show(session.own_key("tables"))
+    else:
+        session.start("start from the pasted roster", battle_of(grid))
+        session.show(mending_tab(session))
     session.pasted = session.pasted._replace(is_used=True)
 
 
@@ -318,5 +352,5 @@ STARTING = Feature(
     applies=lambda session: session.is_workbench or bool(session.work.own or session.work.unsound),
     group=DESIGN,
     needs_game=False,
-    actions={"paste": _paste, "upload-table": _upload, "reread": _reread, "use-table": _use, "start": _start},
+    actions={"paste": _paste, "upload-table": _upload, "reread": _reread, "use-table": _use, "use-roster": _use_roster, "start": _start},
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -45,10 +45,12 @@ _KINDS: dict[FieldKind, str] = {
     "value": "A number or a word",
     "code": "Read from the cell",
 }
+_NEW_ROSTER = "Unit     | Cost | Attack | Defence\nInfantry | 3    | 1      | 2\nTank     | 6    | 3      | 3\n"
 # The dice and the grid of each kind of new table.
 NEW_TABLES = {
     "a table to roll on": ("1d6", "Die | Result\n" + "".join(f"{roll}   | -\n" for roll in range(1, 7))),
     "a table to look up": ("", "Terrain | Modifier\nClear   | 0\nWoods   | -1\n"),
+    "a roster of units": ("", _NEW_ROSTER),
 }
 
 
@@ -92,6 +94,13 @@ def add_chart(session: Session, document: Document, chart: Chart) -> None:
     stem = identifier(chart.title)[:40]
     key = _free_key(document, stem if stem[:1].isalpha() else "table")
     session.revise(f"add {chart.title}", edits.with_table(document, key, table))
+    session.state(_Open).at = len(document.tables)
+
+
+def add_roster(session: Session, document: Document, grid: Sequence[Sequence[str]]) -> None:
+    """A pasted roster joins the game."""
+    table = TableEntry(grid=laid_out(grid))
+    session.revise("add a roster", edits.with_table(document, _free_key(document, "units"), table))
     session.state(_Open).at = len(document.tables)
 
 

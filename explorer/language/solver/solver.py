@@ -189,6 +189,20 @@ class Solver:
         inner = {statement for loop in loops for statement in walk(loop.body)}
         return next((loop for loop in loops if loop not in inner and has_no_last_turn(loop)), None)
 
+    @property
+    def has_rounds(self) -> bool:
+        """Whether there is such a loop."""
+        return self._counted_loop is not None
+
+    def makes_choices(self, givens: Givens, tables: Tables) -> bool:
+        """Whether any choice can come up."""
+        for choice in choices_in(self._program.block):
+            solution = self._solution(givens, tables)
+            point = solution.flow.choice_at(choice.step)
+            if point and any(solution.settled_at(point)):
+                return True
+        return False
+
     def rounds(self, givens: Givens, tables: Tables, only: tuple[str, ...] = ()) -> Chance[State] | None:
         """The chance of each list of outcomes and then a number of rounds; None with no such loop."""
         loop = self._counted_loop
