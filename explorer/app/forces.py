@@ -220,14 +220,14 @@ class _Stack:
         self._counts = self._declared.value_in(session.situation).counts()
         self.units = self._counts[self.row, self.steps]
 
-    def add(self, units_by_steps: Mapping[int, int]) -> None:
+    def add(self, units_by_steps: Mapping[int, int], verb: str = "change") -> None:
         """Put more or fewer units of this row in the force."""
         declared = self._declared
         counts = Counter(self._counts)
         for steps, units in units_by_steps.items():
             counts[self.row, steps] += units
         unit = mid_sentence(declared.roster.names[self.row])
-        label = f"change {unit} in {mid_sentence(declared.title)}"
+        label = f"{verb} {unit} in {mid_sentence(declared.title)}"
         self._session.move_forces(label, {declared.name: declared.roster.force(+counts)}, merging=True)
 
 
@@ -255,7 +255,7 @@ def _pick_counter(session: Session, action: Action) -> None:
 def _turn_unit(session: Session, action: Action) -> None:
     stack = _Stack(session, action.name)
     if stack.units:
-        stack.add({stack.steps: -1, stack.steps - 1 or stack.full: 1})
+        stack.add({stack.steps: -1, stack.steps - 1 or stack.full: 1}, "turn")
 
 
 def _type_force(session: Session, action: Action) -> None:

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from explorer.model.force import Force, Order, Roster
-from explorer.model.force_inputs import RosterInput
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -19,6 +16,8 @@ from explorer.gamefile.game import Game, build
 from explorer.gamefile.references import mentioned, unused_inputs
 from explorer.gamefile.shipped import apart_from_edits
 from explorer.model.errors import ExplorerError, InputError
+from explorer.model.force import Force, Order, Roster
+from explorer.model.force_inputs import RosterInput
 from explorer.model.inputs import Choice, Form
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation

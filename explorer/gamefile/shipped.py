@@ -2,17 +2,16 @@
 
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
-from explorer.model.notation import identifier
-from explorer.gamefile.tables import laid_out
-from explorer.gamefile.document import ProcedureEntry, TableEntry
 from functools import cache
 from pathlib import Path
 
-from explorer.gamefile.document import Document, InputEntry, Original
+from explorer.gamefile.document import Document, InputEntry, Original, ProcedureEntry, TableEntry
 from explorer.gamefile.edits import Edits, Values, with_procedure, without
 from explorer.gamefile.game import Game, build
+from explorer.gamefile.tables import laid_out
 from explorer.gamefile.toml_text import comments_in
 from explorer.model.errors import unknown
+from explorer.model.notation import identifier
 
 FOLDER = Path(__file__).parents[1] / "games"
 BUILT_IN = ("galicia", "custoza", "close_combat", "korsun")
@@ -179,4 +178,6 @@ def battle_of(roster: Sequence[Sequence[str]]) -> Document:
     to_hit = f"Each unit throws a {die}. It hits on its {titles[attack]} or less when attacking, "
     to_hit += f"and on its {titles[defence]} or less when defending."
     tables = {"units": TableEntry(grid=laid_out(roster))}
-    return Document(title="My battle", procedures={"battle": battle}, tables=tables, rulings={"to_hit": to_hit})
+    return Document(
+        title="My battle", procedures={"battle": battle}, tables=tables, rulings={"to_hit": to_hit}
+    )

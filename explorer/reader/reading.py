@@ -46,7 +46,6 @@ from explorer.reader.edges import (
     texts,
     turned,
 )
-from explorer.reader.lines import is_label, too_large
 from explorer.reader.lines import (
     ADVICE,
     MOST_CELLS,

@@ -30,7 +30,10 @@ from explorer.model.notation import identifier, in_words, plain
 from explorer.render.html import Child, card, tag
 
 INPUT_KINDS = {"slider": "Slider", "tick": "Tick box", "list": "List"}
-_ROSTER_KINDS = {"force": "Force", "order": "Order of loss"}  # Each is also the setting that names its roster.
+_ROSTER_KINDS = {
+    "force": "Force",
+    "order": "Order of loss",
+}  # Each is also the setting that names its roster.
 # All the settings that make an input one kind and not another.
 _NO_SHAPE = {"low": None, "high": None, "capped": False, "options": None, "slider": False, "default": None}
 _NO_ROSTER = {"force": "", "order": "", "named": False}
@@ -219,7 +222,9 @@ def inputs_card(form: Form, key: str) -> Markup:
     for kind, label in _kinds(document).items():
         add = partial(with_new_input, document, key, free(f"new_{kind}", taken), kind)
         article = "an" if kind == "order" else "a"
-        adders.append(form.adder(f"Add {article} {label.lower()}", f"add-{kind}", add, f"inputs.{len(rows)}.name"))
+        adders.append(
+            form.adder(f"Add {article} {label.lower()}", f"add-{kind}", add, f"inputs.{len(rows)}.name")
+        )
     note = "Each is a control, and a name for the formulas. attacker_guns is shown under Attacker."
     return _list_card("Inputs", rows, note, adders)
 

@@ -21,7 +21,15 @@ from explorer.gamefile.files import parse_file
 from explorer.gamefile.recipe.codes import is_unknown
 from explorer.gamefile.recipe.tables import check_rolls, completed, table_entries
 from explorer.gamefile.recipe.translation import PROCEDURE, plain_document, recipe_of, with_recipe
-from explorer.gamefile.shipped import BUILT_IN, FOLDER, STARTERS, battle_of, copied, examples, printed_document
+from explorer.gamefile.shipped import (
+    BUILT_IN,
+    FOLDER,
+    STARTERS,
+    battle_of,
+    copied,
+    examples,
+    printed_document,
+)
 from explorer.model.dice import dice
 from explorer.model.errors import ExplorerError, InputError, unknown
 from explorer.model.notation import plural
@@ -352,5 +360,12 @@ STARTING = Feature(
     applies=lambda session: session.is_workbench or bool(session.work.own or session.work.unsound),
     group=DESIGN,
     needs_game=False,
-    actions={"paste": _paste, "upload-table": _upload, "reread": _reread, "use-table": _use, "use-roster": _use_roster, "start": _start},
+    actions={
+        "paste": _paste,
+        "upload-table": _upload,
+        "reread": _reread,
+        "use-table": _use,
+        "use-roster": _use_roster,
+        "start": _start,
+    },
 )

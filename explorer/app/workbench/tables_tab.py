@@ -45,7 +45,9 @@ _KINDS: dict[FieldKind, str] = {
     "value": "A number or a word",
     "code": "Read from the cell",
 }
-_NEW_ROSTER = "Unit     | Cost | Attack | Defence\nInfantry | 3    | 1      | 2\nTank     | 6    | 3      | 3\n"
+_NEW_ROSTER = (
+    "Unit     | Cost | Attack | Defence\nInfantry | 3    | 1      | 2\nTank     | 6    | 3      | 3\n"
+)
 # The dice and the grid of each kind of new table.
 NEW_TABLES = {
     "a table to roll on": ("1d6", "Die | Result\n" + "".join(f"{roll}   | -\n" for roll in range(1, 7))),
