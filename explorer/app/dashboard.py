@@ -261,9 +261,8 @@ class Dashboard:
         self._typed = None
         if not typed or typed.name not in page.misread:
             return False
-        declared, message = page.misread[typed.name]
         self.session.options = typed.before
-        self.session.notices.append(message.replace(typed.name, f"“{declared.title}”", 1))
+        self.session.notices.append(page.misread[typed.name])
         return True
 
     def _drop_unread_options(self, page: Page) -> None:
@@ -274,7 +273,7 @@ class Dashboard:
         if not self._from_link or page.busy:
             return
         self._from_link = False
-        for _, message in page.misread.values():
+        for message in page.misread.values():
             session.notices.append(f"The link's setting was left out. {message}")
         for name in session.options:
             if name not in page.options:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable, Collection, Generator, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar, cast
 
 from markupsafe import Markup
@@ -124,7 +124,7 @@ class Page:
         self.hurried = hurried
         self.figures: dict[str, str] = {}  # As JSON, so that the browser can tell cheaply which changed.
         self.options: dict[str, str] = {}  # Those that were read, which the link carries.
-        self.misread: dict[str, tuple[Input, str]] = {}  # Options that were refused, and why.
+        self.misread: dict[str, str] = {}  # Options that were refused, and why.
         self.exports = Exports()
         self.busy = False  # Whether a job needs more time.
         self._jobs = jobs or Jobs()
@@ -134,10 +134,12 @@ class Page:
         text = self.session.options.get(declared.name)
         if text is None:
             return declared.default
+        # An option's name is for links, so a message calls it by its title.
+        titled = replace(declared, name=f"“{declared.title}”")
         try:
-            value = declared.parse(text)
+            value = titled.parse(text)
         except InputError as error:
-            self.misread[declared.name] = declared, str(error)
+            self.misread[declared.name] = str(error)
             return declared.default
         self.options[declared.name] = text
         self.exports.settings[declared.short_title] = declared.short(value) if declared.values() else text
