@@ -31,6 +31,7 @@ from explorer.model.table import Lookup, Tables
 from explorer.model.trace import Player
 from explorer.model.working import Line, Working
 
+MOST_CACHED_BATTLES = 64
 MOST_CACHED_MEASURES = 32
 MOST_CACHED_MEANS = 4096  # Of each measure.
 MOST_CACHED_PARTS = 4096  # Of each group of inputs.
@@ -303,6 +304,12 @@ class FormulaProcedure(Procedure):
     def call(self, inputs: Sequence[str], outcomes: Sequence[str]) -> Call:
         """What carries this procedure out from within another."""
         return Call(self.rule, self.inputs, list(self.tables), inputs, outcomes)
+
+    @cached_property
+    def rolled(self) -> Callable[[Hashable], Chance[Record]]:
+        if self.rule.has_armies:  # One battle may have many thousands of endings.
+            return lru_cache(MOST_CACHED_BATTLES)(self._roll)
+        return super().rolled
 
     @property
     def wants_exact(self) -> bool | None:

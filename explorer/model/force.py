@@ -69,6 +69,8 @@ class Roster:
         self._cells = [dict(zip(fields, row, strict=True)) for row in cells]
         self.full_steps = tuple(self._full_steps(row) for row in range(len(names)))
         self._rows = self._rows_by_name()
+        self._in_sentence = [mid_sentence(name) for name in names]
+        self._has_figures = any(name[0].isdigit() for name in names)
         self._spelled: dict[str, int] = {}
         self._units: dict[tuple[int, int], Fields] = {}
         self._forces: dict[tuple[Stack, ...], Force] = {}
@@ -118,6 +120,15 @@ class Roster:
             if len(self._spelled) < MOST_CACHED_SPELLINGS:
                 self._spelled[name] = row
         return row
+
+    def counted(self, row: int, units: int) -> str:
+        """Some units of a row in words. Where `2 Guards` is a row of its own, two Guards are `2 x guards`."""
+        name = self._in_sentence[row]
+        if units == 1:
+            return name
+        if self._has_figures and self.find(f"{units} {name}") is not None:
+            return f"{units} x {name}"
+        return f"{units} {name}"
 
     def field(self, column: str) -> str:
         """A column's name as a unit's field. Every roster has steps."""
@@ -278,9 +289,7 @@ class Force(str):
         words = []
         size = total_steps = 0
         for row, steps, units in stacks:
-            name = mid_sentence(roster.names[row])
-            if units > 1:
-                name = f"{units} {name}"
+            name = roster.counted(row, units)
             if steps < roster.full_steps[row]:
                 name = f"{name} at {steps}"
             words.append(name)

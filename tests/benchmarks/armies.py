@@ -97,13 +97,13 @@ def best_force_in_battles():
 
 
 def fight_on_tab():
-    """The CPU seconds until close combat's Fight on tab is drawn for 100 a side, pressing on after retreats."""
+    """CPU seconds until close combat's Fight on tab is drawn for 100 a side, pressing on after retreats."""
     board = Dashboard(Session(close_combat.GAME), FEATURES)
     for name in ("attacker_steps", "defender_steps"):
         board.act(Action("set", name, "100"))
     board.act(Action("option", "fight.retreat_ends", "false"))
     start = process_time()
-    board.act(Action("tab", "fight"))
+    board.act(Action("tab", value="fight"))
     while "How it ends" not in board.view()["html"]:
         assert process_time() - start < 100, "The fight is never drawn."
     return process_time() - start

@@ -50,6 +50,12 @@ def test_a_roster_needs_names_of_their_own_and_whole_steps():
         Roster("Units", ["Tank"], ["Steps"], [["many"]])
 
 
+def test_a_count_is_never_written_as_another_rows_name():
+    roster = Roster("Units", ["Guards", "2 Guards"], ["Cost"], [[1], [5]])
+    pair = roster.read("guards, guards")
+    assert roster.read(str(pair)).total("Cost") == 2 and roster.read("2 Guards").total("Cost") == 5
+
+
 def test_a_force_is_counted_totalled_and_joined():
     force = ROSTER.read("2 infantry, battleship, battleship at 1")
     assert (force.size, force.number_of("battleships"), force.total("cost"), force.total("Steps")) == (
