@@ -437,7 +437,17 @@ class FormulaProcedure(Procedure):
             for said in self._late_steps(early.givens):
                 cells = read_early.get(said.step, said.cells)
                 late.append(said._replace(cells=cells))
-        return wording.in_order(self.rule, early.steps, late)
+        return wording.in_order(self.rule, self._not_outdated(early.steps, late), late)
+
+    def _not_outdated(self, early: list[Said], late: Sequence[Said]) -> list[Said]:
+        """Where a loop is too large to be told, what a name held before it would pass for the result."""
+        if not self.rule.solver:
+            return early
+        wordings = self.rule.wordings
+        untold = {wordings[step].name for step in self.rule.solver.looped_steps}
+        untold -= {wordings[said.step].name for said in late}
+        untold.discard("")
+        return [said for said in early if wordings[said.step].name not in untold]
 
     def lines(self, result: Result) -> list[Line]:
         lines = wording.lines_of(self.rule, self.steps(result), self.tables)

@@ -262,6 +262,11 @@ def test_counting_rounds_keeps_the_best_choices():
     assert winners == pytest.approx(result.distribution("winner"), abs=1e-11)
 
 
+def test_the_working_of_a_huge_battle_does_not_give_a_starting_force_as_what_is_left():
+    titles = [line.title for line in LAND(attackers="100 tank", defenders="100 infantry").lines]
+    assert "Winner" in titles and "Attacker left" not in titles
+
+
 def test_each_limit_gives_a_quick_refusal():
     """With an eighth of the steps of work, and so of the time and memory, to keep the test short."""
     calls = [f"use({name!r})" for name in hostile.RULES]
