@@ -146,9 +146,9 @@ class _Writer:
         place = f" in that {self.column}" if "column" in self._inputs else ""
         yield f"Roll {{{MAIN}.dice}}{place}, and add any die modifiers."
         if rules.most_drm is not None:
-            yield f"- Together they come to at most {rules.most_drm:+}."
+            yield f"- All of them together, from any source, come to at most {rules.most_drm:+}."
         if rules.least_drm is not None:
-            yield f"- Together they come to at least {rules.least_drm:+}."
+            yield f"- All of them together, from any source, come to at least {rules.least_drm:+}."
         thrown = dice(self._chart.dice)
         if thrown.by_rows or thrown.by_throws:
             yield "- The first die is the tens, and the second the units."
