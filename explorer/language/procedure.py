@@ -452,6 +452,7 @@ class FormulaProcedure(Procedure):
     def lines(self, result: Result) -> list[Line]:
         lines = wording.lines_of(self.rule, self.steps(result), self.tables)
         titles = {line.title for line in lines}
+        titles.update(said.title for said in result.working.early.steps)
         return lines + [line for line in result.working.lines if line.title not in titles]
 
     def play(self, result: Result, player: Player) -> Record:
