@@ -89,7 +89,9 @@ def unit_worth(
         inputs: The situation, as when calling the procedure.
 
     Example:
-        >>> analysis.unit_worth("battle.toml", "profit", "attackers")  # doctest: +SKIP
+        >>> worth = analysis.unit_worth("land_battle", "Attacker wins", "attackers")
+        >>> worth.columns.tolist()
+        ['unit', 'cost', 'gain', 'gain_per_cost', 'rate', 'fair_cost']
     """
     purchase = _purchase(procedure, measure_of(procedure, measure), lowest, input, cost, units, inputs)
     return finish(price_units(purchase, against)).frame(exact)
@@ -114,7 +116,8 @@ def unit_worth_figure(
         procedure, measure, input, cost, against, units, lowest, inputs: As for `unit_worth`.
 
     Example:
-        >>> analysis.unit_worth("battle.toml", "profit", "attackers")  # doctest: +SKIP
+        >>> analysis.unit_worth_figure("land_battle", "Attacker wins", "attackers").data[0].orientation
+        'h'
     """
     purchase = _purchase(procedure, measure_of(procedure, measure), lowest, input, cost, units, inputs)
     return finish(price_units(purchase, against)).figure()
@@ -148,7 +151,9 @@ def best_force(
         progress: Is told how much is done, from 0 to 1. Left out, a long search prints that.
 
     Example:
-        >>> analysis.unit_worth("battle.toml", "profit", "attackers")  # doctest: +SKIP
+        >>> forces = analysis.best_force("land_battle", "Attacker wins", "attackers", 6, defenders="infantry")
+        >>> forces["force"][0], forces.attrs["proved"]
+        ('2 infantry', True)
     """
     purchase = _purchase(procedure, measure_of(procedure, measure), lowest, input, cost, units, inputs)
     most = _read_budget(budget, purchase.present_cost)
@@ -182,7 +187,10 @@ def cheapest_force(
         at_most: The target is a ceiling, not a floor.
 
     Example:
-        >>> analysis.unit_worth("battle.toml", "profit", "attackers")  # doctest: +SKIP
+        >>> question = "land_battle", "Attacker wins", "60%", "attackers"
+        >>> forces = analysis.cheapest_force(*question, defenders="infantry")
+        >>> forces["force"][0]
+        '2 infantry'
     """
     goal = read_target(procedure, measure, target, at_most)
     purchase = _purchase(procedure, goal.measure, at_most, input, cost, units, inputs)

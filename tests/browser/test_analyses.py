@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer.gamefile.shipped import examples
+from tests.analysis.test_forces import affordable, profit, winning, written
 from tests.browser.driver import running
 from tests.peers import Icepool, battle, winner
 
@@ -280,3 +281,23 @@ def test_every_tab_on_a_users_own_game(browser, visit):
             assert all(visitor.charts().values()), title
             assert "_" not in visitor.page.locator(".rx-body").inner_text(), title
         visitor.leave()
+
+
+def test_what_it_is_worth(gallery, visit):
+    forces = "attackers=2 infantry&defenders=2 infantry, tank"
+    visitor = visit(f"{gallery.url}land_battle?v=1&tab=worth&{forces}&worth.budget=16&worth.tries=20")
+    assert visitor.headlines()[0] == percent(winning(2))
+    rate = 2 + (winning(2, 0, 1) - winning(4)) / (winning(5) - winning(4))
+    assert f"worth {3 * rate:.1f},costs 6" in drawn(visitor, "worth", ".bartext")
+    search = visitor.page.locator('[data-key="search"]')
+    expect(search).to_contain_text("Not proved best")
+    visitor.click(f"Try all {len(affordable(16))}")
+    expect(search).to_contain_text("Proved best")
+    best = max(affordable(16), key=lambda counts: winning(*counts))
+    assert visitor.click(f"Use {written(best)}").headlines()[0] == percent(winning(*best))
+
+    visitor.set("study.measure", "formula").set("study.formula", "defender_cost - attaker_cost")
+    expect(visitor.page.locator(".rx-alert:visible")).to_contain_text("attacker_cost")
+    assert (
+        visitor.set("study.formula", "defender_cost - attacker_cost").headlines()[0] == f"{profit(*best):.2f}"
+    )

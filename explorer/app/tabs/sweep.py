@@ -9,6 +9,7 @@ from markupsafe import Markup
 from explorer.analysis.measuring import show
 from explorer.analysis.study import Axes, offered_values
 from explorer.analysis.sweeps import MOST_POINTS, Sweep, View, limits_around, run_chart_sweep
+from explorer.analysis.worth import force_inputs
 from explorer.app.controls import option, switch
 from explorer.app.page import Feature, Page
 from explorer.app.procedure_tab import with_situation
@@ -48,12 +49,19 @@ def _has_gaps(axes: Axes) -> bool:
     return False
 
 
+def _quickest(procedure: Procedure) -> Procedure:
+    """A chart shows no fractions, and a battle of armies takes up to three times as long in them."""
+    if any(not force.named for force in force_inputs(procedure).values()):
+        return procedure.rounded()
+    return procedure
+
+
 def _swept(page: Page, procedure: Procedure, situation: Situation, axes: Axes, picked: Picked) -> Sweep:
     held = released(procedure, situation, axes)
     # Moving to a point of the sweep changes none of its figures, so the key leaves out where it stands.
     rest = procedure.inputs.changed(held, {name: values[-1] for name, values in axes.items()})
     key = ("sweep", procedure, rest, picked.key, tuple(axes), *map(tuple, axes.values()))
-    swept = page.run(key, lambda: run_chart_sweep(procedure, held, axes, picked.measure))
+    swept = page.run(key, lambda: run_chart_sweep(_quickest(procedure), held, axes, picked.measure))
     return replace(swept, situation=held)
 
 
