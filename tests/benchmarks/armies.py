@@ -110,7 +110,9 @@ def fight_on_tab():
 
 
 def main():
-    print(f"Close combat's Fight on tab, 100 a side: {fight_on_tab():.1f} s.\n", flush=True)
+    print(
+        f"Close combat's Fight on tab, 100 a side: {fight_on_tab():.1f} s. The target is 1.9 s.\n", flush=True
+    )
     slow_search = best_force_in_battles() > MOST_BATTLES
     if not (PEER.is_dir() and shutil.which("node")):
         print(f"Skipped: this needs node, and aacalc2 in {PEER}.")
@@ -135,7 +137,7 @@ def main():
         )
         if (target and ratio > target) or memory > MOST_MEGABYTES:
             missed.append(f"{name}, {retreat}")
-    print(f"Missed: {'; '.join(missed)}." if missed else "Every target is met.")
+    print(f"Missed: {'; '.join(missed)}." if missed else "Every ratio meets its target.")
     return bool(missed)
 
 
