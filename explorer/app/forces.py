@@ -15,7 +15,7 @@ from explorer.model.force_inputs import ForceInput, OrderInput, RosterInput
 from explorer.model.inputs import Form, Input
 from explorer.model.notation import amount, identifier, mid_sentence, plural
 from explorer.model.record import Situation
-from explorer.model.sides import ATTACKER, DEFENDER
+from explorer.model.sides import ATTACKER, DEFENDER, Side
 from explorer.render.html import Child, alert, button, join, tag
 
 MOST_PIPS = 5  # A unit with more steps shows them as a figure.
@@ -168,9 +168,7 @@ def swap_button(form: Form) -> Child:
 
 
 def _are_alike(one: Input, other: Input) -> bool:
-    """Whether each can hold whatever the other does."""
-    if type(one) is not type(other):
-        return False
+    """Of two inputs of one kind, whether each can hold whatever the other does."""
     if isinstance(one, RosterInput) and isinstance(other, RosterInput):
         return one.table == other.table
     return one.takes() == other.takes()
@@ -178,10 +176,12 @@ def _are_alike(one: Input, other: Input) -> bool:
 
 def _opposites(form: Form) -> list[tuple[Input, Input]]:
     """The pairs of inputs that swapping sides exchanges. There are none unless two forces are a pair."""
-    sided = {(declared.group.side, name.partition("_")[2]): declared for name, declared in form.items()}
+    sided: dict[tuple[Side | None, str, type], Input] = {}
+    for name, declared in form.items():
+        sided.setdefault((declared.group.side, name.partition("_")[2], type(declared)), declared)
     pairs = []
-    for (side, rest), declared in sided.items():
-        other = sided.get((DEFENDER, rest))
+    for (side, rest, sort), declared in sided.items():
+        other = sided.get((DEFENDER, rest, sort))
         if side == ATTACKER and other and _are_alike(declared, other):
             pairs.append((declared, other))
     # Where their names do not pair them, the only two of a kind are opposites.

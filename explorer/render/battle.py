@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import ceil, floor
 from operator import attrgetter
 from typing import NamedTuple, cast
@@ -302,7 +302,8 @@ def spread(plot: Bars, result: Result, pinned: Result | None, at_least: bool) ->
     bin_width = 0
     if max(map(len, now + before)) > MOST_SPREAD_BARS:
         bin_width = ceil(span / 40)
-    bar_width = 0.9 * bin_width or span / max(2 * max(map(len, now)), 30)
+    gaps = [float(high - low) for shares in now for low, high in pairwise(sorted(shares))]
+    bar_width = 0.9 * (bin_width or max(min([span / 25, *gaps]), span / 150))
 
     traces: list[Settings] = []
     shapes: list[Settings] = []

@@ -52,6 +52,13 @@ def test_undoing_a_force_leaves_other_controls_alone():
     assert (user.session.situation.attackers, user.session.situation.prize) == ("infantry", 5)
 
 
+def test_swapping_sides_leaves_a_reserve_where_it_is():
+    user = User("land_battle").do("tab", value="two_waves")
+    before = user.session.situation
+    after = user.do("swap-sides").session.situation
+    assert after == before._replace(attackers=before.defenders, defenders=before.attackers)
+
+
 def test_a_named_counter_is_picked_once_and_turned_over():
     user = duel("counters", "7th Armoured", "1st Guards")
     user.do("pick-counter", "attackers 0 2", "true").do("turn-unit", "attackers 0 2")
@@ -174,6 +181,6 @@ def test_a_force_follows_its_roster_through_a_rename_a_removal_and_undo():
     user = duel("fleets", "2 fighters, battleship at 1", "submarine").do("reorder", "attacker_order", "1 0")
     user.change("tables", "table.rows.1.0", "Jet")
     assert user.session.situation[:2] == ("2 jet, battleship at 1", "jet, submarine, battleship")
-    (remove,) = user.find('//button[contains(@data-name, "rows.1.remove")]/@data-name')
+    (remove,) = user.find('//button[contains(@data-name, "remove-row.1")]/@data-name')
     assert user.change("tables", remove).session.situation.attackers == "battleship at 1"
     assert user.do("undo").session.situation.attackers == "2 jet, battleship at 1"
