@@ -30,9 +30,7 @@ RUNTIME_PARCELS = ("python", "packages", "library", "highs")
 GALLERY_ITEM = "gallery-item"  # The parameter that names the chosen card.
 GENERATOR = Markup('<meta name="generator" content="Rule Explorer">')
 
-_STILL = (
-    "These are the opening figures. To change them, open this file in a recent browser, with JavaScript on."
-)
+_STILL = "This is a still copy. To use the page, open it in a recent browser, with JavaScript on."
 _POLICY = (
     "default-src 'none'; script-src '{script_hash}' 'wasm-unsafe-eval' data: blob:; worker-src data:; "
     "style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'"
@@ -156,7 +154,6 @@ def as_it_stands(shown: Session, draw: Draw) -> tuple[Contents, Drawing]:
     twin = shown.fork()
     twin.opened = twin.work = Work.of(shown.game)
     twin.pasted = Paste()
-
     twin.show(shown.procedure.key)
     link = write_link(twin, plot_options(shown))
     return contents, draw(contents.session(), link)

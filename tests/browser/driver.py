@@ -85,8 +85,10 @@ def chromium():
 class Visitor:
     """One browser tab. Its actions return when the page has had its answer."""
 
-    def __init__(self, browser, width=1440, height=900, **settings):
+    def __init__(self, browser, width=1440, height=900, charts=True, **settings):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **settings)
+        if not charts:  # Loading plotly.js is a third of a visit's work.
+            self.context.add_init_script("window.ruleExplorerScripts = {plotly: new Promise(() => {})}")
         self.errors = []
         self._open_tab()
 

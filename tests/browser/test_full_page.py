@@ -49,7 +49,7 @@ def test_the_opening_shows_with_no_script_and_a_page_that_cannot_run_says_so(vis
     ):
         assert name in licences
 
-    old = visit(width=800, height=200)
+    old = visit(charts=False)
     old.page.add_init_script("delete window.Worker")
     old.page.goto(galicia_file.as_uri() + "?v=1&attack=18")
     expect(foot(old)).to_contain_text("This browser cannot run the page")
@@ -62,7 +62,7 @@ def test_the_opening_shows_with_no_script_and_a_page_that_cannot_run_says_so(vis
 
 
 def test_work_outlasts_its_tab_and_another_link_and_is_passed_on_in_a_new_page(visit, galicia_file, tmp_path):
-    designer = visit(galicia_file.as_uri(), height=500)
+    designer = visit(galicia_file.as_uri(), charts=False)
     designer.click("Edit table").cell("crt", 5, 5).click()
     designer.settle().page.keyboard.type("- / -\n")  # The six 7s no longer make the defender retreat.
     assert designer.settle().headlines()[0] == "41.7%"
@@ -80,7 +80,7 @@ def test_work_outlasts_its_tab_and_another_link_and_is_passed_on_in_a_new_page(v
     designer.leave()
     assert passed_on.stat().st_size < 22_000_000
 
-    friend = visit(height=500)
+    friend = visit(charts=False)
     friend.page.goto(passed_on.as_uri())
     assert friend.headlines()[0] == "41.7%"
     assert friend.settle().set("attack", 18).headlines()[0] == AT_3_TO_1
@@ -94,7 +94,7 @@ WEB_PAGE = "<table><tr><th>Die<th>1:1<th>2:1<tr><td>1-4<td>AR<td>DR<tr><td>5-6<t
 
 def test_the_workbench_keeps_text_as_text_and_asks_no_host(visit, gallery_file, server, tmp_path):
     publish_page("workbench", tmp_path / "workbench.html")
-    user, asked = visit(height=500), []
+    user, asked = visit(charts=False), []
     user.page.on("response", lambda response: response.url.startswith("http") and asked.append(response.url))
     user.open((tmp_path / "workbench.html").as_uri())
     upload(user, "upload-table", "crt.html", WEB_PAGE.encode())
@@ -120,7 +120,7 @@ def test_the_workbench_keeps_text_as_text_and_asks_no_host(visit, gallery_file, 
     user.leave()
     user.errors.clear()  # The browser logs the overflow and the refusal.
 
-    friend = visit(height=500)
+    friend = visit(charts=False)
     friend.page.goto(passed_on.as_uri())
     assert (friend.page.locator(".rx h2").inner_text(), friend.headlines()) == (MARKUP, figures)
     assert friend.page.locator("img").count() == 0

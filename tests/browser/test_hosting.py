@@ -67,7 +67,9 @@ def test_visitors_get_no_files_and_no_list_of_kernels(gallery, path):
 def test_ten_visitors_get_their_own_figures_and_leave_no_kernel(visit):
     with running("rule-explorer", "serve", "galicia", "--max-visitors=10") as server:
         # They arrive in turn, since ten browsers starting on one small machine starve each other.
-        visitors = {attack: visit(f"{server.url}?v=1", width=800, height=300) for attack in RETREATS}
+        visitors = {
+            attack: visit(f"{server.url}?v=1", width=800, height=300, charts=False) for attack in RETREATS
+        }
         for attack, visitor in visitors.items():
             visitor.field("attack").fill(str(attack))
         for visitor in visitors.values():
@@ -86,7 +88,7 @@ def test_ten_visitors_get_their_own_figures_and_leave_no_kernel(visit):
 
 def test_plain_requests_give_up_their_seats_and_a_slow_browser_keeps_its_own(visit):
     with running("rule-explorer", "serve", "galicia", "--max-visitors=2") as server:
-        slow, held = visit(), []
+        slow, held = visit(charts=False), []
         slow.page.route("**/static/voila.js", lambda route: held.append(route))
         slow.page.goto(server.url + "?v=1&attack=12&defense=6", wait_until="commit")
         wait_until(lambda: slow.page.wait_for_timeout(50) or held, "the page asks for its script")
@@ -101,7 +103,7 @@ def test_plain_requests_give_up_their_seats_and_a_slow_browser_keeps_its_own(vis
 
 def test_a_reload_keeps_its_seat_when_all_are_taken(visit):
     with running("rule-explorer", "serve", "galicia", "--max-visitors=1") as server:
-        visitor = visit(server.url + "?v=1&attack=12&defense=6")
+        visitor = visit(server.url + "?v=1&attack=12&defense=6", charts=False)
         page = visitor.page
         assert page.reload().status == 200
         expect(page.locator(".rx-headline b").first).to_have_text(RETREATS[12], timeout=60_000)
@@ -145,7 +147,7 @@ def test_a_private_server_under_a_base_url_and_a_kernel_that_dies(visit, tmp_pat
         assert [status(server, path) for path in ("/games/", "/games/galicia")] == [302, 302]
         assert [status(server, path) for path in ("/robots.txt", "/games/?token=sesame")] == [200, 200]
 
-        visitor = visit()
+        visitor = visit(charts=False)
         hosts, page = hosts_asked(visitor), visitor.page
         arrivals = []
         page.on("framenavigated", lambda frame: arrivals.append(frame.url))
@@ -208,7 +210,7 @@ def test_a_published_folder_under_the_server_extension_as_on_a_hub(visit, tmp_pa
 
 
 def test_a_page_that_has_begun_to_leave_sends_nothing_and_says_so_if_it_stays(visit, gallery):
-    visitor = visit()
+    visitor = visit(charts=False)
     visitor.page.clock.install()
     visitor.open(gallery.url + "galicia")
     # Voila stops the kernel as a reload begins, but the page lives until the next one arrives.

@@ -39,7 +39,7 @@ def press(user, *keys):
 
 @pytest.mark.both_hosts
 def test_paste_edit_compare_reload_and_undo(gallery, visit):
-    user = visit(gallery.url + "workbench").set("paste", TABLE)
+    user = visit(gallery.url + "workbench", charts=False).set("paste", TABLE)
     expect(user.field("dice")).to_have_value("1d6")
     assert "%" not in user.page.locator(".rx-body").inner_text()
     assert user.click("Show the chances").headlines()[:2] == ["66.7%", "33.3%"]
