@@ -1,5 +1,6 @@
 """The Python side of a full page. `js/worker.js` starts it, and carries its messages."""
 
+import gc
 import json
 from collections.abc import Iterable
 from typing import Protocol
@@ -12,6 +13,8 @@ from explorer.app.dashboard import FEATURES, Dashboard
 from explorer.app.full_page import Contents
 from explorer.app.session import Action, Session
 from explorer.gamefile.shipped import BUILT_IN, STARTERS, built_in
+
+ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _Buffer(Protocol):
@@ -37,6 +40,10 @@ class PageConnection:
         dashboard.act(Action("open", value=link))
         self._connection = Connection(dashboard, linked=True)
         host.show(self._connection.drawn())
+        # All that was made so far stays for good, so the collector need never look through it.
+        gc.freeze()
+        gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+        gc.enable()
 
     def receive(self, message: str, buffers: Iterable[_Buffer]) -> None:
         """Answer a message from the widget."""

@@ -17,7 +17,6 @@ from tests.benchmarks.screen import MOVE_OURS, SLIDERS, TIMERS
 from tests.browser.driver import BIN, Visitor, chromium, running
 
 VISITS = 5
-LAND_BATTLE = Path(__file__).parents[1] / "armies" / "games" / "land_battle.toml"
 ATTACKERS = "20 infantry, 8 artillery, 9 tank, 5 fighter, 3 bomber"
 DEFENDERS = "26 infantry, 5 artillery, 6 tank, 5 fighter, bomber"
 # The most that the page may take, in times of the served dashboard's.
@@ -109,7 +108,7 @@ def report(name, served, page, ratio, most, met):
 def main():
     times = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        games = {time_galicia: "galicia", time_sweep: wide_galicia(folder), time_battle: LAND_BATTLE}
+        games = {time_galicia: "galicia", time_sweep: wide_galicia(folder), time_battle: "land_battle"}
         urls = {}
         for timer, game in games.items():
             file = Path(folder, f"{timer.__name__}.html")

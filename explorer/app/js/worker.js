@@ -66,6 +66,8 @@ async function start({ parcels, contents, item, link }) {
   const python = await loadPython(pythonFiles);
   tell({ progress: 0.6 });
 
+  // Starting makes little garbage, and looking for it is slow. `in_browser.py` turns the collector on again.
+  python.runPython("import gc; gc.disable()");
   const folder = python.runPython("import site; site.getsitepackages()[0]");
   for (const files of await packages) install(python.FS, folder, files);
   python.registerJsModule("full_page_host", {
