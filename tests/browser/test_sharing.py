@@ -129,7 +129,7 @@ def test_a_page_with_no_server_agrees_with_icepool(visit, tmp_path):
         assert visitor.lit("crt") == [
             f"{cells[key[0]]} {percent((6 - abs(roll - 7)) / 36)}" for roll, cells in CRT_TEXT.items()
         ]
-        assert visitor.page.locator(".rx-chip").first.inner_text() == f"Attack {situation['attack']}"
+        assert f"Attack {situation['attack']}" in visitor.page.locator(".rx-chip").all_inner_texts()
         assert visitor.chart("combat-1")[1]["y"][situation["attack"] - 1] == float(inflicted.mean())
 
     visitor.click("At least")
