@@ -1,5 +1,6 @@
 """The games that come with the library, and variants of the built-in ones."""
 
+import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
@@ -126,12 +127,13 @@ def copied(variant: Document) -> Document:
     return variant.but(title=title, variant_of="", original=original)
 
 
+_PRICE = re.compile(r"\d+(\.\d+)?")
 _PLAIN_BATTLE = """\
 # A first guess at the rules. Change any line.
 attacker_left, defender_left = attackers, defenders
 while attacker_left and defender_left:
-    attacker_hits = hits(attacker_left, "{die}", at_most="{attack}")  # in all [to_hit]
-    defender_hits = hits(defender_left, "{die}", at_most="{defence}")  # in all [to_hit]
+    attacker_hits = hits(attacker_left, "{die}", at_most="{attack}")  # [to_hit]
+    defender_hits = hits(defender_left, "{die}", at_most="{defence}")  # [to_hit]
     attacker_left = lose(attacker_left, defender_hits, order=attacker_order)
     defender_left = lose(defender_left, attacker_hits, order=defender_order)
     if not total(attacker_left, "{attack}") and not total(defender_left, "{defence}"):
@@ -155,11 +157,10 @@ def battle_of(roster: Sequence[Sequence[str]]) -> Document:
     """A first game for a roster: both sides fire until one is gone. How a unit hits is a ruling."""
     headings, *rows = roster
     titles = {identifier(heading): heading for heading in headings[1:]}
-    numbers = {}
-    for heading, *cells in list(zip(*roster, strict=True))[1:]:
-        if all(map(str.isdecimal, cells)):
-            numbers[identifier(heading)] = cells
-    cost = _column_like(numbers, "cost", "price", "points")
+    columns = {identifier(heading): cells for heading, *cells in list(zip(*roster, strict=True))[1:]}
+    numbers = {column: cells for column, cells in columns.items() if all(map(str.isdecimal, cells))}
+    prices = [column for column, cells in columns.items() if all(map(_PRICE.fullmatch, cells))]
+    cost = _column_like(prices, "cost", "price", "points")
     factors = [column for column in numbers if column not in (cost, "steps")] or list(numbers)
     attack = _column_like(factors, "att", "off", "fire") or factors[0]
     defence = _column_like(factors, "def") or attack

@@ -536,6 +536,10 @@ def _spelt_alike(results: list[str]) -> list[str]:
     return []
 
 
+_NO_FACTOR = ("", "-", "–", "—")
+_WHOLE = re.compile(r"\d{1,9}(\.0+)?")
+
+
 class RosterReading(NamedTuple):
     """A roster as it was read: a line of headings, and a row for each unit."""
 
@@ -554,16 +558,31 @@ def read_roster(source: str | bytes) -> RosterReading | None:
     body = [line for line in lines if len(line.filled) > 1]  # Others are titles and notes.
     if len(body) < 2:
         return None
-    columns = sorted({column for line in body for column in line.filled})
+    columns = sorted({column for line in body[1:] for column in line.filled})
     if len(body) > MOST_ROWS + 1 or len(columns) > MOST_COLUMNS + 1:
         return None  # Reading it as a table names the limit.
     heading, *rows = [[line.cell(column) for column in columns] for line in body]
     labels = [*heading[1:], *(row[0] for row in rows)]
     if not all(any(map(str.isalpha, label)) and not is_label(label) for label in labels):
         return None
-    cells_by_column = list(zip(*rows, strict=True))[1:]
-    if not any(all(map(str.isdecimal, cells)) for cells in cells_by_column):
-        return None
     alone = [line.text[:60] for line in lines if len(line.filled) == 1]
     warnings += [f"“{text}” is alone on its line, and is left out." for text in alone[:5]]
+    if len(rows) > 1 and rows[-1][0].casefold() in ("total", "totals", "sum"):
+        warnings.append(f"The row “{rows.pop()[0]}” is no unit, and is left out.")
+    are_numbers = [_made_numbers(rows, place, heading[place], warnings) for place in range(1, len(heading))]
+    if not any(are_numbers):
+        return None
     return RosterReading([[heading[0] or "Unit", *heading[1:]]], rows, distinct_texts(warnings))
+
+
+def _made_numbers(rows: list[list[str]], place: int, heading: str, warnings: list[str]) -> bool:
+    """Whether a roster's column is of whole numbers. If so, each is written plainly, and a dash as 0."""
+    filled = [row[place] for row in rows if row[place] not in _NO_FACTOR]
+    if not filled or not all(map(_WHOLE.fullmatch, filled)):
+        return False
+    for row in rows:
+        if row[place] in _NO_FACTOR:
+            warnings.append(f"{row[0]} has no {heading}, which is read as 0.")
+            row[place] = "0"
+        row[place] = str(int(row[place].partition(".")[0]))
+    return True

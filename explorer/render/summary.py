@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
+from explorer.model.battle import has_forces
 from explorer.model.errors import NoMeaningError
 from explorer.model.inputs import AUTO
 from explorer.model.measures import Measure
@@ -18,6 +19,7 @@ from explorer.model.result import Result
 from explorer.model.sides import Side
 from explorer.model.table import Table
 from explorer.model.working import Line, Step
+from explorer.render.battle import WINNER, survivors, who_wins
 from explorer.render.css import stylesheet
 from explorer.render.html import Child, button, card, join, tag
 from explorer.render.plots import draw
@@ -205,10 +207,17 @@ def framed(*body: Child) -> str:
     return str(tag("div.rx.rx-printout.tex2jax_ignore.mathjax_ignore", style, tag("div.rx-stack", body)))
 
 
+def _battle(result: Result) -> Child:
+    if not has_forces(result.procedure) or result.withheld:
+        return None
+    winners = who_wins(result, None) if WINNER in result.procedure.outcomes else None
+    return winners, survivors(result, None)
+
+
 def result_parts(result: Result) -> Markup:
-    """The headline figures, the working and the chief tables."""
+    """The headline figures, any battle's summary, the working and the chief tables."""
     cards = (table_card(table, lit_by(result, table)) for table in chief_tables(result))
-    html = str(join(headlines(result), working(result), cards))
+    html = str(join(headlines(result), _battle(result), working(result), cards))
     # GitHub drops style sheets, without which steps would run together, and a cell into its chance.
     html = html.replace("</span><span", f"</span>{tag('span.rx-unstyled', '; ')}<span")
     return Markup(re.sub("(?=<(?:small|b)>)", " ", html))

@@ -166,6 +166,17 @@ def test_a_pasted_roster_becomes_a_battle():
     assert read_roster(TABLE) is None
 
 
+def test_a_roster_s_dashes_are_noughts_and_its_total_is_no_unit():
+    roster = read_roster("Army list\nUnit;Cost;Attack\nSpear;2.0;1\nWagon;1;-\nTotal;3;1\n")
+    assert roster.rows == [["Spear", "2", "1"], ["Wagon", "1", "0"]]
+    assert len(roster.warnings) == 3
+
+
+def test_a_notebook_shows_a_battle_s_winner_and_survivors():
+    shown = explorer.open_game("fleets").procedure("battle")(attackers="fighter")._repr_html_()
+    assert "Who wins" in shown and "Likeliest survivors" in shown
+
+
 def test_the_forms_add_a_roster_and_forces_and_the_editor_knows_their_words():
     user = User().do("start", value="rules").do("paste", value=ROSTER).do("use-roster", "further")
     user.change("rules", "add-force").change("rules", "inputs.0.default", "2 knights")
