@@ -123,4 +123,4 @@ def test_lab_restores_missing_lessons_and_keeps_changed_ones(tmp_path):
     first.write_text("my notes")
     second.unlink()
     copy_notebooks(tmp_path)
-    assert (first.read_text(), second.exists(), len(rest)) == ("my notes", True, 7)
+    assert (first.read_text(), second.exists(), len(rest)) == ("my notes", True, 8)
