@@ -273,8 +273,8 @@ class Dashboard:
         if not self._from_link or page.busy:
             return
         self._from_link = False
-        for message in page.misread.values():
-            session.notices.append(f"The link's setting was left out. {message}")
+        for name, message in page.misread.items():
+            session.notices.append(f"The link's “{name}” was left out. {message}")
         for name in session.options:
             if name not in page.options:
                 session.notices.append(f"The link's “{name[:60]}” means nothing on this tab.")

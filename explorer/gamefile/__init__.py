@@ -1,1 +1,1 @@
-"""Rules into procedures: from formulas, from Python functions, and from game files of format 1."""
+"""A game file as a document: opening and saving it, changing it, and building a game from it."""

@@ -78,7 +78,7 @@ def replacing(path: str | os.PathLike[str], *, make_parents: bool = False) -> It
         with TemporaryDirectory(prefix=".draft-", dir=near) as scratch:
             draft = Path(scratch, "draft")
             yield draft
-            if make_parents:
+            if make_parents and not target.parent.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
             _move(draft, target)
     except OSError as error:
