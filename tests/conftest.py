@@ -11,7 +11,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "browser: drives Chromium, and so is slow")
+    config.addinivalue_line("markers", "browser: starts a server or a browser, and so is slow")
     config.addinivalue_line("markers", "smoke: a browser test that CI runs on every Python")
     config.addinivalue_line("markers", "both_hosts: runs against the server, and against the full page")
 
@@ -19,5 +19,5 @@ def pytest_configure(config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in getattr(item, "fixturenames", ()):
+        if item.path.parent.name == "browser":
             item.add_marker("browser")

@@ -84,7 +84,7 @@ def test_custoza(gallery, visit):
 
 def test_close_combat(gallery, visit):
     user = visit(gallery.url + "close_combat").set("example", "The last two men")
-    assert user.lit("results")[0] == "AL1, DL1, repeat 16.7%"
+    assert user.lit("results")[0] == "AL1, DL1, repeat looked up 16.7%"
     expect(user.field("attacker_dots")).to_be_disabled()
     user.set("dice", "1d10")
     assert user.headlines()[:2] == ["45.0%", "45.0%"]
