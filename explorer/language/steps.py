@@ -135,6 +135,12 @@ class Wording:
         return self.role == "sets" and isinstance(self.formula, ast.Subscript)
 
     @cached_property
+    def starts_a_count(self) -> bool:
+        """Whether it sets a name to a plain 0. What a function returns is a result, even so."""
+        is_zero = isinstance(self.formula, ast.Constant) and self.formula.value == 0
+        return self.role == "sets" and bool(self.name) and is_zero
+
+    @cached_property
     def sum(self) -> Sum | None:
         """Its formula, if that adds several terms."""
         if self.formula and len(_terms(self.formula)) > 1:

@@ -56,6 +56,7 @@ class Tracer(Follower):
         self._tables = tables
         self._player = player
         self._known = known or {}
+        self._early = early
         self._untold: dict[str, list[Said]] = defaultdict(list)  # The early steps of each row.
         for said in early:
             if rule.wordings[said.step].role != "roll":
@@ -119,7 +120,7 @@ class Tracer(Follower):
         throw.side = wording.row_side
         if throw.drm:
             self._tell_early_steps(title)
-            self._tell_other_modifiers(wording, title, throw.drm)
+            self._tell_other_modifiers(step, title, throw.drm)
         self._amounts.pop(title, None)
 
         value = self._player(throw)
@@ -134,25 +135,43 @@ class Tracer(Follower):
         return value
 
     def _tell_early_steps(self, title: str) -> None:
-        for said in self._untold.pop(title, ()):
+        self._tell_again(self._untold.pop(title, ()), title)
+
+    def _tell_again(self, steps: Sequence[Said], title: str) -> None:
+        for said in steps:
             wording = self._rule.wordings[said.step]
             step = self._worded(wording, said)
             if step and step.text != "0":  # A count starts at 0 without saying.
-                self._note_amount(wording, said)
+                self._note_amount(wording, said._replace(title=title))
                 self._add(wording, title, step._replace(final=False))
 
-    def _tell_other_modifiers(self, wording: Wording, title: str, modifier: int) -> None:
+    def _tell_other_modifiers(self, roll: int, title: str, modifier: int) -> None:
         """Whatever of a roll's modifier the steps of its row do not account for."""
+        wording = self._rule.wordings[roll]
         formula = wording.modifier
         if not formula:
             return
         amounts = self._amounts[title]
         on_show = [amounts[name] for name in formula.added_names if name in amounts]
         rest = modifier - sum(on_show)
-        if on_show and rest:
+        shared = [said for name in formula.added_names for said in self._shared_steps(name, roll, title)]
+        if rest and rest == sum(told[0] for said in shared for told in said.cases):
+            self._tell_again(shared, title)
+        elif on_show and rest:
             self._add(wording, title, Step(f"other modifiers: {signed(rest)}", "", None, False))
         elif rest and not wording.heading and not formula.is_constant:
             self._add(wording, title, Step(f"{formula.words}: {signed(rest)}", "", None, False))
+
+    def _shared_steps(self, name: str, roll: int, title: str) -> list[Said]:
+        """The amounts that make up a name, if it was last worked out under another heading."""
+        wordings = self._rule.wordings
+        order = self._rule.order
+        before = [said for said in self._early if order[said.step] < order[roll]]
+        steps = [said for said in before if wordings[said.step].name == name]
+        if not steps or steps[-1].title == title or not wordings[steps[-1].step].heading:
+            return []
+        row = [said for said in steps if said.title == steps[-1].title]
+        return [said for said in row if wordings[said.step].role == "changes"]
 
     def _worded(self, wording: Wording, said: Said) -> Step | None:
         if repeats_its_roll(self._rule, said.step):

@@ -226,7 +226,8 @@ def _uncommented(wording: Wording, said: Said, values: Sequence[object], value_w
     if wording.heading and not (wording.ruling or said.cells):
         return ""
     is_local = wording.name != wording.owner
-    if is_local and wording.looped and not (wording.heading or wording.ruling or said.cells or said.source):
+    is_counting = is_local and (wording.looped or wording.starts_a_count)
+    if is_counting and not (wording.heading or wording.ruling or said.cells or said.source):
         return ""  # A function's own counting, turn after turn, would bury its rolls.
     words = value_words
     if wording.heading or is_local:

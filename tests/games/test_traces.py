@@ -138,12 +138,9 @@ def test_the_steps_give_the_totals(key):
 @pytest.mark.parametrize("key", ROLLING)
 def test_the_modifiers_that_are_shown_add_up_to_the_one_that_is_rolled(key):
     for result, traced in traces(key):
-        before = {line.title: [step.text for step in line.steps] for line in result.working.lines}
         # A row's later throws, after a tie, rest on modifiers that are counted anew.
         for row, throw in {each.name: each.throw for each in traced.events[::-1] if each.throw}.items():
-            texts = before.get("Each check", [])  # Movement has one row of modifiers for all its checks.
-            shown = sum(int(found[1]) for text in texts if (found := re.search(r": ([+-]\d+)$", text)))
-            shown += added(traced, r": ([+-]\d+)$", row)
+            shown = added(traced, r": ([+-]\d+)$", row)
             if key == "custoza.assault" and row.endswith("check") and not said(traced, "(other mod)", row):
                 part = landed(traced, "Assault roll").split("/")[row.startswith("Defender")]
                 shown += int(

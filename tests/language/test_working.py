@@ -128,3 +128,26 @@ def test_a_trace_shows_all_that_is_added_to_a_roll_and_no_value_twice():
 
 def test_a_picked_column_says_so():
     assert str(galicia.combat(column="3:1").lines[0]).startswith("Column: 3:1 picked directly")
+
+
+def test_modifiers_that_several_rolls_share_are_told_with_each():
+    rules = """## Each shot
+drm = 0
+drm += 2  # close
+drm -= 1  # smoke
+## First
+loss = roll("d6", drm=drm)
+## Second
+loss += roll("d6", drm=drm)"""
+    assert trace(rules, 3, 4)[:4] == ["close: +2", "smoke: -1"] * 2
+    assert "close: +2" not in trace(rules.replace("## First", "## First\ndrm = 1"), 3, 4)
+
+
+def test_a_function_s_count_does_not_show_where_it_started_and_nothing_more():
+    rules = """def strength(units):
+    factors = 0
+    for unit in units:
+        factors += unit
+    return factors
+loss = roll("d6") + strength([2, 3])"""
+    assert not any("factors 0" in line for line in working(rules))
