@@ -188,6 +188,7 @@ class HeadlineEntry(Schema):
     side: Side | None = None
     note: Prose = ""
     note_when: Formulas = "True"
+    shown: bool = True  # Otherwise it is only for curves, studies and targets.
 
 
 class PlotEntry(Schema):

@@ -281,9 +281,8 @@ class Figures:
             measure = chance_of(event, entry.label, side, event.reads)
         else:
             measure = self._mean(entry, where, side)
-        if entry.note:
-            return measure._replace(note=self._note(entry, where))
-        return measure
+        note = self._note(entry, where) if entry.note else None
+        return measure._replace(note=note, shown=entry.shown)
 
     def _mean(self, entry: HeadlineEntry, where: str, side: Side | None) -> Measure:
         score = self._number(entry.mean, where)

@@ -41,6 +41,7 @@ class Measure(NamedTuple):
     note: Callable[[Situation, Chance[Record]], str] | None = None  # Words to go beside it.
     # An outcome with too many values for each to be a headline. The page shows its likeliest in this place.
     stands_for: str = ""
+    shown: bool = True  # Above the results, if it is a headline.
 
     def show(self, value: Fraction) -> str:
         """The figure as it is printed."""

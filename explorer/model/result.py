@@ -117,7 +117,8 @@ class Result:
     def headlines(self) -> list[Measure]:
         """The procedure's headline figures, with this situation's likeliest results in their places."""
         figures: list[Measure] = []
-        for outcome, measures in groupby(self.procedure.headlines, attrgetter("stands_for")):
+        shown = [measure for measure in self.procedure.headlines if measure.shown]
+        for outcome, measures in groupby(shown, attrgetter("stands_for")):
             if outcome and not self.withheld:  # Such places are always the last.
                 figures += self._likeliest(outcome, MOST_HEADLINES - len(figures))
             else:

@@ -281,6 +281,9 @@ def _headline_row(form: Form, key: str, at: int) -> Markup:
     def showing(kind: str, formula: str) -> Document:
         return edits.with_headline(document, key, at, entry.but(**{"chance": "", "mean": "", kind: formula}))
 
+    def show(is_shown: bool) -> Document:
+        return edits.with_headline(document, key, at, entry.but(shown=is_shown))
+
     label = Setting("label", "Label", needed, size="wide")
     return entry_row(
         form.labelled(label, entry.label, partial(renames.rename_headline, document, key, at)),
@@ -290,6 +293,7 @@ def _headline_row(form: Form, key: str, at: int) -> Markup:
             form.field(Setting("formula", "Formula", needed, size="code"), formula, partial(showing, kind)),
             size="wide",
         ),
+        form.labelled(Setting("shown", "Shown", tick), entry.shown, show),
         form.remover(partial(edits.without_headline, document, key, at)),
     )
 

@@ -47,10 +47,14 @@ _LUCK_TERMS = {
 
 
 def _wins(recipe: Recipe) -> list[HeadlineEntry]:
-    """A fire table names no winner, and two headlines stuck at 0% would say nothing."""
+    """A side that no result lets win has no figure stuck at 0%. Stored links and targets may yet name it."""
     winners = {meaning.winner for meaning in recipe.meanings} - {"neither"}
     sides = [side for side in SIDES if side in winners or (winners and not recipe.tailored)]
-    return [HeadlineEntry(label=f"{side.title()} wins", chance=f'winner == "{side}"') for side in sides]
+    figures = []
+    for side in sides:
+        figure = HeadlineEntry(label=f"{side.title()} wins", chance=f'winner == "{side}"')
+        figures.append(figure if side in winners else figure.but(shown=False))
+    return figures
 
 
 def _means(kind: str, outcomes: Collection[str]) -> list[HeadlineEntry]:
@@ -79,7 +83,8 @@ def _plots(recipe: Recipe, writer: FormulaWriter) -> Iterator[PlotEntry]:
     yield from curve("Mean steps lost in each column", "column", losses)
     if losses:
         yield PlotEntry(title="Losses", axis="Steps lost", bars=tuple(figure.mean for figure in losses))
-    yield from curve("Chance of winning in each column", "column", _wins(recipe))
+    wins = [figure for figure in _wins(recipe) if figure.shown]
+    yield from curve("Chance of winning in each column", "column", wins)
     if any(meaning.attacker_retreat or meaning.defender_retreat for meaning in recipe.meanings):
         yield PlotEntry(title="Retreats", axis="Hexes", bars=tuple(figure.mean for figure in retreats))
     yield from curve("Mean steps lost as attack strength grows", "attack", losses)
