@@ -18,6 +18,7 @@ from explorer.render.html import Child, alert, button, card, tag
 MOST_ROOMY_ROWS = 14  # A taller table closes up its unlit rows, so that it stays on one screen.
 MOST_NARROW_COLUMNS = 4
 MOST_NARROW_LETTERS = 48
+UNSEEN_SHARE = 0.0005  # Less than this changes no printed chance.
 _NO_BADGES: Mapping[Cell, Badge] = {}
 
 
@@ -109,10 +110,21 @@ def table_card(table: Table, lighting: Lighting | None = None) -> Markup:
         table.title,
         tag("div.rx-scroll", grid.html(), data_key="grid"),
         grid.legend(),
-        [tag("p.rx-note", note) for note in table.notes],
+        [tag("p.rx-note", note) for note in (*table.notes, *_sum_notes(grid.lighting))],
         key=f"table-{table.key}",
         kind="rx-wide" if _is_wide(table) else "",
     )
+
+
+def _sum_notes(lighting: Lighting) -> list[str]:
+    """Why the chances on show do not add up to 100%, if they do not."""
+    sums = [sum(map(float, light.cells.values())) for light in lighting.lights]
+    notes = []
+    if any(total < 1 - UNSEEN_SHARE for total in sums):
+        notes.append("These chances add up to that of the table being used at all.")
+    if any(total > 1 + UNSEEN_SHARE for total in sums):
+        notes.append("These chances add up to more than 100%, since the table may be used more than once.")
+    return notes
 
 
 def _is_wide(table: Table) -> bool:
