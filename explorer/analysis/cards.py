@@ -5,10 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from math import nan
 from typing import TYPE_CHECKING
 
-from explorer.analysis.measuring import Asked, cell_of, measure_of, measure_words, show
+from explorer.analysis.measuring import (
+    Asked,
+    any_rounded,
+    cell_of,
+    measure_of,
+    measure_words,
+    show,
+)
 from explorer.analysis.study import (
     Answer,
     Axes,
@@ -111,6 +119,10 @@ class Card(Answer):
     cells: Sequence[Sequence[Row]]  # Row by row.
     varied: Sequence[str]  # Its two inputs, and a strength if that is what moves the odds column.
     note: str = ""  # What its odds columns stand for.
+
+    @cached_property
+    def rounded(self) -> bool:
+        return any_rounded(cell[0] for row in self.cells for cell in row if not isinstance(cell, str))
 
     @property
     def title(self) -> str:

@@ -5,10 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from math import inf, isnan
 from typing import TYPE_CHECKING, NamedTuple
 
-from explorer.analysis.measuring import Amount, Asked, cell_of, gauge, measure_of, show, show_change
+from explorer.analysis.measuring import (
+    Amount,
+    Asked,
+    amount_of,
+    any_rounded,
+    cell_of,
+    gauge,
+    measure_of,
+    show,
+    show_change,
+)
 from explorer.analysis.study import (
     Answer,
     Inputs,
@@ -171,6 +182,10 @@ class Tornado(Answer):
     measure: Measure
     amount: Fraction  # In the situation itself.
     swings: list[Swing]  # Largest first.
+
+    @cached_property
+    def rounded(self) -> bool:
+        return any_rounded([self.amount, *(effect.amount for effect in self.effects)])
 
     @property
     def title(self) -> str:
@@ -337,6 +352,10 @@ class ShiftWorth(Answer):
     table: Table
     shifts: list[Shift]
 
+    @cached_property
+    def rounded(self) -> bool:
+        return any_rounded(shift.value for shift in self.shifts)
+
     @property
     def title(self) -> str:
         return f"{self.measure.label}: what one column shift is worth"
@@ -418,7 +437,7 @@ class _Columns:
         settled, _ = procedure.inputs.settle(situation)
         try:
             assessment = procedure.assess(settled, tables, Working())
-            return self.measure.of(procedure.roll(assessment, tables))
+            return amount_of(self.measure, procedure.roll(assessment, tables))
         except Prohibited as reason:
             return reason.with_traceback(None)
 

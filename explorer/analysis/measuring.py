@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import inf, nan
@@ -215,6 +215,25 @@ def measure_of(procedure: Procedure, asked: Asked) -> Measure:
     return read_measure(asked, procedure.outcome, procedure.headlines, outcome_kinds(procedure))
 
 
+class Inexact(Fraction):
+    """A figure that was worked out in floats."""
+
+    __slots__ = ()
+
+
+def amount_of(measure: Measure, chance: Chance[Record]) -> Amount:
+    """A measure's figure, which remembers it if the chances were rounded."""
+    amount = measure.of(chance)
+    if chance.rounded and isinstance(amount, Fraction):
+        return Inexact(amount)
+    return amount
+
+
+def any_rounded(amounts: Iterable[object]) -> bool:
+    """Whether any of these figures was worked out in floats."""
+    return Inexact in map(type, amounts)
+
+
 Meter = Callable[[Hashable], tuple[Amount, ...]]
 
 
@@ -225,7 +244,7 @@ def meter(procedure: Procedure, measures: Sequence[Measure]) -> Meter:
     @lru_cache(MOST_CACHED_ROWS)
     def measured(assessment: Hashable) -> tuple[Amount, ...]:
         chance = roll(assessment)
-        return tuple([measure.of(chance) for measure in measures])
+        return tuple([amount_of(measure, chance) for measure in measures])
 
     return measured
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
-from functools import wraps
+from functools import cached_property, wraps
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
@@ -17,7 +17,7 @@ from explorer.model.inputs import ColumnChoice, Form, Input, Number, PathInput
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation, Value
 from explorer.python_rules.procedure import slider_values
-from explorer.render.sheets import Sheet
+from explorer.render.sheets import Sheet, precision
 from explorer.render.style import GREY, Figure, as_plotly, axis, text
 
 if TYPE_CHECKING:
@@ -57,6 +57,11 @@ def stage(work: Job[T], start: float, end: float) -> Job[T]:
 class Answer(ABC):
     """What a study found. A tab shows its `plot` and exports its `sheet`, with neither pandas nor plotly."""
 
+    @cached_property
+    def rounded(self) -> bool:
+        """Whether any of its figures was worked out in floats."""
+        return False
+
     @property
     @abstractmethod
     def title(self) -> str:
@@ -72,7 +77,7 @@ class Answer(ABC):
 
     def frame(self, exact: bool = False) -> pd.DataFrame:
         """Its figures as a DataFrame."""
-        return self.sheet(exact).frame()
+        return self.sheet(exact).with_captions(precision(self.rounded)).frame()
 
     def figure(self) -> go.Figure:
         """Its chart as a plotly figure."""

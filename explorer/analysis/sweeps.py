@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, product
 from math import nan, prod
 from operator import itemgetter, sub
@@ -15,6 +15,7 @@ from explorer.analysis.measuring import (
     Amount,
     Asked,
     Meter,
+    any_rounded,
     cell_of,
     measure_of,
     measure_words,
@@ -184,6 +185,10 @@ class Sweep(Answer):
     wasted: Sequence[int | None] = ()  # For each row, how far one input could fall with no change.
     names: Sequence[str] = ()  # The measures' headings, where those are not their labels.
     baseline: Sweep | None = None  # Another situation or game, over the same axes.
+
+    @cached_property
+    def rounded(self) -> bool:
+        return any_rounded(chain.from_iterable(row for row in self.rows if not isinstance(row, str)))
 
     @property
     def title(self) -> str:

@@ -14,7 +14,17 @@ from itertools import combinations, product
 from math import floor, isnan
 from typing import TYPE_CHECKING, NamedTuple
 
-from explorer.analysis.measuring import Amount, Asked, cell_of, gauge, measure_of, offered, read_number, show
+from explorer.analysis.measuring import (
+    Amount,
+    Asked,
+    any_rounded,
+    cell_of,
+    gauge,
+    measure_of,
+    offered,
+    read_number,
+    show,
+)
 from explorer.analysis.study import (
     Answer,
     Axes,
@@ -226,6 +236,10 @@ class Least(Answer):
     swept: Sweep
     target: Target
 
+    @cached_property
+    def rounded(self) -> bool:
+        return self.swept.rounded
+
     @property
     def title(self) -> str:
         return self.target.measure.label
@@ -295,6 +309,10 @@ class Ways(Answer):
     reaching: list[Way]  # Empty when the target cannot be reached.
     closest: Way | None  # The best of all that were tried; None if all were prohibited.
     tried: int
+
+    @cached_property
+    def rounded(self) -> bool:
+        return any_rounded(way.amount for way in self.best)
 
     @property
     def title(self) -> str:

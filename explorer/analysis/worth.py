@@ -7,12 +7,21 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from heapq import nsmallest
 from math import floor, gcd, lcm
 from operator import mul
 from typing import TYPE_CHECKING, NamedTuple
 
-from explorer.analysis.measuring import Asked, cell_of, gauge, measure_of, read_number, show
+from explorer.analysis.measuring import (
+    Asked,
+    any_rounded,
+    cell_of,
+    gauge,
+    measure_of,
+    read_number,
+    show,
+)
 from explorer.analysis.study import (
     MOST_SITUATIONS,
     Answer,
@@ -367,6 +376,7 @@ class Prices(Answer):
     figure_now: Fraction
     standard: str  # The unit that the others are priced in; empty if none helps.
     prices: list[Price]
+    rounded: bool = False
 
     @property
     def title(self) -> str:
@@ -460,6 +470,7 @@ class _Exchange:
         if start is None:
             raise InputError(f"“{purchase.measure.label}” has no figure here. Pick another measure.")
         self.start = start
+        self.rounded = any_rounded([start])  # Of all the figures so far.
 
     def gain(self, unit: str, more: int = 1) -> Fraction | None:
         """Of a counter that the force has already, what it would lose without it."""
@@ -470,6 +481,7 @@ class _Exchange:
         after = self._read(self._force.with_number(unit, number + more))
         if after is None:
             return None
+        self.rounded |= any_rounded([after])
         if is_held:
             return self.start - after
         return after - self.start
@@ -524,7 +536,7 @@ def price_units(purchase: Purchase, against: str = "") -> Job[Prices]:
         if rate is not None:
             fair_cost = rate * purchase.cost_of(standard)
         prices.append(Price(unit, cost, gain, per_cost, rate, fair_cost))
-    return Prices(purchase, exchange.start, standard, prices)
+    return Prices(purchase, exchange.start, standard, prices, exchange.rounded)
 
 
 # The best force, and the cheapest.
@@ -549,6 +561,10 @@ class Forces(Answer):
     possible: int  # How many forces a proof would take.
     search: str  # How far it went, in words.
     target: Target | None = None
+
+    @cached_property
+    def rounded(self) -> bool:
+        return any_rounded(candidate.value for candidate in self.tried)
 
     @property
     def title(self) -> str:

@@ -438,5 +438,7 @@ class Parts(Dashboard):
             notes = situation_notes(page)
         if others:
             return tag("div.rx-stack.rx-results", notes, guarded(lambda: _figures(page, others)))
-        controls = tag("div.rx-card.rx-controls", controls_of(page), data_key="controls")
+        controls = controls_of(page)
+        if controls:
+            controls = tag("div.rx-card.rx-controls", controls, data_key="controls")
         return tag("div.rx-stack", notes, controls)

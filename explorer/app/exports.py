@@ -17,7 +17,7 @@ from explorer.model.record import Situation, Value
 from explorer.model.table import Table
 from explorer.render.aid import player_aid
 from explorer.render.html import Child, button, tag
-from explorer.render.sheets import Rows, Sheet, as_csv, as_xlsx, table_rows
+from explorer.render.sheets import Rows, Sheet, as_csv, as_xlsx, precision, table_rows
 
 PUBLISH_TAB = "publish"
 FULL_PAGE_TAB = "full-page"
@@ -127,6 +127,7 @@ def captions(page: Page) -> dict[str, str]:
         "Game": game_words(session.game, session.edits),
         "Situation": situation_words(session.procedure, situation, exports.varied),
         **exports.captions,
+        **precision(page.rounded),
     }
     if exports.settings:
         said["Settings"] = "; ".join(f"{title} = {words}" for title, words in exports.settings.items())

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from markupsafe import Markup
 
+from explorer.analysis.study import Answer
 from explorer.app.session import Action, Session
 from explorer.model.errors import ExplorerError, InputError, NoMeaningError, Prohibited
 from explorer.model.inputs import Input
 from explorer.model.procedure import Procedure
 from explorer.model.record import Situation
 from explorer.render.curves import share_of_work
-from explorer.render.html import THEME_SWITCH, Child, alert, button, card, tag
+from explorer.render.html import THEME_SWITCH, Child, alert, button, card, join, tag
 from explorer.render.sheets import Sheet
 from explorer.render.style import Figure
 from explorer.render.summary import no_meaning
@@ -127,6 +128,7 @@ class Page:
         self.misread: dict[str, str] = {}  # Options that were refused, and why.
         self.exports = Exports()
         self.busy = False  # Whether a job needs more time.
+        self.rounded = False  # Whether any figure on show was worked out in floats.
         self._jobs = jobs or Jobs()
 
     def option(self, declared: Input) -> Any:
@@ -175,10 +177,13 @@ class Page:
     def run(self, key: Hashable, start: Callable[[], Generator[float, None, T]]) -> T:
         """The result of long work, done a slice at a time. `key` must hold all that the work depends on."""
         try:
-            return self._jobs.run(key, start)
+            found = self._jobs.run(key, start)
         except Unfinished:
             self.busy = True
             raise
+        if isinstance(found, Answer) and found.rounded:
+            self.rounded = True
+        return found
 
     # A page with no server overrides the next four, to draw many situations and store them compactly.
 
@@ -292,9 +297,9 @@ def in_place_of_results(stop: ExplorerError | Unfinished) -> Child:
 
 def side_by_side(controls: Child, results: Callable[[], Child], *, key: str, note: Child = None) -> Markup:
     """Controls beside their results, which must be finished markup, so that errors are caught here."""
-    return tag(
-        "div.rx-sides",
-        tag("aside.rx-card.rx-controls", controls, aria_label="Controls"),
-        tag("div.rx-results.rx-stack", note, guarded(results)),
-        data_key=key,
-    )
+    shown = tag("div.rx-results.rx-stack", note, guarded(results))
+    drawn_controls = join(controls)
+    if not drawn_controls:
+        return tag("div", shown, data_key=key)
+    aside = tag("aside.rx-card.rx-controls", drawn_controls, aria_label="Controls")
+    return tag("div.rx-sides", aside, shown, data_key=key)

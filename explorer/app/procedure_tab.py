@@ -22,13 +22,13 @@ from explorer.model.inputs import Choice
 from explorer.model.notation import plural
 from explorer.model.plots import Bars, Curve, Ledger, Plot
 from explorer.model.procedure import released
-from explorer.model.result import Result
+from explorer.model.result import ROUNDED, Result
 from explorer.model.table import Table
 from explorer.render.battle import is_summed_up
 from explorer.render.diagrams import ledger_height
 from explorer.render.html import Child, alert, card, join, tag
 from explorer.render.plots import QUICK_WORK, draw, says_nothing
-from explorer.render.sheets import result_sheet
+from explorer.render.sheets import precision, result_sheet
 from explorer.render.style import Figure
 from explorer.render.summary import headlines, lit_tables, no_meaning, working
 from explorer.render.tables import lit_by, table_card
@@ -50,8 +50,15 @@ def with_situation(
 
     `varied` names the inputs that the tab's figures vary, which decides whether a picked column holds.
     """
+
+    def noted_body() -> Child:
+        figures = body()
+        if page.rounded:
+            return figures, tag("p.rx-note", ROUNDED, data_key="rounded")
+        return figures
+
     controls = own_controls, controls_of(page)
-    return side_by_side(controls, body, key=key, note=situation_notes(page, varied))
+    return side_by_side(controls, noted_body, key=key, note=situation_notes(page, varied))
 
 
 def situation_notes(page: Page, varied: Collection[str] = ()) -> Child:
@@ -76,6 +83,8 @@ def controls_of(page: Page) -> Markup:
     procedure = session.procedure
     hidden = hidden_inputs(session.work, procedure.key)
     controls = situation_controls(procedure, session.situation, hidden, session.state(RefusedText))
+    if not controls:
+        return controls
     return tag("div", controls, data_key=procedure.key)
 
 
@@ -85,9 +94,12 @@ def results(page: Page) -> Markup:
     page.exports.sheets["Results"] = lambda: result_sheet(pieces.result, pieces.baseline)
     page.exports.uses_baseline = bool(pieces.baseline)
     if has_forces(pieces.result.procedure):
-        return join(pieces.headlines(), pieces.battle())
-    body = pieces.tables_and_plots()
-    return join(pieces.headlines(), pieces.working(), pieces.roll, body)
+        drawn = join(pieces.headlines(), pieces.battle())
+    else:
+        body = pieces.tables_and_plots()
+        drawn = join(pieces.headlines(), pieces.working(), pieces.roll, body)
+    page.exports.captions |= precision(pieces.result.rounded)
+    return drawn
 
 
 class ResultPieces:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from explorer.model.battle import Policy, armies
 from explorer.model.measures import exact
-from explorer.model.result import Result
+from explorer.model.result import ROUNDED, Result
 from explorer.model.table import Table
 
 if TYPE_CHECKING:
@@ -78,6 +78,13 @@ def _plain(value: object) -> object:
     return str(value)
 
 
+def precision(is_rounded: bool) -> dict[str, str]:
+    """The caption of figures that were worked out in floats. Exact ones have none."""
+    if is_rounded:
+        return {"Precision": ROUNDED}
+    return {}
+
+
 def result_sheet(result: Result, baseline: Result | None) -> Sheet:
     """A row for each combination of outcomes that the result can have, or that the baseline can."""
     names = list(result.procedure.outcomes)
@@ -91,12 +98,14 @@ def result_sheet(result: Result, baseline: Result | None) -> Sheet:
     for outcome in {**ours, **theirs}:
         values = outcome if len(names) > 1 and isinstance(outcome, tuple) else [outcome]
         chance = ours.get(outcome, Fraction(0))
-        row = [*values, float(chance), chance]
+        row = [*values, float(chance), None if result.rounded else chance]
         if baseline:
             before = theirs.get(outcome, Fraction(0))
             row += [float(before), float(chance - before)]
         rows.append(row)
-    return Sheet(headings, rows, {"Figures": "The chance of each combination of outcomes in this situation"})
+    figures = "The chance of each combination of outcomes in this situation"
+    is_rounded = result.rounded or bool(baseline and baseline.rounded)
+    return Sheet(headings, rows, {"Figures": figures, **precision(is_rounded)})
 
 
 def survivors_sheet(result: Result) -> Sheet:
@@ -107,7 +116,8 @@ def survivors_sheet(result: Result) -> Sheet:
             for left, chance in enumerate(army.chances_of_at_least(unit), 1):
                 rows.append([army.label, unit, left, float(chance)])
     figures = "The chance that at least so many units of each kind are left"
-    return Sheet(["force", "unit", "at least", "probability"], rows, {"Figures": figures})
+    captions = {"Figures": figures, **precision(result.rounded)}
+    return Sheet(["force", "unit", "at least", "probability"], rows, captions)
 
 
 def policy_sheet(policy: Policy) -> Sheet:

@@ -5,8 +5,10 @@ from fractions import Fraction
 
 import pytest
 
+import explorer
 from explorer.app.session import Action
 from explorer.gamefile.files import parse_game
+from explorer.gamefile.shipped import examples
 from explorer.model.measures import decimal, percent
 from explorer.render.style import difference, whole_points
 from tests.app.test_dashboard import dashboard, texts
@@ -96,3 +98,33 @@ foot  | knights
 horse | elephants
 """''')
     assert texts(dashboard(game=game), "rx-lit") == ["knightslooked up 66.7%", "elephantslooked up 33.3%"]
+
+
+def test_a_side_that_cannot_win_has_no_headline_though_a_link_may_name_it():
+    game = explorer.open_game(examples()["musket-volley"])
+    assert [tile[:13] for tile in texts(dashboard(game=game), "rx-headline") if "wins" in tile] == [
+        "Attacker wins"
+    ]
+    board = dashboard("tab=sweep&study.measure=Defender+wins", game)
+    assert texts(board, "rx-headline")[0].startswith("Defender wins0.0%")
+
+
+def test_a_procedure_with_no_inputs_has_no_card_for_them():
+    game = parse_game("format = 2\n[procedures.p]\noutcomes = ['die']\nrules = \"die = roll('d6')\"")
+    for tab in ("p", "rules"):
+        board = dashboard(f"tab={tab}", game)
+        assert texts(board, "rx-headline")
+        assert texts(board, "rx-controls") == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "said"),
+    [
+        ('result = roll(crt, "1:1")', ""),
+        ('result = roll(crt, "1:1") if roll("d6") > 3 else "NE"', "being used at all"),
+        ('result = roll(crt, "1:1")\nif result == "NE":\n    result = roll(crt, "1:1")', "more than once"),
+    ],
+)
+def test_a_table_says_why_its_chances_do_not_add_up(rules, said):
+    notes = [note for note in texts(board_of('["result"]', rules), "rx-note") if "add up" in note]
+    assert [said in note for note in notes] == [True] * bool(said)

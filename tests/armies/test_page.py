@@ -4,12 +4,15 @@ import json
 from fractions import Fraction
 
 import pytest
+from lxml import html
 
 import explorer
 from explorer.app.session import Action
+from explorer.gamefile.files import parse_game
 from explorer.model.battle import armies
 from explorer.reader.reading import read_roster
 from explorer.render.battle import usual_range
+from tests.app.test_dashboard import dashboard
 from tests.armies.opening import GAMES
 from tests.workbench.user import TABLE, User
 
@@ -195,3 +198,35 @@ def test_a_force_follows_its_roster_through_a_rename_a_removal_and_undo():
     (remove,) = user.find('//button[contains(@data-name, "remove-row.1")]/@data-name')
     assert user.change("tables", remove).session.situation.attackers == "battleship at 1"
     assert user.do("undo").session.situation.attackers == "2 jet, battleship at 1"
+
+
+@pytest.mark.parametrize("tab", ["battle", "sweep", "matters", "takes", "worth", "card"])
+def test_a_tab_and_its_exports_say_when_their_figures_are_rounded(tab):
+    # A loop that may throw any number of dice has no last state, so no fractions are to be had.
+    text = """format = 2
+    [procedures.battle]
+    outcomes = ["won"]
+    inputs.ours = { force = "units", default = "foot" }
+    inputs.need = { from = 1, to = 3 }
+    inputs.bonus = { from = 0, to = 1 }
+    rules = '''
+score = total(ours, "Attack") + bonus
+while ROLLS_AGAIN:
+    score += 1
+won = score + roll("d2") > need + 1'''
+    [tables.units]
+    grid = "Unit | Attack | Cost\\nfoot | 1 | 1"
+    """
+    for condition, is_rounded in {'roll("d6") == 6': True, "False": False}.items():
+        board = dashboard(f"tab={tab}", parse_game(text.replace("ROLLS_AGAIN", condition)))
+        while (view := board.view())["wants"] == "continue":
+            pass
+        # A chart and a search of forces are always worked out in floats.
+        is_rounded |= tab in ("sweep", "worth")
+        page = html.fromstring(view["html"])
+        assert ("rounded" in page.find_class("rx-results")[0].text_content().lower()) == is_rounded
+        sheets = set(page.xpath('//*[@data-act="export-figures"]/@data-name'))
+        assert sheets
+        for sheet in sheets:
+            board.act(Action("export-figures", sheet, "csv"))
+            assert (b"Rounded" in board.session.downloads.pop().content) == is_rounded, sheet

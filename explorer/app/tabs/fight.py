@@ -26,7 +26,7 @@ from explorer.model.measures import Measure, chance_of, exact, percent
 from explorer.model.notation import bare
 from explorer.model.procedure import Procedure
 from explorer.model.record import Record
-from explorer.model.result import ROUNDED, as_float
+from explorer.model.result import as_float
 from explorer.model.sides import ATTACKER, DEFENDER
 from explorer.render.html import Child, alert, button, card, join, tag
 from explorer.render.summary import tile
@@ -152,8 +152,6 @@ def _results_table(fight: Fight) -> Markup:
         "Here a side wins when it is still there and the other is gone or gives way, whoever the table names "
         "as a round's winner. What is left is the mean, given that result."
     )
-    if fight.rounded:
-        note = f"{note} {ROUNDED}"
     return card(
         "How it ends", study.listing(headings, rows, "endings"), tag("p.rx-note", note), key="endings"
     )
