@@ -1,8 +1,11 @@
 """What only the full page does. The tests marked `both_hosts` hold it to the served dashboard."""
 
+import json
 import re
 import shutil
 import subprocess
+import zlib
+from base64 import urlsafe_b64encode
 
 import pytest
 from playwright.sync_api import expect
@@ -19,6 +22,8 @@ from tests.browser.test_workbench import upload
 
 # Counted off the CRT: the defender retreats on 21 rolls in 36 at 2:1, and on 30 at 3:1.
 AT_2_TO_1, AT_3_TO_1 = "58.3%", "83.3%"
+# This overflows the browser's stack, which ends Python.
+DEEP_GAME = f'format = 2\n[procedures.p]\noutcomes = ["x"]\nrules = "x = 1{" + 1" * 10_000}"'
 
 
 @pytest.fixture(scope="module")
@@ -105,9 +110,7 @@ def test_the_workbench_keeps_text_as_text_and_asks_no_host(visit, gallery_file, 
     figures = user.tab("Combat").headlines()
     assert user.errors == []
 
-    # This overflows the browser's stack, which ends Python.
-    deep = f'format = 2\n[procedures.p]\noutcomes = ["x"]\nrules = "x = 1{" + 1" * 10_000}"'
-    upload(user, "open-game", "deep.toml", deep.encode())
+    upload(user, "open-game", "deep.toml", DEEP_GAME.encode())
     expect(user.page.locator(".rx-banner")).to_contain_text("too deeply nested", timeout=90_000)
     assert user.settle().headlines() == figures
     passed_on = export(user, "Full page as HTML", tmp_path)
@@ -125,6 +128,21 @@ def test_the_workbench_keeps_text_as_text_and_asks_no_host(visit, gallery_file, 
     assert (friend.page.locator(".rx h2").inner_text(), friend.headlines()) == (MARKUP, figures)
     assert friend.page.locator("img").count() == 0
     assert friend.page.locator("#foot progress, #foot[data-state=idle]").count() == 1
+
+
+def test_a_link_that_overflows_the_stack_is_refused_with_no_reload(visit, galicia_file):
+    packed = urlsafe_b64encode(zlib.compress(json.dumps({"game": DEEP_GAME}).encode()))
+    reader, loads = visit(charts=False), []
+    reader.page.on("domcontentloaded", loads.append)
+    reader.page.goto(f"{galicia_file.as_uri()}?v=1&own=1#{packed.decode()}")
+    expect(foot(reader)).to_contain_text("too deeply nested", timeout=90_000)
+    expect(reader.page.locator(".rx-page")).to_contain_text("could not be opened")
+    assert len(loads) == 1
+
+    foot(reader).get_by_role("link", name="Start afresh").click()
+    expect(reader.page.locator(".rx-headline b").first).to_have_text(AT_2_TO_1)
+    reader.leave()
+    reader.errors.clear()  # The browser logs the overflow.
 
 
 def test_firefox_runs_the_page_from_disk_and_prints_its_aid(browser, galicia_file, tmp_path):

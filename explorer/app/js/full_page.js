@@ -27,6 +27,7 @@ const CANNOT_RUN =
   "This browser cannot run the page, so the controls do nothing. Use a recent Chrome, Edge or Firefox.";
 const CUT_SHORT = "This file was cut short, so the controls do nothing. Get a whole copy of it.";
 const CANNOT_OPEN = "The game in this link is too large or too deeply nested for a browser.";
+const NOT_OPENED = "This could not be opened. The foot of the page says why.";
 const TAKEN_BACK = "Your last change was too large or too deeply nested for a browser, so it was taken back.";
 const STOPPED = "The page has stopped. Reload it: your work is kept in the address.";
 // The page sends these by itself, and would send them again after a reload.
@@ -74,7 +75,7 @@ function workToResume() {
 function firstView(link) {
   const drawn = frame.querySelector(".rx-page")?.innerHTML;
   if (drawn && stateIn(link) === stateIn(opening.link)) return { html: drawn, figures: opening.figures, linked: true };
-  return { html: '<p class="rx-body">Opening…</p>', figures: {}, linked: true };
+  return { html: '<div class="rx-body" data-opening>Opening…</div>', figures: {}, linked: true };
 }
 
 /** @param {string} words They stay until the user's next action. */
@@ -106,6 +107,7 @@ function runDashboard() {
   function stop(words) {
     stopped = frame.disabled = true;
     foot.say(words, "alarm");
+    frame.querySelector("[data-opening]")?.replaceChildren(NOT_OPENED);
     if (changed || stateIn(location.href)) offerOtherWork();
   }
 
