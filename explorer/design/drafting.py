@@ -10,9 +10,11 @@ from explorer.analysis.study import Job, finish, stage
 from explorer.design.fitting import check_dice, labelled
 from explorer.design.ordered import (
     MOST_SECONDS,
+    Exceptions,
     FoundTable,
     Goal,
     Ideal,
+    Lock,
     OrderedProgram,
     Problem,
     nearest_by_program,
@@ -50,7 +52,8 @@ OTHER_DICE = ("1d6", "1d8", "1d10", "1d12", "2d6", "1d20", "3d6", "2d10", "d66",
 _SECONDS_FOR_OTHER_DICE = 2
 _FINE_DIE = (1,) * 1000
 
-Kept = Mapping[tuple[int, str], str]  # Results that a draft must keep, by their roll and their column.
+Cells = Mapping[tuple[int, str], str]  # Results, by their total and their column.
+Placed = Mapping[tuple[int, int], str]  # Results, by their column and their roll as a `Problem` counts them.
 
 
 def _nearest_to_ideal(problem: Problem, ideal: Ideal, seconds: float) -> Job[FoundTable]:
@@ -76,7 +79,7 @@ def nearest(problem: Problem, seconds: float = MOST_SECONDS) -> Job[FoundTable]:
     if not found.proved or not problem.distance(found.table):
         return found
     # Columns with no target belong between what their neighbours give, which is not what was asked of them.
-    reached = tuple(goal.reached(problem.counts(found.table[goal.column])) for goal in problem.goals)
+    reached = tuple(goal.reached(problem.counts(goal, found.table)) for goal in problem.goals)
     ideal = listing.ideal(problem._replace(goals=reached))
     again = yield from stage(_nearest_to_ideal(problem, ideal, seconds), 0.5, 1)
     return again if again.proved else found
@@ -185,12 +188,15 @@ def _better_dice(problem: Problem, thrown: Dice, tolerances: Mapping[int, Fracti
     return better
 
 
-def _accounting(problem: Problem, thrown: Dice, figures: Figures, *, proved: bool) -> Job[Account]:
-    """`figures` has one for each of the problem's goals."""
+def _accounting(
+    problem: Problem, thrown: Dice, figures: Figures, *, proved: bool, locked: bool
+) -> Job[Account]:
+    """`problem` is as it would be with no cell locked, and `figures` has one for each of its goals."""
+    where = f"on {thrown}, given its locked cells" if locked else f"on {thrown}"
     if proved:
-        says = [f"This is the nearest ordered table on {thrown}."]
+        says = [f"This is the nearest ordered table {where}."]
     else:
-        says = [f"This is the nearest ordered table found on {thrown}. It is not proved that none is nearer."]
+        says = [f"This is the nearest ordered table found {where}. It is not proved that none is nearer."]
     if figures and not figures.missed:
         says.append("It meets every target, within its tolerance.")
 
@@ -206,6 +212,9 @@ def _accounting(problem: Problem, thrown: Dice, figures: Figures, *, proved: boo
     if all(figures[number].met for number in tolerances):
         return Account(conflicts, [], says)
 
+    if locked:  # Other dice would lose the locks.
+        says.append("Unlocking some cells may bring it nearer.")
+        return Account(conflicts, [], says)
     better = yield from stage(_better_dice(problem, thrown, tolerances), 0.1, 1)
     which = "every target that is in no conflict" if conflicts else "every target"
     if better:
@@ -246,7 +255,8 @@ class Draft(Game):
     def accounting(self) -> Job[Account]:
         """Works out the `account` a little at a time."""
         thrown = dice(recipe_of(document_of(self)).tables[0].dice)
-        return _accounting(self.problem, thrown, self.figures, proved=self.proved)
+        locked = bool(self.targets(PROCEDURE).locked)
+        return _accounting(self.problem.unlocked, thrown, self.figures, proved=self.proved, locked=locked)
 
     @cached_property
     def account(self) -> Account:
@@ -312,24 +322,38 @@ def outline(
     return plain_document(recipe, targets={PROCEDURE: saved})
 
 
-def _chances_by_result(targeted: TargetedTable, place: str) -> list[Chance[Record]]:
-    """What the procedure gives in a column when every cell holds one result, for each of the results."""
+def _chances_by_result(
+    targeted: TargetedTable, place: str, codes: Iterable[str]
+) -> dict[str, Chance[Record]]:
+    """What the procedure gives in a column when every cell holds one result, for each of some results."""
     if place not in targeted.table.lines:
         raise InputError(f"A draft's targets are for columns, and {place} is a situation.")
     trial = targeted.trial(place)
     cells = trial.reading({}).cells
     if len(cells) < len(targeted.table.rows):
         raise InputError("A draft is made for the plain roll. Take the die modifier out of its situation.")
-    return [trial.chance(dict.fromkeys(cells, code)) for code in targeted.saved.results]
+    return {code: trial.chance(dict.fromkeys(cells, code)) for code in codes}
 
 
-def _goals(targeted: TargetedTable, targets: Sequence[Target]) -> tuple[Goal, ...]:
+def _goals(
+    targeted: TargetedTable, targets: Sequence[Target], ways: Sequence[int], exceptions: Placed
+) -> tuple[Goal, ...]:
+    results = targeted.saved.results
+    codes = dict.fromkeys([*results, *exceptions.values()])
     places = dict.fromkeys(target.place for target in targets)
-    chances = {place: _chances_by_result(targeted, place) for place in places}
+    chances = {place: _chances_by_result(targeted, place, codes) for place in places}
     goals = []
     for target in targets:
-        worths, per = zip(*map(target.parts, chances[target.place]), strict=True)
-        goal = Goal(targeted.table.lines.index(target.place), worths, target.value)
+        column = targeted.table.lines.index(target.place)
+        parts = {code: target.parts(chance) for code, chance in chances[target.place].items()}
+        locked = {roll: parts[code] for (at, roll), code in exceptions.items() if at == column}
+        locked_worth = sum((ways[roll] * worth for roll, (worth, _) in locked.items()), Fraction(0))
+        locked_per = sum((ways[roll] * per for roll, (_, per) in locked.items()), Fraction(0))
+
+        worths, per = zip(*(parts[code] for code in results), strict=True)
+        goal = Goal(
+            column, worths, target.value, exceptions=Exceptions(frozenset(locked), locked_worth, locked_per)
+        )
         if target.is_ratio:
             goal = goal._replace(per=per)
         elif target.measure.style != "chance" and len(set(worths)) > 1:
@@ -359,20 +383,51 @@ def _check_meanings(chart: Chart, results: Sequence[str], targets: Sequence[Targ
             )
 
 
-def locked_rolls(game: Game) -> Kept:
-    """What a plain table's locked cells say, for each roll that reaches them."""
-    table = game.tables[MAIN]
-    totals = table.dice.totals if table.dice else ()
-    locked = set(game.targets(PROCEDURE).locked)
-    kept = {}
-    for total, row in zip(totals, table.places(0), strict=True):
+def _locked_and_free(earlier: Game | None, thrown: Dice) -> tuple[Cells, Cells]:
+    """A plain table's cells, for each total that reaches them. Other dice have other totals, and get none."""
+    locked: dict[tuple[int, str], str] = {}
+    free: dict[tuple[int, str], str] = {}
+    table = earlier.tables[MAIN] if earlier else None
+    if not (earlier and table and table.dice and table.dice.totals == thrown.totals):
+        return locked, free
+    locks = set(earlier.targets(PROCEDURE).locked)
+    for total, row in zip(thrown.totals, table.places(0), strict=True):
         for column, text in zip(table.columns, table.cells[row], strict=True):
-            if (table.rows[row], column) in locked:
-                kept[total, column] = text
-    return kept
+            cells = locked if (table.rows[row], column) in locks else free
+            cells[total, column] = text
+    return locked, free
 
 
-def _with_drafted_rows(document: Document, cells: Mapping[int, Sequence[str]], kept: Kept) -> Document:
+def _placed(cells: Cells, columns: Sequence[str], worst_first: Sequence[int]) -> Placed:
+    """Those of some cells that the draft has a column for."""
+    return {
+        (columns.index(column), worst_first.index(total)): code
+        for (total, column), code in cells.items()
+        if column in columns
+    }
+
+
+def _ranked(cells: Placed, results: Sequence[str]) -> list[Lock]:
+    """Those of some cells that hold one of the listed results."""
+    return [Lock(*place, results.index(code)) for place, code in cells.items() if code in results]
+
+
+def _is_in_order(cell: Lock, others: Iterable[Lock]) -> bool:
+    for other in others:
+        worse, better = (cell, other) if cell.result < other.result else (other, cell)
+        if worse.result < better.result and worse.column >= better.column and worse.roll >= better.roll:
+            return False
+    return True
+
+
+def _locks_in_order(locked: Placed, free: Placed, results: Sequence[str]) -> tuple[Lock, ...]:
+    """Any other is meant as an exception: the worst result, locked on the best roll, would fill the table."""
+    neighbours = _ranked(free, results)
+    fitting = [lock for lock in _ranked(locked, results) if _is_in_order(lock, neighbours)]
+    return tuple(lock for lock in fitting if _is_in_order(lock, fitting))
+
+
+def _with_drafted_rows(document: Document, cells: Mapping[int, Sequence[str]], kept: Cells) -> Document:
     """A plain table with new cells for each total. The `kept` cells are laid over them, and locked."""
     recipe = recipe_of(document)
     chart, *other_charts = recipe.tables
@@ -389,10 +444,10 @@ def _with_drafted_rows(document: Document, cells: Mapping[int, Sequence[str]], k
     return with_targets(document, PROCEDURE, saved)
 
 
-def drafting(document: Document, targets: Sequence[Target], kept: Kept | None = None) -> Job[Draft]:
+def drafting(document: Document, targets: Sequence[Target], earlier: Game | None = None) -> Job[Draft]:
     """The same game with the rows of its first table drafted afresh, from the results that it lists.
 
-    The `kept` cells are laid over the draft, and locked.
+    It is drafted around the cells that are locked in the `earlier` game, and they stay locked.
     """
     chart = recipe_of(document).tables[0]
     saved = document.targets[PROCEDURE]
@@ -403,14 +458,21 @@ def drafting(document: Document, targets: Sequence[Target], kept: Kept | None = 
     problem = Problem(ways, len(targeted.table.lines), len(saved.results), goals=())
     _check_size(problem, chart)
     _check_meanings(chart, saved.results, targets)
-    problem = problem._replace(goals=_goals(targeted, targets))
+
+    kept, replaced = _locked_and_free(earlier, dice(chart.dice))
+    locked = _placed(kept, targeted.table.columns, worst_first)
+    locks = _locks_in_order(locked, _placed(replaced, targeted.table.columns, worst_first), saved.results)
+    in_order = {(lock.column, lock.roll) for lock in locks}
+    exceptions = {place: code for place, code in locked.items() if place not in in_order}
+    problem = problem._replace(goals=_goals(targeted, targets, ways, exceptions), locks=locks)
+    _check_size(problem, chart)  # An exception makes even dice count as uneven ones.
 
     answer = yield from nearest(problem)
     columns = [problem.cells(cuts) for cuts in answer.table]
     cells = {}
     for roll, total in enumerate(worst_first):
         cells[total] = [saved.results[column[roll]] for column in columns]
-    game = build(_with_drafted_rows(document, cells, kept or {}))
+    game = build(_with_drafted_rows(document, cells, kept))
     figures = TargetedTable(game.procedure(PROCEDURE), game.targets(PROCEDURE)).figures(targets)
     as_game = {part.name: getattr(game, part.name) for part in fields(game)}
     return Draft(**as_game, problem=problem, answer=answer, figures=figures)

@@ -91,7 +91,7 @@ def _fit_column(cells: Sequence[str], before: Dice, after: Dice, seconds: float)
         worths = tuple(Fraction(other == result) for other in run_results)
         goals.append(Goal(0, worths, chance))
     problem = Problem(tuple(after.totals.values()), 1, len(run_results), tuple(goals))
-    below = problem.below
+    below = problem.below()
     nearest_cuts = []
     for share_below in accumulate(run_shares[:-1]):
         gaps = [abs(ways - share_below * after.ways) for ways in below]

@@ -5,6 +5,7 @@ the ideal table of even diagonal bands, which decides among equally near ones.
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 from fractions import Fraction
 from itertools import chain, combinations_with_replacement
 from math import comb, lcm
@@ -29,9 +30,9 @@ def states(problem: Problem) -> int:
     return comb(len(problem.ways) + cuts, cuts) * problem.columns
 
 
-def _shares_below(problem: Problem) -> Floats:
-    """The chance of rolling under each cut."""
-    return np.asarray(np.array(problem.below, float) / sum(problem.ways))
+def _shares_below(problem: Problem, but: Collection[int] = ()) -> Floats:
+    """The chance of rolling under each cut, but for some rolls."""
+    return np.asarray(np.array(problem.below(but), float) / sum(problem.ways))
 
 
 class _Columns:
@@ -43,9 +44,9 @@ class _Columns:
         cuts = problem.results - 1
         every = chain.from_iterable(combinations_with_replacement(range(rolls + 1), cuts))
         self.cuts = np.fromiter(every, np.int16).reshape(-1, cuts).T.copy()
-        edges = np.pad(self.cuts, ((1, 1), (0, 0)), constant_values=((0, rolls), (0, 0)))
-        self.shares = np.diff(_shares_below(problem)[edges], axis=0)  # The chance of each result.
-        self.uses = np.diff(edges, axis=0) > 0  # Whether it has each result.
+        self._edges = np.pad(self.cuts, ((1, 1), (0, 0)), constant_values=((0, rolls), (0, 0)))
+        self._usual_shares = self._shares()
+        self.uses = np.diff(self._edges, axis=0) > 0  # Whether it has each result.
 
         # Pairs of columns that differ by one in one cut, in an order that carries a minimum all the way down.
         self._steps = []
@@ -56,12 +57,20 @@ class _Columns:
                 apart = comb(rolls - place - 1 + later_cuts, later_cuts)  # In dictionary order.
                 self._steps.append((lower, lower + apart))
 
+    def _shares(self, but: Collection[int] = ()) -> Floats:
+        """The chance of each result, but for some rolls."""
+        return np.diff(_shares_below(self.problem, but)[self._edges], axis=0)
+
     def _misses(self, goal: Goal) -> Floats:
+        exceptions = goal.exceptions
+        ways = sum(self.problem.ways)
+        shares = self._shares(exceptions.rolls) if exceptions.rolls else self._usual_shares
         worths = np.array(goal.linear(goal.attainable), float)
-        off: Floats = abs(worths @ self.shares) / float(goal.span)
+        excess = worths @ shares + float(exceptions.linear(goal.attainable) / ways)
+        off: Floats = abs(excess) / float(goal.span)
         if not goal.per:
             return off
-        per = np.array(goal.per, float) @ self.shares
+        per = np.array(goal.per, float) @ shares + float(exceptions.per / ways)
         ratio_off = np.divide(off, per, out=np.full_like(off, float(FURTHEST)), where=per > 0)
         return np.asarray(np.minimum(ratio_off, float(FURTHEST)))
 
@@ -71,7 +80,8 @@ class _Columns:
             return _FINEST
         denominators = []
         for goal in self.problem.goals:
-            denominators += [(worth / goal.span).denominator for worth in goal.linear(goal.value)]
+            worths = *goal.linear(goal.value), goal.exceptions.linear(goal.value)
+            denominators += [(worth / goal.span).denominator for worth in worths]
         return min(lcm(*denominators) * sum(self.problem.ways), _FINEST)
 
     def costs(self, column: int, ideal: Ideal) -> Costs:
@@ -83,7 +93,12 @@ class _Columns:
         ideal_goals = [goal for goal in ideal.goals if goal.column == column]
         rolls_off = sum(abs(cuts - best) for cuts, best in zip(self.cuts, ideal.cuts[column], strict=True))
         shape = rolls_off / len(self.problem.ways) + SMOOTHNESS * sum(map(self._misses, ideal_goals))
-        return np.asarray(distance + 1j * shape)
+        costs: Costs = np.asarray(distance + 1j * shape)
+        for lock in self.problem.locks:
+            if lock.column == column:
+                results = (self.cuts <= lock.roll).sum(axis=0)
+                costs[results != lock.result] = np.inf
+        return costs
 
     def best_before(self, costs: Costs) -> Costs:
         """For each column, the least cost among those that may stand on its left."""
@@ -254,7 +269,7 @@ def _as_drawn(goal: Goal, chances: Floats) -> Goal:
 
 def ideal(problem: Problem) -> Ideal:
     """Even diagonal bands that pass through the goals."""
-    goals = _filled(problem)
+    goals = _filled(problem.unlocked)
     bands = _EvenBands(problem)
     even = bands.chances(_slides(bands, goals, problem.columns))
     chances = _bent(even, goals)

@@ -7,7 +7,7 @@ but the first, how many rolls give something worse. In an ordered table no cut r
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from math import gcd, lcm
@@ -27,6 +27,26 @@ FURTHEST = Fraction(100)  # No ratio counts as further off than this, not even o
 SMOOTHNESS = 4  # Among equal drafts, how much more a column's measures count than the lie of its bands.
 
 
+class Exceptions(NamedTuple):
+    """The rolls of a column whose cells are locked out of order, so that its cuts do not bear on them."""
+
+    rolls: frozenset[int] = frozenset()
+    worth: Fraction = Fraction(0)  # What they add to a measure, over every way to roll them.
+    per: Fraction = Fraction(0)  # What they add to its divisor: for a mean, those ways.
+
+    def linear(self, value: Fraction) -> Fraction:
+        """What they add to the total of `Goal.linear`."""
+        return self.worth - value * self.per
+
+
+class Lock(NamedTuple):
+    """A cell that the ordered table must have."""
+
+    column: int
+    roll: int
+    result: int
+
+
 class Goal(NamedTuple):
     """A target for one column. A miss counts as its size over `span`."""
 
@@ -35,11 +55,12 @@ class Goal(NamedTuple):
     value: Fraction
     span: Fraction = Fraction(1)
     per: Worths | None = None  # For a ratio, the mean that it is divided by.
+    exceptions: Exceptions = Exceptions()
 
     @property
     def attainable(self) -> Fraction:
-        """The value, held between the least and the most that the results give. A ratio's is as it is."""
-        if self.per:
+        """The value, held within what the results give, unless a ratio or an exception may pass that."""
+        if self.per or self.exceptions.rolls:
             return self.value
         return min(max(self.value, min(self.worths)), max(self.worths))
 
@@ -52,9 +73,10 @@ class Goal(NamedTuple):
     def actual(self, counts: Sequence[int]) -> Fraction | None:
         """The measure, given the ways to roll each result. None for a ratio that divides by zero."""
         under = sum(map(mul, self.per, counts)) if self.per else sum(counts)
+        under += self.exceptions.per
         if not under:
             return None
-        return Fraction(sum(map(mul, self.worths, counts)), under)
+        return Fraction(sum(map(mul, self.worths, counts)) + self.exceptions.worth, under)
 
     def miss(self, counts: Sequence[int]) -> Fraction:
         """Its part of a table's distance, given the ways to roll each result."""
@@ -81,31 +103,37 @@ class Problem(NamedTuple):
     columns: int
     results: int
     goals: tuple[Goal, ...]
+    locks: tuple[Lock, ...] = ()
 
     @property
-    def below(self) -> list[int]:
-        """The ways to roll under each cut."""
-        return [0, *accumulate(self.ways)]
+    def unlocked(self) -> Problem:
+        """The same, were no cell locked."""
+        goals = tuple(goal._replace(exceptions=Exceptions()) for goal in self.goals)
+        return self._replace(goals=goals, locks=())
+
+    def below(self, but: Collection[int] = ()) -> list[int]:
+        """The ways to roll under each cut, but for some rolls."""
+        return [0, *accumulate(0 if roll in but else ways for roll, ways in enumerate(self.ways))]
 
     @property
     def is_even(self) -> bool:
-        """Whether every roll is as likely as any other."""
-        return len(set(self.ways)) == 1
+        """Whether every roll counts for as much as any other."""
+        return len(set(self.ways)) == 1 and not any(goal.exceptions.rolls for goal in self.goals)
 
     @property
     def has_ratios(self) -> bool:
         """Whether some goal is for one mean over another."""
         return any(goal.per for goal in self.goals)
 
-    def counts(self, cuts: Cuts) -> list[int]:
-        """The ways to roll each result in a column."""
-        below = self.below
-        edges = 0, *cuts, len(self.ways)
+    def counts(self, goal: Goal, table: Sequence[Cuts]) -> list[int]:
+        """The ways to roll each result in a goal's column, but for its exceptions."""
+        below = self.below(goal.exceptions.rolls)
+        edges = 0, *table[goal.column], len(self.ways)
         return [below[high] - below[low] for low, high in pairwise(edges)]
 
     def miss(self, goal: Goal, table: Sequence[Cuts]) -> Fraction:
         """One goal's part of a table's distance."""
-        return goal.miss(self.counts(table[goal.column]))
+        return goal.miss(self.counts(goal, table))
 
     def distance(self, table: Sequence[Cuts]) -> Fraction:
         """How far a table is from the goals, in all."""
@@ -154,6 +182,13 @@ class OrderedProgram(Program):
         for left_cuts, right_cuts in pairwise(self.cuts.values()):
             for left, right in zip(left_cuts, right_cuts, strict=True):
                 self._require_at_most(right, left)
+        for lock in problem.locks:
+            for cut, parts in enumerate(self.cuts.get(lock.column, ())):
+                rolls_under: Sum = [(part, 1) for part in parts]
+                if cut < lock.result:
+                    self.require(rolls_under, most=lock.roll)
+                else:
+                    self.require(rolls_under, least=lock.roll + 1)
 
     def _new_cut(self) -> list[int]:
         most = len(self.problem.ways) // len(self._ways)
@@ -163,25 +198,34 @@ class OrderedProgram(Program):
         for low, high in zip(smaller, greater, strict=True):
             self.require([(low, 1), (high, -1)], most=0)
 
-    def total(self, column: int, worths: Sequence[Fraction]) -> tuple[Sum, Fraction]:
-        """The worths added over every way to roll, as terms and a constant."""
+    def total(
+        self, column: int, worths: Sequence[Fraction], but: Collection[int] = ()
+    ) -> tuple[Sum, Fraction]:
+        """The worths added over every way to roll but some, as terms and a constant."""
         terms = []
         for parts, (worse, better) in zip(self.cuts[column], pairwise(worths), strict=True):
             if worse != better:
-                for part, ways in zip(parts, self._ways, strict=True):
-                    terms.append((part, float((worse - better) * ways)))
-        return terms, worths[-1] * sum(self.problem.ways)
+                for roll, part in enumerate(parts):
+                    if roll not in but:
+                        terms.append((part, float((worse - better) * self._ways[roll])))
+        return terms, worths[-1] * self.problem.below(but)[-1]
+
+    def _excess(self, goal: Goal, value: Fraction) -> tuple[Sum, Fraction]:
+        """A total that is 0 just where a goal's measure is `value`, and is greater where it is greater."""
+        terms, constant = self.total(goal.column, goal.linear(value), goal.exceptions.rolls)
+        return terms, constant + goal.exceptions.linear(value)
 
     def require_within(self, goal: Goal, tolerance: Fraction) -> None:
         """Allow only tables that meet a goal."""
-        terms, constant = self.total(goal.column, goal.linear(goal.value - tolerance))
+        terms, constant = self._excess(goal, goal.value - tolerance)
         self.require(terms, least=float(-constant))
-        terms, constant = self.total(goal.column, goal.linear(goal.value + tolerance))
+        terms, constant = self._excess(goal, goal.value + tolerance)
         self.require(terms, most=float(-constant))
         self._require_divisor(goal)
 
     def _require_divisor(self, goal: Goal) -> None:
-        if goal.per and any(goal.per):
+        is_locked = self.problem.locks or goal.exceptions.rolls  # Locks may leave no way to have one.
+        if goal.per and any(goal.per) and not is_locked:
             counted = [Fraction(bool(per)) for per in goal.per]
             terms, constant = self.total(goal.column, counted)
             self.require(terms, least=float(1 - constant))
@@ -189,7 +233,7 @@ class OrderedProgram(Program):
     def miss(self, goal: Goal) -> tuple[int, float]:
         """A goal's part of the distance, times the ways to roll. For a ratio it is only a stand-in."""
         worths = goal.linear(goal.value)
-        terms, constant = self.total(goal.column, worths)
+        terms, constant = self._excess(goal, goal.value)
         gap = self.gap(terms, float(-constant), float(-constant))
         self._require_divisor(goal)
         unit = _common_unit([better - worse for worse, better in pairwise(worths)])

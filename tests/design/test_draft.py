@@ -2,15 +2,21 @@
 
 from fractions import Fraction
 from itertools import combinations_with_replacement, pairwise, product
-from operator import le
+from operator import le, mul
 from random import Random
 
 import pytest
 
 import explorer
 from explorer.analysis.study import finish
+from explorer.design import drafting
 from explorer.design.listing import ideal, nearest_by_listing
-from explorer.design.ordered import Goal, Problem, nearest_by_program
+from explorer.design.ordered import Goal, Lock, Problem, nearest_by_program
+from explorer.design.targets import TargetedTable
+from explorer.gamefile.document import Meaning
+from explorer.gamefile.game import build
+from explorer.gamefile.recipe.translation import with_recipe
+from explorer.model.dice import dice
 from explorer.model.errors import InputError, LimitError, TableError
 
 ODDS = ["1:2", "1:1", "2:1", "3:1"]
@@ -204,3 +210,61 @@ def test_what_cannot_be_drafted_is_refused_by_name(given, error, words):
         explorer.draft_table(
             **{"dice": "1d6", "columns": ODDS, "results": RESULTS, "targets": {WINS: 0.5}} | given
         )
+
+
+@pytest.mark.parametrize("method", [nearest_by_listing, nearest_by_program])
+@pytest.mark.parametrize("seed", range(6))
+def test_drafting_again_finds_the_nearest_table_around_the_locked_cells(seed, method, monkeypatch):
+    monkeypatch.setattr(drafting, "_nearest_to_ideal", lambda problem, even, _: method(problem, even))
+    random = Random(seed)
+    name, results, columns = random.choice(["1d4", "2d2"]), ["AE", "D1", "DE"], ODDS[:3]
+    totals = list(dice(name).totals)
+    wanted = {column: Fraction(random.randint(0, 20), 5) for column in columns}
+    first = explorer.draft_table(name, columns, results, {"defender_loss": dict.fromkeys(columns, 1)})
+    cells = [list(column) for column in columns_of(first)]
+    # The worst result on the best roll of all is out of order, and D2R is not in the list.
+    exceptions = random.choice([{(2, len(totals) - 1): "AE"}, {(1, 0): "D2R"}])
+    for (column, roll), code in exceptions.items():
+        cells[column][roll] = code
+    locks = {(0, 0): cells[0][0], **exceptions}
+
+    def document(targets, locked):
+        recipe = first.document.recipe
+        chart = recipe.tables[0]
+        rows = [(str(total), *row) for total, row in zip(totals, zip(*cells, strict=True), strict=True)]
+        chart = chart.but(rows=rows, results={**chart.results, "D2R": Meaning(defender_loss=2)})
+        saved = first.document.targets["combat"].but(measures={"defender_loss": targets}, locked=locked)
+        return with_recipe(first.document.but(targets={"combat": saved}), recipe.but(tables=[chart]))
+
+    earlier = build(document({}, [(str(totals[roll]), columns[column]) for column, roll in locks]))
+    asked = document({column: str(figure) for column, figure in wanted.items()}, [])
+    targets = TargetedTable(build(asked).procedure("combat"), asked.targets["combat"]).sound_targets
+    game = finish(drafting.drafting(asked, targets, earlier))
+
+    def distance(table):
+        misses = []
+        for column, codes in zip(columns, table, strict=True):
+            losses = [WORTH["defender_loss"].get(code, 0) for code in codes]
+            misses.append(abs(Fraction(sum(map(mul, losses, WAYS[name])), 4) - wanted[column]))
+        return sum(misses) / 4
+
+    allowed = []
+    for table in ordered_tables(len(totals), 3, 3):
+        codes = [[results[rank] for rank in column] for column in table]
+        for (column, roll), code in exceptions.items():
+            codes[column][roll] = code
+        if codes[0][0] == locks[0, 0]:
+            allowed.append(codes)
+    assert list(map(list, columns_of(game))) in allowed
+    assert distance(columns_of(game)) == min(map(distance, allowed)) == game.distance
+    assert (
+        game.account.says[0] == f"This is the nearest ordered table on {dice(name)}, given its locked cells."
+    )
+
+
+@pytest.mark.parametrize("method", [nearest_by_listing, nearest_by_program])
+def test_a_lock_that_is_in_order_holds_its_neighbours_to_it(method):
+    never_wins = Goal(1, (Fraction(0), Fraction(1)), Fraction(0))
+    problem = Problem((1,) * 6, 2, 2, (never_wins,), locks=(Lock(column=0, roll=3, result=1),))
+    found = finish(method(problem, ideal(problem)))
+    assert (found.table, problem.distance(found.table)) == ([(3,), (3,)], Fraction(1, 2))

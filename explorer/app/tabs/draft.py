@@ -12,7 +12,7 @@ from explorer.app.page import DESIGN, Feature, Page, Unfinished, guarded, in_pla
 from explorer.app.session import Action, Session
 from explorer.app.tabs import target_grid
 from explorer.app.workbench.forms import caution, labelled, picked, typed
-from explorer.design.drafting import Account, Draft, Kept, drafting, locked_rolls, outline
+from explorer.design.drafting import Account, Draft, drafting, outline
 from explorer.design.targets import TargetedTable
 from explorer.gamefile.document import Chart, Document, Meaning, Name, Prose, Targets
 from explorer.gamefile.edits import with_procedure
@@ -21,7 +21,6 @@ from explorer.gamefile.game import Game, build
 from explorer.gamefile.recipe.codes import suggest
 from explorer.gamefile.recipe.translation import PROCEDURE, recipe_of, with_recipe
 from explorer.gamefile.schema import Schema
-from explorer.model.dice import dice
 from explorer.model.errors import ExplorerError, InputError
 from explorer.model.inputs import Number
 from explorer.model.notation import plural
@@ -160,13 +159,6 @@ def _with_named(document: Document, situations: Mapping[str, object]) -> Documen
     return with_procedure(document, PROCEDURE, document.procedures[PROCEDURE].but(situations=situations))
 
 
-def _kept(earlier: Game | None, game: Game) -> Kept:
-    """The locked cells, unless the dice have changed, and their rolls with them."""
-    if earlier is None or dice(_chart(earlier).dice).totals != dice(_chart(game).dice).totals:
-        return {}
-    return locked_rolls(earlier)
-
-
 def _about_locks(earlier: Game | None, draft: Game) -> Child:
     before = len(earlier.targets(PROCEDURE).locked) if earlier else 0
     after = len(draft.targets(PROCEDURE).locked)
@@ -194,7 +186,7 @@ class _Drafted(NamedTuple):
 def _drafting(game: Game, earlier: Game | None) -> Job[_Drafted]:
     targeted = _targeted(game)
     wanted = [target for target in targeted.sound_targets if target.place in targeted.table.lines]
-    draft = yield from stage(drafting(document_of(game), wanted, _kept(earlier, game)), 0, 0.6)
+    draft = yield from stage(drafting(document_of(game), wanted, earlier), 0, 0.6)
     account = yield from stage(draft.accounting(), 0.6, 1)
     return _Drafted(draft, account)
 
