@@ -7,10 +7,21 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import TypedDict, cast
+from typing import Any, TypedDict, cast
 from urllib.parse import parse_qsl, urlencode
 
-from explorer.app.session import Baseline, History, Paste, Session, UndoStep, opening, openings, same_rules
+from explorer.app.session import (
+    MOST_STEPS,
+    Baseline,
+    History,
+    Moved,
+    Paste,
+    Session,
+    UndoStep,
+    opening,
+    openings,
+    same_rules,
+)
 from explorer.app.work import Work, no_game
 from explorer.gamefile.files import game_text, parse_file
 from explorer.gamefile.game import Edits, Game
@@ -160,16 +171,18 @@ def _packed(work: Work, opened: Work) -> str:
     return _zipped(json.dumps(kept))
 
 
-def _nearest_steps(steps: tuple[UndoStep, ...], opened: Work) -> list[tuple[str, bool, str]]:
+def _nearest_steps(steps: tuple[UndoStep, ...], opened: Work) -> list[tuple[str, bool, str | Moved]]:
+    """A change of forces is small, and so takes the place of no change to the game."""
     kept = []
     room = MOST_KEPT_BYTES
-    of_the_game = [step for step in steps if not step.moved]
-    for step in reversed(of_the_game[-MOST_KEPT_STEPS:]):
-        packed = step.packed or _packed(step.work(), opened)
-        room -= len(packed)
-        if room < 0:
+    of_the_game = 0
+    for step in reversed(steps):
+        held = step.moved or step.packed or _packed(step.work(), opened)
+        room -= len(str(held))
+        of_the_game += not step.moved
+        if room < 0 or of_the_game > MOST_KEPT_STEPS:
             break
-        kept.append((step.label, step.afresh, packed))
+        kept.append((step.label, step.afresh, held))
     return kept[::-1]
 
 
@@ -197,11 +210,16 @@ def _revived(packed: str, opened: Work) -> Work:
         return _work(json.loads(_unzipped(packed)), opened)
 
 
-def _steps(kept: list[tuple[object, object, str]], opened: Work) -> tuple[UndoStep, ...]:
-    return tuple(
-        UndoStep(str(label)[:200], partial(_revived, packed, opened), bool(afresh), packed=str(packed))
-        for label, afresh, packed in kept[-MOST_KEPT_STEPS:]
-    )
+def _step(label: object, afresh: object, held: Any, opened: Work) -> UndoStep:
+    step = UndoStep(str(label)[:200], partial(_revived, held, opened), bool(afresh))
+    if isinstance(held, str):
+        return replace(step, packed=held)
+    key, texts = held
+    return replace(step, moved=Moved(str(key), {str(name): str(text) for name, text in texts.items()}))
+
+
+def _steps(kept: list[tuple[object, object, object]], opened: Work) -> tuple[UndoStep, ...]:
+    return tuple(_step(*step, opened) for step in kept[-MOST_STEPS:])
 
 
 def read_history(session: Session, text: str) -> None:

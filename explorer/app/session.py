@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar, cast
@@ -56,6 +56,13 @@ class Paste(NamedTuple):
     is_used: bool = False
 
 
+class Moved(NamedTuple):
+    """Some inputs of a procedure, with their values as a link writes them."""
+
+    procedure: str
+    texts: Mapping[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class UndoStep:
     """A change, and how things stood on the other side of it."""
@@ -66,7 +73,7 @@ class UndoStep:
     situations: Mapping[str, Situation] = field(default_factory=dict)
     baseline: Baseline | None = None
     packed: str = ""  # The work as it was kept over a reload.
-    moved: tuple[str, ...] = ()  # For a change of forces alone: a procedure's key, and then its inputs.
+    moved: Moved | None = None  # For a change of forces alone.
 
 
 class History(NamedTuple):
@@ -211,13 +218,20 @@ class Session:
 
         With `merging`, a change like the last one is part of the same step.
         """
-        step = replace(self._step(label), moved=(self.procedure.key, *values))
+        step = replace(self._step(label), moved=self._as_they_stand(self.procedure.key, values))
         before = self.situation
         self.move(values)
         past, future = self.history
-        goes_on = past and not future and (past[-1].label, past[-1].moved) == (label, step.moved)
+        last = past[-1].moved if past and not future and past[-1].label == label else None
+        goes_on = last and (last.procedure, last.texts.keys()) == (self.procedure.key, values.keys())
         if self.situation != before and not (merging and goes_on):
             self.history = self.history.after(step)
+
+    def _as_they_stand(self, key: str, names: Iterable[str]) -> Moved:
+        form = self.game.procedure(key).inputs
+        return Moved(
+            key, {name: form[name].write(form[name].value_in(self.situations[key])) for name in names}
+        )
 
     def result(self) -> Result:
         """The result on show. Unsound work has none, and raises what is wrong with it."""
@@ -332,8 +346,8 @@ class Session:
         step = history.past[-1]
         here = self._step(step.label, step.afresh)
         if step.moved:
-            here = replace(here, moved=step.moved)
-            self._move_back(step)
+            here = replace(here, moved=self._as_they_stand(*step.moved))
+            self._move_back(step.moved)
         elif step.afresh:
             tab = self.tab
             self.load(step.work())
@@ -344,11 +358,11 @@ class Session:
             self._take(step.work(), step.situations)
         return History(history.past[:-1], (*history.future, here))
 
-    def _move_back(self, step: UndoStep) -> None:
+    def _move_back(self, moved: Moved) -> None:
         """The inputs that a step did not move stay as they are now."""
-        key, *names = step.moved
-        values = {name: getattr(step.situations[key], name) for name in names}
-        self.situations[key] = self.game.procedure(key).inputs.fill(values, self.situations[key])
+        key, texts = moved
+        form = self.game.procedure(key).inputs
+        self.situations[key] = form.fill(form.read(texts), self.situations[key])
         if self.tab in self.situations:
             self.show(key)
 

@@ -32,7 +32,8 @@ def traces(user, key):
     return json.loads(user.board.view()["figures"][key])["data"]
 
 
-def test_units_are_added_damaged_and_typed_and_each_change_is_undone():
+@pytest.mark.parametrize("reloads", [False, True])
+def test_units_are_added_damaged_and_typed_and_each_change_is_undone(reloads):
     user = duel("fleets", "battleship", "submarine")
     user.do("add-units", "attackers 2 2", 1).do("add-units", "attackers 2 2", 1)
     user.do("turn-unit", "attackers 2 2").do("add-units", "attackers 0 1", -1)
@@ -41,7 +42,9 @@ def test_units_are_added_damaged_and_typed_and_each_change_is_undone():
     user.do("reorder", "attacker_order", "2 0").do("swap-sides")
     swapped = user.session.situation
     assert (swapped.attackers, swapped.defender_order) == ("submarine", "battleship, submarine, fighter")
-    assert user.reloaded().session.situation == swapped
+    if reloads:
+        user = user.reloaded()
+    assert user.session.situation == swapped
 
     seen = [user.do("undo").session.situation.attackers for _ in range(4)]
     assert seen == ["2 battleship, battleship at 1"] * 2 + ["3 battleship", "battleship"]
