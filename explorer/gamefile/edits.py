@@ -1,9 +1,10 @@
 """Changes to a game. Each is a function from one document to the next, and none compiles anything."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
+from keyword import kwlist
 from typing import Literal, TypeVar
 
 from explorer.gamefile.controls import spelled_out
@@ -19,7 +20,7 @@ from explorer.gamefile.document import (
     TableEntry,
     Targets,
 )
-from explorer.gamefile.references import Rewrite, mentioned, texts_in
+from explorer.gamefile.references import PLAIN_EVENT, Rewrite, mentioned, spliced, texts_in, tokens_of
 from explorer.gamefile.tables import Grid, grid_of, laid_out
 from explorer.language.operations import as_number
 from explorer.model.errors import InputError
@@ -204,10 +205,25 @@ def with_measures_renamed(document: Document, key: str, rewrite: Rewrite) -> Doc
     return with_targets(document, key, targets.but(measures=measures, tolerance=tolerance))
 
 
-def in_events(old: str, new: str) -> Rewrite:
-    """What renames an outcome in a measure such as `loss` or `loss >= 2 and winner = attacker`."""
-    outcome = re.compile(rf"(^| and ){re.escape(old)}(?=$| ?[<>=!])")
-    return lambda measure: outcome.sub(lambda found: found[1] + new, measure)
+def with_outcome_renamed_in_targets(
+    document: Document, key: str, old: str, new: str, holders: Collection[str] = ()
+) -> Document:
+    """In each measure that is an outcome's name, an event or a formula, and not a headline's label.
+
+    `holders` are the outcomes that have `old` among their values, which an event writes with no quotes.
+    """
+    known = {*document.procedures[key].outcomes, old, *kwlist}
+
+    def renamed(measure: str) -> str:
+        values = {found.start("value"): found["outcome"] for found in PLAIN_EVENT.finditer(measure)}
+        names = [token for token in tokens_of(measure) if token.kind != "call"]
+        first_value = min(values, default=len(measure))
+        if any(token.text not in known for token in names if token.start < first_value):
+            return measure
+        places = [token for token in names if token.text == old and values.get(token.start) not in holders]
+        return spliced(measure, {(token.start, token.end): new for token in places})
+
+    return with_measures_renamed(document, key, renamed)
 
 
 def input_of(document: Document, key: str, name: str) -> InputEntry:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from explorer.gamefile.controls import spelled_out
-from explorer.gamefile.document import Document, InputEntry, ProcedureEntry, Refers, TableEntry
+from explorer.gamefile.document import Document, InputEntry, ProcedureEntry, Refers, TableEntry, Targets
 from explorer.gamefile.references import SLOT, texts_in
 from explorer.gamefile.tables import grid_of
 
@@ -86,6 +86,7 @@ class _Text:
         self.starts = [start]
         for line in self.lines:
             self.starts.append(self.starts[-1] + len(line) + 1)
+        self.broken: set[int] = set()  # The lines that are passed over, counted from 0.
         self.body = self._parsed()
 
     def _parsed(self) -> list[ast.stmt]:
@@ -96,11 +97,13 @@ class _Text:
                 return ast.parse("if 1:\n " + "\n ".join(lines)).body
             except SyntaxError as error:
                 at = min(max((error.lineno or 2) - 2, 0), len(lines) - 1)
+                self.broken.add(at)
                 margin = lines[at][: len(lines[at]) - len(lines[at].lstrip())]
                 opens_block = lines[at + 1 :] and lines[at + 1].startswith(f"{margin} ")
                 lines[at] = margin + ("if 1:" if opens_block else "pass")
             except (ValueError, RecursionError, MemoryError):
                 break
+        self.broken.update(range(len(lines)))
         return []
 
     def _position(self, line: int, byte: int) -> int:
@@ -121,6 +124,13 @@ class _Text:
     def dotted(self, node: ast.Attribute) -> Mention:
         end = self.end_of(node)
         return Mention(self.procedure, self.text, end - len(node.attr), end)
+
+
+def unread_lines(document: Document) -> Iterator[str]:
+    """The lines of formulas that cannot be parsed, and into which no word or field is followed."""
+    for text in texts_in(document, Refers.FORMULAS):
+        lines = text.split("\n")
+        yield from (lines[at] for at in sorted(_Text("", text).broken))
 
 
 class _Function(NamedTuple):
@@ -193,10 +203,20 @@ class Flow:
         for text in (*texts_in(procedure, Refers.FORMULAS), *texts_in(procedure, Refers.CELLS)):
             run.slots(key, text)
         run.slots("", shared.text)
+        self._follow_targets(key, run)
         for table_key, table in self.document.tables.items():
             run.set("cell", frozenset([Part("cells", table_key)]))
             for text in texts_in(table, Refers.FORMULAS):
                 run.formula(_Text("", text))
+
+    def _follow_targets(self, key: str, run: "_Run") -> None:
+        """A measure may be a formula of the outcomes. One such as `winner = attacker` sets nothing."""
+        targets = self.document.targets.get(key, Targets())
+        names = run.names
+        for measure in {*targets.measures, *targets.tolerance}:
+            run.names = dict(names)
+            run.formula(_Text(key, measure))
+        run.names = names
 
     def _follow_steps(self, key: str, procedure: ProcedureEntry) -> Iterator[str]:
         """A path's formulas, which read the inputs of one step."""

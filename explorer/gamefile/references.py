@@ -16,6 +16,10 @@ R = TypeVar("R", bound=Schema)
 Rewrite = Callable[[str], str]
 
 SLOT = re.compile(r"(?<=\{)[^{}]+(?=\})")  # A formula within a comment, a text or a label.
+# One clause of a measure such as `winner = attacker and loss >= 2`.
+PLAIN_EVENT = re.compile(
+    r"(?:^| and )(?P<outcome>\w+) ?[<>!=]=? ?[\"']?(?P<value>[^<>=\"']+?)[\"']?(?=$| and )"
+)
 
 
 def swapping(old: str, new: str) -> Rewrite:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from explorer.gamefile.cells import NOTATIONS
@@ -19,13 +19,13 @@ from explorer.gamefile.document import (
 )
 from explorer.gamefile.edits import (
     fields_of,
-    in_events,
     input_of,
     rekeyed,
     with_each_situation,
     with_grid,
     with_input,
     with_measures_renamed,
+    with_outcome_renamed_in_targets,
     with_procedure,
     with_table,
 )
@@ -33,6 +33,7 @@ from explorer.gamefile.fights import FORCES, STEPS, STRENGTHS, size_among
 from explorer.gamefile.flow import Flow, Mention, Origin, Part
 from explorer.gamefile.grids import relabelled, with_label
 from explorer.gamefile.references import (
+    PLAIN_EVENT,
     R,
     Rewrite,
     Token,
@@ -146,6 +147,16 @@ def _with_counts(swap: Rewrite, name: str) -> str:
     return swap(force) + dot + unit
 
 
+def _outcomes_holding(flow: Flow, key: str, word: str) -> Iterator[str]:
+    """Those that may have some word as their value."""
+    for name in flow.document.procedures[key].outcomes:
+        if any(
+            _spelling(word) in _words_of(flow.document, origin)
+            for origin in flow.met[Part("values", key, name)]
+        ):
+            yield name
+
+
 def rename_variable(document: Document, key: str, old: str, new: str) -> Document:
     """An input or an outcome of a procedure."""
     if old == new:
@@ -161,10 +172,12 @@ def rename_variable(document: Document, key: str, old: str, new: str) -> Documen
     _refuse(new, is_taken=new in declared or {old, new} <= used)
     kinds = ["name"] if old in _components(document) else ["name", "component"]
     swap = swapping(old, new)
-    elsewhere = Flow(document).variables
-    mentions = [mention for other in tied for mention in elsewhere[other] if mention.word == old]
+    flow = Flow(document)
+    mentions = [mention for other in tied for mention in flow.variables[other] if mention.word == old]
     document = _with_mentions(document, dict.fromkeys(mentions, new))
     for other in tied:
+        holders = set(_outcomes_holding(flow, other, old))
+        document = with_outcome_renamed_in_targets(document, other, old, new, holders)
         procedure = _with_fight_spelled_out(document.procedures[other], old)
         renamed = _in_formulas(
             rewritten(procedure, Refers.VARIABLE, partial(_with_counts, swap)), kinds, swap
@@ -176,7 +189,6 @@ def rename_variable(document: Document, key: str, old: str, new: str) -> Documen
             procedure = procedure.but(outcomes=list(map(swap, procedure.outcomes)))
         document = with_procedure(document, other, procedure)
         document = with_each_situation(document, other, partial(rekeyed, rewrite=swap))
-        document = with_measures_renamed(document, other, in_events(old, new))
     return _with_each_table(document, lambda table: _in_formulas(table, kinds, swap))
 
 
@@ -252,6 +264,7 @@ def _with_mentions(document: Document, changes: Mapping[Mention, str]) -> Docume
         for refers in (Refers.FORMULAS, Refers.CELLS):
             procedure = rewritten(procedure, refers, partial(changed, key))
         document = with_procedure(document, key, procedure)
+        document = with_measures_renamed(document, key, partial(changed, key))
     document = document.but(shared=changed("", document.shared))
     return _with_each_table(document, lambda table: rewritten(table, Refers.FORMULAS, partial(changed, "")))
 
@@ -403,10 +416,11 @@ def _with_options_reworded(document: Document, key: str, name: str, reword: Rewr
 
 
 def _with_values_reworded(document: Document, key: str, name: str, reword: Rewrite) -> Document:
-    event = re.compile(rf"((?:^| and ){name} ?!?=+ ?)(.+?)(?=$| and )")
-    document = with_measures_renamed(
-        document, key, partial(event.sub, lambda found: found[1] + reword(found[2]))
-    )
+    def in_events(measure: str) -> str:
+        clauses = [found for found in PLAIN_EVENT.finditer(measure) if found["outcome"] == name]
+        return spliced(measure, {found.span("value"): reword(found["value"]) for found in clauses})
+
+    document = with_measures_renamed(document, key, in_events)
     procedure = document.procedures[key]
     if not isinstance(procedure.outcomes, dict):
         return document

@@ -232,3 +232,48 @@ def test_rosters_calls_and_choices_follow_their_names(path):
     game = explorer.open_game(path)
     renamed = parse_game(game_text(with_names_changed(with_words_changed(game.document, 1))))
     assert figures(renamed) == figures(game)
+
+
+TARGETED = """format = 2
+[procedures.combat]
+outcomes = ["loss", "state", "routed"]
+inputs.mood = ["shaken", "steady"]
+headlines = [{ label = "Mean loss", mean = "loss" }]
+rules = '''
+loss = roll("d6")
+routed = loss > 4
+state = "routed" if routed else mood'''
+[targets.combat.measures]
+'MEASURE' = { x = "1" }
+"""
+
+
+@pytest.mark.parametrize(
+    ("measure", "renamed"),
+    [
+        ("2 * loss - routed", "2 * harm - fled"),
+        ("max(loss, 2) > 3 or not routed", "max(harm, 2) > 3 or not fled"),
+        ("loss > routed", "harm > fled"),
+        ("state = routed and loss >= 2", "state = routed and harm >= 2"),
+        ("state >= shaken", "state >= cowed"),
+        ('state = "shaken"', 'state = "cowed"'),
+        ('routed or state in ["shaken", "routed"]', 'fled or state in ["cowed", "routed"]'),
+        ("Mean loss", "Mean loss"),
+    ],
+)
+def test_a_rename_follows_into_a_target_s_formula(measure, renamed):
+    document = parse_game(TARGETED.replace("MEASURE", measure)).document
+    document = renames.rename_variable(document, "combat", "loss", "harm")
+    document = renames.rename_variable(document, "combat", "routed", "fled")
+    document = renames.with_options(document, "combat", "mood", ["cowed", "steady"])
+    assert list(document.targets["combat"].measures) == [renamed]
+
+
+def test_a_rename_names_the_unreadable_line_that_it_left():
+    user = User()
+    user.session.start("open", parse_game(TARGETED))
+    rules = 'loss = 0\nif mood == "shaken"\n    loss = 1\nstate = mood +\nrouted = mood == "shaken"'
+    user.write(rules).change("rules", "inputs.0.options", "cowed, steady")
+    assert user.session.work.own.procedures["combat"].rules.endswith('routed = mood == "cowed"')
+    assert user.text.count("it was left as it is") == 1
+    assert 'left as it is: if mood == "shaken"' in user.text

@@ -6,9 +6,10 @@ tab's forms are drawn again and the change is found by its control's name.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import count, zip_longest
+from itertools import count, islice, zip_longest
 from keyword import iskeyword
 from typing import Generic, NamedTuple, TypeVar
 from unicodedata import normalize
@@ -19,6 +20,7 @@ from explorer.app.session import Action, Session
 from explorer.gamefile.disk import MOST_BYTES
 from explorer.gamefile.document import Document, ProcedureEntry, Targets
 from explorer.gamefile.edits import outcomes_of
+from explorer.gamefile.flow import unread_lines
 from explorer.gamefile.references import R
 from explorer.language.operations import as_number
 from explorer.model.errors import ExplorerError, InputError
@@ -180,6 +182,8 @@ def with_setting(record: R, key: str, value: object) -> R:
 # What else a change has changed: a rename follows references, and a removal takes what needs it.
 
 MOST_NAMED = 8
+_COUNT = re.compile(r"^\d+ ")  # Of a face or a card.
+_WORD_OR_FIELD = re.compile(r"[\"'“‘]([^\"'”’]*)[\"'”’]?|\.(\w+)")
 
 
 class Piece(NamedTuple):
@@ -251,11 +255,22 @@ def also_changed(before: Document, after: Document, edited: Piece | None) -> Ite
         yield f"That also changed {_listed(changed, '; ')}."
 
 
+def left_behind(after: Document, was: str, typed_over: str) -> Iterator[str]:
+    """A sentence for each line that cannot be read, and still quotes a word that was typed over."""
+    old, new = ({identifier(_COUNT.sub("", item)) for item in commas(text)} for text in (was, typed_over))
+    if not old - new:
+        return
+    for line in islice(unread_lines(after), MOST_NAMED):
+        if any(identifier(quoted or field) in old - new for quoted, field in _WORD_OR_FIELD.findall(line)):
+            yield f"This line cannot be read, so it was left as it is: {line.strip()[:120]}"
+
+
 class _Change(NamedTuple):
     label: str  # Completes "Undo: ...".
     spoken: str  # The field's name, for a refusal.
     make: Callable[[str], Document]
     piece: Piece | None
+    was: str = ""  # What the field held.
 
 
 @dataclass(frozen=True)
@@ -285,7 +300,9 @@ class Form:
         label = "change " + f"{self.about}: {mid_sentence(setting.label)}".removeprefix(": ")
         if setting.label == NAME.label:
             label = f"rename {self.about}"
-        self.changes[key] = _Change(label, spoken, lambda text: change(setting.read(text)), self.piece)
+        self.changes[key] = _Change(
+            label, spoken, lambda text: change(setting.read(text)), self.piece, str(value)
+        )
         if setting.options:
             return picked(self.act, key, value, spoken, setting.options)
         if setting.read is tick:
@@ -350,5 +367,6 @@ def carry_out(draw: Callable[[Form], Child], session: Session, action: Action) -
     fought = _fought(session)
     session.revise(change.label, after)
     session.remarks.extend(also_changed(before, after, change.piece))
+    session.remarks.extend(left_behind(after, change.was, action.value))
     if (fought - _fought(session)) & session.situations.keys():
         session.notices.append(_NO_FIGHT)

@@ -14,11 +14,10 @@ from explorer.gamefile.document import (
 )
 from explorer.gamefile.edits import (
     Values,
-    in_events,
     removed,
     replaced,
     with_each_situation,
-    with_measures_renamed,
+    with_outcome_renamed_in_targets,
 )
 from explorer.gamefile.recipe.codes import suggest
 from explorer.gamefile.recipe.formula_text import names_of
@@ -113,8 +112,10 @@ def with_chart_retitled(document: Document, index: int, title: str) -> Document:
         raise TableError(f"The title {title} is in use. Choose another.")
     charts = replaced(old.tables, index, old.tables[index].but(title=title))
     new = old.but(tables=[_redirected(chart, old.tables[index].title, title) for chart in charts])
-    rename = in_events(names_of(old).results[index], names_of(new).results[index])
-    return with_recipe(with_measures_renamed(document, PROCEDURE, rename), new)
+    names = names_of(old).results[index], names_of(new).results[index]
+    # No event compares a table's result with another outcome, so any word after its sign is a value.
+    holders = document.procedures[PROCEDURE].outcomes
+    return with_recipe(with_outcome_renamed_in_targets(document, PROCEDURE, *names, holders), new)
 
 
 def without_chart(document: Document, index: int) -> Document:
