@@ -12,6 +12,7 @@ from functools import lru_cache
 from string import Formatter
 from typing import Protocol, cast
 
+from explorer.language.kinds import WHOLE
 from explorer.language.operations import MOST_STATES, crowded
 from explorer.language.program import (
     Assign,
@@ -69,7 +70,8 @@ class Writer:
     def __init__(self, *, watched: bool) -> None:
         self.watched = watched
         self._text: list[str] = []
-        self._depth = 0
+        self._depth = 0  # Of the line being written.
+        self._nesting = 0  # Of the pattern being written, within others.
         self._places: list[Place | None] = [None]  # By line.
         self._names: dict[int, str] = {}  # By the `id` of each object that the Python refers to.
         self._objects: dict[str, object] = {}
@@ -127,17 +129,23 @@ class Writer:
         pattern = operation.pattern
         if self.watched and operation.watched:
             pattern = operation.watched
+        elif operation.whole and value.kind == WHOLE:
+            pattern = operation.whole
         if not pattern:
             if operation is not Op.LIST:
                 self._text.append(self.name_of(operation.function))
             self._list(value.operands)
             return
+        self._nesting += 1
         for text, slot in _pieces(pattern):
             self._text.append(text)
             if slot == "f":
                 self._text.append(self.name_of(operation.function))
-            elif slot:
+            elif slot and slot.isdigit():
                 self._value(value.operands[int(slot)])
+            elif slot:
+                self._text.append(f"own_{slot}{self._nesting}")  # Its operands' own variables are others.
+        self._nesting -= 1
 
     def _list(self, items: Sequence[Value]) -> None:
         self._text.append("(")

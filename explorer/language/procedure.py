@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import repeat
@@ -324,10 +325,17 @@ class FormulaProcedure(Procedure):
         return self.rule.solver.rough_shares(cast(Givens, assessment), self.tables, only, negligible)
 
     def exact(self) -> Procedure:
-        return replace(self, roll=Roller(self.rule, self.outcome, exact=True))
+        return self._with_roller(exact=True)
 
     def rounded(self) -> Procedure:
-        return replace(self, roll=Roller(self.rule, self.outcome, exact=False))
+        return self._with_roller(exact=False)
+
+    def _with_roller(self, *, exact: bool) -> Procedure:
+        """A copy shares the inputs and the docstring, which take longer to make than a small study does."""
+        twin = copy(self)
+        vars(twin).update(roll=Roller(self.rule, self.outcome, exact))
+        vars(twin).pop("rolled", None)
+        return twin
 
     @cached_property
     def with_survivors(self) -> Procedure:

@@ -181,6 +181,14 @@ END = -1  # The label to which the results go.
 _WORTH_MERGING = 5  # Statements.
 
 
+def _under_its_test(body: Block) -> Block:
+    """A loop's body inside the `if` that it opens with, so that the test takes no stage of its own."""
+    match body:
+        case [If(test, [], [Break()] as leaving), *rest]:
+            return [If(test, rest, leaving)]
+    return body
+
+
 class Planner:
     """Cuts a trimmed program into `stages`, in the order that they are to run.
 
@@ -261,7 +269,7 @@ class Planner:
             return If(statement.value, body, otherwise)
         top = self._stage_at(statement)
         top.loop = statement
-        top.body = self._cut(statement.body, top.jump(), end)
+        top.body = self._cut(_under_its_test(statement.body), top.jump(), end)
         # The top of a loop runs after its body, so that all states take each turn together.
         self.stages.append(top)
         return top.jump()

@@ -22,13 +22,14 @@ class Operation:
     """Something that a compiled rule can do with values, and how Python does it.
 
     Args:
-        pattern: Python with `{0}`, `{1}` for the operands and `{f}` for the function. It is always our own
-            text. With none, the function is called on all the operands.
+        pattern: Python with `{0}`, `{1}` for the operands, `{f}` for the function, and any other letter for a
+            variable of its own. It is always our own text. With none, the function is called on the operands.
         function: What the Python calls.
         work: How long it may take, where adding two whole numbers takes 1. It counts toward a rule's limit.
         lazy: Only the first operand is sure to be worked out.
         uses_table: It needs one of the game's tables, which may have been edited since the rule was compiled.
         watched: The pattern to use in place of the other when a watcher is listening.
+        whole: A quicker pattern, for where the result is sure to be a whole number.
     """
 
     pattern: str = ""
@@ -37,6 +38,7 @@ class Operation:
     lazy: bool = False
     uses_table: bool = False
     watched: str = ""
+    whole: str = ""
 
 
 def calling(function: Callable[..., object], work: int = 1) -> Operation:
@@ -47,6 +49,13 @@ def calling(function: Callable[..., object], work: int = 1) -> Operation:
 def on_table(pattern: str, function: Callable[..., object] | None = None, watched: str = "") -> Operation:
     """An operation whose first operand is the key of a table."""
     return Operation(pattern, function, work=35, uses_table=True, watched=watched)
+
+
+def _checked(sign: str) -> Operation:
+    """Arithmetic whose result is held to the limit. A small whole number is let through with no call."""
+    result = "{0} " + sign + " {1}"
+    whole = "({n} if -1_000_000_000 < ({n} := " + result + ") < 1_000_000_000 else {f}({n}))"
+    return Operation("{f}(" + result + ")", operations.bounded, work=30, whole=whole)
 
 
 class Op:
@@ -61,10 +70,12 @@ class Op:
     MINUS = Operation("(-{0})")
     ADD = Operation("({0} + {1})")
     SUBTRACT = Operation("({0} - {1})")
-    ADD_CHECKED = Operation("{f}({0} + {1})", operations.bounded, work=30)
-    SUBTRACT_CHECKED = Operation("{f}({0} - {1})", operations.bounded, work=30)
-    MULTIPLY = Operation("{f}({0} * {1})", operations.bounded, work=30)
+    ADD_CHECKED = _checked("+")
+    SUBTRACT_CHECKED = _checked("-")
+    MULTIPLY = _checked("*")
     DIVIDE = calling(operations.divide, work=120)
+    LOWER = Operation("({a} if ({a} := {0}) <= ({b} := {1}) else {b})")
+    HIGHER = Operation("({a} if ({a} := {0}) >= ({b} := {1}) else {b})")
 
     # Columns and text.
     SHIFT_RIGHT = Operation("{0}.shifted({1})")

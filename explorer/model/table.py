@@ -30,6 +30,7 @@ Cell = tuple[int, int]  # Row and column, from 0.
 # New texts for cells, each named by a row and a column: their labels, or their indices.
 Changes = Mapping[Cell, str] | Mapping[tuple[str, str], str]
 Notation = Callable[[str], object]  # Reads a cell's text, or raises a TableError.
+_RollKey = tuple[int, int] | tuple[int, int, str, Side | None]
 
 
 class Load(NamedTuple):
@@ -231,7 +232,6 @@ class Table(PrintedTable):
     load: Load = field(init=False, repr=False, default=Load())
     values: tuple[tuple[object, ...], ...] = field(init=False, repr=False)
     _places: dict[int, Sequence[int]] = field(init=False, repr=False, default_factory=dict)
-    _rolls: dict[Hashable, TableThrow] = field(init=False, repr=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -387,13 +387,12 @@ class Table(PrintedTable):
 
     def roll(self, line: int = 0, drm: int = 0, *, name: str = "", side: Side | None = None) -> TableThrow:
         """Roll the table's dice in one line."""
-        key = line, drm, name, side
-        throw = self._rolls.get(key)
-        if throw is None:
-            if len(self._rolls) >= MOST_CACHED_ROLLS:
-                self.clear_cache()
-            throw = self._rolls[key] = TableThrow(self, line, drm, name or self.title, side)
-        return throw
+        return self.throws[line, drm, name, side]
+
+    @cached_property
+    def throws(self) -> dict[_RollKey, TableThrow]:
+        """The throw for a line and a modifier, and perhaps a name and a side."""
+        return _Throws(self)
 
     def at(
         self, row: str | int, column: str | int = 0, *, name: str = "", side: Side | None = None
@@ -403,7 +402,7 @@ class Table(PrintedTable):
 
     def clear_cache(self) -> None:
         """Forget every roll and lookup that was worked out."""
-        for cache in (self._places, self._rolls, self.lookup, self.row_axis, self.column_axis):
+        for cache in (self._places, self.throws, self.lookup, self.row_axis, self.column_axis):
             cache.clear()
         if "roster" in vars(self):
             self.roster.clear_cache()
@@ -443,8 +442,8 @@ class Table(PrintedTable):
     def _copy(self, **changes: object) -> Table:
         """It shares what was worked out from the labels, and nothing that was from the cells."""
         table = copy(self)
-        vars(table).update(changes, _rolls={})
-        for name in ("lookup", "by_line", "meaningless", "roster"):
+        vars(table).update(changes)
+        for name in ("lookup", "throws", "by_line", "meaningless", "roster"):
             vars(table).pop(name, None)
         return table
 
@@ -470,12 +469,25 @@ class _Lookups(dict[object, object]):
         return value
 
 
+class _Throws(dict[_RollKey, "TableThrow"]):
+    """A table's throws, each made when it is first asked for."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def __missing__(self, key: _RollKey) -> TableThrow:
+        if len(self) >= MOST_CACHED_ROLLS:
+            self.table.clear_cache()
+        throw = self[key] = TableThrow(self.table, *key)
+        return throw
+
+
 class TableThrow(Throw[object]):
     """A throw of a table's dice in one of its lines. Its outcomes are the cells' values."""
 
     __slots__ = ("_places", "line", "table")
 
-    def __init__(self, table: Table, line: int, drm: int, name: str, side: Side | None) -> None:
+    def __init__(self, table: Table, line: int, drm: int, name: str = "", side: Side | None = None) -> None:
         dice = table.dice
         if dice is None:
             raise TableError(f"{table.title} has no dice to roll.")
@@ -485,7 +497,7 @@ class TableThrow(Throw[object]):
         self.line = line
         self.dice = dice
         self.drm = drm
-        self.name = name
+        self.name = name or table.title
         self.side = side
         self.total = dice.ways
         self._places = table.places(drm)

@@ -164,7 +164,7 @@ def _roll_on_table(
         found = Value(on_table("tables[{0}].line_axis[{1}]"), [which, key], WHOLE, builder.at(column))
         line = builder.held(found)
     reached = Value(on_table("tables[{0}].line_axis.reached({1}, {2})"), [which, key, line], COLUMN)
-    thrown = Value(on_table("tables[{0}].roll({1}, {2})"), [which, line, modifier], kind)
+    thrown = Value(on_table("tables[{0}].throws[{1}, {2}]"), [which, line, modifier], kind)
     return rolled(builder, node, thrown, [which, shown, reached])
 
 
@@ -510,7 +510,7 @@ def _extreme(
         else:
             one = builder.number(earlier, one)
             other = builder.number(later, other)
-            value = Value(calling(choose), [one, other], one.kind | other.kind)
+            value = Value(Op.LOWER if choose is min else Op.HIGHER, [one, other], one.kind | other.kind)
         if len(nodes) > _MOST_NESTED:
             value = builder.held(value)
     return value
