@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer.gamefile.toml_text import toml_data
-from explorer.model.errors import LimitError
+from explorer.model.errors import InputError, LimitError
 from tests.capped import capped
 
 COSTLY = {
@@ -56,3 +56,21 @@ def test_strings_and_comments_may_hold_anything_and_hide_nothing(words, literal,
     assert toml_data(text) == tomllib.loads(text)
     with pytest.raises(LimitError, match="dotted key"):
         toml_data(f"{text}a{'.a' * 10} = 1")
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("title = “Mine”", "straight quotes"),
+        ('outcomes = ["hits" "loss"]', "comma is missing"),
+        ("attack = { from = 1 to = 6 }", "commas between"),
+        ("format = 1", "given twice"),
+        ("[format]", "given twice"),
+        ("Low hill = 1", "goes in quotes"),
+    ],
+)
+def test_advice_outlasts_the_parser_s_wording(line, advice):
+    """No parser has a kind of error for each mistake, so a Python that rewords one must show here."""
+    with pytest.raises(InputError, match=advice) as caught:
+        toml_data(f"format = 2\n{line}\n")
+    assert str(caught.value).endswith(f"\n    {line}")
