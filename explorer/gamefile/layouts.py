@@ -69,6 +69,8 @@ def is_game_file(text: str) -> bool:
 def document_from(data: Mapping[str, object]) -> Document:
     """The document in a file's data, of any format and layout."""
     version = data.get("format")
+    if isinstance(version, str):
+        raise InputError(f"The format is a number, with no quotes: format = {FORMAT}")
     if type(version) is not int or version < 1:
         raise InputError(f"A game file starts with the line: format = {FORMAT}")
     if version > FORMAT:

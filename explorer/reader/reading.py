@@ -30,6 +30,7 @@ from explorer.gamefile.recipe.tables import (
     named_dice,
 )
 from explorer.gamefile.recipe.translation import plain_document
+from explorer.language.operations import as_number
 from explorer.model.bands import without_unit
 from explorer.model.errors import InputError, TableError
 from explorer.model.notation import plural, same_text
@@ -537,7 +538,12 @@ def _spelt_alike(results: list[str]) -> list[str]:
 
 
 _NO_FACTOR = ("", "-", "–", "—")
-_WHOLE = re.compile(r"\d{1,9}(\.0+)?")
+_FIGURE = re.compile(
+    r"[$€£]? ?(?P<whole>[1-9]\d{0,2}(?:[ ,]\d{3}){1,2}|\d{1,9})"
+    r"(?:[.,](?P<decimals>\d{1,9}))?(?: ?(?:[$€£]|pts?|points?))?",
+    re.ASCII | re.IGNORECASE,
+)
+_DOUBTFUL_FIGURE = re.compile(r",|[1-9]\d{0,2}\.\d{3}\b")  # Countries differ in which sign marks thousands.
 
 
 class RosterReading(NamedTuple):
@@ -575,14 +581,32 @@ def read_roster(source: str | bytes) -> RosterReading | None:
     return RosterReading([[heading[0] or "Unit", *heading[1:]]], rows, distinct_texts(warnings))
 
 
+def _plain_number(text: str) -> str | None:
+    """A figure as formulas read it: `$1 200` is `1200`, and `7,50` is `7.5`. None for anything else."""
+    found = _FIGURE.fullmatch(normalize("NFKC", text))
+    if not found:
+        return None
+    whole = int(re.sub(r"\D", "", found["whole"]))
+    decimals = (found["decimals"] or "").rstrip("0")
+    return f"{whole}.{decimals}".removesuffix(".")
+
+
 def _made_numbers(rows: list[list[str]], place: int, heading: str, warnings: list[str]) -> bool:
-    """Whether a roster's column is of whole numbers. If so, each is written plainly, and a dash as 0."""
-    filled = [row[place] for row in rows if row[place] not in _NO_FACTOR]
-    if not filled or not all(map(_WHOLE.fullmatch, filled)):
+    """Writes a roster's column of numbers plainly, and a dash as 0. Says whether they are all whole."""
+    filled = [row for row in rows if row[place] not in _NO_FACTOR]
+    others = [row for row in filled if not _plain_number(row[place])]
+    if len(others) == 1 and len(filled) > 2 and as_number(others[0][place]) is None:
+        (odd,) = others
+        warnings.append(
+            f"{odd[0]} has “{odd[place]}” for {heading}, which is not a number as the others are."
+        )
+    if others or not filled:
         return False
     for row in rows:
-        if row[place] in _NO_FACTOR:
+        text = row[place]
+        row[place] = _plain_number(text) or "0"
+        if text in _NO_FACTOR:
             warnings.append(f"{row[0]} has no {heading}, which is read as 0.")
-            row[place] = "0"
-        row[place] = str(int(row[place].partition(".")[0]))
-    return True
+        elif _DOUBTFUL_FIGURE.search(text):
+            warnings.append(f"{row[0]} has “{text}” for {heading}, which is read as {row[place]}.")
+    return all(row[place].isdecimal() for row in rows)

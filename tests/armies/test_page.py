@@ -178,6 +178,33 @@ def test_a_roster_s_dashes_are_noughts_and_its_total_is_no_unit():
     assert len(roster.warnings) == 3
 
 
+@pytest.mark.parametrize(
+    ("typed", "cost", "warning"),
+    [
+        ("7.50", Fraction(15, 2), ""),
+        ("$12", 12, ""),
+        ("12 pts", 12, ""),
+        ("1\N{NO-BREAK SPACE}200", 1200, ""),
+        ("7,5", Fraction(15, 2), "read as 7.5"),
+        ("1,200", 1200, "read as 1200"),
+        ("1.200", Fraction(6, 5), "read as 1.2"),
+        ("-", 0, "read as 0"),
+    ],
+)
+def test_a_roster_s_costs_are_read_as_a_spreadsheet_shows_them(typed, cost, warning):
+    user = User().do("paste", value=f"Unit\tCost\tAttack\nSpear\t{typed}\t0\nBow\t1.5\t6")
+    cautions = [caution.text for caution in user.find('//p[@class="rx-caution"]')]
+    assert [warning in caution for caution in cautions] == [True] * bool(warning)
+    user.do("use-roster").do("type-force", "attackers", "spear").do("type-force", "defenders", "bow")
+    assert user.chances("attacker_cost") == {cost: 1}
+
+
+def test_a_roster_that_cannot_be_read_is_told_why():
+    assert "a name at the start" in User().do("paste", value="Cost\tUnit\n7.5\tSpear\n2\tBow").text
+    (warning,) = read_roster("Unit;Cost;Attack\nSpear;2;1\nBow;3;2\nKnight;1O;3\n").warnings
+    assert "Knight has “1O” for Cost" in warning
+
+
 def test_a_notebook_shows_a_battle_s_winner_and_survivors():
     shown = explorer.open_game("fleets").procedure("battle")(attackers="fighter")._repr_html_()
     assert "Who wins" in shown and "Likeliest survivors" in shown

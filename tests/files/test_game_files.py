@@ -103,6 +103,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
         ("format = 3\nsomething_new = true", "in format 3"),
         ('title = "x"', "format = 2"),
         ("format = 1\n[", "TOML is damaged"),
+        ('format = "2"', "with no quotes"),
         ("format = 1\nx = " + "[" * 5000, "Brackets are left open"),
         (WHOLE.replace("rounding", "roundng"), "no such setting. Did you mean 'rounding'"),
         (WHOLE.replace('"50%"', '"__import__(1)"'), "EX, defender.loss: Write a number of steps"),

@@ -31,13 +31,19 @@ from explorer.gamefile.shipped import (
     printed_document,
 )
 from explorer.model.dice import dice
-from explorer.model.errors import ExplorerError, InputError, unknown
+from explorer.model.errors import ExplorerError, InputError, TableError, unknown
 from explorer.model.notation import plural
 from explorer.reader.reading import Reading, RosterReading, read_roster, read_table
 from explorer.render.html import Child, alert, button, card, tag
 
 _SAMPLE = "Die\t1:2\t1:1\t2:1\t3:1\n1-2\tAE\tAR\tEX\tDR\n3-4\tAR\tEX\tDR\tDR\n5-6\tEX\tDR\tDE\tDE"
 _WAYS = {"down": "Down the side", "across": "Along the top (turned here)"}
+
+
+_ROSTER_ADVICE = (
+    "If this is a roster of units, it needs one line of headings, a name at the start of every other line, "
+    "and a column of whole numbers."
+)
 
 
 def _source(paste: Paste) -> str | bytes:
@@ -142,7 +148,10 @@ def _as_read(session: Session) -> Child:
         )
     if roster := _roster(session.pasted):
         return _roster_as_read(session.work.own, roster)
-    reading = _reading(session.pasted)
+    try:
+        reading = _reading(session.pasted)
+    except TableError as error:
+        return alert(error.message()), tag("p.rx-note", _ROSTER_ADVICE)
     size = f"{plural(len(reading.rows), 'row')} of rolls, {plural(len(reading.rows[0]) - 1, 'column')}"
     return (
         tag("div.rx-fields", _questions(session.pasted, reading)),
