@@ -52,6 +52,8 @@ AFTER = [
     'if count(d) == 1 and roll("d4") == 1:\n    d = d + reserve',
     'if count(a) == 1 and roll("d4") == 1:\n    a = a + reserve',
     'if roll("d4") == 1:\n    gave_way = True\n    break',
+    'if count(a) < count(attackers) and roll("d3") > count(a):\n    break',
+    'if d and roll("d3") == 1:\n    if roll("d2") == count(d):\n        gave_way = True\n        break',
 ]
 BEFORE = [
     "",

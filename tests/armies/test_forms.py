@@ -1,10 +1,12 @@
 """What forces, loops, choices and calls mean, on rules small enough to work out by hand."""
 
 from fractions import Fraction
+from itertools import product
 from math import comb
 from random import Random
 from textwrap import indent
 
+import numpy
 import pytest
 
 import explorer
@@ -239,6 +241,39 @@ x = a > 0"""
     )
     result = rule(rules)()
     assert result.rounded and result.mean("x") == pytest.approx(expected, abs=1e-12)
+
+
+def _wins_with_morale(size):
+    """Each foot hits on a third of its throws. An attacker down to half runs on a 1 of a d4."""
+    falls = [[comb(n, hits) * 2 ** (n - hits) / 3**n for hits in range(n + 1)] for n in range(size + 1)]
+    wins = numpy.zeros((size + 1, size + 1))  # By what each side has left, just after a round.
+    wins[1:, 0] = 1
+    for ours, theirs in product(range(1, size + 1), repeat=2):
+        our_rows = numpy.maximum(ours - numpy.arange(theirs + 1), 0)
+        their_columns = numpy.maximum(theirs - numpy.arange(ours + 1), 0)
+        onward = falls[theirs] @ wins[numpy.ix_(our_rows, their_columns)] @ falls[ours]
+        stands = 3 / 4 if 2 * ours <= size else 1
+        wins[ours, theirs] = stands * onward / (1 - stands * falls[ours][0] * falls[theirs][0])
+    return wins[size, size]
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        'if 2 * count(a) <= count(ours) and roll("d4") == 1:\n        break',
+        'routed = 2 * count(a) <= count(ours) and roll("d4") == 1',
+    ],
+    ids=["break", "flag"],
+)
+def test_a_morale_check_leaves_a_battle_its_two_sides(check):
+    rules = f"""a, d, routed = ours, theirs, False
+while a and d and not routed:
+    dealt, taken = hits(a, "d6", at_most="Attack"), hits(d, "d6", at_most="Attack")
+    a, d = lose(a, taken), lose(d, dealt)
+    {check}
+x = count(a) > 0 and not d"""
+    result = rule(rules)(ours="60 foot", theirs="60 foot")
+    assert result.mean("x") == pytest.approx(_wins_with_morale(60), abs=1e-9)
 
 
 def test_one_round_between_forces_is_fought_on_as_its_own_loop_would_be():

@@ -7,11 +7,13 @@ both sides, and may choose, but rolls nothing. It keeps the context: a count of 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
+from explorer.language import kinds
+from explorer.language.kinds import NUMBER, TRUTH
 from explorer.language.program import (
     Assign,
     Block,
@@ -81,36 +83,94 @@ def _dice_in(block: Block) -> set[Statement]:
     return {statement for statement in walk(block) if isinstance(statement, Roll) and not is_pause(statement)}
 
 
-def _mark_rolled(block: Block, rolled: set[str], under_roll: bool) -> None:
+def _mark_rolled(block: Block, rolled: set[str], but: Names, under_roll: bool) -> None:
     for statement in block:
         if isinstance(statement, If):
             decided_by_roll = under_roll or not rolled.isdisjoint(statement.value.names)
-            _mark_rolled(statement.body + statement.otherwise, rolled, decided_by_roll)
+            _mark_rolled(statement.body + statement.otherwise, rolled, but, decided_by_roll)
         elif isinstance(statement, Loop):
             first = statement.body[0]
             counted_by_roll = isinstance(first, If) and not rolled.isdisjoint(first.value.names)
-            _mark_rolled(statement.body, rolled, under_roll or counted_by_roll)
-        elif (isinstance(statement, Roll) and not is_pause(statement)) or (
-            isinstance(statement, Assign) and (under_roll or not rolled.isdisjoint(statement.value.names))
-        ):
-            rolled.add(statement.name)
+            _mark_rolled(statement.body, rolled, but, under_roll or counted_by_roll)
+        elif isinstance(statement, Assign | Roll) and statement.name not in but:
+            is_throw = isinstance(statement, Roll) and not is_pause(statement)
+            follows_throw = under_roll or not rolled.isdisjoint(statement.value.names)
+            if is_throw or (isinstance(statement, Assign) and follows_throw):
+                rolled.add(statement.name)
 
 
-def _rolled_names(block: Block) -> Names:
-    """The variables that the dice seem to have a say in. It only narrows the search."""
+def _rolled_names(block: Block, but: Names = NO_NAMES) -> Names:
+    """The variables that the dice seem to have a say in, `but` through some. It only narrows the search."""
     rolled: set[str] = set()
     for _ in range(MOST_CARRIED):
-        _mark_rolled(block, rolled, under_roll=False)
+        _mark_rolled(block, rolled, but, under_roll=False)
     return frozenset(rolled)
 
 
-def _partings(names: Sequence[str]) -> Iterator[tuple[Names, Names]]:
-    """Each way to give some of the variables to two sides, fewest first."""
-    for owners in sorted(product((None, 0, 1), repeat=len(names)), key=lambda way: -way.count(None)):
+def with_flagged_breaks(block: Block) -> Block:
+    """A block in which a throw that ends a loop, as a morale check does, first sets a flag.
+
+    The flag can be part of a side's state, and the throw is then one more exchange.
+    """
+    flagged: Block = []
+    for statement in block:
+        if isinstance(statement, If):
+            body = with_flagged_breaks(statement.body)
+            statement = replace(statement, body=body, otherwise=with_flagged_breaks(statement.otherwise))
+        elif isinstance(statement, Loop):
+            _, carried = Trimmer(thorough=True, narrated=False).trim([statement], NO_NAMES)
+            thrown = _rolled_names(statement.body, but=carried)
+            flags: list[str] = []
+            body = _with_flags(with_flagged_breaks(statement.body), thrown, statement.turn, flags)
+            flagged += [Assign(flag, Constant(False, TRUTH)) for flag in flags]
+            statement = replace(statement, body=body)
+        flagged.append(statement)
+    return flagged
+
+
+def _with_flags(block: Block, thrown: Names, prefix: str, flags: list[str]) -> Block:
+    """Adds each new flag to `flags`. It is read before it is set, so that it is carried from turn to turn."""
+    flagged: Block = []
+    for statement in block:
+        match statement:
+            case If(test, [*_, Break()], []) if not thrown.isdisjoint(test.names):
+                flag = Variable(f"{prefix}_ends{len(flags)}", TRUTH)
+                flags.append(flag.name)
+                flagged.append(Assign(flag.name, Value(Op.OR, [flag, Value(Op.TRUTH, [test])], TRUTH)))
+                statement = replace(statement, value=flag)
+            case If(_, body, otherwise):
+                body = _with_flags(body, thrown, prefix, flags)
+                statement = replace(
+                    statement, body=body, otherwise=_with_flags(otherwise, thrown, prefix, flags)
+                )
+        flagged.append(statement)
+    return flagged
+
+
+def _bulk(loop: Loop, name: str) -> int:
+    """A force is likely to take more values than a number, and a number more than anything else."""
+    setting = [line for line in walk(loop.body) if isinstance(line, Assign | Roll) and line.name == name]
+    kind = kinds.either(line.value.kind for line in setting)
+    if "force" in kinds.sorts(kind):
+        return 2
+    return 1 if kind & NUMBER else 0
+
+
+def _partings(loop: Loop, names: Sequence[str]) -> list[tuple[Names, Names]]:
+    """Each way to give some of the variables to two sides: the most even first, and of those the smallest."""
+    partings = []
+    for owners in product((None, 0, 1), repeat=len(names)):
         if 0 in owners and 1 in owners and owners.index(0) < owners.index(1):
             first = frozenset(name for name, owner in zip(names, owners, strict=True) if owner == 0)
             second = frozenset(name for name, owner in zip(names, owners, strict=True) if owner == 1)
-            yield first, second
+            partings.append((first, second))
+    bulks = {name: _bulk(loop, name) for name in names}
+
+    def rank(sides: tuple[Names, Names]) -> tuple[int, int]:
+        lesser = min(max(bulks[name] for name in side) for side in sides)
+        return -lesser, sum(map(len, sides))
+
+    return sorted(partings, key=rank)
 
 
 def two_sided(
@@ -121,7 +181,7 @@ def two_sided(
     if len(carried) > MOST_CARRIED:
         return None
     search_left = MOST_SEARCH
-    for sides in _partings(carried):
+    for sides in _partings(loop, carried):
         parting = _Parting(sides, needs, givens, search_left)
         try:
             return parting.parted(loop, after_loop)
@@ -277,9 +337,10 @@ class _Parting:
 
 def _takes_hits(update: Block, own: Names, message: list[str]) -> bool:
     """Whether all that some lines do is have one force lose as many hits as a message says."""
-    if len(own) != 1 or len(message) != 1:
+    changed = own & set_in(update)
+    if len(changed) != 1 or len(message) != 1:
         return False
-    (force,) = own
+    (force,) = changed
     holds = {force: "before", message[0]: "hits"}  # What each variable is a copy of.
     for statement in update:
         if not isinstance(statement, Assign):

@@ -15,6 +15,7 @@ from explorer.language.solver.chain import Share
 from explorer.language.solver.flow import Flow, choices_in, goal_of, has_no_last_turn, without_turn_limits
 from explorer.language.solver.pools import with_margins
 from explorer.language.solver.segments import Point, Segment, Setting, Shares, State, whole_weights
+from explorer.language.solver.sides import with_flagged_breaks
 from explorer.language.solver.solution import Solution, make_flow
 from explorer.language.solver.watching import SOLUTION, with_choices_made, with_loops_solved
 from explorer.language.stages import Planner
@@ -61,6 +62,8 @@ class Solver:
     """Solves the situations of one program, and keeps the last few so that they can be watched."""
 
     def __init__(self, program: Program) -> None:
+        if program.has_armies:
+            program = program._replace(block=with_flagged_breaks(program.block))
         self._program = program
         self.goals = {goal_of(choice).outcome for choice in choices_in(program.block)}
         self._open_loops = [statement for statement in walk(program.block) if has_no_last_turn(statement)]
