@@ -100,11 +100,10 @@ horse | elephants
     assert texts(dashboard(game=game), "rx-lit") == ["knightslooked up 66.7%", "elephantslooked up 33.3%"]
 
 
-def test_a_side_that_cannot_win_has_no_headline_though_a_link_may_name_it():
+def test_a_figure_that_is_stuck_at_0_is_no_headline_though_a_link_may_name_it():
     game = explorer.open_game(examples()["musket-volley"])
-    assert [tile[:13] for tile in texts(dashboard(game=game), "rx-headline") if "wins" in tile] == [
-        "Attacker wins"
-    ]
+    tiles = texts(dashboard(game=game), "rx-headline")
+    assert [tile[:13] for tile in tiles] == ["Attacker wins", "Defender step"]
     board = dashboard("tab=sweep&study.measure=Defender+wins", game)
     assert texts(board, "rx-headline")[0].startswith("Defender wins0.0%")
 

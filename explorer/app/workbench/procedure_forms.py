@@ -225,7 +225,7 @@ def inputs_card(form: Form, key: str) -> Markup:
         adders.append(
             form.adder(f"Add {article} {label.lower()}", f"add-{kind}", add, f"inputs.{len(rows)}.name")
         )
-    note = "Each is a control, and a name for the formulas. attacker_guns is shown under Attacker."
+    note = "Each is a control, and a name for the formulas. One named attacker_guns goes under Attacker."
     return _list_card("Inputs", rows, note, adders)
 
 

@@ -66,7 +66,10 @@ def _headlines(recipe: Recipe, outcomes: Collection[str]) -> list[HeadlineEntry]
     chances = _wins(recipe)
     if not chances and "defender_loss" in outcomes:
         chances = [HeadlineEntry(label="Defender loses a step or more", chance="defender_loss > 0")]
-    return chances + (_means("loss", outcomes) or _means("retreat", outcomes))
+    means = _means("loss", outcomes) or _means("retreat", outcomes)
+    live = [mean for mean in means if any(getattr(meaning, mean.mean) for meaning in recipe.meanings)]
+    # As with a side that cannot win, a mean that is stuck at 0 is not shown, unless all of them are.
+    return chances + [mean.but(shown=False) if live and mean not in live else mean for mean in means]
 
 
 def _plots(recipe: Recipe, writer: FormulaWriter) -> Iterator[PlotEntry]:
