@@ -11,7 +11,16 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field, InstanceOf, StrictBool, StrictFloat, StrictInt, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    InstanceOf,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StringConstraints,
+)
 
 from explorer.gamefile.schema import Schema
 from explorer.model.errors import TableError
@@ -56,13 +65,26 @@ class Keys:
     refer: Refers
 
 
+def _spelt_with(marks: str) -> AfterValidator:
+    """Not a `pattern`, which pydantic would compile for every setting, slowly for all Unicode's letters."""
+
+    def check(key: str) -> str:
+        is_plain = all(sign.isalpha() or sign.isdecimal() or sign in marks for sign in key)
+        if not is_plain or not key[:1].isalpha():
+            raise ValueError("A name has letters, digits and underscores, and starts with a letter.")
+        return key
+
+    return AfterValidator(check)
+
+
 T = TypeVar("T")
 
 Text = Annotated[str, StringConstraints(max_length=MOST_CELL_LENGTH)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MOST_CELL_LENGTH)]
 Prose = Annotated[str, StringConstraints(max_length=2000)]
-Key = Annotated[str, StringConstraints(pattern=r"^\p{L}[\p{L}\p{Nd}_]*$", max_length=250)]
-ProcedureKey = Annotated[str, StringConstraints(pattern=r"^\p{L}[\p{L}\p{Nd}_-]*$", max_length=250)]
+_KeyText = Annotated[str, StringConstraints(max_length=250)]
+Key = Annotated[_KeyText, _spelt_with("_")]
+ProcedureKey = Annotated[_KeyText, _spelt_with("_-")]
 Verbatim = Annotated[str, StringConstraints(strip_whitespace=False)]
 Formulas = Annotated[Verbatim, Refers.FORMULAS]
 Whole = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]

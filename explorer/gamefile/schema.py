@@ -29,7 +29,6 @@ _CAUSES = {
     "is_instance_of": "There is no such setting.",
     "string_too_short": "This cannot be empty.",
     "string_too_long": "This is past the limit of {max_length:,} characters.",
-    "string_pattern": "A name has letters, digits and underscores, and starts with a letter.",
     "too_short": "At least {min_length} must be given.",
     "too_long": "This is past the limit of {max_length:,} entries.",
     "greater_than_equal": "The least allowed is {ge:,}.",

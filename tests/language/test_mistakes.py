@@ -147,6 +147,10 @@ def test_a_mistake_of_one_situation_leaves_the_others_working(rule, words):
         ("to = 12", "too = 12", "attack, too: There is no such setting. Did you mean 'to'?"),
         ("from = 1, to = 12", "from = 12, to = 1", "input attack: Write false or true, a list"),
         ("flank = false", "from = false", "'from' cannot name an input"),
+        ("flank = false", "2nd = false", "inputs, 2nd: A name has letters, digits and underscores"),
+        ("flank = false", "on-flank = false", "inputs, on-flank: A name has letters, digits and underscores"),
+        ('["x"]', '["x²"]', "outcomes, no. 1: A name has letters, digits and underscores"),
+        ('["x"]', '[""]', "outcomes, no. 1: A name has letters, digits and underscores"),
         (
             "flank = false",
             "flank = 3",
