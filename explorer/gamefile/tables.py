@@ -45,6 +45,10 @@ def _bands(labels: Sequence[str]) -> list[Band]:
         return []
 
 
+def _only_one_reaches(bands: Sequence[Band], roll: int) -> bool:
+    return sum(span.high >= roll for span in bands) == 1
+
+
 def _with_highest(labels: Sequence[str], sides: int) -> Sequence[str]:
     """With a 0 that stands next to the highest roll written as the roll after that."""
     for end, neighbour in ((-1, -2), (0, 1)):
@@ -54,7 +58,7 @@ def _with_highest(labels: Sequence[str], sides: int) -> Sequence[str]:
         written = list(labels)
         written[end] = f"{found[1]}{sides}"
         bands = _bands(written)
-        if bands and bands[neighbour].high + 1 == bands[end].low:
+        if bands and bands[neighbour].high + 1 == bands[end].low and _only_one_reaches(bands, sides):
             already_reads_so = _bands([labels[end]]) == [bands[end]]
             return labels if already_reads_so else written
     return labels

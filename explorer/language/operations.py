@@ -308,8 +308,17 @@ def within(item: object, items: object, as_word: bool = False) -> bool:
     # A code's letter is not to be found in the spelling of a word: `D` is not in `Eliminated`.
     is_letter_in_word = len(part) < 3 and _WORD.search(whole)
     if isinstance(whole, Cased) or is_letter_in_word:
-        return squeezed(part) in squeezed(whole)
-    return folded(part) in folded(whole)
+        return _holds_code(squeezed(whole), squeezed(part))
+    return _holds_code(folded(whole), folded(part))
+
+
+def _holds_code(text: str, code: str) -> bool:
+    """A code's number must be all of a number in the text: `D1` is not in `D10`."""
+    before = r"(?<!\d)" if code[:1].isdecimal() else ""
+    after = r"(?!\d)" if code[-1:].isdecimal() else ""
+    if not (before or after):
+        return code in text
+    return bool(re.search(before + re.escape(code) + after, text))
 
 
 def place(values: tuple[object, ...], value: object) -> int:

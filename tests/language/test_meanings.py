@@ -171,6 +171,18 @@ def test_a_face_of_0_keeps_its_row(die, rows, first):
     assert (found[0], len(found)) == (first, 3)
 
 
+@pytest.mark.parametrize("last", ["10", "10+"])
+def test_a_row_0_is_not_ten_where_ten_has_a_row(last):
+    table = chart("t", "Die|Result", "0|0", "1-9|1", f"{last}|2", settings="dice = 'd10'")
+    assert chances("x = roll(t, drm=-1)", table) == {0: F(1, 10), 1: F(9, 10)}
+
+
+@pytest.mark.parametrize(("code", "share"), [("D1", F(2, 4)), ("1R", F(1, 4)), ("D", 1)])
+def test_a_code_is_not_found_inside_a_longer_number(code, share):
+    table = chart("t", "Die|Result", "1|D1", "2|D10", "3|D1R", "4|D11R", settings="dice = 'd4'")
+    assert chances(f'x = "{code}" in roll(t)', table)[True] == share
+
+
 def test_the_working_names_the_row_of_headings_that_the_rule_used():
     table = chart("t", "Woods|3:1|6:1", "Open|2:1|3:1", "1|0|1", "2|1|2", settings="dice='d2'\nheadings=2")
     rules = "column = odds(t, 2, 1, heading='open')\ncolumn += roll('d2') - 1\nx = roll(t, column)"
