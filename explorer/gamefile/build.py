@@ -13,8 +13,7 @@ from typing import NamedTuple
 from explorer.gamefile.components import cell_formula, components_of
 from explorer.gamefile.controls import Controls
 from explorer.gamefile.document import Document, OutcomeEntry, ProcedureEntry, TableEntry
-from explorer.gamefile.fighting import Fighting
-from explorer.gamefile.fights import check_known, from_forces
+from explorer.gamefile.fights import Fighting, check_known, from_forces
 from explorer.gamefile.figures import (
     Figures,
     default_carry_over,
