@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from copy import copy
 from functools import cached_property
+from itertools import filterfalse
 from operator import attrgetter
 from typing import Annotated, NamedTuple
 
@@ -225,7 +226,8 @@ _Pair = tuple[int, int, bool]  # The number of each side's damage, and whether t
 class _RoundShares(NamedTuple):
     """A round in floats: the chance of each pair of damages, and how much was left out."""
 
-    ways: list[tuple[int, int, float]]
+    pairs: list[_Pair]
+    chances: list[float]
     dropped: float
 
 
@@ -245,6 +247,7 @@ class _Rounds:
         self._budget = budget
         self._reads = tuple(sorted({*attacker.reads, *defender.reads}))
         self._pairs: dict[tuple[object, ...], _Pair] = {}  # By outcome.
+        self._read_pairs: dict[tuple[object, ...], _Pair] = {}  # By only the outcomes that are read.
         self._shares: dict[Hashable, _RoundShares] = {}
 
     def _pair(self, outcome: Record) -> _Pair:
@@ -276,27 +279,33 @@ class _Rounds:
         transitions = self.exact[assessment] = downhill, others, chance.total
         return transitions
 
-    def shares(self, assessment: Hashable, negligible: float) -> list[tuple[int, int, float]]:
+    def shares(self, assessment: Hashable, negligible: float) -> _RoundShares:
         """A round in floats. Its least likely ways may be left out, if they come to a negligible chance."""
         known = self._shares.get(assessment)
         if known and known.dropped <= negligible:
-            return known.ways
+            return known
+        known = self._rough(assessment, negligible) or self._in_floats(assessment)
+        self._budget.spend(600 + 110 * len(known.pairs))
+        self._shares[assessment] = known
+        return known
+
+    def _rough(self, assessment: Hashable, negligible: float) -> _RoundShares | None:
         shares = self._procedure.rough_shares(assessment, self._reads, negligible)
         if shares is None:
-            downhill, others, total = self.exact.get(assessment) or self.work_out(assessment)
-            known = _RoundShares(
-                [(ours, theirs, weight / total) for ours, theirs, weight in (*downhill, *others)], 0
-            )
-        else:
-            kept = sum(shares.values())
-            ways = []
-            for values, share in shares.items():
-                ours, theirs, _ = self._pairs.get(values) or self._pair(self._procedure.outcome._make(values))
-                ways.append((ours, theirs, share / kept))
-            known = _RoundShares(ways, 1 - kept)
-        self._budget.spend(600 + 130 * len(known.ways))
-        self._shares[assessment] = known
-        return known.ways
+            return None
+        for reading in filterfalse(self._read_pairs.__contains__, shares):
+            values = dict(zip(self._reads, reading, strict=True))
+            outcome = self._procedure.outcome
+            self._read_pairs[reading] = self._pair(outcome._make(map(values.get, outcome._fields)))
+        kept = sum(shares.values())
+        pairs = list(map(self._read_pairs.__getitem__, shares))
+        return _RoundShares(pairs, [share / kept for share in shares.values()], 1 - kept)
+
+    def _in_floats(self, assessment: Hashable) -> _RoundShares:
+        downhill, others, total = self.exact.get(assessment) or self.work_out(assessment)
+        ways = [*downhill, *others]
+        pairs = [(ours, theirs, False) for ours, theirs, _ in ways]
+        return _RoundShares(pairs, [weight / total for _, _, weight in ways], 0)
 
 
 class Quick(NamedTuple):
@@ -453,13 +462,13 @@ class Chain:
         if self._is_over(state, ours, theirs):
             return None
         try:
-            ways = self._rounds.shares(self._assessment(ours, theirs), negligible)
+            pairs, chances, _ = self._rounds.shares(self._assessment(ours, theirs), negligible)
         except Prohibited as reason:
             self._break_off(state, reason)
             return None
         self._fight(state, ours, theirs)
         shares: dict[int, float] = {}
-        for our_damage, their_damage, share in ways:
+        for (our_damage, their_damage, _), share in zip(pairs, chances, strict=True):
             following = ours.after[our_damage] + theirs.after[their_damage]
             shares[following] = shares.get(following, 0.0) + share
         self.budget.spend(200 + 110 * len(shares))

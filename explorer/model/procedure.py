@@ -164,7 +164,7 @@ class Procedure:
     def rough_shares(
         self, assessment: Hashable, only: tuple[str, ...], negligible: float
     ) -> Mapping[tuple[object, ...], float] | None:
-        """Some outcomes in floats, less the last turns of a loop once they have a negligible chance.
+        """Lists of `only` some outcomes in floats, less a loop's last turns once those are negligible.
 
         None where that would be no quicker than its `roll`.
         """

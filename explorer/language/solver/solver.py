@@ -112,7 +112,7 @@ class Solver:
     ) -> Mapping[State, float] | None:
         """Turn by turn in floats, until a loop has a negligible chance of going on. None past a limit."""
         if only not in self._rough:
-            result = Value(Op.LIST, self._results(only))
+            result = Value(Op.LIST, [self._program.results[name] for name in only])
             trimmer = Trimmer(thorough=False, narrated=False)
             block, _ = trimmer.trim(self._program.block, result.names)
             block = with_margins(block, result.names, trimmer.needs)
