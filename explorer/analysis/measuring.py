@@ -221,12 +221,14 @@ class Inexact(Fraction):
     __slots__ = ()
 
 
+def _inexact(amount: Amount) -> Amount:
+    return Inexact(amount) if isinstance(amount, Fraction) else amount
+
+
 def amount_of(measure: Measure, chance: Chance[Record]) -> Amount:
     """A measure's figure, which remembers it if the chances were rounded."""
     amount = measure.of(chance)
-    if chance.rounded and isinstance(amount, Fraction):
-        return Inexact(amount)
-    return amount
+    return _inexact(amount) if chance.rounded else amount
 
 
 def any_rounded(amounts: Iterable[object]) -> bool:
@@ -244,7 +246,10 @@ def meter(procedure: Procedure, measures: Sequence[Measure]) -> Meter:
     @lru_cache(MOST_CACHED_ROWS)
     def measured(assessment: Hashable) -> tuple[Amount, ...]:
         chance = roll(assessment)
-        return tuple([amount_of(measure, chance) for measure in measures])
+        amounts = [measure.of(chance) for measure in measures]
+        if chance.rounded:
+            return tuple(map(_inexact, amounts))
+        return tuple(amounts)
 
     return measured
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import chain, product
+from itertools import chain, islice, product
 from math import nan, prod
 from operator import itemgetter, sub
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -90,7 +90,7 @@ def sweep(
     """
     named = _named_measures(procedure, measures)
     situation, axes = held_and_varied(procedure, inputs)
-    swept = finish(run_sweep(procedure, situation, axes, list(named.values())))
+    swept = finish(run_sweep(procedure, situation, axes, list(named.values()), reports=1))
     if wasted:
         numbers = [name for name in axes if isinstance(procedure.inputs[name], Number)]
         if wasted not in numbers:
@@ -335,7 +335,11 @@ def _situations(form: Form, situation: Situation, axes: Axes) -> Iterator[Situat
 
 
 def run_sweep(
-    procedure: Procedure, situation: Situation, axes: Axes, measures: Sequence[Measure]
+    procedure: Procedure,
+    situation: Situation,
+    axes: Axes,
+    measures: Sequence[Measure],
+    reports: int = MOST_REPORTS,
 ) -> Job[Sweep]:
     """Measure every combination of the axes' values, which must be checked already."""
     size = prod(map(len, axes.values()))
@@ -346,14 +350,14 @@ def run_sweep(
     reasons: dict[str, str] = {}  # So that equal reasons are one object.
     rows: list[Row] = []
     # A page can be interrupted only between reports, and one situation of a heavy rule may take a second.
-    between_reports = size // MOST_REPORTS + 1
-    for done, varied in enumerate(situations):
-        if not done % between_reports:
-            yield done / size
-        try:
-            rows.append(measured(assess(varied)))
-        except Prohibited as reason:
-            rows.append(reasons.setdefault(str(reason), str(reason)))
+    between_reports = size // reports + 1
+    while len(rows) < size:
+        yield len(rows) / size
+        for varied in islice(situations, between_reports):
+            try:
+                rows.append(measured(assess(varied)))
+            except Prohibited as reason:
+                rows.append(reasons.setdefault(str(reason), str(reason)))
     return Sweep(procedure, situation, axes, measures, rows)
 
 
