@@ -1,5 +1,8 @@
 """Each built-in game's dashboard in a real browser. Expected figures are counted from the printed charts."""
 
+import json
+from itertools import dropwhile
+
 import pytest
 from playwright.sync_api import expect
 
@@ -105,3 +108,24 @@ def test_korsun(gallery, visit):
     box.fill("-/3*B")
     box.press("Enter")
     expect(user.page.locator(".rx-legend")).to_contain_text("Breakthrough: 5.6%")
+
+
+def test_a_change_restyles_only_what_changed(gallery, visit):
+    """One careless `:has` in a style sheet has the browser restyle everything, which doubles a repaint."""
+    user = visit(gallery.url + "galicia")
+    page = user.page
+    page.wait_for_selector(".rx-plot .main-svg")
+    user.settle()
+    change = """headlines => {
+        headlines.offsetHeight;
+        console.timeStamp("start");
+        headlines.append(headlines.firstElementChild.cloneNode(true));
+        headlines.offsetHeight;
+    }"""
+    browser = page.context.browser
+    browser.start_tracing(page=page, categories=["devtools.timeline"])
+    page.locator(".rx-headlines").evaluate(change)
+    events = sorted(json.loads(browser.stop_tracing())["traceEvents"], key=lambda event: event["ts"])
+    since_start = dropwhile(lambda event: event["name"] != "TimeStamp", events)
+    restyle = next(event for event in since_start if event["name"] == "UpdateLayoutTree")
+    assert 0 < restyle["args"]["elementCount"] < page.locator(".rx *").count() / 4

@@ -2,6 +2,7 @@
 
 import { closest, find, findAll, listen } from "./dom.js";
 
+const REMARK_GAP_PX = 12; // Between a remark and the foot of the window.
 const FOCUSABLE = ':is(a, button, input, select, textarea, summary, [tabindex="0"]):not(:disabled)';
 const STICKY = ".rx-notices, .rx-banner, .rx-state, .rx-narrow .rx-results > :is(.rx-headlines, .rx-prohibited)";
 
@@ -49,6 +50,9 @@ export function keepFocus(root) {
   function reveal(element) {
     const covers = findAll(root, STICKY).filter((cover) => !cover.contains(element));
     root.style.setProperty("--rx-covered", `${Math.max(0, ...covers.map((cover) => cover.offsetHeight))}px`);
+    // A style sheet could ask this with `:has`, but would then restyle the whole page at every change.
+    const remark = find(root, ".rx-remark");
+    root.style.setProperty("--rx-covered-below", `${remark ? remark.offsetHeight + REMARK_GAP_PX : 0}px`);
     element.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
