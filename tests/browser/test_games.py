@@ -115,11 +115,11 @@ def test_a_change_restyles_only_what_changed(gallery, visit):
     user = visit(gallery.url + "galicia")
     page = user.page
     page.wait_for_selector(".rx-plot .main-svg")
-    user.settle()
+    user.set("attack", 9)
     change = """headlines => {
         headlines.offsetHeight;
         console.timeStamp("start");
-        headlines.append(headlines.firstElementChild.cloneNode(true));
+        headlines.append(document.createElement("button"));  // Some `:has` rules look for one.
         headlines.offsetHeight;
     }"""
     browser = page.context.browser
