@@ -16,10 +16,6 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "both_hosts: runs against the server, and against the full page")
 
 
-def pytest_collection_finish():
-    gc.freeze()  # Hypothesis and pytest ask for full collections, which need not look through the modules.
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
