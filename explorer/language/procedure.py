@@ -334,7 +334,8 @@ class FormulaProcedure(Procedure):
         """A copy shares the inputs and the docstring, which take longer to make than a small study does."""
         twin = copy(self)
         vars(twin).update(roll=Roller(self.rule, self.outcome, exact))
-        vars(twin).pop("rolled", None)
+        for name in ("rolled", "with_survivors"):  # These hold the old roller.
+            vars(twin).pop(name, None)
         return twin
 
     @cached_property

@@ -175,6 +175,12 @@ def test_a_rounded_chance_is_never_0_or_1_unless_it_is():
     assert LAND(attackers="120 bomber", defenders="").distribution("winner") == {"attacker": 1}
 
 
+def test_a_rounded_procedure_stays_rounded_with_its_survivors():
+    duel = {"attackers": "tank", "defenders": "tank"}
+    assert not LAND(**duel).with_survivors().rounded
+    assert LAND.rounded()(**duel).with_survivors().rounded
+
+
 def test_rounds_are_counted():
     # One against one ends in a round with a chance of 1 - 5/6 * 4/6.
     rounds = LAND(attackers="infantry", defenders="infantry").rounds()
