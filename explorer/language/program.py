@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
@@ -96,6 +96,15 @@ def walk(block: Sequence[Statement]) -> Iterator[Statement]:
             yield from walk(statement.otherwise)
         elif isinstance(statement, Loop):
             yield from walk(statement.body)
+
+
+def with_blocks(statement: Statement, rewrite: Callable[[Block], Block]) -> Statement:
+    """A statement with each block inside it rewritten."""
+    if isinstance(statement, If):
+        return replace(statement, body=rewrite(statement.body), otherwise=rewrite(statement.otherwise))
+    if isinstance(statement, Loop):
+        return replace(statement, body=rewrite(statement.body))
+    return statement
 
 
 def values_in(block: Sequence[Statement]) -> Iterator[Value]:

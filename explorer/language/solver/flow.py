@@ -19,6 +19,7 @@ from explorer.language.program import (
     rolls,
     set_in,
     walk,
+    with_blocks,
 )
 from explorer.language.solver.pools import MakeAddition, pooled
 from explorer.language.solver.segments import Cuts, Point, Segment, SolverTrimmer, pauses
@@ -57,14 +58,9 @@ def without_turn_limits(block: Block) -> Block:
     """A block in which the loops with no last turn may go on as long as they like."""
     freed: Block = []
     for statement in block:
-        if isinstance(statement, If):
-            body = without_turn_limits(statement.body)
-            statement = replace(statement, body=body, otherwise=without_turn_limits(statement.otherwise))
-        elif isinstance(statement, Loop):
-            body = without_turn_limits(statement.body)
-            if has_no_last_turn(statement):
-                body = [line for line in body if not _is_turn_limit(line)]
-            statement = replace(statement, body=body)
+        statement = with_blocks(statement, without_turn_limits)
+        if isinstance(statement, Loop) and has_no_last_turn(statement):
+            statement = replace(statement, body=[line for line in statement.body if not _is_turn_limit(line)])
         freed.append(statement)
     return freed
 

@@ -29,6 +29,7 @@ from explorer.language.program import (
     rolls,
     set_in,
     walk,
+    with_blocks,
 )
 from explorer.language.solver.segments import Cuts, Segment, is_pause, needed_after, pauses
 from explorer.language.values import NO_NAMES, Constant, Names, Op, Value, Variable, variables
@@ -114,16 +115,13 @@ def with_flagged_breaks(block: Block) -> Block:
     """
     flagged: Block = []
     for statement in block:
-        if isinstance(statement, If):
-            body = with_flagged_breaks(statement.body)
-            statement = replace(statement, body=body, otherwise=with_flagged_breaks(statement.otherwise))
-        elif isinstance(statement, Loop):
+        statement = with_blocks(statement, with_flagged_breaks)
+        if isinstance(statement, Loop):
             _, carried = Trimmer(thorough=True, narrated=False).trim([statement], NO_NAMES)
             thrown = _rolled_names(statement.body, but=carried)
             flags: list[str] = []
-            body = _with_flags(with_flagged_breaks(statement.body), thrown, statement.turn, flags)
+            statement = replace(statement, body=_with_flags(statement.body, thrown, statement.turn, flags))
             flagged += [Assign(flag, Constant(False, TRUTH)) for flag in flags]
-            statement = replace(statement, body=body)
         flagged.append(statement)
     return flagged
 
@@ -138,11 +136,8 @@ def _with_flags(block: Block, thrown: Names, prefix: str, flags: list[str]) -> B
                 flags.append(flag.name)
                 flagged.append(Assign(flag.name, Value(Op.OR, [flag, Value(Op.TRUTH, [test])], TRUTH)))
                 statement = replace(statement, value=flag)
-            case If(_, body, otherwise):
-                body = _with_flags(body, thrown, prefix, flags)
-                statement = replace(
-                    statement, body=body, otherwise=_with_flags(otherwise, thrown, prefix, flags)
-                )
+            case If():
+                statement = with_blocks(statement, lambda branch: _with_flags(branch, thrown, prefix, flags))
         flagged.append(statement)
     return flagged
 

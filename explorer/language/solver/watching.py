@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from explorer.language.program import (
@@ -18,6 +19,7 @@ from explorer.language.program import (
     read_in,
     set_in,
     walk,
+    with_blocks,
 )
 from explorer.language.run import Budget
 from explorer.language.solver.flow import Flow, SolvedLoop, has_no_last_turn
@@ -35,12 +37,8 @@ def with_choices_made(block: Block, flow: Flow) -> Block:
     """A block in which each choice takes the option that was found best."""
     made: Block = []
     for statement in block:
-        if isinstance(statement, If):
-            body = with_choices_made(statement.body, flow)
-            statement = replace(statement, body=body, otherwise=with_choices_made(statement.otherwise, flow))
-        elif isinstance(statement, Loop):
-            statement = replace(statement, body=with_choices_made(statement.body, flow))
-        elif isinstance(statement, Roll) and statement.value.operation is Op.CHOOSE:
+        statement = with_blocks(statement, partial(with_choices_made, flow=flow))
+        if isinstance(statement, Roll) and statement.value.operation is Op.CHOOSE:
             point = flow.choice_at(statement.step)
             options = statement.value.operands[0]
             if point:
