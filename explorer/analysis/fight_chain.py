@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import filterfalse
@@ -226,7 +226,7 @@ _Pair = tuple[int, int, bool]  # The number of each side's damage, and whether t
 class _RoundShares(NamedTuple):
     """A round in floats: the chance of each pair of damages, and how much was left out."""
 
-    pairs: list[_Pair]
+    pairs: Sequence[_Pair | Transition]  # Only the two damages are read.
     chances: list[float]
     dropped: float
 
@@ -304,8 +304,7 @@ class _Rounds:
     def _in_floats(self, assessment: Hashable) -> _RoundShares:
         downhill, others, total = self.exact.get(assessment) or self.work_out(assessment)
         ways = [*downhill, *others]
-        pairs = [(ours, theirs, False) for ours, theirs, _ in ways]
-        return _RoundShares(pairs, [weight / total for _, _, weight in ways], 0)
+        return _RoundShares(ways, [weight / total for _, _, weight in ways], 0)
 
 
 class Quick(NamedTuple):
