@@ -10,7 +10,7 @@ import explorer
 from explorer.app.session import Action
 from explorer.gamefile.files import parse_game
 from explorer.model.battle import armies
-from explorer.reader.reading import read_roster
+from explorer.reader.rosters import read_roster
 from explorer.render.battle import usual_range
 from tests.app.test_dashboard import dashboard
 from tests.armies.opening import GAMES

@@ -33,7 +33,8 @@ from explorer.gamefile.shipped import (
 from explorer.model.dice import dice
 from explorer.model.errors import ExplorerError, InputError, TableError, unknown
 from explorer.model.notation import plural
-from explorer.reader.reading import Reading, RosterReading, read_roster, read_table
+from explorer.reader.reading import Reading, read_table
+from explorer.reader.rosters import RosterReading, read_roster
 from explorer.render.html import Child, alert, button, card, tag
 
 _SAMPLE = "Die\t1:2\t1:1\t2:1\t3:1\n1-2\tAE\tAR\tEX\tDR\n3-4\tAR\tEX\tDR\tDR\n5-6\tEX\tDR\tDE\tDE"
